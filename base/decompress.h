@@ -1,0 +1,27 @@
+/* Streaming decompression of the formats that packages, modules and ELF sections use. */
+#pragma once
+
+#include "base/stream.h"
+
+enum compression {
+	COMPRESSION_NONE,
+	COMPRESSION_GZIP,
+	COMPRESSION_BZIP2,
+	COMPRESSION_XZ,
+	COMPRESSION_LZMA,
+	COMPRESSION_ZSTD,
+	COMPRESSION_ZLIB, /* has no magic number, so is never detected */
+};
+
+enum {
+	COMPRESSION_MAGIC_MAX = 6
+};
+
+enum compression compression_detect(struct bytes head);
+
+/*
+ * A reader of what `source`, which must outlive it, decompresses to. Concatenated streams read as
+ * one. Damage and truncation are ERR_BAD_INPUT. Multi-block xz uses up to `threads` threads.
+ */
+MUST_CHECK bool decompressor_new(enum compression compression, struct reader *source,
+				 unsigned threads, struct reader **out, struct error *err);

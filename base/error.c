@@ -1,0 +1,55 @@
+#include "base/error.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static void append_cause(struct error *err, const char *cause)
+{
+	size_t used = strlen(err->message);
+	size_t room = sizeof err->message - used;
+
+	if (room > 2)
+		snprintf(err->message + used, room, ": %.*s", (int)(room - 3), cause);
+}
+
+void error_set(struct error *err, enum error_kind kind, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(err->message, sizeof err->message, format, arguments);
+	va_end(arguments);
+	err->kind = kind;
+}
+
+void error_set_errno(struct error *err, const char *format, ...)
+{
+	int code = errno;
+	char text[128];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(err->message, sizeof err->message, format, arguments);
+	va_end(arguments);
+	append_cause(err, strerror_r(code, text, sizeof text));
+	err->kind = code == ENOMEM ? ERR_NO_MEMORY : code == ENOENT ? ERR_NOT_FOUND : ERR_IO;
+}
+
+void error_prefix(struct error *err, const char *format, ...)
+{
+	struct error cause = *err;
+	va_list arguments;
+
+	/* Half the room at most, so that a long file name cannot push the cause out. */
+	va_start(arguments, format);
+	vsnprintf(err->message, sizeof err->message / 2, format, arguments);
+	va_end(arguments);
+	append_cause(err, cause.message);
+}
+
+bool error_is_transient(const struct error *err)
+{
+	return err->kind == ERR_IO || err->kind == ERR_BUSY;
+}

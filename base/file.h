@@ -1,0 +1,55 @@
+/*
+ * Files. Everything we write starts as an unnamed file and gets its name once whole, so no reader
+ * sees a part of it and no crash leaves anything behind.
+ */
+#pragma once
+
+#include <limits.h>
+#include <sys/stat.h>
+
+#include "base/stream.h"
+
+struct path {
+	char text[PATH_MAX];
+};
+
+MUST_CHECK bool path_format(struct path *path, struct error *err, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+
+/* The folder that holds `path`. */
+struct path path_parent(const char *path);
+
+/* Creates `dir` and the folders above it, as needed. */
+MUST_CHECK bool file_make_dirs(const char *dir, struct error *err);
+
+/* Opens a regular file for reading; a FIFO or device is refused without blocking. */
+MUST_CHECK bool file_open(const char *path, int *fd, struct stat *status, struct error *err);
+
+/* Appends a regular file of at most `limit` bytes to `out`. */
+MUST_CHECK bool file_read(const char *path, size_t limit, struct buffer *out, struct error *err);
+
+MUST_CHECK bool file_write(int fd, struct bytes bytes, struct error *err);
+
+/* Creates an unnamed file on the file system of `dir`, which is made if it is missing. */
+MUST_CHECK bool file_create_unnamed(const char *dir, int *fd, struct error *err);
+
+enum file_naming {
+	FILE_REPLACE,
+	FILE_KEEP_EXISTING, /* ERR_CONFLICT if the name is taken */
+};
+
+/* Atomically gives an unnamed file the name `path`, in a folder that exists. `fd` stays open. */
+MUST_CHECK bool file_publish(int fd, const char *path, enum file_naming naming, struct error *err);
+
+/* Whether `name` is that of a file left by a process that died while publishing. */
+bool file_is_leftover(const char *name);
+
+/* A private mapping, so writes never reach the file. A zeroed struct is unmapped. */
+struct mapping {
+	uint8_t *data;
+	size_t size;
+};
+
+MUST_CHECK bool mapping_init(struct mapping *mapping, int fd, uint64_t size, bool writable,
+			     struct error *err);
+void mapping_fini(struct mapping *mapping);

@@ -1,0 +1,105 @@
+#include "base/json.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
+/* cJSON's allocation hook takes no context, and its parser writes to a global error record. */
+static _Thread_local bool allocation_failed;
+static pthread_mutex_t parser_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void *allocate(size_t size)
+{
+	void *memory = malloc(size);
+
+	allocation_failed |= !memory;
+	return memory;
+}
+
+void json_setup(void)
+{
+	cJSON_InitHooks(&(cJSON_Hooks){ allocate, free });
+}
+
+static bool check_allocations(struct error *err)
+{
+	bool failed = allocation_failed;
+
+	allocation_failed = false;
+	return !failed || fail_no_memory(err);
+}
+
+bool json_parse(struct bytes text, cJSON **out, struct error *err)
+{
+	const char *start = (const char *)text.data, *end = start;
+	LOCK_SCOPE(&parser_lock);
+	AUTO_JSON cJSON *json = cJSON_ParseWithLengthOpts(start, text.size, &end, false);
+
+	if (!check_allocations(err))
+		return false;
+
+	size_t offset = (size_t)(end - start);
+	while (json && offset < text.size && start[offset] && strchr(" \t\r\n", start[offset]))
+		offset++;
+	if (!json || offset < text.size)
+		return fail(err, ERR_BAD_REQUEST, "malformed JSON at byte %zu", offset);
+	*out = TAKE(json);
+	return true;
+}
+
+bool json_print(const cJSON *json, struct buffer *out, struct error *err)
+{
+	AUTO_FREE char *text = cJSON_PrintUnformatted(json);
+
+	if (!check_allocations(err) || !text)
+		return fail_no_memory(err);
+	text_append_utf8(out, BYTES(text, strlen(text)));
+	buffer_append_text(out, "\n");
+	return buffer_check(out, err);
+}
+
+void json_add_text(cJSON *object, const char *key, const char *text)
+{
+	if (text && *text)
+		cJSON_AddStringToObject(object, key, text);
+	else
+		cJSON_AddNullToObject(object, key);
+}
+
+void json_add_uint(cJSON *object, const char *key, uint64_t value)
+{
+	char text[24];
+
+	snprintf(text, sizeof text, "%" PRIu64, value);
+	cJSON_AddRawToObject(object, key, text);
+}
+
+void json_add_int(cJSON *object, const char *key, int64_t value)
+{
+	char text[24];
+
+	snprintf(text, sizeof text, "%" PRId64, value);
+	cJSON_AddRawToObject(object, key, text);
+}
+
+void json_add_address(cJSON *object, const char *key, uint64_t address)
+{
+	char text[24];
+
+	snprintf(text, sizeof text, "0x%" PRIx64, address);
+	cJSON_AddStringToObject(object, key, text);
+}
+
+void json_add_build_id(cJSON *object, const char *key, const struct build_id *id)
+{
+	json_add_text(object, key, build_id_format(id).text);
+}
+
+cJSON *json_append_object(cJSON *array)
+{
+	cJSON *object = array ? cJSON_CreateObject() : NULL;
+
+	cJSON_AddItemToArray(array, object);
+	return object;
+}

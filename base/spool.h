@@ -1,0 +1,38 @@
+/*
+ * Holds a whole file for random access without letting its size set our memory use: small contents
+ * stay in memory, which is reused from one file to the next; large ones move to an unnamed file.
+ */
+#pragma once
+
+#include "base/stream.h"
+
+struct spool {
+	struct writer writer; /* appends */
+	const char *dir;      /* for the unnamed file; borrowed */
+	uint8_t *data;        /* the contents, writable; set by spool_seal() */
+	size_t size;
+
+	struct buffer memory;
+	int fd; /* -1 while the contents are in memory */
+};
+
+struct spool spool_in(const char *dir);
+void spool_fini(struct spool *spool);
+
+/* Empties the spool for another file. */
+void spool_reset(struct spool *spool);
+
+/* Appends what `in` has left, but no more than `limit` bytes. `expected` is a hint, or 0. */
+MUST_CHECK bool spool_fill(struct spool *spool, struct reader *in, uint64_t expected,
+			   uint64_t limit, struct error *err);
+
+/* Ends the appending, and sets `data`. */
+MUST_CHECK bool spool_seal(struct spool *spool, struct error *err);
+
+/* Moves the contents to the unnamed file, which the spool still owns. It unsets `data`. */
+MUST_CHECK bool spool_as_region(struct spool *spool, struct region *region, struct error *err);
+
+static inline struct bytes spool_bytes(const struct spool *spool)
+{
+	return BYTES(spool->data, spool->size);
+}

@@ -1,0 +1,48 @@
+/* Strings: matching, strict parsing of numbers, and making outside text safe to show. */
+#pragma once
+
+#include "base/buffer.h"
+
+static inline bool text_equal(const char *a, const char *b)
+{
+	return strcmp(a, b) == 0;
+}
+
+static inline bool text_starts_with(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_ends_with(const char *text, const char *suffix);
+
+/* Whether `word` is one of the space-separated `words`. */
+bool text_lists_word(const char *words, const char *word);
+
+/* Copies at most `length` bytes of `from`, as many as fit, and terminates them. */
+void text_copy(char *to, size_t capacity, const char *from, size_t length);
+
+/* What follows the last slash. */
+const char *text_base_name(const char *path);
+
+/* The value of a hexadecimal digit, or -1. */
+int text_hex_digit(char c);
+
+/* These take the whole string or nothing: no sign, space or overflow. */
+MUST_CHECK bool text_parse_decimal(const char *text, uint64_t *value);
+/* Hexadecimal, with or without 0x. */
+MUST_CHECK bool text_parse_address(const char *text, uint64_t *value);
+/* A number of bytes, with an optional K, M, G or T (powers of 1024). */
+MUST_CHECK bool text_parse_size(const char *text, uint64_t *value);
+
+struct size_text {
+	char text[16];
+};
+
+/* Such as "1.5 GiB". */
+struct size_text text_of_size(uint64_t size);
+
+/* Appends `text` with U+FFFD in place of each byte that is not part of valid UTF-8. */
+void text_append_utf8(struct buffer *out, struct bytes text);
+
+/* Appends `text` with control characters and invalid UTF-8 as \xNN: safe for logs and terminals. */
+void text_append_printable(struct buffer *out, const char *text);
