@@ -1,0 +1,55 @@
+#include "relocator/arch.h"
+
+#include <stdio.h>
+
+#include "base/text.h"
+
+extern const struct arch arch_aarch64, arch_hexagon, arch_loongarch, arch_riscv, arch_x86_64;
+
+static const struct arch *const registry[] = {
+	&arch_aarch64, &arch_hexagon, &arch_loongarch, &arch_riscv, &arch_x86_64,
+};
+
+const struct arch *arch_find(uint16_t machine)
+{
+	for (size_t i = 0; i < COUNT_OF(registry); i++)
+		if (registry[i]->machine == machine)
+			return registry[i];
+	return NULL;
+}
+
+const struct reloc_rule *arch_rule(const struct arch *arch, uint32_t type)
+{
+	for (size_t i = 0; arch && i < arch->rule_count; i++)
+		if (arch->rules[i].type == type)
+			return &arch->rules[i];
+	return NULL;
+}
+
+struct arch_name arch_name_of(const struct elf_image *image)
+{
+	const struct arch *arch = arch_find(image->machine);
+	const char *known = arch ? arch->names[2 * image->is64 + image->big_endian] : NULL;
+	struct arch_name name;
+
+	for (size_t i = 0; arch && !known && i < COUNT_OF(arch->names); i++)
+		known = arch->names[i];
+	if (known)
+		snprintf(name.text, sizeof name.text, "%s", known);
+	else
+		snprintf(name.text, sizeof name.text, "machine-%u", image->machine);
+	return name;
+}
+
+bool arch_name_matches(const char *name, const char *spelling)
+{
+	char pair[64];
+
+	if (text_equal(name, spelling))
+		return true;
+	snprintf(pair, sizeof pair, "%s=%s", spelling, name);
+	for (size_t i = 0; i < COUNT_OF(registry); i++)
+		if (registry[i]->aliases && text_lists_word(registry[i]->aliases, pair))
+			return true;
+	return false;
+}

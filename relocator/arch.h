@@ -1,0 +1,69 @@
+/* CPUs are data: one table in relocator/arch/ and one row in the registry in arch.c. */
+#pragma once
+
+#include "relocator/elf_image.h"
+
+/* What a relocation does to its field, in the ABIs' terms: symbol S, addend A, place P. */
+enum reloc_operation {
+	RELOC_IGNORE,
+	RELOC_SET,        /* S + A */
+	RELOC_ADD,        /* field + S + A */
+	RELOC_SUB,        /* field - S - A */
+	RELOC_RELATIVE,   /* S + A - P */
+	RELOC_TLS_OFFSET, /* S + A - the start of thread-local storage - the CPU's tls_bias */
+};
+
+enum reloc_field {
+	FIELD_NONE,
+	FIELD_8,
+	FIELD_16,
+	FIELD_24,
+	FIELD_32,
+	FIELD_64,
+	FIELD_LOW6, /* shares its byte with a CFI opcode */
+	FIELD_ULEB, /* keeps the width that the assembler gave it */
+};
+
+struct reloc_rule {
+	uint32_t type;
+	enum reloc_operation operation;
+	enum reloc_field field;
+};
+
+struct arch {
+	uint16_t machine;
+	/* As `uname -m` spells it: 32-bit little- and big-endian, then 64-bit. NULL: the first
+	 * given. */
+	const char *names[4];
+	/* Debian's and the kernel's names, as space-separated ALIAS=NAME. */
+	const char *aliases;
+	const struct reloc_rule *rules;
+	size_t rule_count;
+	uint32_t tls_bias;
+	/*
+	 * Also write kept addresses into their fields, for clients that cannot apply this CPU's
+	 * relocations. It harms clients that add to the field, so it needs a test that shows none
+	 * do.
+	 */
+	bool prefill;
+	/* libdwfl before 0.N rejects a separate debug file with kept relocations. 0: never. */
+	unsigned portable_since_elfutils;
+};
+
+#define ARCH_RULES(table) .rules = (table), .rule_count = COUNT_OF(table)
+
+/* NULL for a CPU that we do not know. */
+const struct arch *arch_find(uint16_t machine);
+
+/* NULL for a type that we do not know. */
+const struct reloc_rule *arch_rule(const struct arch *arch, uint32_t type);
+
+struct arch_name {
+	char text[24];
+};
+
+/* As `uname -m` would say, or "machine-N" for a CPU that we do not know. */
+struct arch_name arch_name_of(const struct elf_image *image);
+
+/* Whether a user who says `spelling` means the CPU that arch_name_of() calls `name`. */
+bool arch_name_matches(const char *name, const char *spelling);

@@ -1,0 +1,18 @@
+/* Compressed debug sections: SHF_COMPRESSED with zlib or zstd, and GNU's older .zdebug form. */
+#pragma once
+
+#include "base/spool.h"
+#include "base/workspace.h"
+#include "relocator/elf_image.h"
+
+bool section_is_compressed(const struct elf_section *section);
+
+/* Whether any debug section, or its relocations, is compressed. */
+bool image_needs_inflating(const struct elf_image *image);
+
+/*
+ * Inflates all such sections into `storage`, an empty spool that must outlive the use of the image,
+ * and points the image's sections there. A .zdebug section gets its .debug name.
+ */
+MUST_CHECK bool image_inflate(struct elf_image *image, const struct limits *limits,
+			      struct spool *storage, struct error *err);

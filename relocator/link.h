@@ -1,0 +1,8 @@
+/* The last step of the linked view: from a relocated ET_REL image to a well-formed ET_EXEC file. */
+#pragma once
+
+#include "base/stream.h"
+#include "relocator/elf_image.h"
+
+/* Changes the image and its bytes. Its sections have their addresses already. */
+MUST_CHECK bool link_and_write(struct elf_image *image, struct writer *out, struct error *err);
