@@ -1,0 +1,40 @@
+#include "indexer/index/files.h"
+
+#include "indexer/index/rows.h"
+
+#define SELECT_FILES(condition)                                                                    \
+	"SELECT e.package IN (SELECT package FROM elves WHERE build_id = ?2), " ELF_COLUMNS        \
+	" FROM elves e WHERE " condition " ORDER BY 1 DESC, e.build_id, e.code_grade DESC"
+
+bool index_find_files(struct index *index, const struct file_filter *filter,
+		      struct buffer *identities, struct error *err)
+{
+	SCOPED(sql_fini)
+	struct sql query = sql_read(
+		index,
+		*filter->name
+			? SELECT_FILES(
+				  "replace(e.name, '-', '_') = replace(?1, '-', '_') AND 1 << e.kind & ?3")
+			: SELECT_FILES("e.release = ?1 AND e.release != '' AND 1 << e.kind & ?3"));
+	struct build_id last = { 0 };
+	bool found_near = false;
+
+	sql_bind_text(&query, *filter->name ? filter->name : filter->release);
+	sql_bind_blob(&query, BYTES(filter->near.data, filter->near.size));
+	sql_bind_int(&query, filter->kinds ? filter->kinds : UINT32_MAX);
+	while (sql_next(&query)) {
+		bool is_near = sql_int(&query);
+		struct elf_facts elf;
+
+		row_read_elf(&query, &elf);
+		if (found_near && !is_near)
+			break;
+		if (build_id_equal(&last, &elf.identity.build_id) ||
+		    !file_filter_matches(filter, &elf.identity))
+			continue;
+		found_near = is_near;
+		last = elf.identity.build_id;
+		buffer_append(identities, &elf.identity, sizeof elf.identity);
+	}
+	return sql_check(&query, err) && buffer_check(identities, err);
+}

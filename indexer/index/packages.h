@@ -1,0 +1,48 @@
+/* Recording and forgetting scanned files. */
+#pragma once
+
+#include "base/buffer.h"
+#include "indexer/index/index.h"
+#include "indexer/member.h"
+
+/* A recipe that matches none, for a failure that may pass by itself. */
+enum {
+	RECIPE_RETRY = -1
+};
+
+struct package {
+	int64_t id; /* ignored when recording */
+	const char *path;
+	struct stamp stamp;
+	bool loose;
+	bool uploaded;
+	/* Stands for the limits and relocator in use; problems are looked at again when it changes.
+	 */
+	int64_t recipe;
+};
+
+struct index_totals {
+	uint64_t packages, loose_files, elves, problems;
+};
+
+/* Sets *id if the package is recorded as it is now, and to 0 if it needs scanning. */
+MUST_CHECK bool index_find_current(struct index *index, const struct package *package, int64_t *id,
+				   struct error *err);
+
+/* Replaces, in one transaction, all that is known of the package with `findings` (findings.h). */
+MUST_CHECK bool index_record(struct index *index, const struct package *package,
+			     struct bytes findings, struct error *err);
+
+/* Whether this very problem is on record, and so has been logged. */
+bool index_has_problem(struct index *index, const char *path, const char *member,
+		       const char *reason);
+
+/*
+ * Asks `is_gone` about the next few hundred packages after id *after, and forgets those that are.
+ * Advances *after, to 0 at the end.
+ */
+MUST_CHECK bool index_groom_step(struct index *index, int64_t *after,
+				 bool (*is_gone)(void *context, const struct package *package),
+				 void *context, struct error *err);
+
+MUST_CHECK bool index_totals(struct index *index, struct index_totals *totals, struct error *err);

@@ -1,0 +1,61 @@
+#include "indexer/index/rows.h"
+
+#include "base/text.h"
+
+void row_read_member(struct sql *row, struct member *member)
+{
+	member->number = (uint32_t)sql_int(row);
+	member->parent = (uint32_t)sql_int(row);
+	member->position = (uint32_t)sql_int(row);
+	member->form = (uint32_t)sql_int(row);
+	member->offset = sql_int(row);
+	member->packed_size = (uint64_t)sql_int(row);
+	member->mtime = sql_int(row);
+	member->content.digest = (uint64_t)sql_int(row);
+	member->content.size = (uint64_t)sql_int(row);
+}
+
+void row_read_elf(struct sql *row, struct elf_facts *elf)
+{
+	struct identity *identity = &elf->identity;
+
+	memset(elf, 0, sizeof *elf);
+	build_id_from_bytes(sql_blob(row), &identity->build_id);
+	identity->kind = (uint8_t)sql_int(row);
+	identity->debug_grade = (uint8_t)sql_int(row);
+	identity->code_grade = (uint8_t)sql_int(row);
+	identity->bits = (uint8_t)sql_int(row);
+	identity->big_endian = (uint8_t)sql_int(row);
+	identity->relocatable = (uint8_t)sql_int(row);
+	identity->portable_differs = (uint8_t)sql_int(row);
+	identity->machine = (uint16_t)sql_int(row);
+	text_copy(identity->arch.text, sizeof identity->arch.text, sql_text(row), SIZE_MAX);
+	text_copy(identity->name, sizeof identity->name, sql_text(row), SIZE_MAX);
+	text_copy(identity->release, sizeof identity->release, sql_text(row), SIZE_MAX);
+	identity_sanitize(identity);
+	elf->relocations.resolved = (uint64_t)sql_int(row);
+	elf->relocations.kept = (uint64_t)sql_int(row);
+	elf->relocations.unsupported = (uint64_t)sql_int(row);
+}
+
+void row_read_origin(struct sql *row, struct origin *origin)
+{
+	origin->package = sql_int(row);
+	origin->stamp.size = (uint64_t)sql_int(row);
+	origin->stamp.mtime_ns = sql_int(row);
+	origin->loose = sql_int(row);
+	text_copy(origin->path.text, sizeof origin->path.text, sql_text(row), SIZE_MAX);
+	text_copy(origin->name.text, sizeof origin->name.text, sql_text(row), SIZE_MAX);
+	row_read_member(row, &origin->member);
+	row_read_elf(row, &origin->elf);
+}
+
+bool rows_first_current(struct sql *query, struct origin *origin, struct error *err)
+{
+	while (sql_next(query)) {
+		row_read_origin(query, origin);
+		if (stamp_is_current(origin->stamp, origin->path.text))
+			return true;
+	}
+	return sql_check(query, err) && fail(err, ERR_NOT_FOUND, "not in the index");
+}

@@ -1,0 +1,55 @@
+#include "indexer/index/schema.h"
+
+/* Paths and names are raw bytes in TEXT columns. Unsigned numbers are stored bit for bit. */
+const char index_schema[] =
+	/*
+	 * A row for every scanned file, even one that held nothing for us, so that it is not read
+	 * again. `recipe` is set if there were problems: it stands for the limits and relocator
+	 * that had them.
+	 */
+	"CREATE TABLE packages ("
+	" id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, size INTEGER NOT NULL,"
+	" mtime_ns INTEGER NOT NULL, loose INTEGER NOT NULL, uploaded INTEGER NOT NULL,"
+	" recipe INTEGER, elf_count INTEGER NOT NULL, problem_count INTEGER NOT NULL);"
+
+	/* struct member. Each name of a hard-linked file has a row. */
+	"CREATE TABLE members ("
+	" package INTEGER NOT NULL, number INTEGER NOT NULL, name TEXT NOT NULL,"
+	" parent INTEGER NOT NULL, position INTEGER NOT NULL, form INTEGER NOT NULL,"
+	" offset INTEGER NOT NULL, packed_size INTEGER NOT NULL, mtime INTEGER NOT NULL,"
+	" digest INTEGER NOT NULL, size INTEGER NOT NULL,"
+	" PRIMARY KEY (package, number)) WITHOUT ROWID;"
+	"CREATE INDEX members_by_name ON members (name);"
+
+	/* struct elf_facts, for the member with the same key. */
+	"CREATE TABLE elves ("
+	" package INTEGER NOT NULL, number INTEGER NOT NULL, build_id BLOB NOT NULL,"
+	" kind INTEGER NOT NULL, debug_grade INTEGER NOT NULL, code_grade INTEGER NOT NULL,"
+	" bits INTEGER NOT NULL, big_endian INTEGER NOT NULL, relocatable INTEGER NOT NULL,"
+	" portable_differs INTEGER NOT NULL, machine INTEGER NOT NULL, arch TEXT NOT NULL,"
+	" name TEXT NOT NULL, release TEXT NOT NULL,"
+	" resolved INTEGER NOT NULL, kept INTEGER NOT NULL, unsupported INTEGER NOT NULL,"
+	" PRIMARY KEY (package, number)) WITHOUT ROWID;"
+	"CREATE INDEX elves_by_build_id ON elves (build_id);"
+	"CREATE INDEX elves_by_name ON elves (replace(name, '-', '_'));"
+	"CREATE INDEX elves_by_release ON elves (release, kind) WHERE release != '';"
+
+	/* `member` is empty for a problem with the package as a whole. */
+	"CREATE TABLE problems ("
+	" id INTEGER PRIMARY KEY, package INTEGER NOT NULL, member TEXT NOT NULL, reason TEXT NOT NULL);"
+	"CREATE INDEX problems_by_package ON problems (package);"
+
+	/* One row, because counting a million rows is too slow for a status page. */
+	"CREATE TABLE totals (packages INTEGER, loose_files INTEGER, elves INTEGER, problems INTEGER);"
+	"INSERT INTO totals VALUES (0, 0, 0, 0);"
+	"CREATE TRIGGER package_added AFTER INSERT ON packages BEGIN"
+	" UPDATE totals SET packages = packages + 1 - new.loose, loose_files = loose_files + new.loose,"
+	"  elves = elves + new.elf_count, problems = problems + new.problem_count;"
+	" END;"
+	"CREATE TRIGGER package_removed AFTER DELETE ON packages BEGIN"
+	" UPDATE totals SET packages = packages - 1 + old.loose, loose_files = loose_files - old.loose,"
+	"  elves = elves - old.elf_count, problems = problems - old.problem_count;"
+	" DELETE FROM members WHERE package = old.id;"
+	" DELETE FROM elves WHERE package = old.id;"
+	" DELETE FROM problems WHERE package = old.id;"
+	" END;";

@@ -1,0 +1,99 @@
+#include "indexer/rules.h"
+
+#include "base/text.h"
+
+static const char *const known_suffixes[] = {
+	".deb", ".ddeb",    ".udeb", ".ipk",    ".rpm", ".apk",      ".zip",     ".tar",  ".tar.gz",
+	".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz", ".tar.lzma", ".tar.zst", ".tzst",
+};
+
+static void pattern_free(regex_t *pattern)
+{
+	if (pattern)
+		regfree(pattern);
+	free(pattern);
+}
+
+void scan_rules_fini(struct scan_rules *rules)
+{
+	for (size_t i = 0; i < BUFFER_COUNT(&rules->archives, struct archive_rule); i++)
+		free(BUFFER_ITEMS(&rules->archives, struct archive_rule)[i].suffix);
+	buffer_fini(&rules->archives);
+	pattern_free(TAKE(rules->include));
+	pattern_free(TAKE(rules->exclude));
+}
+
+bool scan_rules_add_archive(struct scan_rules *rules, const char *text, struct error *err)
+{
+	if (!*text || *text == '=')
+		return fail(err, ERR_BAD_REQUEST,
+			    "expected EXT or EXT=CMD, such as .tar.lz=lzip -dc");
+
+	AUTO_FREE char *suffix = strdup(text);
+	struct archive_rule *rule = suffix ? buffer_extend(&rules->archives, sizeof *rule) : NULL;
+	if (!rule)
+		return fail_no_memory(err);
+
+	char *command = strchr(suffix, '=');
+	if (command)
+		*command++ = 0;
+	*rule = (struct archive_rule){ TAKE(suffix),
+				       command && *command && !text_equal(command, "cat") ? command
+											  : NULL };
+	return true;
+}
+
+bool scan_rules_default_to_all(struct scan_rules *rules, struct error *err)
+{
+	if (rules->loose_files || rules->archives.size)
+		return true;
+	rules->loose_files = true;
+	for (size_t i = 0; i < COUNT_OF(known_suffixes); i++)
+		if (!scan_rules_add_archive(rules, known_suffixes[i], err))
+			return false;
+	return true;
+}
+
+bool scan_rules_set_pattern(regex_t **pattern, const char *text, struct error *err)
+{
+	AUTO_FREE regex_t *compiled = malloc(sizeof *compiled);
+	char reason[128];
+
+	if (!compiled)
+		return fail_no_memory(err);
+
+	int code = regcomp(compiled, text, REG_EXTENDED | REG_NOSUB);
+	if (code) {
+		regerror(code, compiled, reason, sizeof reason);
+		return fail(err, ERR_BAD_REQUEST, "bad regular expression '%s': %s", text, reason);
+	}
+	pattern_free(*pattern);
+	*pattern = TAKE(compiled);
+	return true;
+}
+
+bool scan_rules_allow(const struct scan_rules *rules, const char *path)
+{
+	return (!rules->include || regexec(rules->include, path, 0, NULL, 0) == 0) &&
+	       (!rules->exclude || regexec(rules->exclude, path, 0, NULL, 0) != 0);
+}
+
+const struct archive_rule *scan_rules_archive(const struct scan_rules *rules, const char *path)
+{
+	const struct archive_rule *all = BUFFER_ITEMS(&rules->archives, struct archive_rule),
+				  *best = NULL;
+
+	for (size_t i = 0; i < BUFFER_COUNT(&rules->archives, struct archive_rule); i++)
+		if (text_ends_with(path, all[i].suffix) &&
+		    (!best || strlen(all[i].suffix) >= strlen(best->suffix)))
+			best = &all[i];
+	return best;
+}
+
+bool name_is_archive(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(known_suffixes); i++)
+		if (text_ends_with(name, known_suffixes[i]))
+			return true;
+	return false;
+}

@@ -1,0 +1,74 @@
+#include "indexer/store/key.h"
+
+#include <inttypes.h>
+#include <sha2.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
+enum view view_in_effect(enum view view, const struct identity *identity)
+{
+	if (view == VIEW_LINKED && !identity->relocatable)
+		view = VIEW_PORTABLE;
+	return view == VIEW_PORTABLE && !identity->portable_differs ? VIEW_ORIGINAL : view;
+}
+
+/* Anyone can choose a layout, so this hash must withstand an attempt to collide with another's. */
+struct store_key store_key_derive(struct store_key key, struct bytes recipe)
+{
+	uint8_t digest[SHA256_DIGEST_LENGTH];
+	SHA2_CTX hash;
+
+	SHA256Init(&hash);
+	SHA256Update(&hash, key.variant, sizeof key.variant);
+	SHA256Update(&hash, recipe.data, recipe.size);
+	SHA256Final(digest, &hash);
+	memcpy(key.variant, digest, sizeof key.variant);
+	return key;
+}
+
+struct store_key store_key_of(struct content content, const struct variant *variant)
+{
+	const struct layout *layout = variant->view == VIEW_LINKED ? variant->layout : NULL;
+	struct store_key key = { .content = content };
+	char text[64];
+
+	if (variant->view != VIEW_ORIGINAL) {
+		int length = snprintf(text, sizeof text, "%s %d %" PRIx64, view_name(variant->view),
+				      RELOCATOR_VERSION, layout ? layout->base : 0);
+
+		key = store_key_derive(key, BYTES(text, (size_t)length));
+	}
+	if (layout && layout->sections.size)
+		key = store_key_derive(key, buffer_bytes(&layout->sections));
+	if (variant->section) {
+		key = store_key_derive(key, BYTES_LITERAL("section"));
+		key = store_key_derive(key, BYTES(variant->section, strlen(variant->section)));
+	}
+	return key;
+}
+
+struct store_key_text store_key_format(const struct store_key *key)
+{
+	struct store_key_text out;
+
+	snprintf(out.text, sizeof out.text, "%016" PRIx64 "%016" PRIx64 "%016" PRIx64 "%016" PRIx64,
+		 key->content.digest, key->content.size, load_uint(key->variant, 8, true),
+		 load_uint(key->variant + 8, 8, true));
+	return out;
+}
+
+const char *store_key_parse(const char *text, struct store_key *key)
+{
+	uint64_t words[4] = { 0 };
+	const size_t digits = 16 * COUNT_OF(words);
+
+	if (strspn(text, "0123456789abcdef") != digits)
+		return NULL;
+	for (size_t i = 0; i < digits; i++)
+		words[i / 16] = words[i / 16] << 4 | (uint64_t)text_hex_digit(text[i]);
+	key->content = (struct content){ words[0], words[1] };
+	store_uint(key->variant, 8, true, words[2]);
+	store_uint(key->variant + 8, 8, true, words[3]);
+	return text + digits;
+}

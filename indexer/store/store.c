@@ -1,0 +1,348 @@
+#include "indexer/store/store.h"
+
+#include <fcntl.h>
+#include <fts.h>
+#include <stdio.h>
+#include <sys/param.h>
+#include <sys/statvfs.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "indexer/store/ledger.h"
+
+enum {
+	/* Checking this much takes well under a millisecond. */
+	QUICK_CHECK_MAX = 2 << 20,
+	/* A use is noted in the file's atime, for the next run, at most this often. */
+	USE_NOTE_SECONDS = 600,
+	BLOCK_SIZE = 4096,
+	/* Left free on the disk, where the index may be too, by all but requests. */
+	DISK_RESERVE = 16 << 20,
+};
+
+static const char *const suffixes[] = { [ENCODING_ZSTD] = ".zst", [ENCODING_PLAIN] = ".raw" };
+
+struct store {
+	char root[PATH_MAX - 128]; /* leaves room for an entry's name */
+
+	pthread_mutex_t lock; /* guards all below, and the adding and removing of files */
+	struct ledger ledger;
+	uint64_t limit;
+	bool limit_is_default;
+	bool loaded;
+	uint64_t evictions, damaged;
+};
+
+static uint64_t disk_free(const struct store *store)
+{
+	struct statvfs disk;
+
+	return statvfs(store->root, &disk) == 0 ? (uint64_t)disk.f_bavail * disk.f_frsize
+						: UINT64_MAX / 2;
+}
+
+static uint64_t default_limit(const struct store *store)
+{
+	return MIN(20 * GIB, (disk_free(store) + ledger_bytes(&store->ledger)) / 4);
+}
+
+bool store_new(const char *dir, uint64_t limit, struct store **out, struct error *err)
+{
+	AUTO_FREE struct store *store = calloc(1, sizeof *store);
+
+	if (!store)
+		return fail_no_memory(err);
+	if ((size_t)snprintf(store->root, sizeof store->root, "%s/v1", dir) >= sizeof store->root)
+		return fail(err, ERR_BAD_REQUEST, "the store's path is too long");
+	if (!file_make_dirs(store->root, err))
+		return false;
+	pthread_mutex_init(&store->lock, NULL);
+	ledger_init(&store->ledger);
+	store->limit_is_default = !limit;
+	store->limit = limit ? limit : default_limit(store);
+	*out = TAKE(store);
+	return true;
+}
+
+void store_free(struct store *store)
+{
+	if (store)
+		ledger_fini(&store->ledger);
+	free(store);
+}
+
+static struct path path_of(const struct store *store, const struct ledger_key *id)
+{
+	struct store_key_text name = store_key_format(&id->key);
+	struct path path;
+
+	snprintf(path.text, sizeof path.text, "%s/%.2s/%s%.4s", store->root, name.text, name.text,
+		 suffixes[id->encoding]);
+	return path;
+}
+
+static struct seal seal_of(const struct stat *status)
+{
+	return (struct seal){ status->st_ino, stamp_of(status) };
+}
+
+static struct ledger_entry describe(const struct ledger_key *id, const struct stat *status)
+{
+	return (struct ledger_entry){
+		.id = *id,
+		.size = align_up((uint64_t)status->st_size, BLOCK_SIZE),
+		.last_use = MAX(status->st_atime, status->st_mtime),
+		.uses = status->st_atime > status->st_mtime,
+	};
+}
+
+static void discard(struct store *store, const struct ledger_key *id)
+{
+	struct ledger_entry *entry = ledger_find(&store->ledger, id);
+
+	unlink(path_of(store, id).text);
+	if (entry)
+		ledger_remove(&store->ledger, entry);
+}
+
+/* How many bytes must go before `size` more fit. */
+static uint64_t excess(const struct store *store, uint64_t size)
+{
+	uint64_t total = ledger_bytes(&store->ledger) + size;
+
+	return total > store->limit ? total - store->limit : 0;
+}
+
+static bool has_room(const struct store *store, uint64_t size, enum admission admission)
+{
+	if (admission != ADMIT_REQUESTED &&
+	    (!store->loaded || disk_free(store) < DISK_RESERVE + size))
+		return false;
+	return ledger_can_free(&store->ledger, excess(store, size), admission, time(NULL));
+}
+
+static void make_room(struct store *store, uint64_t size, enum admission admission)
+{
+	for (struct ledger_entry *victim;
+	     excess(store, size) &&
+	     (victim = ledger_victim(&store->ledger, admission, time(NULL)));) {
+		struct ledger_key id = victim->id;
+
+		discard(store, &id);
+		store->evictions++;
+	}
+}
+
+static int newest_first(const void *left, const void *right)
+{
+	const struct ledger_entry *a = left, *b = right;
+
+	return (a->last_use < b->last_use) - (a->last_use > b->last_use);
+}
+
+static void list_entries(struct store *store, struct buffer *entries)
+{
+	FTS *walk = fts_open((char *[]){ store->root, NULL },
+			     FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+
+	for (FTSENT *file; walk && (file = fts_read(walk));) {
+		struct ledger_key id;
+		const char *suffix =
+			file->fts_info == FTS_F ? store_key_parse(file->fts_name, &id.key) : NULL;
+
+		for (id.encoding = 0; suffix && id.encoding < COUNT_OF(suffixes); id.encoding++)
+			if (text_equal(suffix, suffixes[id.encoding])) {
+				struct ledger_entry entry = describe(&id, file->fts_statp);
+
+				buffer_append(entries, &entry, sizeof entry);
+			}
+		if (file->fts_info == FTS_F && file_is_leftover(file->fts_name))
+			unlink(file->fts_path);
+	}
+	if (walk)
+		fts_close(walk);
+}
+
+void store_load(struct store *store)
+{
+	AUTO_BUFFER struct buffer found = { 0 };
+
+	list_entries(store, &found);
+
+	struct ledger_entry *entries = BUFFER_ITEMS(&found, struct ledger_entry);
+	size_t count = BUFFER_COUNT(&found, struct ledger_entry);
+	if (count)
+		qsort(entries, count, sizeof *entries, newest_first);
+	for (size_t i = 0; i < count; i++) {
+		LOCK_SCOPE(&store->lock);
+
+		if (!ledger_find(&store->ledger, &entries[i].id))
+			ledger_add(&store->ledger, &entries[i], true);
+	}
+
+	LOCK_SCOPE(&store->lock);
+	if (store->limit_is_default)
+		store->limit = default_limit(store);
+	make_room(store, 0, ADMIT_REQUESTED);
+	store->loaded = true;
+}
+
+static bool is_sealed(struct store *store, const struct ledger_key *id, struct seal seal)
+{
+	LOCK_SCOPE(&store->lock);
+	const struct ledger_entry *entry = ledger_find(&store->ledger, id);
+
+	return entry && entry->seal.inode == seal.inode &&
+	       stamp_equal(entry->seal.stamp, seal.stamp);
+}
+
+/* Returns how often the entry has been used. */
+static unsigned note_use(struct store *store, const struct ledger_key *id, int fd,
+			 const struct stat *status)
+{
+	time_t now = time(NULL);
+
+	if (status->st_atime <= status->st_mtime || now - status->st_atime > USE_NOTE_SECONDS)
+		futimens(fd, (struct timespec[]){ { .tv_sec = MAX(now, status->st_mtime + 1) },
+						  { .tv_nsec = UTIME_OMIT } });
+
+	LOCK_SCOPE(&store->lock);
+	struct ledger_entry *entry = ledger_find(&store->ledger, id);
+	/* Either it has not been loaded yet, or it was evicted just now and must not come back. */
+	if (!entry && access(path_of(store, id).text, F_OK) == 0) {
+		struct ledger_entry unlisted = describe(id, status);
+
+		entry = ledger_add(&store->ledger, &unlisted, false);
+	}
+	if (!entry)
+		return 1;
+	entry->seal = seal_of(status);
+	ledger_note_use(&store->ledger, entry, now);
+	return entry->uses;
+}
+
+bool store_open(struct store *store, const struct store_key *key, enum encoding encoding,
+		bool may_block, struct stored *out, unsigned *uses, struct error *err)
+{
+	SCOPED(stored_fini) struct stored stored = STORED_NONE;
+	struct ledger_key id = { *key, encoding };
+	struct path path = path_of(store, &id);
+	struct stat status;
+	int fd;
+
+	if (!file_open(path.text, &fd, &status, err)) {
+		if (err->kind != ERR_NOT_FOUND)
+			return fail_within(err, "a stored file");
+		/* Someone may have deleted it; its bytes must not go on counting. */
+		store_contains(store, key, encoding);
+		return false;
+	}
+
+	bool good = stored_init(&stored, fd, key, err) &&
+		    (stored.encoding == encoding ||
+		     fail(err, ERR_BAD_INPUT, "it has the wrong encoding"));
+	if (good && !is_sealed(store, &id, seal_of(&status))) {
+		if (!may_block && stored.body_size > QUICK_CHECK_MAX)
+			return fail(err, ERR_WOULD_BLOCK, "the stored file must be checked first");
+		good = stored_verify(&stored, err);
+	}
+	if (!good) {
+		LOCK_SCOPE(&store->lock);
+
+		log_line(LOG_WARNING, "%s will be made again: %s", path.text, err->message);
+		discard(store, &id);
+		store->damaged++;
+		return fail(err, ERR_NOT_FOUND, "the stored file was damaged");
+	}
+
+	unsigned count = note_use(store, &id, stored.fd, &status);
+	if (uses)
+		*uses = count;
+	*out = stored;
+	stored = STORED_NONE;
+	return true;
+}
+
+static bool contains(struct store *store, const struct ledger_key *id)
+{
+	struct ledger_entry *entry = ledger_find(&store->ledger, id);
+
+	if (entry && access(path_of(store, id).text, F_OK) != 0) {
+		ledger_remove(&store->ledger, entry);
+		return false;
+	}
+	return entry != NULL;
+}
+
+bool store_contains(struct store *store, const struct store_key *key, enum encoding encoding)
+{
+	LOCK_SCOPE(&store->lock);
+
+	return contains(store, &(struct ledger_key){ *key, encoding });
+}
+
+bool store_has_room(struct store *store, uint64_t size, enum admission admission)
+{
+	LOCK_SCOPE(&store->lock);
+
+	return has_room(store, size, admission);
+}
+
+static bool publish(struct store *store, const struct stored *entry, const char *path,
+		    struct error *err)
+{
+	/* Without its root, the store was deleted as a whole. */
+	if (access(store->root, F_OK) != 0)
+		ledger_fini(&store->ledger);
+	return (access(path_parent(path).text, F_OK) == 0 ||
+		file_make_dirs(path_parent(path).text, err)) &&
+	       file_publish(entry->fd, path, FILE_REPLACE, err);
+}
+
+bool store_admit(struct store *store, const struct store_key *key, const struct stored *entry,
+		 enum admission admission)
+{
+	struct ledger_key id = { *key, entry->encoding };
+	struct path path = path_of(store, &id);
+	/* Whole seconds, so that a later write changes the time however soon it comes. */
+	struct timespec made = { .tv_sec = time(NULL) - 1 };
+	struct timespec used = { .tv_sec = made.tv_sec + (admission == ADMIT_REQUESTED) };
+	struct stat status;
+	struct error err;
+
+	if (futimens(entry->fd, (struct timespec[]){ used, made }) != 0 ||
+	    fstat(entry->fd, &status) != 0)
+		return false;
+
+	struct ledger_entry added = describe(&id, &status);
+	added.seal = seal_of(&status);
+
+	LOCK_SCOPE(&store->lock);
+	if (contains(store, &id))
+		return true;
+	if (!has_room(store, added.size, admission))
+		return false;
+	make_room(store, added.size, admission);
+	if (!publish(store, entry, path.text, &err)) {
+		log_line(LOG_DEBUG, "cannot add to the store: %s", err.message);
+		return false;
+	}
+	if (ledger_add(&store->ledger, &added, false))
+		return true;
+	unlink(path.text);
+	return false;
+}
+
+struct store_usage store_usage(struct store *store)
+{
+	LOCK_SCOPE(&store->lock);
+
+	return (struct store_usage){
+		.bytes = ledger_bytes(&store->ledger),
+		.limit = store->limit,
+		.entries = store->ledger.count,
+		.evictions = store->evictions,
+		.damaged = store->damaged,
+	};
+}

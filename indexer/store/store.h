@@ -1,0 +1,52 @@
+/*
+ * The bounded cache of prepared files, in DIR/v1/. It may be deleted at any time. Entries are only
+ * ever added whole and removed, never changed, so an open one stays good. Any thread may call
+ * these.
+ */
+#pragma once
+
+#include "indexer/store/entry.h"
+
+struct store;
+
+/* Who wants an entry in. It decides what may be evicted to make room. */
+enum admission {
+	ADMIT_SCANNED,   /* only what has lain unused for long */
+	ADMIT_LIKELY,    /* that, and what no request has used yet */
+	ADMIT_REQUESTED, /* anything, in the order above */
+};
+
+struct store_usage {
+	uint64_t bytes, limit, entries;
+	uint64_t evictions, damaged; /* since start-up */
+};
+
+/* A `limit` of 0 means 20 GiB, or a quarter of the free space if that is less. */
+MUST_CHECK bool store_new(const char *dir, uint64_t limit, struct store **out, struct error *err);
+void store_free(struct store *store);
+
+/*
+ * Takes stock of the entries that earlier runs left. Look-ups work meanwhile, so call it once from
+ * a thread that can wait. Only requested entries are admitted until it is done.
+ */
+void store_load(struct store *store);
+
+/*
+ * Opens an entry that is known to be undamaged, and counts it as used; a damaged one is removed.
+ * Fails with ERR_NOT_FOUND, or, unless `may_block`, with ERR_WOULD_BLOCK if checking would take
+ * long. `uses`, if not NULL, gets the number of times that it has been opened.
+ */
+MUST_CHECK bool store_open(struct store *store, const struct store_key *key, enum encoding encoding,
+			   bool may_block, struct stored *out, unsigned *uses, struct error *err);
+
+bool store_contains(struct store *store, const struct store_key *key, enum encoding encoding);
+
+/* Whether an entry of `size` bytes could be admitted now. */
+bool store_has_room(struct store *store, uint64_t size, enum admission admission);
+
+/* Names a finished entry, which stays the caller's and stays readable. False if there is no room.
+ */
+bool store_admit(struct store *store, const struct store_key *key, const struct stored *entry,
+		 enum admission admission);
+
+struct store_usage store_usage(struct store *store);

@@ -1,0 +1,84 @@
+#include "inspector/catalog.h"
+
+#include "base/text.h"
+
+void file_filter_set_release(struct file_filter *filter, const char *text)
+{
+	static const char banner[] = "Linux version ";
+	const char *start = strstr(text, banner);
+
+	start = start ? start + strlen(banner) : text;
+	start += strspn(start, " \t\r\n");
+	text_copy(filter->release, sizeof filter->release, start, strcspn(start, " \t\r\n"));
+}
+
+static bool names_match(const char *a, const char *b)
+{
+	for (; *a && *b; a++, b++)
+		if ((*a == '-' ? '_' : *a) != (*b == '-' ? '_' : *b))
+			return false;
+	return *a == *b;
+}
+
+bool file_filter_matches(const struct file_filter *filter, const struct identity *identity)
+{
+	return (!*filter->name || names_match(filter->name, identity->name)) &&
+	       (!*filter->release || text_equal(filter->release, identity->release)) &&
+	       (!*filter->arch || arch_name_matches(identity->arch.text, filter->arch)) &&
+	       (!filter->kinds || filter->kinds & 1U << identity->kind);
+}
+
+bool catalog_open_either(struct catalog *catalog, const struct build_id *id, enum role role,
+			 struct subject **out, struct error *err)
+{
+	if (catalog->open(catalog, id, role, out, err))
+		return true;
+	if (err->kind == ERR_NOT_FOUND &&
+	    catalog->open(catalog, id, role == ROLE_DEBUGINFO ? ROLE_EXECUTABLE : ROLE_DEBUGINFO,
+			  out, err))
+		return true;
+	if (err->kind == ERR_NOT_FOUND)
+		error_set(err, ERR_NOT_FOUND, "no file has build id %s", build_id_format(id).text);
+	return false;
+}
+
+bool catalog_find_one(struct catalog *catalog, const struct file_filter *filter,
+		      struct identity *found, struct error *err)
+{
+	const char *name = *filter->name                        ? filter->name
+			   : filter->kinds == 1U << KIND_KERNEL ? "vmlinux"
+								: "file";
+	const char *of = *filter->release ? " of release " : "";
+	AUTO_BUFFER struct buffer matches = { 0 };
+	AUTO_BUFFER struct buffer list = { 0 };
+
+	if (!catalog->find(catalog, filter, &matches, err))
+		return false;
+
+	const struct identity *all = BUFFER_ITEMS(&matches, struct identity);
+	size_t count = BUFFER_COUNT(&matches, struct identity);
+	if (!count)
+		return fail(err, ERR_NOT_FOUND, "no %s%s%s is known", name, of, filter->release);
+	if (count == 1) {
+		*found = all[0];
+		return true;
+	}
+	for (size_t i = 0; i < count && list.size < sizeof err->message; i++)
+		buffer_printf(&list, "%s%s (%s)", i ? ", " : "",
+			      build_id_format(&all[i].build_id).text, all[i].arch.text);
+	return fail(err, ERR_CONFLICT, "%s%s%s is ambiguous: it fits %s", name, of, filter->release,
+		    buffer_text(&list));
+}
+
+bool catalog_find_kernel(struct catalog *catalog, const struct identity *module,
+			 struct identity *kernel, struct error *err)
+{
+	struct file_filter filter = { .kinds = 1U << KIND_KERNEL, .near = module->build_id };
+
+	if (!*module->release)
+		return fail(err, ERR_NOT_FOUND, "%s does not say which kernel release it is for",
+			    module->name);
+	file_filter_set_release(&filter, module->release);
+	text_copy(filter.arch, sizeof filter.arch, module->arch.text, SIZE_MAX);
+	return catalog_find_one(catalog, &filter, kernel, err);
+}

@@ -1,0 +1,47 @@
+/*
+ * How a question gets its files: from the server's index, or from relinfo's command line. So the
+ * inspector opens no paths, and both programs give the same answers.
+ */
+#pragma once
+
+#include "inspector/subject.h"
+
+/* Plain data. An empty field matches every file. */
+struct file_filter {
+	char name[256]; /* - and _ are alike */
+	char release[128];
+	char arch[24];  /* in any spelling that arch_name_matches() takes */
+	uint32_t kinds; /* a bit for each enum file_kind */
+	/* If some of the matches share a package with this file, only those count. */
+	struct build_id near;
+};
+
+struct catalog {
+	/*
+	 * The catalog owns the subject, which is good until the question is answered;
+	 * subject_hold() keeps it longer. ERR_NOT_FOUND if there is no such file.
+	 */
+	bool (*open)(struct catalog *self, const struct build_id *id, enum role role,
+		     struct subject **out, struct error *err);
+	/* Appends a struct identity for each build id that matches. */
+	bool (*find)(struct catalog *self, const struct file_filter *filter,
+		     struct buffer *identities, struct error *err);
+};
+
+/* Takes a release, or any text that holds a "Linux version ..." banner. */
+void file_filter_set_release(struct file_filter *filter, const char *text);
+
+/* Whether the file passes all of the filter but `near`. */
+bool file_filter_matches(const struct file_filter *filter, const struct identity *identity);
+
+/* Opens the file for `role`, or else the file of that build id for the other role. */
+MUST_CHECK bool catalog_open_either(struct catalog *catalog, const struct build_id *id,
+				    enum role role, struct subject **out, struct error *err);
+
+/* The one match. None is ERR_NOT_FOUND; several are ERR_CONFLICT, and the message lists them. */
+MUST_CHECK bool catalog_find_one(struct catalog *catalog, const struct file_filter *filter,
+				 struct identity *found, struct error *err);
+
+/* The vmlinux that a module was built for, with the errors of catalog_find_one(). */
+MUST_CHECK bool catalog_find_kernel(struct catalog *catalog, const struct identity *module,
+				    struct identity *kernel, struct error *err);

@@ -1,0 +1,235 @@
+#include "inspector/identity.h"
+
+#include <sys/param.h>
+
+#include "base/text.h"
+#include "relocator/elf_symbols.h"
+#include "relocator/module_file.h"
+#include "relocator/view.h"
+
+static bool find_build_id_note(struct cursor c, uint64_t alignment, struct build_id *id)
+{
+	unsigned padding = alignment == 8 ? 8 : 4;
+
+	while (cursor_remaining(&c)) {
+		uint32_t name_size = cursor_u32(&c), size = cursor_u32(&c), type = cursor_u32(&c);
+		const uint8_t *name = cursor_bytes(&c, name_size);
+
+		cursor_align(&c, padding);
+		const uint8_t *contents = cursor_bytes(&c, size);
+		cursor_align(&c, padding);
+		if (name && contents && type == NT_GNU_BUILD_ID &&
+		    name_size == sizeof ELF_NOTE_GNU && memcmp(name, ELF_NOTE_GNU, name_size) == 0)
+			return build_id_from_bytes(BYTES(contents, size), id);
+	}
+	return false;
+}
+
+static void read_build_id(const struct elf_image *image, struct build_id *id)
+{
+	for (uint32_t i = 1; i < image->section_count; i++) {
+		const struct elf_section *section = &image->sections[i];
+
+		if (section->type == SHT_NOTE &&
+		    find_build_id_note(elf_section_cursor(image, section), section->alignment, id))
+			return;
+	}
+	for (uint32_t i = 0; !image->section_count && i < image->segment_count; i++) {
+		struct elf_segment segment = elf_segment_at(image, i);
+
+		if (segment.type == PT_NOTE &&
+		    range_fits(segment.offset, segment.file_size, image->size) &&
+		    find_build_id_note(
+			    cursor_over("notes",
+					BYTES(image->data + segment.offset, segment.file_size),
+					image->big_endian),
+			    segment.alignment, id))
+			return;
+	}
+}
+
+static bool is_signed(const struct elf_image *image)
+{
+	struct bytes mark = BYTES_LITERAL("~Module signature appended~\n");
+
+	return image->size > mark.size &&
+	       memcmp(image->data + image->size - mark.size, mark.data, mark.size) == 0;
+}
+
+static void grade_contents(const struct elf_image *image, struct identity *identity)
+{
+	bool code = !image->section_count && image->segment_count;
+	bool symbols = false, dwarf = false, units = false;
+
+	for (uint32_t i = 1; i < image->section_count; i++) {
+		const struct elf_section *section = &image->sections[i];
+
+		code |= section->type == SHT_PROGBITS && section->flags & SHF_ALLOC;
+		symbols |= section->type == SHT_SYMTAB;
+		if (section->data && elf_section_is_debug(section)) {
+			/* These two survive stripping in some builds, and describe no source. */
+			dwarf |= !text_lists_word(".debug_frame .debug_gdb_scripts", section->name);
+			units |= text_ends_with(section->name, "debug_info");
+		}
+	}
+	identity->debug_grade = units                         ? DEBUG_FULL
+				: dwarf || (symbols && !code) ? DEBUG_SYMBOLS
+							      : DEBUG_NONE;
+	if (code)
+		identity->code_grade = is_signed(image) ? CODE_SIGNED
+				       : dwarf          ? CODE_WITH_DWARF
+							: CODE_STRIPPED;
+}
+
+static bool has_interpreter(const struct elf_image *image)
+{
+	for (uint32_t i = 0; i < image->segment_count; i++)
+		if (elf_segment_at(image, i).type == PT_INTERP)
+			return true;
+	return false;
+}
+
+static enum file_kind classify(const struct elf_image *image, const char *name)
+{
+	if (image->type == ET_REL)
+		return text_ends_with(name, ".ko") || elf_find_section(image, ".modinfo") ||
+				       elf_find_section(image, ".gnu.linkonce.this_module")
+			       ? KIND_MODULE
+			       : KIND_OBJECT;
+	if (elf_find_section(image, ".init.text") &&
+	    (elf_find_section(image, "__param") || elf_find_section(image, ".init.data") ||
+	     text_starts_with(name, "vmlinu")))
+		return KIND_KERNEL;
+	if (image->type == ET_DYN)
+		return has_interpreter(image) && !strstr(name, ".so") ? KIND_EXECUTABLE
+								      : KIND_LIBRARY;
+	return image->type == ET_EXEC ? KIND_EXECUTABLE : KIND_OBJECT;
+}
+
+/* Copies the word after `prefix`, if `text` starts with that. */
+static void take_word_after(const char *text, const char *prefix, const char *stops, char *to,
+			    size_t capacity)
+{
+	if (text && text_starts_with(text, prefix))
+		text_copy(to, capacity, text + strlen(prefix),
+			  strcspn(text + strlen(prefix), stops));
+}
+
+static void read_modinfo(const struct elf_image *image, struct identity *identity)
+{
+	const struct elf_section *modinfo = elf_find_section(image, ".modinfo");
+
+	if (!modinfo)
+		return;
+	for (struct cursor c = elf_section_cursor(image, modinfo); cursor_remaining(&c);) {
+		const char *entry = cursor_string(&c);
+
+		take_word_after(entry, "name=", " ", identity->name, sizeof identity->name);
+		take_word_after(entry, "vermagic=", " ", identity->release,
+				sizeof identity->release);
+	}
+}
+
+static void read_banner(const struct elf_image *image, struct identity *identity)
+{
+	struct elf_symbols symbols;
+	struct error ignored;
+
+	if (!elf_symbols_find(image, SHT_SYMTAB, &symbols, &ignored))
+		return;
+	for (size_t i = 1; i < symbols.count; i++) {
+		struct elf_symbol symbol = elf_symbol_at(&symbols, i);
+
+		if (symbol.section >= image->section_count ||
+		    !text_equal(elf_symbol_name(&symbols, &symbol), "linux_banner"))
+			continue;
+
+		const struct elf_section *section = &image->sections[symbol.section];
+		struct cursor c = elf_section_cursor(image, section);
+		cursor_seek(&c, symbol.value - section->address);
+		take_word_after(cursor_string(&c), "Linux version ", " \n", identity->release,
+				sizeof identity->release);
+		return;
+	}
+}
+
+static void remove_suffix(char *name, const char *suffix)
+{
+	if (text_ends_with(name, suffix) && !text_equal(name, suffix))
+		name[strlen(name) - strlen(suffix)] = 0;
+}
+
+/* A split debug file has no banner or .modinfo left, but its place in the package tells. */
+static void read_release_from_path(const char *path, struct identity *identity)
+{
+	const char *folder = strstr(path, "lib/modules/");
+
+	take_word_after(identity->name, "vmlinux-", "", identity->release,
+			sizeof identity->release);
+	if (folder && strchr(folder + strlen("lib/modules/"), '/'))
+		take_word_after(folder, "lib/modules/", "/", identity->release,
+				sizeof identity->release);
+}
+
+void identity_read(const struct elf_image *image, const char *path, struct identity *identity)
+{
+	const char *name = text_base_name(path);
+
+	memset(identity, 0, sizeof *identity);
+	identity->bits = (uint8_t)(8 * elf_word_size(image));
+	identity->big_endian = image->big_endian;
+	identity->relocatable = image->type == ET_REL;
+	identity->portable_differs = view_portable_differs(image);
+	identity->machine = image->machine;
+	identity->arch = arch_name_of(image);
+	read_build_id(image, &identity->build_id);
+	grade_contents(image, identity);
+
+	text_copy(identity->name, sizeof identity->name, name,
+		  strlen(name) - module_file_suffix_length(name));
+	remove_suffix(identity->name, ".debug");
+	identity->kind = classify(image, identity->name);
+	if (identity->kind == KIND_MODULE) {
+		read_release_from_path(path, identity);
+		remove_suffix(identity->name, ".ko");
+		read_modinfo(image, identity);
+	} else if (identity->kind == KIND_KERNEL) {
+		read_release_from_path(path, identity);
+		text_copy(identity->name, sizeof identity->name, "vmlinux", SIZE_MAX);
+		read_banner(image, identity);
+	}
+}
+
+void identity_sanitize(struct identity *identity)
+{
+	identity->build_id.size = MIN(identity->build_id.size, BUILD_ID_MAX);
+	identity->kind %= KIND_COUNT;
+	identity->arch.text[sizeof identity->arch.text - 1] = 0;
+	identity->name[sizeof identity->name - 1] = 0;
+	identity->release[sizeof identity->release - 1] = 0;
+}
+
+const char *file_kind_name(enum file_kind kind)
+{
+	static const char *const names[] = { "object", "module", "kernel", "executable",
+					     "library" };
+
+	return names[kind];
+}
+
+void identity_to_json(const struct identity *identity, const struct relocation_counts *relocations,
+		      cJSON *summary)
+{
+	json_add_build_id(summary, "build_id", &identity->build_id);
+	json_add_text(summary, "name", identity->name);
+	json_add_text(summary, "kind", file_kind_name(identity->kind));
+	json_add_text(summary, "arch", identity->arch.text);
+	json_add_uint(summary, "bits", identity->bits);
+	json_add_text(summary, "endian", identity->big_endian ? "big" : "little");
+	json_add_text(summary, "release", identity->release);
+
+	cJSON *counts = cJSON_AddObjectToObject(summary, "relocations");
+	json_add_uint(counts, "resolved", relocations->resolved);
+	json_add_uint(counts, "kept", relocations->kept);
+	json_add_uint(counts, "unsupported", relocations->unsupported);
+}

@@ -1,0 +1,73 @@
+#include "inspector/query.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
+bool query_number(const struct query *query, const char *name, uint64_t *value, struct error *err)
+{
+	const char *text = query_parameter(query, name);
+
+	return !text ||
+	       (text_starts_with(text, "0x") ? text_parse_address(text, value)
+					     : text_parse_decimal(text, value)) ||
+	       fail(err, ERR_BAD_REQUEST, "%s: '%.100s' is not a number", name, text);
+}
+
+bool query_flag(const struct query *query, const char *name, bool *value, struct error *err)
+{
+	const char *text = query_parameter(query, name);
+
+	if (!text)
+		return true;
+	*value = !*text || text_lists_word("1 true", text);
+	return *value || text_lists_word("0 false", text) ||
+	       fail(err, ERR_BAD_REQUEST, "%s: '%.100s' is neither 1 nor 0", name, text);
+}
+
+bool query_open(const struct query *query, const char *name, enum role role, struct subject **out,
+		struct error *err)
+{
+	const char *text = query_parameter(query, name);
+	struct build_id id;
+
+	if (!text)
+		return fail(err, ERR_BAD_REQUEST, "%s: a build id is required", name);
+	if (!build_id_parse(text, &id, err))
+		return fail_within(err, "%s", name);
+	return catalog_open_either(query->catalog, &id, role, out, err);
+}
+
+bool page_init(struct page *page, const char *limit, const char *cursor, cJSON *list,
+	       struct error *err)
+{
+	*page = (struct page){ .list = list, .room = PAGE_LIMIT_DEFAULT };
+	if (limit &&
+	    (!text_parse_decimal(limit, &page->room) || !page->room || page->room > PAGE_LIMIT_MAX))
+		return fail(err, ERR_BAD_REQUEST, "limit: '%.100s' is not a number from 1 to %d",
+			    limit, PAGE_LIMIT_MAX);
+	if (cursor && !text_parse_decimal(cursor, &page->first))
+		return fail(err, ERR_BAD_REQUEST,
+			    "cursor: '%.100s' is not the `next` of an earlier page", cursor);
+	page->items = cJSON_AddArrayToObject(list, "items");
+	cJSON_AddNullToObject(list, "next");
+	return true;
+}
+
+cJSON *page_add(struct page *page, uint64_t position)
+{
+	char cursor[24];
+
+	if (position < page->first || page->full)
+		return NULL;
+	if (page->room) {
+		page->room--;
+		return json_append_object(page->items);
+	}
+	page->full = true;
+	snprintf(cursor, sizeof cursor, "%" PRIu64, position);
+	cJSON_DeleteItemFromObjectCaseSensitive(page->list, "next");
+	json_add_text(page->list, "next", cursor);
+	return NULL;
+}
