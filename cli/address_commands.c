@@ -1,0 +1,5 @@
+#include "cli/command.h"
+
+const struct command address_commands[] = {
+	{ 0 },
+};

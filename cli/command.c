@@ -1,0 +1,104 @@
+#include "cli/command.h"
+
+#include <getopt.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
+enum {
+	FIRST_LONG_CODE = 256
+};
+
+struct given_flag {
+	const char *name, *value;
+};
+
+const char *invocation_flag(const struct invocation *call, const char *name, size_t nth)
+{
+	const struct given_flag *given = BUFFER_ITEMS(&call->given, struct given_flag);
+
+	for (size_t i = 0; i < BUFFER_COUNT(&call->given, struct given_flag); i++)
+		if (text_equal(given[i].name, name) && nth-- == 0)
+			return given[i].value;
+	return NULL;
+}
+
+static size_t flag_count(const struct command *command)
+{
+	size_t count = 0;
+
+	while (count < COMMAND_FLAGS_MAX && command->flags[count].name)
+		count++;
+	return count;
+}
+
+static bool parse_flags(struct invocation *call, int argc, char **argv, struct error *err)
+{
+	struct option options[COMMAND_FLAGS_MAX + 2] = { { "help", no_argument, NULL, 'h' } };
+	AUTO_BUFFER struct buffer letters = { 0 };
+
+	buffer_append_text(&letters, ":h");
+	for (size_t i = 0; i < flag_count(call->command); i++) {
+		const struct command_flag *flag = &call->command->flags[i];
+
+		options[i + 1] =
+			(struct option){ flag->name,
+					 flag->argument ? required_argument : no_argument, NULL,
+					 flag->letter ? flag->letter : FIRST_LONG_CODE + (int)i };
+		if (flag->letter)
+			buffer_printf(&letters, "%c%s", flag->letter, flag->argument ? ":" : "");
+	}
+	for (int code;
+	     (code = getopt_long(argc, argv, buffer_text(&letters), options, NULL)) != -1;) {
+		const struct option *option = options;
+
+		while (option->name && option->val != code)
+			option++;
+		if (!option->name)
+			return fail(err, ERR_BAD_REQUEST,
+				    code == ':' ? "%s needs a value" : "unknown flag %s",
+				    argv[optind - 1]);
+		buffer_append(&call->given,
+			      &(struct given_flag){ option->name, optarg ? optarg : "" },
+			      sizeof(struct given_flag));
+	}
+	return buffer_check(&call->given, err);
+}
+
+bool invocation_init(struct invocation *call, const struct command *command, int argc, char **argv,
+		     struct error *err)
+{
+	const char *tmp = getenv("TMPDIR");
+
+	*call = (struct invocation){ command, { LIMITS_DEFAULT, tmp && *tmp ? tmp : "/var/tmp" } };
+	if (!parse_flags(call, argc, argv, err))
+		return false;
+	call->operands = argv + optind;
+	call->operand_count = argc - optind;
+	return invocation_flag(call, "help", 0) ||
+	       (call->operand_count >= command->operands_min &&
+		call->operand_count <= command->operands_max) ||
+	       fail(err, ERR_BAD_REQUEST, "expected %s", command->operands);
+}
+
+void invocation_fini(struct invocation *call)
+{
+	buffer_fini(&call->given);
+}
+
+void command_print_help(const struct command *command)
+{
+	printf("usage: relinfo %s [FLAG]... %s\n%s\n\n", command->name, command->operands,
+	       command->summary);
+	for (size_t i = 0; i < flag_count(command); i++) {
+		const struct command_flag *flag = &command->flags[i];
+		char usage[64];
+
+		snprintf(usage, sizeof usage, "--%s %s", flag->name,
+			 flag->argument ? flag->argument : "");
+		if (flag->letter)
+			printf("  -%c, %-24s %s\n", flag->letter, usage, flag->help);
+		else
+			printf("      %-24s %s\n", usage, flag->help);
+	}
+}

@@ -1,0 +1,50 @@
+/* The subcommands of relinfo, and what they share. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/workspace.h"
+
+enum {
+	COMMAND_FLAGS_MAX = 12
+};
+
+struct command_flag {
+	const char *name;
+	char letter;          /* or 0 */
+	const char *argument; /* its name in the help; NULL for a switch */
+	const char *help;
+};
+
+struct invocation;
+
+struct command {
+	const char *name;     /* NULL ends a table */
+	const char *operands; /* for the help, such as "FILE [NAME]" */
+	int operands_min, operands_max;
+	const char *summary;
+	struct command_flag flags[COMMAND_FLAGS_MAX];
+	/* Failure is reported by the caller, unless the message is empty. */
+	bool (*run)(const struct invocation *call, struct error *err);
+};
+
+/* Strings point into argv. */
+struct invocation {
+	const struct command *command;
+	struct workspace workspace;
+	char **operands;
+	int operand_count;
+	struct buffer given; /* the flags, in order */
+};
+
+/* The value of the `nth` use of a flag, from 0; empty for a switch; NULL if there is none. */
+const char *invocation_flag(const struct invocation *call, const char *name, size_t nth);
+
+/* `argv` starts at the subcommand's name. Call invocation_fini() whether or not this succeeds. */
+MUST_CHECK bool invocation_init(struct invocation *call, const struct command *command, int argc,
+				char **argv, struct error *err);
+void invocation_fini(struct invocation *call);
+
+void command_print_help(const struct command *command);
+
+/* Each table is in the file of its name. */
+extern const struct command file_commands[], type_commands[], address_commands[], frame_commands[];

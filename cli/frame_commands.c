@@ -1,0 +1,5 @@
+#include "cli/command.h"
+
+const struct command frame_commands[] = {
+	{ 0 },
+};

@@ -1,0 +1,175 @@
+#include "cli/local_query.h"
+
+#include <fcntl.h>
+
+#include "base/text.h"
+#include "relocator/module_file.h"
+
+#define SUBJECTS(local) BUFFER_ITEMS(&(local)->subjects, struct subject *)
+#define SUBJECT_COUNT(local) BUFFER_COUNT(&(local)->subjects, struct subject *)
+
+static unsigned grade_for(const struct subject *subject, enum role role)
+{
+	return role == ROLE_DEBUGINFO ? subject->identity.debug_grade
+				      : subject->identity.code_grade;
+}
+
+static bool open_local(struct catalog *self, const struct build_id *id, enum role role,
+		       struct subject **out, struct error *err)
+{
+	const struct local_query *local = (struct local_query *)self;
+
+	*out = NULL;
+	for (size_t i = 0; i < SUBJECT_COUNT(local); i++) {
+		struct subject *subject = SUBJECTS(local)[i];
+
+		if (build_id_equal(id, &subject->identity.build_id) &&
+		    grade_for(subject, role) > (*out ? grade_for(*out, role) : 0))
+			*out = subject;
+	}
+	return *out || fail(err, ERR_NOT_FOUND, "no %s for build id %s was given", role_name(role),
+			    build_id_format(id).text);
+}
+
+static bool find_local(struct catalog *self, const struct file_filter *filter,
+		       struct buffer *identities, struct error *err)
+{
+	const struct local_query *local = (struct local_query *)self;
+
+	for (size_t i = 0; i < SUBJECT_COUNT(local); i++) {
+		const struct identity *identity = &SUBJECTS(local)[i]->identity;
+		bool listed = false;
+
+		for (size_t j = 0; j < BUFFER_COUNT(identities, struct identity); j++)
+			listed |= build_id_equal(
+				&identity->build_id,
+				&BUFFER_ITEMS(identities, struct identity)[j].build_id);
+		if (!listed && file_filter_matches(filter, identity))
+			buffer_append(identities, identity, sizeof *identity);
+	}
+	return buffer_check(identities, err);
+}
+
+bool local_query_init(struct local_query *local, const struct invocation *call, struct error *err)
+{
+	const char *path;
+
+	*local = (struct local_query){ { open_local, find_local },
+				       call,
+				       .parameters = cJSON_CreateObject() };
+	for (size_t i = 0; (path = invocation_flag(call, "with", i)); i++)
+		if (!local_query_open(local, path, NULL, NULL, err))
+			return false;
+	return true;
+}
+
+void local_query_fini(struct local_query *local)
+{
+	for (size_t i = 0; i < SUBJECT_COUNT(local); i++)
+		subject_release(SUBJECTS(local)[i]);
+	buffer_fini(&local->subjects);
+	buffer_fini(&local->body);
+	cJSON_Delete(local->parameters);
+}
+
+/* Replaces a compressed module with an unnamed file of what it holds. */
+static bool unpack_module(const struct workspace *workspace, struct region *file, int *fd,
+			  struct error *err)
+{
+	SCOPED(spool_fini) struct spool plain = spool_in(workspace->scratch_dir);
+	struct region_reader in = region_reader_over(*file);
+
+	if (!module_file_load(&in.reader, file->size, true, &workspace->limits, &plain, err) ||
+	    !spool_as_region(&plain, file, err))
+		return false;
+	fd_close(fd);
+	*fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
+	return *fd >= 0 || fail_errno(err, "cannot keep the unpacked file");
+}
+
+static bool open_subject(const struct workspace *workspace, const char *path, struct subject **out,
+			 struct error *err)
+{
+	AUTO_CLOSE int fd = -1;
+	struct stat status;
+
+	if (!file_open(path, &fd, &status, err))
+		return false;
+
+	struct region file = { fd, 0, (uint64_t)status.st_size };
+	if ((module_file_suffix_length(path) && !unpack_module(workspace, &file, &fd, err)) ||
+	    !subject_new(TAKE_FD(fd), file.size, &(struct identity){ 0 }, workspace, out, err))
+		return false;
+	identity_read(&(*out)->image, path, &(*out)->identity);
+	return true;
+}
+
+bool local_query_open(struct local_query *local, const char *path, const char *name,
+		      struct subject **out, struct error *err)
+{
+	AUTO(subject_release) struct subject *subject = NULL;
+
+	if (!open_subject(&local->call->workspace, path, &subject, err))
+		return fail_within(err, "%s", path);
+
+	struct build_id *id = &subject->identity.build_id;
+	if (!id->size) {
+		id->size = 8;
+		store_uint(id->data, id->size, true, SUBJECT_COUNT(local));
+	}
+	if (name)
+		json_add_build_id(local->parameters, name, id);
+	if (out)
+		*out = subject;
+
+	struct subject **slot =
+		(struct subject **)buffer_extend(&local->subjects, sizeof(struct subject *));
+	if (!slot)
+		return fail_no_memory(err);
+	*slot = TAKE(subject);
+	return true;
+}
+
+void local_query_pass_flag(struct local_query *local, const char *name)
+{
+	const char *value = invocation_flag(local->call, name, 0);
+
+	if (value)
+		cJSON_AddStringToObject(local->parameters, name, value);
+}
+
+bool local_query_read_body(struct local_query *local, const char *path, struct error *err)
+{
+	AUTO_CLOSE int fd =
+		text_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	char chunk[64 << 10];
+	ssize_t got = -1;
+
+	while (fd >= 0 && !local->body.failed && (got = read(fd, chunk, sizeof chunk)) > 0)
+		buffer_append(&local->body, chunk, (size_t)got);
+	return got < 0 ? fail_errno(err, "cannot read %s", path) : buffer_check(&local->body, err);
+}
+
+bool local_query_print(struct local_query *local, query_handler *handler, answer_printer *printer,
+		       struct error *err)
+{
+	AUTO_JSON cJSON *answer = cJSON_CreateObject();
+	struct query query = { &local->catalog, &local->call->workspace, local->parameters,
+			       buffer_bytes(&local->body), answer };
+	bool done = handler(&query, err);
+	AUTO_BUFFER struct buffer out = query.text;
+
+	if (!done || (!out.size && !json_print(answer, &out, err)))
+		return false;
+	if (!query.text.size && !invocation_flag(local->call, "json", 0)) {
+		/* The printer gets what a client would: a tree with real numbers and valid UTF-8.
+		 */
+		AUTO_JSON cJSON *parsed = NULL;
+
+		if (!json_parse(buffer_bytes(&out), &parsed, err))
+			return false;
+		buffer_truncate(&out, 0);
+		printer(parsed, &out);
+	}
+	return buffer_check(&out, err) && file_write(STDOUT_FILENO, buffer_bytes(&out), err);
+}

@@ -1,0 +1,77 @@
+#include <signal.h>
+#include <stdio.h>
+
+#include "base/json.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/command.h"
+
+enum {
+	EXIT_USAGE = 2
+};
+
+static const struct command *const tables[] = { file_commands, type_commands, address_commands,
+						frame_commands };
+
+static const struct command *find_command(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(tables); i++)
+		for (const struct command *command = tables[i]; command->name; command++)
+			if (text_equal(command->name, name))
+				return command;
+	return NULL;
+}
+
+static void print_overview(FILE *out)
+{
+	fputs("usage: relinfo COMMAND [FLAG]... OPERAND...\n"
+	      "Does relinfod's jobs on local files. See relinfo COMMAND --help.\n\n",
+	      out);
+	for (size_t i = 0; i < COUNT_OF(tables); i++)
+		for (const struct command *command = tables[i]; command->name; command++)
+			fprintf(out, "  %-10s %s\n", command->name, command->summary);
+}
+
+static int run_command(const struct command *command, int argc, char **argv)
+{
+	SCOPED(invocation_fini) struct invocation call = { 0 };
+	struct error err;
+
+	if (!invocation_init(&call, command, argc, argv, &err)) {
+		log_line(LOG_ERROR, "%s (see relinfo %s --help)", err.message, command->name);
+		return EXIT_USAGE;
+	}
+	if (invocation_flag(&call, "help", 0)) {
+		command_print_help(command);
+		return EXIT_SUCCESS;
+	}
+	if (command->run(&call, &err) &&
+	    (fflush(stdout) == 0 || fail_errno(&err, "cannot write the output")))
+		return EXIT_SUCCESS;
+	if (*err.message)
+		log_line(LOG_ERROR, "%s", err.message);
+	return err.kind == ERR_BAD_REQUEST ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+int main(int argc, char **argv)
+{
+	const char *first = argc > 1 ? argv[1] : "";
+	const struct command *command = find_command(first);
+
+	json_setup();
+	signal(SIGXFSZ, SIG_IGN);
+	if (command)
+		return run_command(command, argc - 1, argv + 1);
+	if (text_lists_word("--version -V", first)) {
+		puts("relinfo " PACKAGE_VERSION);
+		return EXIT_SUCCESS;
+	}
+	if (text_lists_word("--help -h help", first)) {
+		print_overview(stdout);
+		return EXIT_SUCCESS;
+	}
+	if (argc > 1)
+		log_line(LOG_ERROR, "unknown command '%s'", first);
+	print_overview(stderr);
+	return EXIT_USAGE;
+}

@@ -1,0 +1,32 @@
+#include "server/http/access_log.h"
+
+#include <inttypes.h>
+
+#include "base/log.h"
+
+void access_log(const struct request *request, double seconds)
+{
+	struct metrics *metrics = &request->server->metrics;
+	const char *label =
+		request->route && request->route->label ? request->route->label : "other";
+
+	metrics_add(metrics, 1, "http_requests_total{type=\"%s\"}", label);
+	metrics_add(metrics, 1, "http_responses_total{code=\"%u\",type=\"%s\"}", request->status,
+		    label);
+	if (!log_wants(LOG_REQUEST))
+		return;
+
+	AUTO_JSON cJSON *fields = cJSON_CreateObject();
+	AUTO_BUFFER struct buffer line = { 0 };
+	struct address_text client = request_client(request);
+
+	json_add_text(fields, "client", client.text);
+	json_add_text(fields, "method", request->method);
+	json_add_text(fields, "path", request->path);
+	json_add_uint(fields, "status", request->status);
+	json_add_uint(fields, "bytes", request->reply_size);
+	json_add_uint(fields, "microseconds", (uint64_t)(seconds * 1e6));
+	buffer_printf(&line, "%s %s %s %u %" PRIu64 " %.1fms", client.text, request->method,
+		      request->path, request->status, request->reply_size, seconds * 1e3);
+	log_record(LOG_REQUEST, buffer_text(&line), fields);
+}

@@ -1,0 +1,280 @@
+#include "server/http/daemon.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "server/http/access_log.h"
+#include "server/http/listener.h"
+#include "server/http/reply.h"
+
+enum {
+	DRAIN_SECONDS = 60,
+	/* Holds the request line and headers; a source's path can take 12 KiB once escaped. */
+	CONNECTION_MEMORY = 64 << 10,
+};
+
+struct http {
+	struct server *server;
+	const struct route *const *tables;
+	struct listener listener;
+	struct MHD_Daemon *daemon;
+	struct tasks waiting; /* one for each suspended request */
+
+	pthread_mutex_t lock; /* guards all below */
+	pthread_cond_t drained;
+	unsigned active;
+	bool draining;
+	bool closed; /* no request may be suspended any more */
+};
+
+struct exchange {
+	struct request request;
+	struct http *http;
+	double started;
+	bool handled;
+};
+
+static void run_handler(struct request *request, struct error *err)
+{
+	if (request->route->handle(request, err))
+		err->kind = ERR_NONE;
+	else if (err->kind != ERR_WOULD_BLOCK || request->may_block)
+		reply_error(request, err);
+}
+
+static void run_suspended(void *context)
+{
+	struct request *request = context;
+	struct error err;
+
+	run_handler(request, &err);
+	MHD_resume_connection(request->connection);
+}
+
+static bool suspend(struct exchange *exchange, struct error *err)
+{
+	struct http *http = exchange->http;
+	struct request *request = &exchange->request;
+	LOCK_SCOPE(&http->lock);
+
+	if (http->closed)
+		return fail(err, ERR_BUSY, "the server is stopping");
+	if (tasks_running(&http->waiting) >= http->server->options->queue_length)
+		return fail(err, ERR_BUSY, "more requests are waiting than --max-queue allows");
+	request->may_block = true;
+	MHD_suspend_connection(request->connection);
+	if (!tasks_start(&http->waiting, run_suspended, request, err)) {
+		reply_error(request, err);
+		MHD_resume_connection(request->connection);
+	}
+	return true;
+}
+
+static bool is_draining(struct http *http)
+{
+	LOCK_SCOPE(&http->lock);
+
+	return http->draining;
+}
+
+static enum MHD_Result send_reply(struct exchange *exchange)
+{
+	struct request *request = &exchange->request;
+
+	if (!request->response)
+		return MHD_NO;
+	if (is_draining(exchange->http))
+		reply_header(request, MHD_HTTP_HEADER_CONNECTION, "close");
+	access_log(request, clock_now() - exchange->started);
+	return MHD_queue_response(request->connection, request->status, request->response);
+}
+
+static void refuse(struct exchange *exchange, const struct error *cause)
+{
+	reply_error(&exchange->request, cause);
+	exchange->handled = true;
+}
+
+static bool check_body_size(const struct request *request, uint64_t size, struct error *err)
+{
+	uint64_t limit = request->server->options->body_size;
+
+	return size <= limit ||
+	       fail(err, ERR_TOO_LARGE, "the body is larger than --max-body-size (%s)",
+		    text_of_size(limit).text);
+}
+
+static enum MHD_Result begin(struct exchange *exchange)
+{
+	struct request *request = &exchange->request;
+	const char *length = request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
+	uint64_t size = 0;
+	struct error err;
+
+	if (length && !text_parse_decimal(length, &size))
+		return MHD_NO;
+	if (request_route(request, exchange->http->tables, &err) &&
+	    check_body_size(request, size, &err))
+		return MHD_YES;
+	refuse(exchange, &err);
+	/* A reply this early closes the connection, which is worth it only to be spared a body. */
+	return size || request_header(request, MHD_HTTP_HEADER_TRANSFER_ENCODING)
+		       ? send_reply(exchange)
+		       : MHD_YES;
+}
+
+static void take_body(struct exchange *exchange, struct bytes part)
+{
+	struct request *request = &exchange->request;
+	struct error err;
+
+	if (exchange->handled)
+		return;
+	buffer_append(&request->body, part.data, part.size);
+	if (!buffer_check(&request->body, &err) ||
+	    !check_body_size(request, request->body.size, &err))
+		refuse(exchange, &err);
+}
+
+static enum MHD_Result answer(struct exchange *exchange)
+{
+	struct error err = { .kind = ERR_WOULD_BLOCK };
+
+	if (exchange->handled)
+		return send_reply(exchange);
+	exchange->handled = true;
+	if (!(exchange->request.route->flags & ROUTE_BLOCKS))
+		run_handler(&exchange->request, &err);
+	if (err.kind == ERR_WOULD_BLOCK) {
+		if (suspend(exchange, &err))
+			return MHD_YES;
+		refuse(exchange, &err);
+	}
+	return send_reply(exchange);
+}
+
+/* Called once for the headers, once for each part of the body, once at its end, and after resuming.
+ */
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
+				  const char *path, const char *method, const char *version,
+				  const char *part, size_t *part_size, void **state)
+{
+	struct http *http = context;
+	struct exchange *exchange = *state;
+
+	if (exchange && *part_size) {
+		take_body(exchange, BYTES(part, *part_size));
+		*part_size = 0;
+		return MHD_YES;
+	}
+	if (exchange)
+		return answer(exchange);
+
+	*state = exchange = malloc(sizeof *exchange);
+	if (!exchange)
+		return MHD_NO;
+	*exchange = (struct exchange){
+		.request = { .server = http->server,
+			     .connection = connection,
+			     .method = method,
+			     .path = path },
+		.http = http,
+		.started = clock_now(),
+	};
+	pthread_mutex_lock(&http->lock);
+	http->active++;
+	pthread_mutex_unlock(&http->lock);
+	return begin(exchange);
+}
+
+static void on_completed(void *context, struct MHD_Connection *connection, void **state,
+			 enum MHD_RequestTerminationCode why)
+{
+	struct http *http = context;
+	struct exchange *exchange = TAKE(*state);
+
+	if (!exchange)
+		return;
+	request_fini(&exchange->request);
+	free(exchange);
+
+	LOCK_SCOPE(&http->lock);
+	if (!--http->active && http->draining)
+		pthread_cond_signal(&http->drained);
+}
+
+/* We split a path before we decode it. */
+static size_t keep_escapes(void *context, struct MHD_Connection *connection, char *text)
+{
+	return strlen(text);
+}
+
+bool http_new(struct server *server, const struct route *const *tables, struct http **out,
+	      struct error *err)
+{
+	const struct options *options = server->options;
+	AUTO_FREE struct http *http = malloc(sizeof *http);
+
+	if (!http)
+		return fail_no_memory(err);
+	*http = (struct http){
+		.server = server,
+		.tables = tables,
+		.waiting = TASKS_INIT,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.drained = PTHREAD_COND_INITIALIZER,
+	};
+	if (!listener_open(&http->listener, options->listen_address, (uint16_t)options->port, err))
+		return false;
+
+	struct MHD_OptionItem settings[] = {
+		{ MHD_OPTION_LISTEN_SOCKET, http->listener.fd, NULL },
+		{ MHD_OPTION_THREAD_POOL_SIZE,
+		  options->http_threads > 1 ? (intptr_t)options->http_threads : 0, NULL },
+		{ MHD_OPTION_CONNECTION_LIMIT, (intptr_t)options->connections, NULL },
+		{ MHD_OPTION_CONNECTION_TIMEOUT, (intptr_t)options->idle_time, NULL },
+		{ MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY, NULL },
+		{ MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, NULL },
+		{ MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)on_completed, http },
+		{ MHD_OPTION_UNESCAPE_CALLBACK, (intptr_t)keep_escapes, NULL },
+		{ MHD_OPTION_END, 0, NULL },
+	};
+	http->daemon = MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0,
+					NULL, NULL, on_request, http, MHD_OPTION_ARRAY, settings,
+					MHD_OPTION_END);
+	if (!http->daemon)
+		return fail(err, ERR_IO, "cannot start the HTTP server");
+	*out = TAKE(http);
+	return true;
+}
+
+static void drain(struct http *http)
+{
+	LOCK_SCOPE(&http->lock);
+	double deadline = clock_now() + DRAIN_SECONDS;
+
+	http->draining = true;
+	while (http->active && clock_wait(&http->drained, &http->lock, deadline))
+		continue;
+	http->closed = true;
+}
+
+void http_free(struct http *http)
+{
+	if (!http)
+		return;
+
+	/* Shut down, so that new clients are refused at once; closed only when no thread can use
+	 * it. */
+	AUTO_CLOSE int listening = MHD_quiesce_daemon(http->daemon);
+	shutdown(listening, SHUT_RDWR);
+	drain(http);
+	server_stop_jobs(http->server);
+	tasks_wait(&http->waiting);
+	MHD_stop_daemon(http->daemon);
+	free(http);
+}
+
+const char *http_url(const struct http *http)
+{
+	return http->listener.url;
+}

@@ -1,0 +1,92 @@
+#include "server/http/recode.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+enum {
+	/* Each block takes an HTTP thread a millisecond at most. */
+	PLAIN_BLOCK_SIZE = 256 << 10,
+	GZIP_INPUT_SIZE = 32 << 10,
+	GZIP_WRAPPER = 16,
+	GZIP_MEMORY_LEVEL = 8,
+};
+
+struct recoder {
+	struct stored entry;
+	struct stored_reader reader;
+	z_stream gzip;
+	bool gzip_ended;
+	uint8_t input[GZIP_INPUT_SIZE];
+};
+
+static void recoder_free(void *context)
+{
+	struct recoder *recoder = context;
+
+	deflateEnd(&recoder->gzip);
+	stored_reader_fini(&recoder->reader);
+	stored_fini(&recoder->entry);
+	free(recoder);
+}
+
+static ssize_t read_plain(void *context, uint64_t position, char *to, size_t capacity)
+{
+	struct recoder *recoder = context;
+	struct error err;
+	size_t got;
+
+	if (!reader_fill(recoder->reader.plain, to, capacity, &got, &err) || !got)
+		return MHD_CONTENT_READER_END_WITH_ERROR;
+	return (ssize_t)got;
+}
+
+static ssize_t read_gzip(void *context, uint64_t position, char *to, size_t capacity)
+{
+	struct recoder *recoder = context;
+	z_stream *gzip = &recoder->gzip;
+	struct error err;
+
+	gzip->next_out = (Bytef *)to;
+	gzip->avail_out = (uInt)capacity;
+	while (gzip->avail_out == capacity) {
+		if (recoder->gzip_ended)
+			return MHD_CONTENT_READER_END_OF_STREAM;
+		if (!gzip->avail_in) {
+			size_t got;
+
+			if (!reader_fill(recoder->reader.plain, recoder->input,
+					 sizeof recoder->input, &got, &err))
+				return MHD_CONTENT_READER_END_WITH_ERROR;
+			gzip->next_in = recoder->input;
+			gzip->avail_in = (uInt)got;
+		}
+		recoder->gzip_ended =
+			deflate(gzip, gzip->avail_in ? Z_NO_FLUSH : Z_FINISH) == Z_STREAM_END;
+	}
+	return (ssize_t)(capacity - gzip->avail_out);
+}
+
+struct MHD_Response *recode_response(struct stored *entry, bool gzip)
+{
+	struct recoder *recoder = calloc(1, sizeof *recoder);
+	struct MHD_Response *response = NULL;
+	struct error err;
+
+	if (!recoder)
+		return NULL;
+	recoder->entry = *entry;
+	*entry = STORED_NONE;
+	if (stored_reader_init(&recoder->reader, &recoder->entry, &err) &&
+	    (!gzip ||
+	     deflateInit2(&recoder->gzip, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + GZIP_WRAPPER,
+			  GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK))
+		response =
+			gzip ? MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, GZIP_INPUT_SIZE,
+								 read_gzip, recoder, recoder_free)
+			     : MHD_create_response_from_callback(recoder->entry.plain_size,
+								 PLAIN_BLOCK_SIZE, read_plain,
+								 recoder, recoder_free);
+	if (!response)
+		recoder_free(recoder);
+	return response;
+}

@@ -1,0 +1,10 @@
+/* A response body that is decoded from the store, and perhaps gzipped, a block at a time as it is
+ * sent. */
+#pragma once
+
+#include <microhttpd.h>
+
+#include "indexer/store/entry.h"
+
+/* Takes over `entry`. NULL if there is no memory. */
+struct MHD_Response *recode_response(struct stored *entry, bool gzip);

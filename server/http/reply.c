@@ -1,0 +1,133 @@
+#include "server/http/reply.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/log.h"
+#include "base/text.h"
+
+enum {
+	RETRY_AFTER_SECONDS = 5
+};
+
+bool reply_with(struct request *request, unsigned status, struct MHD_Response *response,
+		uint64_t size, struct error *err)
+{
+	if (request->response)
+		MHD_destroy_response(request->response);
+	request->response = response;
+	request->status = response ? status : 0;
+	request->reply_size = size;
+	return response || fail_no_memory(err);
+}
+
+bool reply_buffer(struct request *request, unsigned status, const char *type, struct buffer *body,
+		  struct error *err)
+{
+	if (!buffer_check(body, err) ||
+	    !reply_with(
+		    request, status,
+		    MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_MUST_FREE),
+		    body->size, err))
+		return false;
+	*body = (struct buffer){ 0 };
+	if (type) {
+		MHD_add_response_header(request->response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
+		MHD_add_response_header(request->response, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS,
+					"nosniff");
+	}
+	return true;
+}
+
+bool reply_json(struct request *request, unsigned status, const cJSON *json, struct error *err)
+{
+	AUTO_BUFFER struct buffer body = { 0 };
+
+	return json_print(json, &body, err) &&
+	       reply_buffer(request, status,
+			    status < 400 ? "application/json" : "application/problem+json", &body,
+			    err);
+}
+
+void reply_header(struct request *request, const char *name, const char *format, ...)
+{
+	AUTO_BUFFER struct buffer value = { 0 };
+	char text[PATH_MAX];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof text, format, arguments);
+	va_end(arguments);
+	text_append_printable(&value, text);
+	if (request->response && !value.failed)
+		MHD_add_response_header(request->response, name, buffer_text(&value));
+}
+
+static unsigned status_of(enum error_kind kind)
+{
+	switch (kind) {
+	case ERR_NOT_FOUND:
+		return MHD_HTTP_NOT_FOUND;
+	case ERR_BAD_REQUEST:
+		return MHD_HTTP_BAD_REQUEST;
+	case ERR_TOO_LARGE:
+		return MHD_HTTP_CONTENT_TOO_LARGE;
+	case ERR_CONFLICT:
+		return MHD_HTTP_CONFLICT;
+	case ERR_BAD_INPUT:
+	case ERR_UNSUPPORTED:
+	case ERR_LIMIT:
+		return MHD_HTTP_UNPROCESSABLE_CONTENT;
+	case ERR_BUSY:
+	case ERR_IO:
+	case ERR_NO_MEMORY:
+		return MHD_HTTP_SERVICE_UNAVAILABLE;
+	default:
+		return MHD_HTTP_INTERNAL_SERVER_ERROR;
+	}
+}
+
+static bool reply_problem(struct request *request, unsigned status, const struct error *cause,
+			  struct error *err)
+{
+	static const char *const standard[] = { "type", "title", "status", "detail" };
+	AUTO_JSON cJSON *problem = request->problem ? TAKE(request->problem) : cJSON_CreateObject();
+
+	for (size_t i = 0; i < COUNT_OF(standard); i++)
+		cJSON_DeleteItemFromObjectCaseSensitive(problem, standard[i]);
+	json_add_text(problem, "type", "about:blank");
+	json_add_text(problem, "title", MHD_get_reason_phrase_for(status));
+	json_add_uint(problem, "status", status);
+	json_add_text(problem, "detail", cause->message);
+	return reply_json(request, status, problem, err);
+}
+
+static bool reply_line(struct request *request, unsigned status, const struct error *cause,
+		       struct error *err)
+{
+	AUTO_BUFFER struct buffer body = { 0 };
+
+	text_append_printable(&body, cause->message);
+	buffer_append_text(&body, "\n");
+	return reply_buffer(request, status, "text/plain; charset=utf-8", &body, err);
+}
+
+void reply_error(struct request *request, const struct error *cause)
+{
+	unsigned status = request->status >= 400 ? request->status : status_of(cause->kind);
+	bool is_api = text_starts_with(request->path + strspn(request->path, "/"), "api/");
+	struct error err;
+
+	if (status >= 500 && cause->kind != ERR_BUSY) {
+		log_line(LOG_ERROR, "%s %s: %s", request->method, request->path, cause->message);
+		metrics_add(&request->server->metrics, 1, "error_count{relinfod=\"request\"}");
+	}
+	if (!(is_api ? reply_problem : reply_line)(request, status, cause, &err))
+		return;
+	if (status == MHD_HTTP_SERVICE_UNAVAILABLE || status == MHD_HTTP_TOO_MANY_REQUESTS)
+		reply_header(request, MHD_HTTP_HEADER_RETRY_AFTER, "%d", RETRY_AFTER_SECONDS);
+	if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
+		reply_header(request, MHD_HTTP_HEADER_ALLOW, "%s",
+			     text_equal(request->route->method, "GET") ? "GET, HEAD"
+								       : request->route->method);
+}

@@ -1,0 +1,25 @@
+/* Setting a request's reply. Each of these replaces any earlier one. */
+#pragma once
+
+#include "server/http/request.h"
+
+/* Takes over `response`; NULL means that there was no memory for it. */
+MUST_CHECK bool reply_with(struct request *request, unsigned status, struct MHD_Response *response,
+			   uint64_t size, struct error *err);
+
+/* Takes the contents of `body`. `type` is the Content-Type, or NULL for no body. */
+MUST_CHECK bool reply_buffer(struct request *request, unsigned status, const char *type,
+			     struct buffer *body, struct error *err);
+
+MUST_CHECK bool reply_json(struct request *request, unsigned status, const cJSON *json,
+			   struct error *err);
+
+/* Adds a header to the reply that has been set. Control characters in the value become escapes. */
+void reply_header(struct request *request, const char *name, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+
+/*
+ * The one place where errors become statuses, unless the handler has set request->status itself.
+ * The body is an RFC 9457 problem document under /api/, and a line of text elsewhere.
+ */
+void reply_error(struct request *request, const struct error *cause);

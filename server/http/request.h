@@ -1,0 +1,79 @@
+/*
+ * A request, and the routes that answer one.
+ *
+ * A handler either sets a reply (reply.h) or fails, and the error becomes the reply. It first runs
+ * on an HTTP thread, where `may_block` is false: if it would have to wait, it fails with
+ * ERR_WOULD_BLOCK, and runs again from the start on a thread of its own.
+ */
+#pragma once
+
+#include <microhttpd.h>
+
+#include "inspector/query.h"
+#include "relocator/view.h"
+#include "server/server.h"
+
+struct request;
+
+enum route_flags {
+	ROUTE_IN_VIEWS = 1 << 0, /* also under /portable, /original and /linked */
+	ROUTE_BLOCKS = 1 << 1,   /* never tried on an HTTP thread */
+	ROUTE_PUBLIC = 1 << 2,   /* needs no token */
+};
+
+struct route {
+	const char *method; /* GET covers HEAD. NULL ends a table */
+	/* Such as "/buildid/{build_id}/source/{path...}", where the last takes the rest, slashes
+	 * and all. */
+	const char *pattern;
+	bool (*handle)(struct request *request, struct error *err);
+	unsigned flags;
+	const char
+		*arguments;   /* the names allowed in the query, space-separated; NULL allows any */
+	const char *label;    /* its `type` in the metrics */
+	query_handler *query; /* for query_route() */
+};
+
+/* Both are decoded, and hold no NUL. */
+struct parameter {
+	char *name, *value;
+};
+
+struct request {
+	struct server *server;
+	struct MHD_Connection *connection;
+	const char *method;
+	const char *path; /* as it was sent */
+	const struct route *route;
+	bool has_view; /* a prefix chose `view` */
+	enum view view;
+	struct buffer captures;  /* of struct parameter, from the pattern */
+	struct buffer arguments; /* of struct parameter, from the query, in order */
+	struct buffer body;
+	bool may_block;
+
+	unsigned status;
+	struct MHD_Response *response;
+	uint64_t reply_size;
+	cJSON *problem; /* owned; a failing handler may set it to add members to the problem
+			   document */
+};
+
+void request_fini(struct request *request);
+
+/* Finds the route in `tables`, which ends with NULL, and decodes the path and the query. */
+MUST_CHECK bool request_route(struct request *request, const struct route *const *tables,
+			      struct error *err);
+
+/* Each of these is NULL if the request has no such thing. */
+const char *request_capture(const struct request *request, const char *name);
+const char *request_argument(const struct request *request, const char *name);
+const char *request_header(const struct request *request, const char *name);
+
+struct address_text {
+	char text[48];
+};
+
+/* The peer's IP address. */
+struct address_text request_client(const struct request *request);
+struct address_text address_format(const struct sockaddr *address);

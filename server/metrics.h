@@ -1,0 +1,21 @@
+/*
+ * Prometheus series, each named by its whole text, such as `error_count{kind="scan"}`. A label's
+ * value must come from a fixed set, never from outside. Any thread may call these.
+ */
+#pragma once
+
+#include "base/buffer.h"
+
+struct metrics {
+	pthread_mutex_t lock;
+	struct buffer series; /* sorted by name */
+};
+
+/* The series that dashboards expect exist from the start, at 0. */
+void metrics_init(struct metrics *metrics);
+void metrics_fini(struct metrics *metrics);
+
+void metrics_add(struct metrics *metrics, double amount, const char *format, ...) PRINTF_LIKE(3, 4);
+void metrics_set(struct metrics *metrics, double value, const char *format, ...) PRINTF_LIKE(3, 4);
+
+void metrics_print(struct metrics *metrics, struct buffer *out);

@@ -1,0 +1,95 @@
+/* The debuginfod protocol's look-ups of ELF files by build id, in each view. */
+#include "base/text.h"
+#include "server/http/download.h"
+#include "server/http/fields.h"
+#include "server/locate.h"
+#include "server/routes/routes.h"
+
+static bool read_layout(const struct request *request, struct layout *layout, struct error *err)
+{
+	const struct parameter *arguments = BUFFER_ITEMS(&request->arguments, struct parameter);
+	const char *base = request_argument(request, "base");
+
+	if (!request->has_view || request->view != VIEW_LINKED)
+		return (!base && !request_argument(request, "section")) ||
+		       fail(err, ERR_BAD_REQUEST,
+			    "base and section place a module, so they need the /linked prefix");
+	for (size_t i = 0; i < BUFFER_COUNT(&request->arguments, struct parameter); i++) {
+		if (!text_lists_word("base section", arguments[i].name))
+			return fail(
+				err, ERR_BAD_REQUEST,
+				"unknown parameter '%.100s'; the linked view takes base or section",
+				arguments[i].name);
+		if (text_equal(arguments[i].name, "section") &&
+		    !layout_parse_section(layout, arguments[i].value, err))
+			return false;
+	}
+	if (base && request->arguments.size > sizeof *arguments)
+		return fail(err, ERR_BAD_REQUEST, "give either one base or sections");
+	return !base || text_parse_address(base, &layout->base) ||
+	       fail(err, ERR_BAD_REQUEST, "base '%.100s' is not a hexadecimal address", base);
+}
+
+/* Without a prefix: portable, unless this client would reject that and the linked view can be made.
+ */
+static void choose_view(const struct request *request, struct download *download)
+{
+	const struct elf_facts *elf = &download->origin->elf;
+	const struct arch *arch = arch_find(elf->identity.machine);
+	unsigned client =
+		field_elfutils_version(request_header(request, MHD_HTTP_HEADER_USER_AGENT));
+
+	download->variant.view = request->has_view ? request->view : VIEW_PORTABLE;
+	if (request->has_view || !arch || !arch->portable_since_elfutils ||
+	    !elf->identity.relocatable)
+		return;
+	download->depends_on_user_agent = true;
+	if (client && client < arch->portable_since_elfutils && !elf->relocations.unsupported)
+		download->variant.view = VIEW_LINKED;
+}
+
+/* `section` is NULL for the whole file. */
+static bool send_role(struct request *request, enum role role, const char *section,
+		      struct error *err)
+{
+	SCOPED(layout_fini) struct layout layout = { 0 };
+	struct origin origin;
+	struct download download = { &origin, { VIEW_ORIGINAL, &layout, section }, false };
+	struct build_id id;
+
+	if (!build_id_parse(request_capture(request, "build_id"), &id, err) ||
+	    !read_layout(request, &layout, err) ||
+	    !locate(request->server, &id, role, request->may_block, &origin, err))
+		return false;
+	if (role == ROLE_DEBUGINFO)
+		choose_view(request, &download);
+	return download_send(request, &download, err);
+}
+
+static bool get_debuginfo(struct request *request, struct error *err)
+{
+	return send_role(request, ROLE_DEBUGINFO, NULL, err);
+}
+
+static bool get_executable(struct request *request, struct error *err)
+{
+	return send_role(request, ROLE_EXECUTABLE, NULL, err);
+}
+
+static bool get_section(struct request *request, struct error *err)
+{
+	const char *name = request_capture(request, "name");
+
+	return send_role(request, ROLE_DEBUGINFO, name, err) ||
+	       (err->kind == ERR_NOT_FOUND && send_role(request, ROLE_EXECUTABLE, name, err));
+}
+
+const struct route buildid_routes[] = {
+	{ "GET", "/buildid/{build_id}/debuginfo", get_debuginfo, ROUTE_IN_VIEWS,
+	  .label = "debuginfo" },
+	{ "GET", "/buildid/{build_id}/executable", get_executable, ROUTE_IN_VIEWS,
+	  .label = "executable" },
+	{ "GET", "/buildid/{build_id}/section/{name...}", get_section, ROUTE_IN_VIEWS,
+	  .label = "section" },
+	{ 0 },
+};

@@ -1,0 +1,5 @@
+#include "server/routes/routes.h"
+
+const struct route explorer_routes[] = {
+	{ 0 },
+};

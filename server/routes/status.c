@@ -1,0 +1,84 @@
+/* The server's own state, for people, probes and Prometheus. */
+#include <sys/statvfs.h>
+
+#include "indexer/index/packages.h"
+#include "server/http/reply.h"
+#include "server/routes/routes.h"
+#include "server/scan/scanner.h"
+#include "server/search/searcher.h"
+
+static bool get_status(struct request *request, struct error *err)
+{
+	struct server *server = request->server;
+	struct scan_status scan = scanner_status(server->scanner);
+	struct store_usage usage = store_usage(server->store);
+	AUTO_JSON cJSON *status = cJSON_CreateObject();
+	struct index_totals totals;
+
+	if (!index_totals(server->index, &totals, err))
+		return false;
+	json_add_text(status, "version", PACKAGE_VERSION);
+	cJSON_AddBoolToObject(status, "scanning", scan.scanning);
+	json_add_uint(status, "scans_completed", scan.scans_completed);
+	json_add_uint(status, "background_jobs", searcher_backlog(server->searcher));
+
+	cJSON *progress = cJSON_AddObjectToObject(status, "scan");
+	json_add_uint(progress, "files_total", scan.files_total);
+	json_add_uint(progress, "files_done", scan.files_done);
+	json_add_uint(progress, "bytes_total", scan.bytes_total);
+	json_add_uint(progress, "bytes_done", scan.bytes_done);
+
+	cJSON *counts = cJSON_AddObjectToObject(status, "counts");
+	json_add_uint(counts, "packages", totals.packages);
+	json_add_uint(counts, "loose_files", totals.loose_files);
+	json_add_uint(counts, "elf_files", totals.elves);
+	json_add_uint(counts, "problems", totals.problems);
+
+	cJSON *store = cJSON_AddObjectToObject(status, "store");
+	json_add_uint(store, "bytes", usage.bytes);
+	json_add_uint(store, "limit", usage.limit);
+	json_add_uint(store, "entries", usage.entries);
+	return reply_json(request, MHD_HTTP_OK, status, err);
+}
+
+static void measure_free_space(struct metrics *metrics, const char *purpose, const char *path)
+{
+	struct statvfs disk;
+
+	if (statvfs(path, &disk) == 0 && disk.f_blocks)
+		metrics_set(metrics, (double)disk.f_bavail / (double)disk.f_blocks,
+			    "filesys_free_ratio{purpose=\"%s\"}", purpose);
+}
+
+static bool get_metrics(struct request *request, struct error *err)
+{
+	struct server *server = request->server;
+	struct metrics *metrics = &server->metrics;
+	struct store_usage usage = store_usage(server->store);
+	AUTO_BUFFER struct buffer text = { 0 };
+
+	measure_free_space(metrics, "database", index_path(server->index));
+	measure_free_space(metrics, "tmpdir", server->store_dir.text);
+	metrics_set(metrics, (double)usage.bytes, "relinfod_store_bytes");
+	metrics_set(metrics, (double)usage.limit, "relinfod_store_limit_bytes");
+	metrics_set(metrics, (double)usage.entries, "relinfod_store_entries");
+	metrics_set(metrics, (double)usage.evictions, "relinfod_store_evictions_total");
+	metrics_set(metrics, (double)usage.damaged, "relinfod_store_damaged_total");
+	metrics_print(metrics, &text);
+	return reply_buffer(request, MHD_HTTP_OK, "text/plain; version=0.0.4", &text, err);
+}
+
+static bool get_health(struct request *request, struct error *err)
+{
+	AUTO_BUFFER struct buffer text = { 0 };
+
+	buffer_append_text(&text, "ok\n");
+	return reply_buffer(request, MHD_HTTP_OK, "text/plain", &text, err);
+}
+
+const struct route status_routes[] = {
+	{ "GET", "/api/v1/status", get_status, .arguments = "", .label = "api" },
+	{ "GET", "/metrics", get_metrics, ROUTE_IN_VIEWS, .label = "metrics" },
+	{ "GET", "/healthz", get_health, ROUTE_PUBLIC, .label = "health" },
+	{ 0 },
+};

@@ -1,0 +1,10 @@
+/* Forgets the scanned files that have been deleted or changed. */
+#pragma once
+
+#include "server/server.h"
+
+/* Checks every package; with -r, against the include and exclude patterns too. */
+void groom_all(struct server *server);
+
+/* Checks all but `seen`, int64_t package ids, which it sorts. Returns how many were gone. */
+uint64_t groom_unseen(struct server *server, struct buffer *seen);

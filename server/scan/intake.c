@@ -1,0 +1,189 @@
+#include "server/scan/intake.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "indexer/digest.h"
+#include "indexer/findings.h"
+#include "server/package_file.h"
+#include "server/workers/file_jobs.h"
+#include "server/workers/pool.h"
+
+struct collector {
+	struct server *server;
+	struct intake *intake;
+	struct spool findings;
+};
+
+static void collector_fini(struct collector *collector)
+{
+	spool_fini(&collector->findings);
+}
+
+struct package intake_describe(const struct server *server, const char *path, struct stamp stamp)
+{
+	const struct options *options = server->options;
+	const struct limits *limits = &options->limits;
+	const struct archive_rule *rule = scan_rules_archive(&options->rules, path);
+	const char *command = rule && rule->command ? rule->command : "";
+	const uint64_t recipe[] = {
+		RELOCATOR_VERSION,
+		limits->member_size,
+		limits->package_size,
+		limits->section_size,
+		limits->archive_depth,
+		limits->members,
+		options->job_time,
+		options->job_memory,
+		content_of_bytes(BYTES(command, strlen(command))).digest,
+	};
+
+	return (struct package){
+		.path = path,
+		.stamp = stamp,
+		.loose = !rule,
+		.recipe = (int64_t)(content_of_bytes(BYTES_OF(recipe)).digest >> 1),
+	};
+}
+
+static bool on_store_message(struct collector *collector, struct channel *channel,
+			     struct message *message, struct error *err)
+{
+	SCOPED(stored_fini) struct stored entry = STORED_NONE;
+	struct store *store = collector->server->store;
+	/* A key's hash could be forged, so an upload must not get to say what is stored under one.
+	 */
+	bool trusted = !collector->intake->package.uploaded;
+	struct store_key key;
+
+	if (!message_head(message, &key, sizeof key, err))
+		return false;
+	if (message->type == ASK_WANTED) {
+		/* Few files shrink to less than an eighth. */
+		uint8_t wanted = trusted && !store_contains(store, &key, ENCODING_ZSTD) &&
+				 store_has_room(store, key.content.size / 8, ADMIT_SCANNED);
+
+		return channel_send(channel, ANSWER, BYTES_OF(wanted), NO_BYTES, -1, err);
+	}
+	if (!stored_init(&entry, TAKE_FD(message->fd), &key, err))
+		return false;
+	if (trusted)
+		store_admit(store, &key, &entry, ADMIT_SCANNED);
+	return true;
+}
+
+static bool on_worker_message(void *context, struct channel *channel, struct message *message,
+			      struct error *err)
+{
+	struct collector *collector = context;
+	double share;
+
+	if (message->type != TELL_PROGRESS)
+		return on_store_message(collector, channel, message, err);
+	if (!message_head(message, &share, sizeof share, err))
+		return false;
+	if (collector->intake->progress && share >= 0 && share <= 1)
+		collector->intake->progress(collector->intake, share);
+	return writer_write(&collector->findings.writer, buffer_bytes(&message->body), err);
+}
+
+static void forget_findings(void *context)
+{
+	spool_reset(&((struct collector *)context)->findings);
+}
+
+static bool collect(struct collector *collector, struct error *err)
+{
+	const struct intake *intake = collector->intake;
+	const struct package *package = &intake->package;
+	AUTO_BUFFER struct buffer last_findings = { 0 };
+	struct region contents;
+
+	if (!package_file_open(collector->server, intake->lane, package->path, package->stamp,
+			       &contents, err))
+		return false;
+
+	AUTO_CLOSE int fd = contents.fd;
+	struct scan_job head = { contents.size, package->stamp.mtime_ns / 1000000000,
+				 package->loose, intake->threads };
+	struct job job = {
+		.handler = run_scan_job,
+		.head = BYTES_OF(head),
+		.body = BYTES(package->path, strlen(package->path)),
+		.fd = fd,
+		.on_message = on_worker_message,
+		.on_retry = forget_findings,
+		.context = collector,
+		.result = &last_findings,
+	};
+	return pool_run(collector->server->pools[intake->lane], &job, err) &&
+	       writer_write(&collector->findings.writer, buffer_bytes(&last_findings), err);
+}
+
+static void count_elf(struct metrics *metrics, const struct elf_facts *elf, const char *source)
+{
+	const struct relocation_counts *counts = &elf->relocations;
+
+	metrics_add(metrics, elf->identity.debug_grade != DEBUG_NONE,
+		    "found_debuginfo_total{source=\"%s\"}", source);
+	metrics_add(metrics, elf->identity.code_grade != CODE_NONE,
+		    "found_executable_total{source=\"%s\"}", source);
+	metrics_add(metrics, (double)counts->resolved,
+		    "relinfod_relocations_total{outcome=\"resolved\"}");
+	metrics_add(metrics, (double)counts->kept, "relinfod_relocations_total{outcome=\"kept\"}");
+	metrics_add(metrics, (double)counts->unsupported,
+		    "relinfod_relocations_total{outcome=\"unsupported\"}");
+}
+
+/* Comes before recording, as the index is what remembers which problems have been logged. */
+static void announce(struct server *server, struct intake *intake, struct bytes findings)
+{
+	const char *path = intake->package.path;
+	const char *source = intake->package.loose ? "file" : "archive";
+	struct cursor c = cursor_over("findings", findings, false);
+	struct finding found;
+
+	metrics_add(&server->metrics, 1, "scanned_files_total{source=\"%s\"}", source);
+	while (finding_read(&c, &found)) {
+		if (found.type == FINDING_ELF) {
+			intake->elf_count++;
+			count_elf(&server->metrics, &found.elf, source);
+		}
+		if (found.type != FINDING_PROBLEM)
+			continue;
+		intake->problem_count++;
+		if (!index_has_problem(server->index, path, found.name, found.detail)) {
+			log_line(LOG_WARNING, "%s: %s%s%s", path, found.name,
+				 *found.name ? ": " : "", found.detail);
+			metrics_add(&server->metrics, 1, "error_count{relinfod=\"scan\"}");
+		}
+	}
+}
+
+bool intake_run(struct server *server, struct intake *intake, struct error *err)
+{
+	SCOPED(collector_fini)
+	struct collector collector = { server, intake, spool_in(server->workspace.scratch_dir) };
+	struct package package = intake->package;
+	struct error cause;
+	bool scanned = collect(&collector, &cause);
+
+	if (!stamp_is_current(package.stamp, package.path))
+		return fail(err, ERR_CONFLICT, "it changed while it was being scanned");
+	if (!scanned) {
+		if (cause.kind == ERR_BUSY) {
+			*err = cause;
+			return false;
+		}
+		if (error_is_transient(&cause))
+			package.recipe = RECIPE_RETRY;
+		forget_findings(&collector);
+		if (!finding_write(
+			    &(struct finding){ .type = FINDING_PROBLEM, .detail = cause.message },
+			    &collector.findings.writer, err))
+			return false;
+	}
+	if (!spool_seal(&collector.findings, err))
+		return false;
+	announce(server, intake, spool_bytes(&collector.findings));
+	return index_record(server->index, &package, spool_bytes(&collector.findings), err);
+}

@@ -1,0 +1,120 @@
+#include "server/workers/file_jobs.h"
+
+#include "base/cpu.h"
+#include "indexer/scan.h"
+
+enum {
+	FINDINGS_BATCH = 256 << 10
+};
+
+/* A preparer whose store is in the server. */
+struct remote_preparer {
+	struct store_port port;
+	struct channel *channel;
+	struct preparer preparer;
+};
+
+static bool ask_wanted(struct store_port *self, const struct store_key *key, bool *wanted,
+		       struct error *err)
+{
+	SCOPED(message_fini) struct message answer = MESSAGE_NONE;
+	uint8_t yes;
+
+	if (!channel_ask(((struct remote_preparer *)self)->channel, ASK_WANTED, BYTES_OF(*key),
+			 NO_BYTES, &answer, err) ||
+	    !message_head(&answer, &yes, sizeof yes, err))
+		return false;
+	*wanted = yes;
+	return true;
+}
+
+static bool tell_prepared(struct store_port *self, const struct store_key *key, int fd,
+			  struct error *err)
+{
+	return channel_send(((struct remote_preparer *)self)->channel, TELL_PREPARED,
+			    BYTES_OF(*key), NO_BYTES, fd, err);
+}
+
+static bool remote_preparer_init(struct remote_preparer *remote, struct worker *worker,
+				 unsigned threads, struct error *err)
+{
+	remote->port = (struct store_port){ ask_wanted, tell_prepared };
+	remote->channel = &worker->channel;
+	return preparer_init(&remote->preparer, &worker->workspace, &remote->port, threads, err);
+}
+
+static void remote_preparer_fini(struct remote_preparer *remote)
+{
+	if (remote->channel)
+		preparer_fini(&remote->preparer);
+}
+
+/* Findings gather in the job's result, and go out early with each report of progress. */
+struct scan_reporter {
+	struct scan_output output;
+	struct worker *worker;
+	double reported;
+};
+
+static bool tell_progress(struct scan_output *self, double share, struct error *err)
+{
+	struct scan_reporter *reporter = (struct scan_reporter *)self;
+	struct buffer *findings = &reporter->worker->result;
+
+	if (findings->size < FINDINGS_BATCH && share < reporter->reported + 0.01)
+		return true;
+	reporter->reported = share;
+	if (!channel_send(&reporter->worker->channel, TELL_PROGRESS, BYTES_OF(share),
+			  buffer_bytes(findings), -1, err))
+		return false;
+	buffer_truncate(findings, 0);
+	return true;
+}
+
+bool run_scan_job(struct worker *worker, struct message *job, struct error *err)
+{
+	SCOPED(remote_preparer_fini) struct remote_preparer remote = { 0 };
+	struct buffer_writer findings = buffer_writer_to(&worker->result);
+	struct scan_reporter reporter = { { &findings.writer, tell_progress }, worker, 0 };
+	struct scan_job head;
+
+	if (!message_head(job, &head, sizeof head, err) ||
+	    !remote_preparer_init(&remote, worker, head.threads, err))
+		return false;
+
+	struct scan_input input = {
+		{ job->fd, 0, head.size }, buffer_text(&job->body), head.loose, head.mtime
+	};
+	return scan_package(&input, &remote.preparer, &reporter.output, err);
+}
+
+bool run_extract_job(struct worker *worker, struct message *job, struct error *err)
+{
+	SCOPED(remote_preparer_fini) struct remote_preparer remote = { 0 };
+	struct extract_job head;
+
+	return message_head(job, &head, sizeof head, err) &&
+	       remote_preparer_init(&remote, worker, head.threads, err) &&
+	       extract_member((struct region){ job->fd, 0, head.size }, head.loose, &head.target,
+			      BUFFER_ITEMS(&job->body, struct extraction),
+			      BUFFER_COUNT(&job->body, struct extraction), &remote.preparer, err);
+}
+
+bool run_derive_job(struct worker *worker, struct message *job, struct error *err)
+{
+	SCOPED(remote_preparer_fini) struct remote_preparer remote = { 0 };
+	SCOPED(stored_fini) struct stored source = STORED_NONE;
+	struct derive_job head;
+
+	if (!message_head(job, &head, sizeof head, err) ||
+	    !stored_init(&source, TAKE_FD(job->fd), &head.source, err) ||
+	    !remote_preparer_init(&remote, worker, cpu_count(), err))
+		return false;
+	if (head.how == DERIVE_LINKED)
+		return prepare_linked(&remote.preparer, &source,
+				      &(struct layout){ head.base, job->body }, &head.result, err);
+	if (head.how == DERIVE_SECTION)
+		return prepare_section(&remote.preparer, &source, buffer_text(&job->body),
+				       &head.result, err);
+	return prepare_plain_copy(&remote.preparer, &source, &head.result, err);
+}

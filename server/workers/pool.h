@@ -1,0 +1,53 @@
+/*
+ * Long-lived worker processes, started as they are needed. A worker that dies or overruns its
+ * deadline costs one job, and is replaced. Any thread that may block can run a job.
+ */
+#pragma once
+
+#include "server/metrics.h"
+#include "server/workers/worker.h"
+
+struct pool_config {
+	unsigned size;
+	int niceness;
+	bool may_use_network;
+	const struct workspace *workspace; /* borrowed, as is `metrics` */
+	struct metrics *metrics;
+	double job_time;
+	uint64_t job_memory;
+};
+
+struct job {
+	job_handler *handler; /* runs in the worker, with the next three as its message */
+	struct bytes head, body;
+	int fd; /* borrowed; or -1 */
+	/* Jobs with the same value prefer the same worker, for the sake of its caches. */
+	uint64_t affinity;
+	/* Gets every message but the last. It may take the message's parts. Failure ends the job.
+	 */
+	bool (*on_message)(void *context, struct channel *channel, struct message *message,
+			   struct error *err);
+	/* If the worker dies the job is tried once more, after this call, which may be NULL. */
+	void (*on_retry)(void *context);
+	void *context;
+	struct buffer *result; /* gets the body of JOB_DONE or JOB_FAILED; may be NULL */
+};
+
+struct pool;
+
+MUST_CHECK bool pool_new(const struct pool_config *config, struct pool **out, struct error *err);
+void pool_free(struct pool *pool);
+
+/* Waits its turn for a worker, and then for the job to end. */
+MUST_CHECK bool pool_run(struct pool *pool, const struct job *job, struct error *err);
+
+bool pool_has_waiters(struct pool *pool);
+
+/* Jobs that are running or waiting. */
+unsigned pool_load(struct pool *pool);
+
+/* Makes every job fail with ERR_BUSY, now and from now on. `pool` may be NULL. */
+void pool_stop(struct pool *pool);
+
+/* Becomes readable when the pool is stopped. */
+int pool_stop_fd(const struct pool *pool);

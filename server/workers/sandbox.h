@@ -1,0 +1,7 @@
+/* Confines a worker before it sees any input. docs/security.md says what this promises. */
+#pragma once
+
+#include "server/workers/protocol.h"
+
+/* Where the kernel refuses a step, this logs it and goes on. */
+void sandbox_enter(const struct worker_setup *setup);

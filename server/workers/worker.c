@@ -1,0 +1,80 @@
+#include "server/workers/worker.h"
+
+#include <locale.h>
+#include <math.h>
+#include <poll.h>
+#include <sys/prctl.h>
+
+#include "base/log.h"
+#include "server/workers/sandbox.h"
+
+const char code_anchor;
+
+/*
+ * A job stuck in a loop must not outlive the server. PR_SET_PDEATHSIG is no use here: it fires when
+ * the thread that started us ends.
+ */
+static void *exit_with_server(void *unused)
+{
+	while (poll(&(struct pollfd){ .fd = WORKER_FD }, 1, -1) <= 0)
+		continue;
+	_exit(EXIT_FAILURE);
+}
+
+static bool set_up(struct worker *worker, struct message *message, struct error *err)
+{
+	struct worker_setup setup;
+	pthread_t watcher;
+
+	prctl(PR_SET_NAME, "relinfod-worker");
+	/* libarchive drops names that it cannot express in the locale. */
+	setlocale(LC_CTYPE, "C.UTF-8");
+	if (!channel_receive(&worker->channel, message, err) ||
+	    !message_head(message, &setup, sizeof setup, err))
+		return false;
+	worker->workspace = (struct workspace){ setup.limits, buffer_text(&message->body) };
+	if (pthread_create(&watcher, NULL, exit_with_server, NULL) == 0)
+		pthread_detach(watcher);
+	sandbox_enter(&setup);
+	return true;
+}
+
+static bool run_job(struct worker *worker, struct message *job, struct error *err)
+{
+	code_reference handler;
+	struct error cause;
+
+	if (!channel_receive(&worker->channel, job, err) ||
+	    !message_head(job, &handler, sizeof handler, err) ||
+	    !channel_receive(&worker->channel, job, err))
+		return false;
+
+	bool done = CODE_RESOLVE(job_handler *, handler)(worker, job, &cause) &&
+		    buffer_check(&worker->result, &cause);
+	struct bytes result = worker->result.failed ? NO_BYTES : buffer_bytes(&worker->result);
+
+	message_fini(job);
+	done = done ? channel_send(&worker->channel, JOB_DONE, NO_BYTES, result, -1, err)
+		    : channel_send_error(&worker->channel, JOB_FAILED, &cause, result, err);
+	buffer_fini(&worker->result);
+	subject_cache_trim(&worker->subjects);
+	return done;
+}
+
+int worker_main(void)
+{
+	struct worker worker = { .channel = {
+					 .fd = WORKER_FD, .stop_fd = -1, .deadline = INFINITY } };
+	SCOPED(message_fini) struct message setup = MESSAGE_NONE;
+	SCOPED(message_fini) struct message job = MESSAGE_NONE;
+	struct error err;
+
+	if (set_up(&worker, &setup, &err))
+		while (run_job(&worker, &job, &err))
+			continue;
+	subject_cache_fini(&worker.subjects);
+	if (worker.channel.closed)
+		return EXIT_SUCCESS;
+	log_line(LOG_ERROR, "worker: %s", err.message);
+	return EXIT_FAILURE;
+}
