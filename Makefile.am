@@ -1,0 +1,29 @@
+# One non-recursive build. tools/list-sources writes the lists of files, in sources.am.
+
+AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir) $(CORE_CFLAGS) $(SERVER_CFLAGS)
+# Callbacks have the parameters that their type gives them, and tables leave out trailing zeros.
+AM_CFLAGS = -std=gnu17 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
+	-Wmissing-prototypes -Wvla -Wno-unused-parameter -Wno-missing-field-initializers \
+	$(WERROR) $(SANITIZER)
+AM_LDFLAGS = -Wl,--as-needed
+
+include sources.am
+
+bin_PROGRAMS = relinfod relinfo
+# libcore is base/, relocator/, inspector/ and indexer/, which both programs use.
+noinst_LIBRARIES = libcore.a libserver.a
+nodist_libserver_a_SOURCES = embedded.c
+CLEANFILES = embedded.c
+
+relinfo_LDADD = libcore.a $(CORE_LIBS) -lm
+relinfod_SOURCES = server/main.c
+relinfod_LDADD = libserver.a $(relinfo_LDADD) $(SERVER_LIBS)
+
+# The unit tests.
+LDADD = $(relinfod_LDADD) $(CMOCKA_LIBS)
+TESTS = $(check_PROGRAMS)
+
+EXTRA_DIST = LICENSE README.md run .clang-format .clang-tidy setup.cfg $(other_files)
+
+embedded.c: tools/embed sources.am $(embedded_files)
+	$(AM_V_GEN)(cd $(srcdir) && tools/embed $(embedded_files)) >$@.new && mv $@.new $@

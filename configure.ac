@@ -1,0 +1,29 @@
+AC_INIT([relinfod], [0.1.0])
+AC_CONFIG_SRCDIR([server/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-pax no-dist-gzip dist-xz -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+: "${ARFLAGS=cr}"
+AC_SUBST([ARFLAGS])
+AM_PROG_AR
+AC_PROG_RANLIB
+
+PKG_CHECK_MODULES([CORE], [libcjson libzstd liblzma >= 5.4 zlib libelf libdw libbpf
+                           sqlite3 libarchive libxxhash libmd])
+PKG_CHECK_MODULES([SERVER], [libmicrohttpd >= 0.9.74 libseccomp libdebuginfod])
+AC_CHECK_LIB([bz2], [BZ2_bzDecompress], [], [AC_MSG_ERROR([libbz2 is required])])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
+                  [AC_MSG_WARN([without cmocka, make check will fail])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_ARG_WITH([sanitizer],
+            [AS_HELP_STRING([--with-sanitizer=LIST], [such as address,undefined or thread])],
+            [AC_SUBST([SANITIZER],
+                      ["-fsanitize=$withval -fno-sanitize-recover=all -fno-omit-frame-pointer"])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
