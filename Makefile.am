@@ -27,3 +27,7 @@ EXTRA_DIST = LICENSE README.md run .clang-format .clang-tidy setup.cfg $(other_f
 
 embedded.c: tools/embed sources.am $(embedded_files)
 	$(AM_V_GEN)(cd $(srcdir) && tools/embed $(embedded_files)) >$@.new && mv $@.new $@
+
+# For ./run fuzz, whose build is made with clang.
+fuzz_%: tests/fuzz/fuzz_%.c libserver.a libcore.a
+	$(AM_V_CCLD)$(COMPILE) -fsanitize=fuzzer -o $@ $< $(relinfod_LDADD) $(LIBS)

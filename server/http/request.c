@@ -4,15 +4,6 @@
 
 #include "base/text.h"
 
-static void parameters_fini(struct buffer *parameters)
-{
-	for (size_t i = 0; i < BUFFER_COUNT(parameters, struct parameter); i++) {
-		free(BUFFER_ITEMS(parameters, struct parameter)[i].name);
-		free(BUFFER_ITEMS(parameters, struct parameter)[i].value);
-	}
-	buffer_fini(parameters);
-}
-
 void request_fini(struct request *request)
 {
 	parameters_fini(&request->captures);
@@ -21,67 +12,6 @@ void request_fini(struct request *request)
 	cJSON_Delete(request->problem);
 	if (request->response)
 		MHD_destroy_response(request->response);
-}
-
-/* A % that starts no escape stands for itself, as it does for other servers. */
-static bool percent_decode(char *text, struct error *err)
-{
-	char *to = text;
-
-	for (const char *from = text; *from; from++, to++) {
-		*to = *from;
-		if (from[0] == '%' && text_hex_digit(from[1]) >= 0 &&
-		    text_hex_digit(from[2]) >= 0) {
-			*to = (char)(text_hex_digit(from[1]) * 16 + text_hex_digit(from[2]));
-			from += 2;
-		}
-		if (!*to)
-			return fail(err, ERR_BAD_REQUEST, "the URL holds %%00");
-	}
-	*to = 0;
-	return true;
-}
-
-static bool add_parameter(struct buffer *parameters, struct bytes name, struct bytes value,
-			  struct error *err)
-{
-	struct parameter *added = buffer_extend(parameters, sizeof *added);
-
-	if (!added)
-		return fail_no_memory(err);
-	added->name = strndup((const char *)name.data, name.size);
-	added->value = strndup((const char *)value.data, value.size);
-	if (!added->name || !added->value)
-		return fail_no_memory(err);
-	return percent_decode(added->name, err) && percent_decode(added->value, err);
-}
-
-/*
- * Compares segment by segment, before decoding, so that %2F is never a separator. With `captures`,
- * for a path that is known to match, it fills them and fails only with `err`.
- */
-static bool match(const char *pattern, const char *path, struct buffer *captures, struct error *err)
-{
-	for (;;) {
-		pattern += strspn(pattern, "/");
-		path += strspn(path, "/");
-		if (!*pattern || !*path)
-			return !*pattern && !*path;
-
-		size_t wanted = strcspn(pattern, "/"), length = strcspn(path, "/");
-		if (*pattern == '{') {
-			struct bytes name = BYTES(pattern + 1, strcspn(pattern + 1, ".}"));
-
-			if (name.data[name.size] == '.')
-				length = strlen(path);
-			if (captures && !add_parameter(captures, name, BYTES(path, length), err))
-				return false;
-		} else if (wanted != length || memcmp(pattern, path, length) != 0) {
-			return false;
-		}
-		pattern += wanted;
-		path += length;
-	}
 }
 
 /* Returns the rest of the path. */
@@ -108,7 +38,7 @@ static enum MHD_Result read_argument(void *context, enum MHD_ValueKind kind, con
 	struct argument_reader *reader = context;
 
 	if (*name || value)
-		reader->failed = !add_parameter(
+		reader->failed = !parameters_add_encoded(
 			&reader->request->arguments, BYTES(name, strlen(name)),
 			value ? BYTES(value, strlen(value)) : BYTES("", 0), reader->err);
 	return reader->failed ? MHD_NO : MHD_YES;
@@ -142,14 +72,14 @@ bool request_route(struct request *request, const struct route *const *tables, s
 	for (; *tables; tables++)
 		for (const struct route *route = *tables; route->method; route++) {
 			if ((request->has_view && !(route->flags & ROUTE_IN_VIEWS)) ||
-			    !match(route->pattern, path, NULL, err))
+			    !url_matches(route->pattern, path))
 				continue;
 			if (!text_equal(route->method, method)) {
 				other_method = route;
 				continue;
 			}
 			request->route = route;
-			return match(route->pattern, path, &request->captures, err) &&
+			return url_capture(route->pattern, path, &request->captures, err) &&
 			       read_arguments(request, err);
 		}
 	if (!other_method)
@@ -160,22 +90,14 @@ bool request_route(struct request *request, const struct route *const *tables, s
 		    request->method);
 }
 
-static const char *find_parameter(const struct buffer *parameters, const char *name)
-{
-	for (size_t i = 0; i < BUFFER_COUNT(parameters, struct parameter); i++)
-		if (text_equal(BUFFER_ITEMS(parameters, struct parameter)[i].name, name))
-			return BUFFER_ITEMS(parameters, struct parameter)[i].value;
-	return NULL;
-}
-
 const char *request_capture(const struct request *request, const char *name)
 {
-	return find_parameter(&request->captures, name);
+	return parameters_find(&request->captures, name);
 }
 
 const char *request_argument(const struct request *request, const char *name)
 {
-	return find_parameter(&request->arguments, name);
+	return parameters_find(&request->arguments, name);
 }
 
 const char *request_header(const struct request *request, const char *name)

@@ -11,6 +11,7 @@
 
 #include "inspector/query.h"
 #include "relocator/view.h"
+#include "server/http/url.h"
 #include "server/server.h"
 
 struct request;
@@ -22,21 +23,14 @@ enum route_flags {
 };
 
 struct route {
-	const char *method; /* GET covers HEAD. NULL ends a table */
-	/* Such as "/buildid/{build_id}/source/{path...}", where the last takes the rest, slashes
-	 * and all. */
-	const char *pattern;
+	const char *method;  /* GET covers HEAD. NULL ends a table */
+	const char *pattern; /* see url_matches() */
 	bool (*handle)(struct request *request, struct error *err);
 	unsigned flags;
 	const char
 		*arguments;   /* the names allowed in the query, space-separated; NULL allows any */
 	const char *label;    /* its `type` in the metrics */
 	query_handler *query; /* for query_route() */
-};
-
-/* Both are decoded, and hold no NUL. */
-struct parameter {
-	char *name, *value;
 };
 
 struct request {

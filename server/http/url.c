@@ -1,0 +1,89 @@
+#include "server/http/url.h"
+
+#include "base/text.h"
+
+void parameters_fini(struct buffer *parameters)
+{
+	for (size_t i = 0; i < BUFFER_COUNT(parameters, struct parameter); i++) {
+		free(BUFFER_ITEMS(parameters, struct parameter)[i].name);
+		free(BUFFER_ITEMS(parameters, struct parameter)[i].value);
+	}
+	buffer_fini(parameters);
+}
+
+/* A % that starts no escape stands for itself, as it does for other servers. */
+static bool percent_decode(char *text, struct error *err)
+{
+	char *to = text;
+
+	for (const char *from = text; *from; from++, to++) {
+		*to = *from;
+		if (from[0] == '%' && text_hex_digit(from[1]) >= 0 &&
+		    text_hex_digit(from[2]) >= 0) {
+			*to = (char)(text_hex_digit(from[1]) * 16 + text_hex_digit(from[2]));
+			from += 2;
+		}
+		if (!*to)
+			return fail(err, ERR_BAD_REQUEST, "the URL holds %%00");
+	}
+	*to = 0;
+	return true;
+}
+
+bool parameters_add_encoded(struct buffer *parameters, struct bytes name, struct bytes value,
+			    struct error *err)
+{
+	struct parameter *added = buffer_extend(parameters, sizeof *added);
+
+	if (!added)
+		return fail_no_memory(err);
+	added->name = strndup((const char *)name.data, name.size);
+	added->value = strndup((const char *)value.data, value.size);
+	if (!added->name || !added->value)
+		return fail_no_memory(err);
+	return percent_decode(added->name, err) && percent_decode(added->value, err);
+}
+
+/* With `captures`, the path is known to match, and false means that `err` has been filled. */
+static bool match(const char *pattern, const char *path, struct buffer *captures, struct error *err)
+{
+	for (;;) {
+		pattern += strspn(pattern, "/");
+		path += strspn(path, "/");
+		if (!*pattern || !*path)
+			return !*pattern && !*path;
+
+		size_t wanted = strcspn(pattern, "/"), length = strcspn(path, "/");
+		if (*pattern == '{') {
+			struct bytes name = BYTES(pattern + 1, strcspn(pattern + 1, ".}"));
+
+			if (name.data[name.size] == '.')
+				length = strlen(path);
+			if (captures &&
+			    !parameters_add_encoded(captures, name, BYTES(path, length), err))
+				return false;
+		} else if (wanted != length || memcmp(pattern, path, length) != 0) {
+			return false;
+		}
+		pattern += wanted;
+		path += length;
+	}
+}
+
+const char *parameters_find(const struct buffer *parameters, const char *name)
+{
+	for (size_t i = 0; i < BUFFER_COUNT(parameters, struct parameter); i++)
+		if (text_equal(BUFFER_ITEMS(parameters, struct parameter)[i].name, name))
+			return BUFFER_ITEMS(parameters, struct parameter)[i].value;
+	return NULL;
+}
+
+bool url_matches(const char *pattern, const char *path)
+{
+	return match(pattern, path, NULL, NULL);
+}
+
+bool url_capture(const char *pattern, const char *path, struct buffer *captures, struct error *err)
+{
+	return match(pattern, path, captures, err);
+}

@@ -1,0 +1,25 @@
+/* Paths and query arguments. A path is split before it is decoded, so %2F is never a separator. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Both are decoded, and hold no NUL. */
+struct parameter {
+	char *name, *value;
+};
+
+/* These work on a buffer of struct parameter, which owns the strings. */
+void parameters_fini(struct buffer *parameters);
+MUST_CHECK bool parameters_add_encoded(struct buffer *parameters, struct bytes name,
+				       struct bytes value, struct error *err);
+
+/* The value of the first one of that name, or NULL. */
+const char *parameters_find(const struct buffer *parameters, const char *name);
+
+/* `pattern` is such as "/buildid/{build_id}/source/{path...}", where the last takes all the rest.
+ */
+bool url_matches(const char *pattern, const char *path);
+
+/* Adds what each {name} stands for in a path that matches. */
+MUST_CHECK bool url_capture(const char *pattern, const char *path, struct buffer *captures,
+			    struct error *err);
