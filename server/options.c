@@ -62,6 +62,16 @@ static bool set_number(const struct flag *flag, const char *value, struct option
 		    value, flag->least, flag->most);
 }
 
+/* elfutils' manual writes -C=N, and its server takes 0 processors to mean one. */
+static bool set_threads(const struct flag *flag, const char *value, struct options *options,
+			struct error *err)
+{
+	if (!set_number(flag, value && *value == '=' ? value + 1 : value, options, err))
+		return false;
+	*FIELD_OF(uint64_t) += !*FIELD_OF(uint64_t);
+	return true;
+}
+
 static bool set_size(const struct flag *flag, const char *value, struct options *options,
 		     struct error *err)
 {
@@ -109,7 +119,6 @@ static bool add_deb(const struct flag *flag, const char *value, struct options *
 static bool ignore(const struct flag *flag, const char *value, struct options *options,
 		   struct error *err)
 {
-	log_line(LOG_WARNING, "--%s has no meaning for relinfod, and is ignored", flag->name);
 	return true;
 }
 
@@ -123,6 +132,8 @@ static bool ignore(const struct flag *flag, const char *value, struct options *o
 #define SECONDS(name, letter, field, least, help)                                                  \
 	NUMBER(name, letter, "SECONDS", field, least, INT32_MAX, help)
 #define COUNT(name, field, least, help) NUMBER(name, 0, "N", field, least, INT32_MAX, help)
+#define THREADS(name, letter, argument, field, help)                                               \
+	{ name, letter, argument, set_threads, FIELD(field), 0, 1024, help }
 #define IGNORED(name, letter, argument) { name, letter, argument, ignore, 0, 0, 0, "ignored" }
 
 static const struct flag flags[] = {
@@ -136,14 +147,17 @@ static const struct flag flags[] = {
 	  "only paths that match" },
 	{ "exclude", 'X', "REGEX", set_pattern, FIELD(rules.exclude), 0, 0, "no paths that match" },
 	SWITCH("logical", 'L', rules.follow_links, "follow symbolic links"),
+	NUMBER("max-depth", 'M', "LEVELS", max_depth, 0, INT32_MAX,
+	       "of folders below each PATH (no limit)"),
 	SECONDS("rescan-time", 't', rescan_time, 0, "between scans; 0 for only one (300)"),
 	SECONDS("groom-time", 'g', groom_time, 0, "between checks for files that are gone (86400)"),
 	SWITCH("regex-groom", 'r', regex_groom, "also forget files that -I and -X now rule out"),
 	SWITCH("maxigroom", 'G', max_groom, "compact the index at start-up"),
-	NUMBER("concurrency", 'c', "N", concurrency, 1, 1024, "processors to scan with (all)"),
+	THREADS("concurrency", 'c', "N", concurrency, "processors to scan with (all)"),
 	SWITCH("passive", 0, passive, "scan nothing; serve an index that another server writes"),
 	{ "source-root", 0, "DIR", add_text, FIELD(source_roots), 0, 0,
 	  "also serve sources from under DIR" },
+	SWITCH("disable-source-scan", 0, no_sources, "serve no sources of our own"),
 
 	HEADING("Index and store"),
 	TEXT("database", 'd', "FILE", database,
@@ -154,9 +168,18 @@ static const struct flag flags[] = {
 	HEADING("Serving"),
 	NUMBER("port", 'p', "PORT", port, 0, UINT16_MAX, "0 takes a free one (8002)"),
 	TEXT("listen-address", 0, "ADDRESS", listen_address, "an IPv4 or IPv6 address (all)"),
-	NUMBER("connection-pool", 'C', "[N]", http_threads, 1, 1024,
-	       "HTTP threads (one per processor)"),
+	THREADS("connection-pool", 'C', "[N]", http_threads, "HTTP threads (one per processor)"),
 	SECONDS("startup-wait", 0, startup_wait, 0, "of the first scan in which a miss waits (30)"),
+	SECONDS("metadata-maxtime", 0, metadata_time, 0,
+		"for a /metadata search; 0 for no limit (5)"),
+	SWITCH("cors", 0, cors, "let web pages of any origin read the answers"),
+	TEXT("home-redirect", 0, "URL", home_redirect, "redirect / to URL"),
+	TEXT("home-html", 0, "FILE", home_html, "serve FILE as /"),
+
+	HEADING("Upstream servers, from DEBUGINFOD_URLS"),
+	SECONDS("upstream-timeout", 0, upstream_timeout, 1, "of silence before giving up (10)"),
+	COUNT("forwarded-ttl-limit", forwarded_ttl_limit, 0,
+	      "hops after which a miss is not passed on (8)"),
 
 	HEADING("Uploads and tokens"),
 	TEXT("upload-dir", 0, "DIR", upload_dir, "take uploads into DIR, and scan it"),
@@ -184,13 +207,24 @@ static const struct flag flags[] = {
 	HEADING("For elfutils' debuginfod"),
 	{ "fdcache-mbs", 0, "MB", set_megabytes, FIELD(store_size), 0, INT32_MAX,
 	  "as --store-size" },
+	COUNT("fdcache-prefetch", prefetch, 0,
+	      "neighbours to prepare with an extracted file (all)"),
+	NUMBER("fdcache-mintmp", 0, "PERCENT", min_free_percent, 0, 100,
+	       "of free disk space, below which nothing is prepared unasked (0)"),
+	COUNT("scan-checkpoint", scan_checkpoint, 0,
+	      "files between checkpoints of the index; 0 for none (256)"),
+	IGNORED("fdcache-fds", 0, "N"),
+	IGNORED("fdcache-prefetch-fds", 0, "N"),
+	IGNORED("fdcache-prefetch-mbs", 0, "MB"),
+	IGNORED("koji-sigcache", 0, NULL),
 	IGNORED("ddl", 'D', "SQL"),
 
 	HEADING("Other"),
 	{ "verbose", 'v', NULL, count_up, FIELD(verbosity), 0, 0,
 	  "log each request; twice for more" },
 	SWITCH("log-json", 0, log_json, "log one JSON object per line"),
-	SWITCH("help", 'h', help, "print this text"),
+	SWITCH("help", 'h', help, "print this text; -? does too"),
+	SWITCH("usage", 0, help, "the same"),
 	SWITCH("version", 'V', version, "print the version"),
 };
 
@@ -218,10 +252,21 @@ static const struct flag *flag_with_code(int code)
 	return NULL;
 }
 
+/* After all flags have been read, as one of them may say how to log. */
+static void warn_of_ignored(const struct options *options, const bool *given)
+{
+	log_setup(LOG_INFO, options->log_json ? LOG_AS_JSON : LOG_AS_TEXT);
+	for (size_t i = 0; i < COUNT_OF(flags); i++)
+		if (given[i] && flags[i].apply == ignore)
+			log_line(LOG_WARNING, "--%s has no meaning for relinfod, and is ignored",
+				 flags[i].name);
+}
+
 static bool parse_flags(struct options *options, int argc, char **argv, struct error *err)
 {
 	struct option long_options[COUNT_OF(flags) + 1] = { 0 }, *next = long_options;
 	AUTO_BUFFER struct buffer letters = { 0 };
+	bool given[COUNT_OF(flags)] = { 0 };
 
 	buffer_append_text(&letters, ":");
 	for (const struct flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
@@ -233,7 +278,7 @@ static bool parse_flags(struct options *options, int argc, char **argv, struct e
 	}
 	for (int code;
 	     (code = getopt_long(argc, argv, buffer_text(&letters), long_options, NULL)) != -1;) {
-		const struct flag *flag = flag_with_code(code);
+		const struct flag *flag = flag_with_code(code == '?' && optopt == '?' ? 'h' : code);
 
 		if (code == ':')
 			return fail(err, ERR_BAD_REQUEST, "%s needs a value", argv[optind - 1]);
@@ -244,7 +289,9 @@ static bool parse_flags(struct options *options, int argc, char **argv, struct e
 				    argv[optind - 1]);
 		if (!flag->apply(flag, optarg, options, err))
 			return fail_within(err, "--%s", flag->name);
+		given[flag - flags] = true;
 	}
+	warn_of_ignored(options, given);
 	buffer_append(&options->paths, (const void *)(argv + optind),
 		      (size_t)(argc - optind) * sizeof *argv);
 	return buffer_check(&options->paths, err);
@@ -252,9 +299,8 @@ static bool parse_flags(struct options *options, int argc, char **argv, struct e
 
 static bool check_combination(const struct options *options, struct error *err)
 {
-	if (options->passive && options->paths.size)
-		return fail(err, ERR_BAD_REQUEST,
-			    "a --passive server scans nothing, so it takes no PATH");
+	if (options->passive && options->max_groom)
+		return fail(err, ERR_BAD_REQUEST, "a --passive server cannot compact the index");
 	if (options->passive && options->upload_dir)
 		return fail(err, ERR_BAD_REQUEST, "a --passive server cannot take uploads");
 	if (!options->token_file && (options->upload_dir || options->require_token))
@@ -266,9 +312,12 @@ static bool check_combination(const struct options *options, struct error *err)
 bool options_init(struct options *options, int argc, char **argv, struct error *err)
 {
 	*options = (struct options){
+		.max_depth = UINT64_MAX,
 		.rescan_time = 300,
 		.groom_time = 86400,
 		.concurrency = cpu_count(),
+		.scan_checkpoint = 256,
+		.prefetch = UINT64_MAX,
 		.port = 8002,
 		.http_threads = cpu_count(),
 		.startup_wait = 30,

@@ -9,13 +9,16 @@ struct options {
 	struct scan_rules rules;
 	struct buffer paths;        /* of const char *: what to scan */
 	struct buffer source_roots; /* of const char * */
+	uint64_t max_depth;
 	uint64_t rescan_time, groom_time;
 	uint64_t concurrency;
+	uint64_t scan_checkpoint;
 	bool regex_groom, max_groom, no_sources, passive;
 
 	const char *database; /* NULL: the default */
 	const char *store;    /* NULL: beside the index */
 	uint64_t store_size;  /* 0: the default */
+	uint64_t prefetch, min_free_percent;
 
 	const char *listen_address; /* NULL: all */
 	uint64_t port;
