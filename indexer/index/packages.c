@@ -1,6 +1,7 @@
 #include "indexer/index/packages.h"
 
 #include "indexer/findings.h"
+#include "indexer/index/announced.h"
 #include "indexer/index/sql.h"
 
 bool index_find_current(struct index *index, const struct package *package, int64_t *id,
@@ -232,7 +233,8 @@ bool index_groom_step(struct index *index, int64_t *after,
 	SCOPED(transaction_fini) struct transaction transaction = { 0 };
 	AUTO_BUFFER struct buffer gone = { 0 };
 
-	if (!list_gone(index, after, is_gone, context, &gone, err))
+	if ((!*after && !index_forget_announced(index, false, err)) ||
+	    !list_gone(index, after, is_gone, context, &gone, err))
 		return false;
 	if (!gone.size)
 		return true;

@@ -39,12 +39,25 @@ const char index_schema[] =
 	" id INTEGER PRIMARY KEY, package INTEGER NOT NULL, member TEXT NOT NULL, reason TEXT NOT NULL);"
 	"CREATE INDEX problems_by_package ON problems (package);"
 
+	/* Packages that wait to be scanned, and the build ids that they list. */
+	"CREATE TABLE announcements ("
+	" id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, size INTEGER NOT NULL,"
+	" mtime_ns INTEGER NOT NULL);"
+	"CREATE TABLE announced_ids ("
+	" announcement INTEGER NOT NULL, build_id BLOB NOT NULL,"
+	" PRIMARY KEY (announcement, build_id)) WITHOUT ROWID;"
+	"CREATE INDEX announced_by_build_id ON announced_ids (build_id);"
+	"CREATE TRIGGER announcement_removed AFTER DELETE ON announcements BEGIN"
+	" DELETE FROM announced_ids WHERE announcement = old.id;"
+	" END;"
+
 	/* One row, because counting a million rows is too slow for a status page. */
 	"CREATE TABLE totals (packages INTEGER, loose_files INTEGER, elves INTEGER, problems INTEGER);"
 	"INSERT INTO totals VALUES (0, 0, 0, 0);"
 	"CREATE TRIGGER package_added AFTER INSERT ON packages BEGIN"
 	" UPDATE totals SET packages = packages + 1 - new.loose, loose_files = loose_files + new.loose,"
 	"  elves = elves + new.elf_count, problems = problems + new.problem_count;"
+	" DELETE FROM announcements WHERE path = new.path;"
 	" END;"
 	"CREATE TRIGGER package_removed AFTER DELETE ON packages BEGIN"
 	" UPDATE totals SET packages = packages - 1 + old.loose, loose_files = loose_files - old.loose,"

@@ -1,13 +1,26 @@
 """Builds packages with the tools that distributions use.
 
-`files` maps each absolute name in the package to its bytes, or to a Path that holds them.
+`files` maps each absolute name in the package to its bytes, to a Path that holds them, or to a
+HardLink or Symlink.
 """
 
+import shutil
 import tempfile
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from tests.support.programs import run
+
+
+@dataclass(frozen=True)
+class HardLink:
+    name: str  # an earlier name in the same package
+
+
+@dataclass(frozen=True)
+class Symlink:
+    target: str
 
 
 @contextmanager
@@ -18,7 +31,14 @@ def staged(files):
         for name, contents in files.items():
             path = root / name.lstrip("/")
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(contents.read_bytes() if isinstance(contents, Path) else contents)
+            if isinstance(contents, HardLink):
+                path.hardlink_to(root / contents.name.lstrip("/"))
+            elif isinstance(contents, Symlink):
+                path.symlink_to(contents.target)
+            elif isinstance(contents, Path):
+                run("cp", "--sparse=auto", "--no-preserve=mode", contents, path)
+            else:
+                path.write_bytes(contents)
         yield root
 
 
@@ -45,3 +65,53 @@ def make_tar(path, files, compressor=None):
         names = ["./" + name.lstrip("/") for name in files]
         run("tar", *(["-I", compressor] if compressor else ["-a"]), "-cf", path, "-C", root, *names)
     return path
+
+
+RPM_PAYLOADS = {
+    "gzip": "w1.gzdio",
+    "bzip2": "w1.bzdio",
+    "xz": "w1.xzdio",
+    "lzma": "w1.lzdio",
+    "zstd": "w1.zstdio",
+    "none": "w.ufdio",
+}
+
+
+def rpmbuild(path, mode, spec, sources, macros=None):
+    """Builds `spec` and moves the one package that it makes to `path`."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as top:
+        (Path(top) / "sample.spec").write_text(spec)
+        macros = {"_topdir": top, "_tmppath": top, "_dbpath": f"{top}/db", "_sourcedir": sources,
+                  **(macros or {})}
+        defines = [f"--define={key} {value}" for key, value in macros.items()]
+        run("rpmbuild", "--quiet", mode, *defines, f"{top}/sample.spec")
+        (built,) = Path(top).glob("*RPMS/**/*.rpm")
+        shutil.move(built, path)
+    return path
+
+
+def _preamble(name, version, lines):
+    head = [f"Name: {name}", f"Version: {version}", "Release: 1", "Summary: sample", "License: MIT"]
+    return "\n".join([*head, "AutoReqProv: no", *lines, "%description", "sample", ""])
+
+
+def make_rpm(path, files, compression="zstd", name="sample", version="1", provides=()):
+    """The files go in untouched. `compression` is a key of RPM_PAYLOADS, or rpm's own notation."""
+    macros = {
+        "_binary_payload": RPM_PAYLOADS.get(compression, compression),
+        "_build_id_links": "none",
+        "__os_install_post": "%{nil}",
+        "__arch_install_post": "%{nil}",
+    }
+    with staged(files) as root:
+        spec = _preamble(name, version, [f"Provides: {item}" for item in provides])
+        spec += f"%install\ncp -al {root}/. %{{buildroot}}\n%files\n/*\n"
+        return rpmbuild(path, "-bb", spec, root, macros)
+
+
+def make_source_rpm(path, files, name="sample", version="1"):
+    """The names in `files` have no folder."""
+    lines = [f"Source{number}: {file}" for number, file in enumerate(files)]
+    with staged(files) as root:
+        return rpmbuild(path, "-bs", _preamble(name, version, lines), root)
