@@ -1,0 +1,110 @@
+#include "inspector/dwarf/die.h"
+
+#include <inttypes.h>
+
+const char *die_text(Dwarf_Die *die, unsigned attribute)
+{
+	Dwarf_Attribute found;
+	const char *text = dwarf_formstring(dwarf_attr_integrate(die, attribute, &found));
+
+	return text && *text ? text : NULL;
+}
+
+const char *die_name(Dwarf_Die *die)
+{
+	return die_is_void(die) ? NULL : die_text(die, DW_AT_name);
+}
+
+bool die_number(Dwarf_Die *die, unsigned attribute, uint64_t *value)
+{
+	Dwarf_Attribute found;
+	Dwarf_Word number;
+
+	if (!dwarf_attr(die, attribute, &found) || dwarf_formudata(&found, &number) != 0)
+		return false;
+	*value = number;
+	return true;
+}
+
+bool die_flag(Dwarf_Die *die, unsigned attribute)
+{
+	Dwarf_Attribute found;
+	bool value;
+
+	return dwarf_hasattr(die, attribute) &&
+	       dwarf_formflag(dwarf_attr(die, attribute, &found), &value) == 0 && value;
+}
+
+static bool follow(Dwarf_Die *from, Dwarf_Attribute *reference, Dwarf_Die *to, struct error *err)
+{
+	if (dwarf_formref_die(reference, to) && dwarf_tag(to) != DW_TAG_invalid)
+		return true;
+	return fail_at_die(from, err,
+			   reference->form == DW_FORM_ref_sig8 ? "its type unit is missing"
+							       : "its type is not a valid DIE");
+}
+
+bool die_type(Dwarf_Die *die, Dwarf_Die *type, struct error *err)
+{
+	Dwarf_Die from = *die;
+	Dwarf_Attribute reference;
+
+	if (!dwarf_attr_integrate(&from, DW_AT_type, &reference)) {
+		*type = (Dwarf_Die){ 0 };
+		return true;
+	}
+	if (!follow(&from, &reference, type, err))
+		return false;
+	return !dwarf_hasattr(type, DW_AT_signature) ||
+	       !dwarf_attr(type, DW_AT_signature, &reference) ||
+	       follow(&from, &reference, type, err);
+}
+
+/* Not dwarf_decl_file(), which in 0.188 rejects file 0, the unit's own in DWARF 5. */
+const char *die_source(Dwarf_Die *die, uint64_t *line)
+{
+	Dwarf_Attribute found;
+	Dwarf_Word number;
+	Dwarf_Files *files;
+	Dwarf_Half version;
+	Dwarf_Die root;
+	size_t count;
+
+	*line = 0;
+	if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_line, &found), &number) == 0)
+		*line = number;
+	if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &found), &number) != 0 ||
+	    !dwarf_cu_die(found.cu, &root, &version, NULL, NULL, NULL, NULL, NULL) ||
+	    (!number && version < 5) || dwarf_getsrcfiles(&root, &files, &count) != 0 ||
+	    number >= count)
+		return NULL;
+	return dwarf_filesrc(files, number, NULL, NULL);
+}
+
+bool children_next(struct children *each)
+{
+	Dwarf_Die next;
+	int result =
+		each->started ? dwarf_siblingof(&each->die, &next) : dwarf_child(&each->die, &next);
+
+	each->started = true;
+	each->failed = result < 0;
+	if (result != 0)
+		return false;
+	each->failed = (const char *)next.addr <= (const char *)each->die.addr;
+	each->die = next;
+	each->tag = dwarf_tag(&each->die);
+	each->failed |= each->tag == DW_TAG_invalid;
+	return !each->failed;
+}
+
+bool children_check(struct children *each, struct error *err)
+{
+	return !each->failed || fail_at_die(&each->die, err, "it is malformed or cut short");
+}
+
+void die_set_error(Dwarf_Die *die, struct error *err, const char *what)
+{
+	error_set(err, ERR_BAD_INPUT, "DWARF entry at 0x%" PRIx64 ": %s", dwarf_dieoffset(die),
+		  what);
+}

@@ -1,0 +1,75 @@
+/*
+ * Reading one DIE. A Dwarf_Die is a plain value, good as long as its subject; one whose `addr` is
+ * NULL stands for void.
+ */
+#pragma once
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+enum {
+	/* How deep DIEs may nest, and how long a chain of types may be. */
+	DIE_DEPTH_MAX = 256
+};
+
+/* Unique among all open files, and never 0: for a key_map. */
+static inline uint64_t die_key(const Dwarf_Die *die)
+{
+	return (uintptr_t)die->addr;
+}
+
+static inline bool die_is_void(const Dwarf_Die *die)
+{
+	return !die->addr;
+}
+
+/* 0 for void, and for a DIE that cannot be read. */
+static inline int die_tag(Dwarf_Die *die)
+{
+	return die_is_void(die) ? 0 : dwarf_tag(die);
+}
+
+/* These two also look in the DIE's abstract origin and specification. NULL if there is none. */
+const char *die_text(Dwarf_Die *die, unsigned attribute);
+const char *die_name(Dwarf_Die *die);
+
+/* These two look in the DIE alone. *value stays as it is unless the attribute is a constant. */
+bool die_number(Dwarf_Die *die, unsigned attribute, uint64_t *value);
+bool die_flag(Dwarf_Die *die, unsigned attribute);
+
+/* The DIE's DW_AT_type, or void. A stub that stands for a type unit's type is followed. */
+MUST_CHECK bool die_type(Dwarf_Die *die, Dwarf_Die *type, struct error *err);
+
+/* The file that declares it, or NULL, and the line, or 0. The first use reads the unit's lines. */
+const char *die_source(Dwarf_Die *die, uint64_t *line);
+
+/*
+ * The children of a DIE:
+ *
+ *	struct children each = children_of(parent);
+ *	while (children_next(&each))
+ *		use(&each.die, each.tag);
+ *	return children_check(&each, err);
+ */
+struct children {
+	Dwarf_Die die;
+	int tag;
+	bool started, failed;
+};
+
+static inline struct children children_of(const Dwarf_Die *parent)
+{
+	return (struct children){ .die = *parent };
+}
+
+bool children_next(struct children *each);
+MUST_CHECK bool children_check(struct children *each, struct error *err);
+
+/* Sets ERR_BAD_INPUT, with the DIE's offset. */
+void die_set_error(Dwarf_Die *die, struct error *err, const char *what);
+
+#define fail_at_die(die, err, what) (die_set_error(die, err, what), error_false())
+#define fail_too_deep(die, err) fail_at_die(die, err, "it is cyclic, or nested too deeply")

@@ -1,0 +1,111 @@
+#include "inspector/dwarf/scopes.h"
+
+#include "inspector/dwarf/units.h"
+
+void scopes_fini(struct scopes *scopes)
+{
+	key_map_fini(&scopes->units);
+	key_map_fini(&scopes->parents);
+	buffer_fini(&scopes->dies);
+}
+
+static bool note_parent(void *context, const struct walk_step *step, struct error *err)
+{
+	struct scopes *scopes = context;
+	size_t count = BUFFER_COUNT(&scopes->dies, Dwarf_Die);
+
+	if (!step->parent ||
+	    (step->tag == DW_TAG_member && !dwarf_hasattr(step->die, DW_AT_declaration)))
+		return true;
+	if (!count ||
+	    BUFFER_ITEMS(&scopes->dies, Dwarf_Die)[count - 1].addr != step->parent->addr) {
+		buffer_append(&scopes->dies, step->parent, sizeof *step->parent);
+		count++;
+	}
+	return buffer_check(&scopes->dies, err) &&
+	       key_map_put(&scopes->parents, die_key(step->die), count - 1, err);
+}
+
+static bool learn_unit(struct scopes *scopes, Dwarf_Die *die, bool *has_scopes, struct error *err)
+{
+	*has_scopes = false;
+	if (die->cu == scopes->plain)
+		return true;
+
+	const uint64_t *known = key_map_find(&scopes->units, (uintptr_t)die->cu);
+	Dwarf_Die root = unit_root_of(die);
+
+	*has_scopes = known ? *known : !die_is_void(&root) && unit_has_scopes(&root);
+	if (!*has_scopes)
+		scopes->plain = die->cu;
+	return known ||
+	       ((!*has_scopes || unit_walk(&root, WALK_GLOBALS, note_parent, scopes, err)) &&
+		key_map_put(&scopes->units, (uintptr_t)die->cu, *has_scopes, err));
+}
+
+/* A definition outside its class, or an instance of a function, is in its declaration's scope. */
+static bool to_declaration(Dwarf_Die *die)
+{
+	static const unsigned links[] = { DW_AT_specification, DW_AT_abstract_origin };
+	Dwarf_Attribute link;
+
+	for (size_t i = 0; i < COUNT_OF(links); i++)
+		if (dwarf_hasattr(die, links[i]))
+			return dwarf_formref_die(dwarf_attr(die, links[i], &link), die);
+	return false;
+}
+
+/* The stub of a class that is in a type unit may have no name of its own. */
+static void to_type_unit(Dwarf_Die *die)
+{
+	Dwarf_Attribute link;
+	Dwarf_Die type;
+
+	if (dwarf_formref_die(dwarf_attr(die, DW_AT_signature, &link), &type))
+		*die = type;
+}
+
+static bool append_qualifier(struct scopes *scopes, Dwarf_Die die, unsigned depth,
+			     struct buffer *out, struct error *err)
+{
+	bool has_scopes;
+
+	do {
+		if (depth++ > DIE_DEPTH_MAX)
+			return fail_too_deep(&die, err);
+		if (!learn_unit(scopes, &die, &has_scopes, err))
+			return false;
+	} while (has_scopes && to_declaration(&die));
+
+	const uint64_t *position =
+		has_scopes ? key_map_find(&scopes->parents, die_key(&die)) : NULL;
+	if (!position)
+		return true;
+
+	Dwarf_Die parent = BUFFER_ITEMS(&scopes->dies, Dwarf_Die)[*position];
+	to_type_unit(&parent);
+	if (!append_qualifier(scopes, parent, depth, out, err))
+		return false;
+
+	const char *name = die_name(&parent);
+	if (name || die_tag(&parent) == DW_TAG_namespace)
+		buffer_printf(out, "%s::", name ?: "(anonymous namespace)");
+	return true;
+}
+
+bool scopes_name(struct scopes *scopes, Dwarf_Die *die, struct buffer *storage, const char **name,
+		 struct error *err)
+{
+	if (storage->size)
+		buffer_truncate(storage, 0);
+	*name = die_name(die);
+	if (!*name)
+		return true;
+	if (!append_qualifier(scopes, *die, 0, storage, err))
+		return false;
+	if (storage->size) {
+		buffer_append_text(storage, *name);
+		*name = buffer_text(storage);
+	}
+	return buffer_check(storage, err);
+}

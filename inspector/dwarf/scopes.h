@@ -1,0 +1,23 @@
+/* Qualified names, such as `std::vector<int>::iterator`. libdw cannot tell a DIE's parent. */
+#pragma once
+
+#include "base/buffer.h"
+#include "inspector/dwarf/die.h"
+#include "inspector/dwarf/key_map.h"
+
+/* What is known of the units that were asked about. A zeroed struct is empty. */
+struct scopes {
+	struct key_map units;   /* to whether they have scopes */
+	struct key_map parents; /* from a DIE to a position in `dies` */
+	struct buffer dies;
+	Dwarf_CU *plain; /* the last unit that had none */
+};
+
+void scopes_fini(struct scopes *scopes);
+
+/*
+ * Sets *name to the DIE's qualified name, or NULL if it is anonymous. That is in `storage`, which
+ * is overwritten, or if it needs no qualifier in the DWARF itself; `storage` is then left empty.
+ */
+MUST_CHECK bool scopes_name(struct scopes *scopes, Dwarf_Die *die, struct buffer *storage,
+			    const char **name, struct error *err);

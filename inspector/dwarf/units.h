@@ -1,0 +1,52 @@
+/* A file's units, and the DIEs in them that declare something. */
+#pragma once
+
+#include "base/buffer.h"
+#include "inspector/dwarf/die.h"
+
+struct unit {
+	Dwarf_Die root;
+	uint8_t type; /* DW_UT_compile, DW_UT_partial, DW_UT_type or DW_UT_skeleton */
+	uint8_t version;
+	bool supplementary; /* it is in the dwz supplement */
+};
+
+/*
+ * Appends a struct unit for each unit of the file, type units included, and then for each that they
+ * import from the supplement. So every DIE of the file is in exactly one of them.
+ */
+MUST_CHECK bool units_collect(Dwarf *dwarf, struct buffer *units, struct error *err);
+
+/* The root of the unit that holds `die`; void if it cannot be read. */
+Dwarf_Die unit_root_of(Dwarf_Die *die);
+
+/* Such as "C11" or "Rust"; NULL if the unit does not say. */
+const char *unit_language(Dwarf_Die *root);
+
+/* False for C and assembly, where names are never qualified. */
+bool unit_has_scopes(Dwarf_Die *root);
+
+/* The .dwo file that holds a skeleton unit's contents. Nothing here opens it. */
+const char *unit_split_file(Dwarf_Die *root);
+
+enum walk_reach {
+	WALK_GLOBALS, /* the unit's children, and those of namespaces and classes */
+	WALK_LOCALS,  /* those of functions and blocks too */
+};
+
+struct walk_step {
+	Dwarf_Die *die;
+	int tag;
+	Dwarf_Die *parent; /* NULL for a child of the unit */
+	bool local;        /* within a function */
+};
+
+typedef bool walk_visitor(void *context, const struct walk_step *step, struct error *err);
+
+/* Visits DIEs in the file's order, parents first. Imported units are not entered. */
+MUST_CHECK bool unit_walk(Dwarf_Die *root, enum walk_reach reach, walk_visitor *visit,
+			  void *context, struct error *err);
+
+/* unit_walk() over each of the units from units_collect(). */
+MUST_CHECK bool units_walk(const struct buffer *units, enum walk_reach reach, walk_visitor *visit,
+			   void *context, struct error *err);
