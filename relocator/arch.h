@@ -6,11 +6,12 @@
 /* What a relocation does to its field, in the ABIs' terms: symbol S, addend A, place P. */
 enum reloc_operation {
 	RELOC_IGNORE,
-	RELOC_SET,        /* S + A */
-	RELOC_ADD,        /* field + S + A */
-	RELOC_SUB,        /* field - S - A */
-	RELOC_RELATIVE,   /* S + A - P */
-	RELOC_TLS_OFFSET, /* S + A - the start of thread-local storage - the CPU's tls_bias */
+	RELOC_SET,            /* S + A */
+	RELOC_ADD,            /* field + S + A */
+	RELOC_SUB,            /* field - S - A */
+	RELOC_RELATIVE,       /* S + A - P */
+	RELOC_TLS_OFFSET,     /* S + A - the start of thread-local storage - the CPU's tls_bias */
+	RELOC_SECTION_OFFSET, /* S + A - the start of the symbol's section */
 };
 
 enum reloc_field {
@@ -30,8 +31,17 @@ struct reloc_rule {
 	enum reloc_field field;
 };
 
+/* How the r_info of a 64-bit file is divided. */
+enum info_layout {
+	INFO_PLAIN,          /* one word: 32 bits of symbol, 32 of type */
+	INFO_TYPE_WITH_DATA, /* the same, but only the low 8 bits are the type */
+	INFO_THREE_TYPES, /* a 32-bit symbol, then single bytes, of which the last is the first type
+			   */
+};
+
 struct arch {
 	uint16_t machine;
+	uint16_t other_machine; /* another e_machine with the same relocations, or EM_NONE */
 	/* As `uname -m` spells it: 32-bit little- and big-endian, then 64-bit. NULL: the first
 	 * given. */
 	const char *names[4];
@@ -39,7 +49,12 @@ struct arch {
 	const char *aliases;
 	const struct reloc_rule *rules;
 	size_t rule_count;
+	enum info_layout info_layout;
 	uint32_t tls_bias;
+	/* A bit of st_other that marks code whose addresses have their lowest bit set; or 0. */
+	uint8_t odd_address_mark;
+	/* Even with RELA, what a field holds is added to the entry's addend. */
+	bool fields_hold_addends;
 	/*
 	 * Also write kept addresses into their fields, for clients that cannot apply this CPU's
 	 * relocations. It harms clients that add to the field, so it needs a test that shows none

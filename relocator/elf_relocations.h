@@ -1,7 +1,7 @@
 /* A REL or RELA section of either class and byte order, read as one kind of entry. */
 #pragma once
 
-#include "relocator/elf_image.h"
+#include "relocator/arch.h"
 
 struct elf_relocation {
 	uint64_t offset;
@@ -17,20 +17,24 @@ struct elf_relocations {
 	size_t count;
 	unsigned entry_size;
 	bool has_addends;
+	enum info_layout info_layout;
 };
 
 MUST_CHECK static inline bool elf_relocations_open(const struct elf_image *image,
 						   const struct elf_section *section,
 						   struct elf_relocations *table, struct error *err)
 {
+	const struct arch *arch = arch_find(image->machine);
 	bool has_addends = section->type == SHT_RELA;
 	unsigned entry_size = elf_word_size(image) * (has_addends ? 3 : 2);
 
 	if (section->size % entry_size)
 		return fail(err, ERR_BAD_INPUT, "%s: ends in the middle of a relocation",
 			    section->name);
-	*table = (struct elf_relocations){ image, section, section->size / entry_size, entry_size,
-					   has_addends };
+	*table = (struct elf_relocations){
+		image,      section,     section->size / entry_size,
+		entry_size, has_addends, arch ? arch->info_layout : INFO_PLAIN
+	};
 	return true;
 }
 
@@ -44,6 +48,10 @@ static inline struct elf_relocation elf_relocation_at(const struct elf_relocatio
 	if (table->image->is64) {
 		uint64_t info = load_uint(entry + 8, 8, big);
 
+		if (table->info_layout == INFO_THREE_TYPES)
+			info = load_uint(entry + 8, 4, big) << 32 | load_uint(entry + 12, 4, true);
+		else if (table->info_layout == INFO_TYPE_WITH_DATA)
+			info &= ~UINT64_C(0xffffff00);
 		return (struct elf_relocation){
 			.offset = load_uint(entry, 8, big),
 			.addend = table->has_addends ? load_uint(entry + 16, 8, big) : 0,

@@ -64,6 +64,7 @@ struct elf_symbol elf_symbol_at(const struct elf_symbols *symbols, size_t index)
 		.section = section,
 		.type = ELF64_ST_TYPE(info),
 		.binding = ELF64_ST_BIND(info),
+		.other = *FIELD(image, entry, st_other),
 	};
 }
 

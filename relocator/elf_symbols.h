@@ -11,7 +11,7 @@ struct elf_symbol {
 	uint64_t value, size;
 	uint32_t name_offset;
 	uint32_t section; /* SHN_UNDEF, one of the above, or an index that is not checked */
-	uint8_t type, binding;
+	uint8_t type, binding, other;
 };
 
 struct elf_symbols {

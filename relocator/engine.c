@@ -61,9 +61,9 @@ uint64_t engine_tls_start(const struct elf_image *image)
 	return start == UINT64_MAX ? 0 : start;
 }
 
-/* Gives the symbol's address, and notes what it depends on, `sign` times, in the group. */
-static bool use_symbol(const struct engine *engine, uint32_t index, int sign, struct group *group,
-		       uint64_t *address, struct error *err)
+/* Gives the symbol's address, and notes what it depends on in the group. */
+static bool use_symbol(const struct engine *engine, uint32_t index, enum reloc_operation operation,
+		       struct group *group, uint64_t *address, struct error *err)
 {
 	*address = 0;
 	if (index == STN_UNDEF)
@@ -84,11 +84,15 @@ static bool use_symbol(const struct engine *engine, uint32_t index, int sign, st
 			    index, symbol.section);
 
 	const struct elf_section *section = &engine->image->sections[symbol.section];
+	if (operation == RELOC_SECTION_OFFSET)
+		return true;
 	*address += section->address;
+	if (symbol.other & engine->arch->odd_address_mark)
+		*address |= 1;
 	if (section->flags & SHF_ALLOC) {
 		group->unknowable |= group->weight && group->section != symbol.section;
 		group->section = symbol.section;
-		group->weight += sign;
+		group->weight += operation == RELOC_SUB ? -1 : 1;
 	}
 	return true;
 }
@@ -112,8 +116,8 @@ static bool add_to_group(const struct engine *engine, const struct pass *pass,
 				   engine->image->big_endian, &group->field))
 		return fail(err, ERR_BAD_INPUT, "the relocated field does not fit in the section");
 
-	if (pass->entries.has_addends && rule->operation != RELOC_ADD &&
-	    rule->operation != RELOC_SUB) {
+	if (pass->entries.has_addends && !engine->arch->fields_hold_addends &&
+	    rule->operation != RELOC_ADD && rule->operation != RELOC_SUB) {
 		*group = (struct group){
 			.offset = group->offset,
 			.field = group->field,
@@ -125,8 +129,7 @@ static bool add_to_group(const struct engine *engine, const struct pass *pass,
 		group->reads_field = true;
 	}
 
-	int sign = rule->operation == RELOC_SUB ? -1 : 1;
-	if (!use_symbol(engine, entry->symbol, sign, group, &operand, err))
+	if (!use_symbol(engine, entry->symbol, rule->operation, group, &operand, err))
 		return false;
 	operand += entry->addend;
 	if (rule->operation == RELOC_RELATIVE)
@@ -135,7 +138,7 @@ static bool add_to_group(const struct engine *engine, const struct pass *pass,
 		operand -= engine->tls_start + engine->arch->tls_bias;
 		group->unknowable = true;
 	}
-	group->value += sign < 0 ? -operand : operand;
+	group->value += rule->operation == RELOC_SUB ? -operand : operand;
 	return true;
 }
 
