@@ -197,13 +197,14 @@ static bool is_sealed(struct store *store, const struct ledger_key *id, struct s
 	       stamp_equal(entry->seal.stamp, seal.stamp);
 }
 
-/* Returns how often the entry has been used. */
-static unsigned note_use(struct store *store, const struct ledger_key *id, int fd,
-			 const struct stat *status)
+/* Marks the entry as good and, if `is_use`, as used. Returns how often it has been used. */
+static unsigned note_opening(struct store *store, const struct ledger_key *id, int fd,
+			     const struct stat *status, bool is_use)
 {
 	time_t now = time(NULL);
 
-	if (status->st_atime <= status->st_mtime || now - status->st_atime > USE_NOTE_SECONDS)
+	if (is_use &&
+	    (status->st_atime <= status->st_mtime || now - status->st_atime > USE_NOTE_SECONDS))
 		futimens(fd, (struct timespec[]){ { .tv_sec = MAX(now, status->st_mtime + 1) },
 						  { .tv_nsec = UTIME_OMIT } });
 
@@ -218,16 +219,17 @@ static unsigned note_use(struct store *store, const struct ledger_key *id, int f
 	if (!entry)
 		return 1;
 	entry->seal = seal_of(status);
-	ledger_note_use(&store->ledger, entry, now);
+	if (is_use)
+		ledger_note_use(&store->ledger, entry, now);
 	return entry->uses;
 }
 
-bool store_open(struct store *store, const struct store_key *key, enum encoding encoding,
-		bool may_block, struct stored *out, unsigned *uses, struct error *err)
+/* With no `uses` to fill, the opening does not count as a use. */
+static bool open_entry(struct store *store, const struct ledger_key *id, bool may_block,
+		       struct stored *out, unsigned *uses, struct error *err)
 {
 	SCOPED(stored_fini) struct stored stored = STORED_NONE;
-	struct ledger_key id = { *key, encoding };
-	struct path path = path_of(store, &id);
+	struct path path = path_of(store, id);
 	struct stat status;
 	int fd;
 
@@ -235,14 +237,16 @@ bool store_open(struct store *store, const struct store_key *key, enum encoding 
 		if (err->kind != ERR_NOT_FOUND)
 			return fail_within(err, "a stored file");
 		/* Someone may have deleted it; its bytes must not go on counting. */
-		store_contains(store, key, encoding);
+		store_contains(store, &id->key, (enum encoding)id->encoding);
 		return false;
 	}
+	/* The atime is ours to set. */
+	fcntl(fd, F_SETFL, O_NOATIME);
 
-	bool good = stored_init(&stored, fd, key, err) &&
-		    (stored.encoding == encoding ||
+	bool good = stored_init(&stored, fd, &id->key, err) &&
+		    (stored.encoding == id->encoding ||
 		     fail(err, ERR_BAD_INPUT, "it has the wrong encoding"));
-	if (good && !is_sealed(store, &id, seal_of(&status))) {
+	if (good && !is_sealed(store, id, seal_of(&status))) {
 		if (!may_block && stored.body_size > QUICK_CHECK_MAX)
 			return fail(err, ERR_WOULD_BLOCK, "the stored file must be checked first");
 		good = stored_verify(&stored, err);
@@ -251,17 +255,39 @@ bool store_open(struct store *store, const struct store_key *key, enum encoding 
 		LOCK_SCOPE(&store->lock);
 
 		log_line(LOG_WARNING, "%s will be made again: %s", path.text, err->message);
-		discard(store, &id);
+		discard(store, id);
 		store->damaged++;
 		return fail(err, ERR_NOT_FOUND, "the stored file was damaged");
 	}
 
-	unsigned count = note_use(store, &id, stored.fd, &status);
+	unsigned count = note_opening(store, id, stored.fd, &status, uses != NULL);
 	if (uses)
 		*uses = count;
 	*out = stored;
 	stored = STORED_NONE;
 	return true;
+}
+
+bool store_open(struct store *store, const struct store_key *key, enum encoding encoding,
+		bool may_block, struct stored *out, unsigned *uses, struct error *err)
+{
+	unsigned unwanted;
+
+	return open_entry(store, &(struct ledger_key){ *key, encoding }, may_block, out,
+			  uses ? uses : &unwanted, err);
+}
+
+bool store_peek(struct store *store, const struct store_key *key, enum encoding encoding,
+		struct stored *out, struct error *err)
+{
+	return open_entry(store, &(struct ledger_key){ *key, encoding }, true, out, NULL, err);
+}
+
+void store_remove(struct store *store, const struct store_key *key, enum encoding encoding)
+{
+	LOCK_SCOPE(&store->lock);
+
+	discard(store, &(struct ledger_key){ *key, encoding });
 }
 
 static bool contains(struct store *store, const struct ledger_key *id)

@@ -39,6 +39,12 @@ void store_load(struct store *store);
 MUST_CHECK bool store_open(struct store *store, const struct store_key *key, enum encoding encoding,
 			   bool may_block, struct stored *out, unsigned *uses, struct error *err);
 
+/* As store_open(), but it may block, and the entry does not count as used. */
+MUST_CHECK bool store_peek(struct store *store, const struct store_key *key, enum encoding encoding,
+			   struct stored *out, struct error *err);
+
+void store_remove(struct store *store, const struct store_key *key, enum encoding encoding);
+
 bool store_contains(struct store *store, const struct store_key *key, enum encoding encoding);
 
 /* Whether an entry of `size` bytes could be admitted now. */
