@@ -10,6 +10,7 @@
 #include "server/flights.h"
 #include "server/scan/scanner.h"
 #include "server/search/searcher.h"
+#include "server/tokens.h"
 #include "server/workers/pool.h"
 
 static const char *environment(const char *name)
@@ -90,6 +91,10 @@ bool server_init(struct server *server, const struct options *options, struct er
 {
 	*server = (struct server){ .options = options, .tasks = TASKS_INIT };
 	metrics_init(&server->metrics);
+	if (options->token_file && !tokens_new(options->token_file, &server->tokens, err))
+		return false;
+	if (options->upload_dir && !file_make_dirs(options->upload_dir, err))
+		return false;
 	return open_index_and_store(server, err) && create_pools(server, err) &&
 	       flights_new(&server->tasks, &server->flights, err) &&
 	       scanner_new(server, &server->scanner, err) &&
@@ -131,6 +136,7 @@ void server_fini(struct server *server)
 		pool_free(server->pools[i]);
 	store_free(server->store);
 	index_free(server->index);
+	tokens_free(server->tokens);
 	metrics_fini(&server->metrics);
 	if (*server->temporary_dir.text)
 		nftw(server->temporary_dir.text, remove_entry, 8, FTW_DEPTH | FTW_PHYS);

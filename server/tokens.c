@@ -8,7 +8,9 @@
 
 #define BLANKS " \t\r"
 
-enum { FILE_SIZE_MAX = 1 << 20 };
+enum {
+	FILE_SIZE_MAX = 1 << 20
+};
 
 /* Digests are compared, not tokens, so that not even a token's length shows in the time taken. */
 struct token {

@@ -3,7 +3,9 @@
 #include "base/text.h"
 
 /* All bodies in memory together may be as large as this many of the largest. */
-enum { LARGEST_BODIES_MAX = 32 };
+enum {
+	LARGEST_BODIES_MAX = 32
+};
 
 static uint64_t limit_for(const struct request *request)
 {
@@ -16,10 +18,12 @@ bool body_expect(struct request *request, uint64_t size, struct error *err)
 {
 	return size <= limit_for(request) ||
 	       fail(err, ERR_TOO_LARGE, "the body is larger than --max-%s-size (%s)",
-		    request->body_fd >= 0 ? "upload" : "body", text_of_size(limit_for(request)).text);
+		    request->body_fd >= 0 ? "upload" : "body",
+		    text_of_size(limit_for(request)).text);
 }
 
-bool body_take(struct body_receiver *receiver, struct request *request, struct bytes part, struct error *err)
+bool body_take(struct body_receiver *receiver, struct request *request, struct bytes part,
+	       struct error *err)
 {
 	receiver->received += part.size;
 	if (!body_expect(request, receiver->received, err))
@@ -29,7 +33,9 @@ bool body_take(struct body_receiver *receiver, struct request *request, struct b
 
 	receiver->counted += part.size;
 	if ((*receiver->in_memory += part.size) / LARGEST_BODIES_MAX > limit_for(request))
-		return fail(err, ERR_BUSY, "the bodies under way are more than %d times --max-body-size", LARGEST_BODIES_MAX);
+		return fail(err, ERR_BUSY,
+			    "the bodies under way are more than %d times --max-body-size",
+			    LARGEST_BODIES_MAX);
 	buffer_append(&request->body, part.data, part.size);
 	return buffer_check(&request->body, err);
 }

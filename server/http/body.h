@@ -6,18 +6,21 @@
 #include "server/http/request.h"
 
 /* How much of a refused body we read and drop, to be able to say why it was refused. */
-enum { UNWANTED_BODY_MAX = 16 << 20 };
+enum {
+	UNWANTED_BODY_MAX = 16 << 20
+};
 
 struct body_receiver {
 	atomic_uint_fast64_t *in_memory; /* bytes of all requests' bodies; borrowed */
-	uint64_t counted;		 /* our part of those */
+	uint64_t counted;                /* our part of those */
 	uint64_t received;
 };
 
 /* Refuses a body that is announced to be too large, before it is sent. */
 MUST_CHECK bool body_expect(struct request *request, uint64_t size, struct error *err);
 
-MUST_CHECK bool body_take(struct body_receiver *receiver, struct request *request, struct bytes part, struct error *err);
+MUST_CHECK bool body_take(struct body_receiver *receiver, struct request *request,
+			  struct bytes part, struct error *err);
 
 /*
  * Drops a part of a refused request's body. libmicrohttpd can only reply at the end of one, so this

@@ -12,12 +12,14 @@ static const char too_many_from_client;
 
 static int compare_clients(const void *left, const void *right)
 {
-	return strcmp(((const struct client *)left)->address.text, ((const struct client *)right)->address.text);
+	return strcmp(((const struct client *)left)->address.text,
+		      ((const struct client *)right)->address.text);
 }
 
 static struct client *find_or_add(struct connections *connections, const struct client *wanted)
 {
-	struct client **found = (struct client **)tfind(wanted, &connections->clients, compare_clients);
+	struct client **found =
+		(struct client **)tfind(wanted, &connections->clients, compare_clients);
 	AUTO_FREE struct client *added = found ? NULL : malloc(sizeof *added);
 
 	if (!added)
@@ -28,10 +30,14 @@ static struct client *find_or_add(struct connections *connections, const struct 
 
 static void *enter(struct connections *connections, struct MHD_Connection *connection)
 {
-	const struct sockaddr *peer = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+	const struct sockaddr *peer =
+		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
+			->client_addr;
 	struct client wanted = { address_format(peer) };
 	LOCK_SCOPE(&connections->lock);
-	struct client *client = connections->count < connections->options->connections ? find_or_add(connections, &wanted) : NULL;
+	struct client *client = connections->count < connections->options->connections
+					? find_or_add(connections, &wanted)
+					: NULL;
 
 	if (client && client->count < connections->options->client_connections) {
 		client->count++;
@@ -52,7 +58,8 @@ static void leave(struct connections *connections, struct client *client)
 	free(client);
 }
 
-void connections_notify(void *context, struct MHD_Connection *connection, void **state, enum MHD_ConnectionNotificationCode event)
+void connections_notify(void *context, struct MHD_Connection *connection, void **state,
+			enum MHD_ConnectionNotificationCode event)
 {
 	if (event == MHD_CONNECTION_NOTIFY_STARTED)
 		*state = enter(context, connection);
@@ -62,12 +69,16 @@ void connections_notify(void *context, struct MHD_Connection *connection, void *
 
 bool connections_admit(struct request *request, struct error *err)
 {
-	const void *state = MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+	const void *state =
+		MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+			->socket_context;
 
 	if (!state)
-		return fail(err, ERR_BUSY, "there are more connections than --max-connections allows");
+		return fail(err, ERR_BUSY,
+			    "there are more connections than --max-connections allows");
 	if (state != &too_many_from_client)
 		return true;
 	request->status = MHD_HTTP_TOO_MANY_REQUESTS;
-	return fail(err, ERR_BUSY, "your address has more connections than --max-client-connections allows");
+	return fail(err, ERR_BUSY,
+		    "your address has more connections than --max-client-connections allows");
 }

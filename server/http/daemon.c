@@ -1,8 +1,13 @@
 #include "server/http/daemon.h"
 
+#include <sys/param.h>
+
 #include "base/clock.h"
 #include "base/text.h"
 #include "server/http/access_log.h"
+#include "server/http/body.h"
+#include "server/http/connections.h"
+#include "server/http/guard.h"
 #include "server/http/listener.h"
 #include "server/http/reply.h"
 
@@ -18,6 +23,8 @@ struct http {
 	struct listener listener;
 	struct MHD_Daemon *daemon;
 	struct tasks waiting; /* one for each suspended request */
+	struct connections connections;
+	atomic_uint_fast64_t body_bytes;
 
 	pthread_mutex_t lock; /* guards all below */
 	pthread_cond_t drained;
@@ -29,6 +36,7 @@ struct http {
 struct exchange {
 	struct request request;
 	struct http *http;
+	struct body_receiver body;
 	double started;
 	bool handled;
 };
@@ -84,6 +92,7 @@ static enum MHD_Result send_reply(struct exchange *exchange)
 		return MHD_NO;
 	if (is_draining(exchange->http))
 		reply_header(request, MHD_HTTP_HEADER_CONNECTION, "close");
+	guard_add_headers(request);
 	access_log(request, clock_now() - exchange->started);
 	return MHD_queue_response(request->connection, request->status, request->response);
 }
@@ -94,15 +103,17 @@ static void refuse(struct exchange *exchange, const struct error *cause)
 	exchange->handled = true;
 }
 
-static bool check_body_size(const struct request *request, uint64_t size, struct error *err)
+static bool accept_head(struct exchange *exchange, uint64_t body_size, struct error *err)
 {
-	uint64_t limit = request->server->options->body_size;
+	struct request *request = &exchange->request;
+	bool routed = request_route(request, exchange->http->tables, err);
 
-	return size <= limit ||
-	       fail(err, ERR_TOO_LARGE, "the body is larger than --max-body-size (%s)",
-		    text_of_size(limit).text);
+	return guard_admit(request, err) && routed &&
+	       (!request->route->open_body || request->route->open_body(request, err)) &&
+	       body_expect(request, body_size, err);
 }
 
+/* A reply this early closes the connection, which is what spares us a body or a client. */
 static enum MHD_Result begin(struct exchange *exchange)
 {
 	struct request *request = &exchange->request;
@@ -112,27 +123,29 @@ static enum MHD_Result begin(struct exchange *exchange)
 
 	if (length && !text_parse_decimal(length, &size))
 		return MHD_NO;
-	if (request_route(request, exchange->http->tables, &err) &&
-	    check_body_size(request, size, &err))
+	if (!connections_admit(request, &err)) {
+		refuse(exchange, &err);
+		return send_reply(exchange);
+	}
+	exchange->handled = guard_answer_preflight(request);
+	if (exchange->handled || accept_head(exchange, size, &err))
 		return MHD_YES;
 	refuse(exchange, &err);
-	/* A reply this early closes the connection, which is worth it only to be spared a body. */
-	return size || request_header(request, MHD_HTTP_HEADER_TRANSFER_ENCODING)
-		       ? send_reply(exchange)
-		       : MHD_YES;
+
+	/* But a client that is already sending would lose the reply to a reset. */
+	bool client_waits = request_header(request, MHD_HTTP_HEADER_EXPECT) != NULL;
+	return client_waits || size > UNWANTED_BODY_MAX ? send_reply(exchange) : MHD_YES;
 }
 
-static void take_body(struct exchange *exchange, struct bytes part)
+static enum MHD_Result take_body(struct exchange *exchange, struct bytes part)
 {
-	struct request *request = &exchange->request;
 	struct error err;
 
 	if (exchange->handled)
-		return;
-	buffer_append(&request->body, part.data, part.size);
-	if (!buffer_check(&request->body, &err) ||
-	    !check_body_size(request, request->body.size, &err))
+		return body_drop(&exchange->body, &exchange->request, part.size) ? MHD_YES : MHD_NO;
+	if (!body_take(&exchange->body, &exchange->request, part, &err))
 		refuse(exchange, &err);
+	return MHD_YES;
 }
 
 static enum MHD_Result answer(struct exchange *exchange)
@@ -162,9 +175,10 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 	struct exchange *exchange = *state;
 
 	if (exchange && *part_size) {
-		take_body(exchange, BYTES(part, *part_size));
+		struct bytes taken = BYTES(part, *part_size);
+
 		*part_size = 0;
-		return MHD_YES;
+		return take_body(exchange, taken);
 	}
 	if (exchange)
 		return answer(exchange);
@@ -176,7 +190,9 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 		.request = { .server = http->server,
 			     .connection = connection,
 			     .method = method,
-			     .path = path },
+			     .path = path,
+			     .body_fd = -1 },
+		.body.in_memory = &http->body_bytes,
 		.http = http,
 		.started = clock_now(),
 	};
@@ -194,6 +210,7 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
 
 	if (!exchange)
 		return;
+	body_receiver_fini(&exchange->body);
 	request_fini(&exchange->request);
 	free(exchange);
 
@@ -220,6 +237,7 @@ bool http_new(struct server *server, const struct route *const *tables, struct h
 		.server = server,
 		.tables = tables,
 		.waiting = TASKS_INIT,
+		.connections = { options, PTHREAD_MUTEX_INITIALIZER },
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.drained = PTHREAD_COND_INITIALIZER,
 	};
@@ -230,7 +248,15 @@ bool http_new(struct server *server, const struct route *const *tables, struct h
 		{ MHD_OPTION_LISTEN_SOCKET, http->listener.fd, NULL },
 		{ MHD_OPTION_THREAD_POOL_SIZE,
 		  options->http_threads > 1 ? (intptr_t)options->http_threads : 0, NULL },
-		{ MHD_OPTION_CONNECTION_LIMIT, (intptr_t)options->connections, NULL },
+		/* This limit is divided among the threads, though connections need not be. */
+		{ MHD_OPTION_CONNECTION_LIMIT,
+		  (intptr_t)MIN(connections_with_spare(options->connections) *
+					options->http_threads,
+				INT_MAX),
+		  NULL },
+		{ MHD_OPTION_PER_IP_CONNECTION_LIMIT,
+		  (intptr_t)connections_with_spare(options->client_connections), NULL },
+		{ MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)connections_notify, &http->connections },
 		{ MHD_OPTION_CONNECTION_TIMEOUT, (intptr_t)options->idle_time, NULL },
 		{ MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY, NULL },
 		{ MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, NULL },

@@ -13,12 +13,15 @@ bool guard_require(struct request *request, enum access needed, struct error *er
 	request->status = access == ACCESS_NONE ? MHD_HTTP_UNAUTHORIZED : MHD_HTTP_FORBIDDEN;
 	if (access != ACCESS_NONE)
 		return fail(err, ERR_BAD_REQUEST, "this token may only read");
-	return fail(err, ERR_BAD_REQUEST, "%s", authorization ? "the token is not known" : "this needs a token: send 'Authorization: Bearer TOKEN'");
+	return fail(err, ERR_BAD_REQUEST, "%s",
+		    authorization ? "the token is not known"
+				  : "this needs a token: send 'Authorization: Bearer TOKEN'");
 }
 
 bool guard_admit(struct request *request, struct error *err)
 {
-	return !request->server->options->require_token || (request->route && request->route->flags & ROUTE_PUBLIC) ||
+	return !request->server->options->require_token ||
+	       (request->route && request->route->flags & ROUTE_PUBLIC) ||
 	       guard_require(request, ACCESS_READ, err);
 }
 
@@ -38,7 +41,8 @@ bool guard_answer_preflight(struct request *request)
 void guard_add_headers(struct request *request)
 {
 	if (request->status == MHD_HTTP_UNAUTHORIZED)
-		reply_header(request, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer realm=\"relinfod\"");
+		reply_header(request, MHD_HTTP_HEADER_WWW_AUTHENTICATE,
+			     "Bearer realm=\"relinfod\"");
 	if (request->server->options->cors) {
 		reply_header(request, MHD_HTTP_HEADER_ACCESS_CONTROL_ALLOW_ORIGIN, "*");
 		reply_header(request, "Access-Control-Expose-Headers", "*");

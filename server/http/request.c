@@ -9,6 +9,7 @@ void request_fini(struct request *request)
 	parameters_fini(&request->captures);
 	parameters_fini(&request->arguments);
 	buffer_fini(&request->body);
+	fd_close(&request->body_fd);
 	cJSON_Delete(request->problem);
 	if (request->response)
 		MHD_destroy_response(request->response);

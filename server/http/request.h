@@ -31,6 +31,8 @@ struct route {
 		*arguments;   /* the names allowed in the query, space-separated; NULL allows any */
 	const char *label;    /* its `type` in the metrics */
 	query_handler *query; /* for query_route() */
+	/* Runs before the body arrives, and may set body_fd. It must not block. May be NULL. */
+	bool (*open_body)(struct request *request, struct error *err);
 };
 
 struct request {
@@ -44,6 +46,7 @@ struct request {
 	struct buffer captures;  /* of struct parameter, from the pattern */
 	struct buffer arguments; /* of struct parameter, from the query, in order */
 	struct buffer body;
+	int body_fd; /* owned; unless it is -1, the body goes there instead */
 	bool may_block;
 
 	unsigned status;
