@@ -12,6 +12,15 @@ void file_filter_set_release(struct file_filter *filter, const char *text)
 	text_copy(filter->release, sizeof filter->release, start, strcspn(start, " \t\r\n"));
 }
 
+struct file_filter file_filter_of_kernel(const struct identity *module)
+{
+	struct file_filter filter = { .kinds = 1U << KIND_KERNEL, .near = module->build_id };
+
+	text_copy(filter.release, sizeof filter.release, module->release, SIZE_MAX);
+	text_copy(filter.arch, sizeof filter.arch, module->arch.text, SIZE_MAX);
+	return filter;
+}
+
 static bool names_match(const char *a, const char *b)
 {
 	for (; *a && *b; a++, b++)
@@ -73,12 +82,10 @@ bool catalog_find_one(struct catalog *catalog, const struct file_filter *filter,
 bool catalog_find_kernel(struct catalog *catalog, const struct identity *module,
 			 struct identity *kernel, struct error *err)
 {
-	struct file_filter filter = { .kinds = 1U << KIND_KERNEL, .near = module->build_id };
+	struct file_filter filter = file_filter_of_kernel(module);
 
 	if (!*module->release)
 		return fail(err, ERR_NOT_FOUND, "%s does not say which kernel release it is for",
 			    module->name);
-	file_filter_set_release(&filter, module->release);
-	text_copy(filter.arch, sizeof filter.arch, module->arch.text, SIZE_MAX);
 	return catalog_find_one(catalog, &filter, kernel, err);
 }

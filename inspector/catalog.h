@@ -31,6 +31,9 @@ struct catalog {
 /* Takes a release, or any text that holds a "Linux version ..." banner. */
 void file_filter_set_release(struct file_filter *filter, const char *text);
 
+/* Matches the vmlinux that a module was built for. */
+struct file_filter file_filter_of_kernel(const struct identity *module);
+
 /* Whether the file passes all of the filter but `near`. */
 bool file_filter_matches(const struct file_filter *filter, const struct identity *identity);
 

@@ -26,17 +26,23 @@ bool query_flag(const struct query *query, const char *name, bool *value, struct
 	       fail(err, ERR_BAD_REQUEST, "%s: '%.100s' is neither 1 nor 0", name, text);
 }
 
-bool query_open(const struct query *query, const char *name, enum role role, struct subject **out,
-		struct error *err)
+bool query_build_id(const struct query *query, const char *name, struct build_id *id,
+		    struct error *err)
 {
 	const char *text = query_parameter(query, name);
-	struct build_id id;
 
 	if (!text)
 		return fail(err, ERR_BAD_REQUEST, "%s: a build id is required", name);
-	if (!build_id_parse(text, &id, err))
-		return fail_within(err, "%s", name);
-	return catalog_open_either(query->catalog, &id, role, out, err);
+	return build_id_parse(text, id, err) || fail_within(err, "%s", name);
+}
+
+bool query_open(const struct query *query, const char *name, enum role role, struct subject **out,
+		struct error *err)
+{
+	struct build_id id;
+
+	return query_build_id(query, name, &id, err) &&
+	       catalog_open_either(query->catalog, &id, role, out, err);
 }
 
 bool page_init(struct page *page, const char *limit, const char *cursor, cJSON *list,
@@ -67,7 +73,12 @@ cJSON *page_add(struct page *page, uint64_t position)
 	}
 	page->full = true;
 	snprintf(cursor, sizeof cursor, "%" PRIu64, position);
+	page_set_next(page, cursor);
+	return NULL;
+}
+
+void page_set_next(struct page *page, const char *cursor)
+{
 	cJSON_DeleteItemFromObjectCaseSensitive(page->list, "next");
 	json_add_text(page->list, "next", cursor);
-	return NULL;
 }

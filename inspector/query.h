@@ -34,6 +34,10 @@ MUST_CHECK bool query_number(const struct query *query, const char *name, uint64
 MUST_CHECK bool query_flag(const struct query *query, const char *name, bool *value,
 			   struct error *err);
 
+/* A parameter that must be given. */
+MUST_CHECK bool query_build_id(const struct query *query, const char *name, struct build_id *id,
+			       struct error *err);
+
 /* Opens the file whose build id is in the parameter `name`, preferably the one for `role`. */
 MUST_CHECK bool query_open(const struct query *query, const char *name, enum role role,
 			   struct subject **out, struct error *err);
@@ -71,3 +75,6 @@ MUST_CHECK static inline bool query_page(const struct query *query, struct page 
 
 /* An object to fill, or NULL if the item is not on this page. Positions rise, and may have gaps. */
 cJSON *page_add(struct page *page, uint64_t position);
+
+/* For a list whose cursors are not positions: replaces the one that page_add() set. */
+void page_set_next(struct page *page, const char *cursor);

@@ -3,25 +3,23 @@
 #include "base/text.h"
 #include "indexer/digest.h"
 #include "indexer/index/files.h"
+#include "indexer/index/twins.h"
 #include "server/http/reply.h"
 #include "server/locate.h"
 #include "server/supply.h"
 #include "server/workers/pool.h"
 #include "server/workers/query_job.h"
 
-/* Files with symbols only, or split from their code, have no .modinfo to name them; a twin may. */
+/* A file that was split from its code knows less about itself than its twin does. */
 static void complete_identity(struct server *server, struct identity *identity)
 {
-	struct origin twin;
+	struct twins twins;
 	struct error ignored;
 
-	if (identity->kind == KIND_MODULE && !identity->code_grade &&
-	    index_find(server->index, &identity->build_id, ROLE_EXECUTABLE, &twin, &ignored)) {
-		memcpy(identity->name, twin.elf.identity.name, sizeof identity->name);
-		if (*twin.elf.identity.release)
-			memcpy(identity->release, twin.elf.identity.release,
-			       sizeof identity->release);
-	}
+	if (!identity->code_grade &&
+	    index_find_twins(server->index, &identity->build_id, &twins, &ignored) &&
+	    twins.has[ROLE_DEBUGINFO])
+		*identity = twins_facts(&twins).identity;
 }
 
 static bool find_file(struct server *server, const struct file_question *question,

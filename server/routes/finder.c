@@ -1,5 +1,209 @@
+/* Finding things: the kernels and files served, and what could not be. */
+#include "base/text.h"
+#include "indexer/index/files.h"
+#include "indexer/index/listing.h"
+#include "inspector/sections.h"
+#include "relocator/module_file.h"
+#include "server/http/reply.h"
+#include "server/queries.h"
 #include "server/routes/routes.h"
+#include "server/routes/scope.h"
+
+static bool get_kernels(struct request *request, struct error *err)
+{
+	struct index *index = request->server->index;
+	AUTO_JSON cJSON *list = cJSON_CreateObject();
+	AUTO_BUFFER struct buffer kernels = { 0 };
+	struct kernel scope;
+	struct page page;
+
+	if (!request_page(request, &page, list, err) || !scope_read(request, &scope, err) ||
+	    !index_list_kernels(index, &scope, &kernels, err))
+		return false;
+	for (size_t i = page.first; i < BUFFER_COUNT(&kernels, struct kernel) && !page.full; i++) {
+		cJSON *item = page_add(&page, i);
+
+		if (item &&
+		    !kernel_describe(index, &BUFFER_ITEMS(&kernels, struct kernel)[i], item, err))
+			return false;
+	}
+	return reply_json(request, MHD_HTTP_OK, list, err);
+}
+
+static void describe_origin(const struct twins *file, enum role role, cJSON *summary)
+{
+	const struct origin *origin = &file->origins[role];
+
+	if (!file->has[role]) {
+		cJSON_AddNullToObject(summary, role_name(role));
+		return;
+	}
+
+	cJSON *place = cJSON_AddObjectToObject(summary, role_name(role));
+	json_add_text(place, "path", origin->path.text);
+	json_add_text(place, "member", origin->loose ? NULL : origin->name.text);
+	json_add_uint(place, "size", origin->member.content.size);
+	if (role == ROLE_DEBUGINFO)
+		cJSON_AddBoolToObject(place, "dwarf", origin->elf.identity.debug_grade == DEBUG_FULL);
+	else
+		cJSON_AddBoolToObject(place, "signed", origin->elf.identity.code_grade == CODE_SIGNED);
+}
+
+static void summarize(const struct twins *file, cJSON *summary)
+{
+	struct elf_facts facts = twins_facts(file);
+
+	identity_to_json(&facts.identity, &facts.relocations, summary);
+	describe_origin(file, ROLE_DEBUGINFO, summary);
+	describe_origin(file, ROLE_EXECUTABLE, summary);
+}
+
+static bool add_kernel_of(struct index *index, const struct identity *file, cJSON *summary,
+			  struct error *err)
+{
+	struct file_filter filter = file_filter_of_kernel(file);
+	AUTO_BUFFER struct buffer found = { 0 };
+	struct build_id kernel = { 0 };
+
+	if (file->kind == KIND_MODULE && !index_find_files(index, &filter, &found, err))
+		return false;
+	if (BUFFER_COUNT(&found, struct identity) == 1)
+		kernel = BUFFER_ITEMS(&found, struct identity)->build_id;
+	json_add_build_id(summary, "kernel", &kernel);
+	return true;
+}
+
+static bool get_summary(struct request *request, struct error *err)
+{
+	AUTO_JSON cJSON *summary = cJSON_CreateObject();
+	struct build_id id;
+	struct twins file;
+
+	if (!build_id_parse(request_capture(request, "build_id"), &id, err) ||
+	    !locate_twins(request->server, &id, &file, err))
+		return false;
+
+	struct elf_facts facts = twins_facts(&file);
+	summarize(&file, summary);
+	return add_kernel_of(request->server->index, &facts.identity, summary, err) &&
+	       reply_json(request, MHD_HTTP_OK, summary, err);
+}
+
+/* A cursor is a place in hexadecimal: its rank, the size of its build id, that, and its name. */
+static void write_cursor(const struct listing_place *place, struct buffer *out)
+{
+	buffer_printf(out, "%02x%02x%s", place->rank, place->build_id.size,
+		      build_id_format(&place->build_id).text);
+	for (const char *c = place->name; *c; c++)
+		buffer_printf(out, "%02x", (uint8_t)*c);
+}
+
+static bool read_cursor(const char *text, struct listing_place *place, struct error *err)
+{
+	uint8_t bytes[sizeof *place] = { 0 };
+	size_t size = 0;
+	const char *rest = text;
+
+	for (; size < sizeof bytes && text_hex_digit(rest[0]) >= 0 && text_hex_digit(rest[1]) >= 0;
+	     rest += 2)
+		bytes[size++] = (uint8_t)(text_hex_digit(rest[0]) << 4 | text_hex_digit(rest[1]));
+
+	size_t name_at = 2 + (size_t)bytes[1];
+	if (*rest || name_at > size ||
+	    !build_id_from_bytes(BYTES(bytes + 2, bytes[1]), &place->build_id))
+		return fail(err, ERR_BAD_REQUEST,
+			    "cursor: '%.100s' is not the `next` of an earlier page", text);
+	place->rank = bytes[0];
+	text_copy(place->name, sizeof place->name, (const char *)bytes + name_at, size - name_at);
+	return true;
+}
+
+static bool add_file(void *context, const struct listing_place *place, const struct twins *file)
+{
+	struct page *page = context;
+	cJSON *item = page_add(page, 0);
+	AUTO_BUFFER struct buffer cursor = { 0 };
+
+	if (item)
+		summarize(file, item);
+	if (!page->full)
+		return true;
+	write_cursor(place, &cursor);
+	page_set_next(page, buffer_text(&cursor));
+	return false;
+}
+
+static uint32_t file_kind_bit(const char *word)
+{
+	for (enum file_kind kind = 0; kind < KIND_COUNT; kind++)
+		if (text_equal(word, file_kind_name(kind)))
+			return 1U << kind;
+	return 0;
+}
+
+/* People know a module by the name of its file, too. */
+static void read_name(const struct request *request, const char *argument, char *to,
+		      size_t capacity)
+{
+	const char *name = request_argument(request, argument);
+
+	if (!name)
+		return;
+	text_copy(to, capacity, name, strlen(name) - module_file_suffix_length(name));
+	if (text_ends_with(to, ".ko") && !text_equal(to, ".ko"))
+		to[strlen(to) - strlen(".ko")] = 0;
+}
+
+static bool get_files(struct request *request, struct error *err)
+{
+	const char *cursor = request_argument(request, "cursor");
+	AUTO_JSON cJSON *list = cJSON_CreateObject();
+	struct file_listing listing = { 0 };
+	struct listing_place from = { 0 };
+	struct page page;
+
+	read_name(request, "name", listing.name, sizeof listing.name);
+	read_name(request, "q", listing.part, sizeof listing.part);
+	return page_init(&page, request_argument(request, "limit"), NULL, list, err) &&
+	       (!cursor || read_cursor(cursor, &from, err)) &&
+	       request_kinds(request, file_kind_bit, "module, kernel, executable, library, object",
+			     &listing.kinds, err) &&
+	       scope_read_one_build(request, &listing.scope, err) &&
+	       index_list_files(request->server->index, &listing, &from, add_file, &page, err) &&
+	       reply_json(request, MHD_HTTP_OK, list, err);
+}
+
+static bool add_problem(void *context, const struct listed_problem *problem)
+{
+	struct page *page = context;
+	cJSON *item = page_add(page, problem->number);
+
+	if (item) {
+		json_add_text(item, "path", problem->path);
+		json_add_text(item, "member", problem->member);
+		json_add_text(item, "reason", problem->reason);
+	}
+	return !page->full;
+}
+
+static bool get_problems(struct request *request, struct error *err)
+{
+	AUTO_JSON cJSON *list = cJSON_CreateObject();
+	struct page page;
+
+	return request_page(request, &page, list, err) &&
+	       index_list_problems(request->server->index, page.first, add_problem, &page, err) &&
+	       reply_json(request, MHD_HTTP_OK, list, err);
+}
+
+#define FINDER_ROUTE(pattern, handler, allowed)                                                    \
+	{ "GET", "/api/v1" pattern, handler, ROUTE_BLOCKS, .arguments = (allowed), .label = "api" }
 
 const struct route finder_routes[] = {
+	FINDER_ROUTE("/kernels", get_kernels, "release kernel arch limit cursor"),
+	FINDER_ROUTE("/files", get_files, "name q kind release kernel arch limit cursor"),
+	FINDER_ROUTE("/problems", get_problems, "limit cursor"),
+	FINDER_ROUTE("/buildid/{build_id}", get_summary, ""),
+	QUERY_ROUTE("GET", "/buildid/{build_id}/sections", query_sections, "role limit cursor"),
 	{ 0 },
 };

@@ -1,0 +1,46 @@
+/*
+ * Kernels. A module belongs to each vmlinux of its release and CPU, unless it is packaged with
+ * another build of that vmlinux and not with this one.
+ */
+#pragma once
+
+#include "indexer/index/index.h"
+#include "inspector/catalog.h"
+
+/* Plain data. As a filter, an empty field matches all, and `arch` may have any spelling. */
+struct kernel {
+	char release[128];
+	struct arch_name arch;
+	struct build_id build_id; /* of vmlinux; none if there are only modules */
+};
+
+bool kernel_matches(const struct kernel *filter, const struct kernel *kernel);
+
+/* Appends a struct kernel for each match, in order of release, CPU and build id. */
+MUST_CHECK bool index_list_kernels(struct index *index, const struct kernel *filter,
+				   struct buffer *kernels, struct error *err);
+
+MUST_CHECK bool index_count_modules(struct index *index, const struct kernel *kernel,
+				    uint64_t *count, struct error *err);
+
+/* A build id for which there is full DWARF. Plain data, with no padding. */
+struct debug_file {
+	uint64_t digest; /* changes with the bytes of any of its debug files */
+	uint64_t size;
+	struct build_id build_id;
+	uint8_t unused[7];
+};
+
+/* Appends a struct debug_file for vmlinux, and then for each module. */
+MUST_CHECK bool index_list_kernel_files(struct index *index, const struct kernel *kernel,
+					struct buffer *files, struct error *err);
+
+/*
+ * Appends a struct debug_file for up to `limit` of the files that belong to no kernel, from those
+ * scanned last. `total` gets the number of them all.
+ */
+MUST_CHECK bool index_list_other_files(struct index *index, uint64_t limit, struct buffer *files,
+				       uint64_t *total, struct error *err);
+
+/* A number that changes whenever a package is recorded or forgotten. It is quick. */
+MUST_CHECK bool index_revision(struct index *index, uint64_t *revision, struct error *err);

@@ -1,0 +1,221 @@
+/*
+ * Files are listed in one pass for each rank. SQL picks the index that suits the pass and gives
+ * candidates in order; rank_of() has the last word. Of a build id's rows, only the best is listed.
+ */
+#include "indexer/index/listing.h"
+
+#include <sys/param.h>
+
+#include "base/text.h"
+#include "indexer/index/kernel_rows.h"
+
+enum rank {
+	RANK_NAME_START,
+	RANK_ID_START,
+	RANK_WITHIN_NAME,
+	RANK_NONE,
+};
+
+enum {
+	ID_DIGITS_MIN = 4
+};
+
+struct lister {
+	struct index *index;
+	struct file_listing listing; /* with _ for every - */
+	struct build_id lowest_id, highest_id; /* that start with `part`, if any can */
+	file_visitor *visit;
+	void *context;
+	bool stopped;
+};
+
+#define FOLDED "replace(e.name, '-', '_')"
+/* The same value, which does not tempt SQLite into walking the index of names. */
+#define FOLDED_UNINDEXED "(" FOLDED " || '')"
+#define KIND_AND_RELEASE_FIT "1 << e.kind & ?4 AND (?1 = '' OR +e.release = ?1)"
+
+#define SELECT_CANDIDATES(name, condition)                                                         \
+	"SELECT " name ", e.build_id, e.arch FROM elves e WHERE " condition                        \
+	" AND " KIND_AND_RELEASE_FIT " AND " name " >= ?5 AND (" name                              \
+	" > ?5 OR +e.build_id >= ?6) AND " name " <= ?7 AND e.name LIKE ?10 AND " BELONGS_TO_BUILD \
+	" ORDER BY 1, +e.build_id"
+
+static const char *candidates_query(const struct lister *lister, enum rank rank)
+{
+	const struct file_listing *listing = &lister->listing;
+
+	if (rank == RANK_ID_START)
+		return SELECT_CANDIDATES(FOLDED_UNINDEXED, "e.build_id BETWEEN ?8 AND ?9");
+	if (*listing->name || (rank == RANK_NAME_START && !*listing->scope.release))
+		return SELECT_CANDIDATES(FOLDED, "1");
+	if (*listing->scope.release)
+		return SELECT_CANDIDATES(FOLDED_UNINDEXED, HAS_RELEASE("e"));
+	return SELECT_CANDIDATES(FOLDED_UNINDEXED, "e.name LIKE ?10");
+}
+
+static enum rank rank_of(const struct lister *lister, const char *name, const struct build_id *id)
+{
+	const struct file_listing *listing = &lister->listing;
+
+	if (*listing->name && !text_equal(name, listing->name))
+		return RANK_NONE;
+	if (text_starts_with(name, listing->part))
+		return RANK_NAME_START;
+	if (lister->lowest_id.size &&
+	    strncasecmp(build_id_format(id).text, listing->part, strlen(listing->part)) == 0)
+		return RANK_ID_START;
+	return strcasestr(name, listing->part) ? RANK_WITHIN_NAME : RANK_NONE;
+}
+
+static bool is_best_row(const struct lister *lister, const struct listing_place *place, bool *best,
+			struct error *err)
+{
+	SCOPED(sql_fini)
+	struct sql query = sql_read(lister->index,
+				    "SELECT " FOLDED " FROM elves e WHERE e.build_id = ?5"
+				    " AND " KIND_AND_RELEASE_FIT " ORDER BY e.code_grade DESC, 1");
+	enum rank best_rank = RANK_NONE;
+
+	sql_bind_kernel(&query, &lister->listing.scope);
+	sql_bind_int(&query, lister->listing.kinds);
+	sql_bind_blob(&query, BYTES(place->build_id.data, place->build_id.size));
+	*best = false;
+	while (sql_next(&query)) {
+		const char *name = sql_text(&query);
+		enum rank rank = rank_of(lister, name, &place->build_id);
+
+		if (rank < best_rank) {
+			best_rank = rank;
+			*best = text_equal(name, place->name);
+		}
+	}
+	return sql_check(&query, err);
+}
+
+static bool offer(struct lister *lister, const struct listing_place *place, struct error *err)
+{
+	struct twins file;
+	bool best;
+
+	if (!is_best_row(lister, place, &best, err) ||
+	    (best && !index_find_twins(lister->index, &place->build_id, &file, err)))
+		return false;
+	if (best && twins_exist(&file) &&
+	    lister->listing.kinds & 1U << twins_facts(&file).identity.kind)
+		lister->stopped = !lister->visit(lister->context, place, &file);
+	return true;
+}
+
+static bool list_rank(struct lister *lister, struct listing_place from, struct error *err)
+{
+	const struct file_listing *listing = &lister->listing;
+	const char *arch = listing->scope.arch.text;
+	const char *start = from.rank == RANK_NAME_START ? listing->part : "";
+	char last[sizeof from.name + 1], pattern[sizeof listing->part + 2];
+	struct listing_place place = { .rank = from.rank };
+
+	memset(last, 0xff, sizeof last - 1);
+	last[sizeof last - 1] = 0;
+	if (*listing->name)
+		start = listing->name;
+	memcpy(last, start, strlen(start) + (*listing->name != 0));
+	if (strcmp(from.name, start) < 0) {
+		text_copy(from.name, sizeof from.name, start, SIZE_MAX);
+		from.build_id.size = 0;
+	}
+	stpcpy(stpcpy(stpcpy(pattern, "%"), from.rank == RANK_ID_START ? "" : listing->part), "%");
+
+	SCOPED(sql_fini)
+	struct sql query = sql_read(lister->index, candidates_query(lister, from.rank));
+	sql_bind_kernel(&query, &listing->scope);
+	sql_bind_int(&query, listing->kinds);
+	sql_bind_text(&query, from.name);
+	sql_bind_blob(&query, BYTES(from.build_id.data, from.build_id.size));
+	sql_bind_text(&query, last);
+	sql_bind_blob(&query, BYTES(lister->lowest_id.data, lister->lowest_id.size));
+	sql_bind_blob(&query, BYTES(lister->highest_id.data, lister->highest_id.size));
+	sql_bind_text(&query, pattern);
+	while (!lister->stopped && sql_next(&query)) {
+		struct listing_place before = place;
+
+		text_copy(place.name, sizeof place.name, sql_text(&query), SIZE_MAX);
+		build_id_from_bytes(sql_blob(&query), &place.build_id);
+		if ((build_id_equal(&place.build_id, &before.build_id) &&
+		     text_equal(place.name, before.name)) ||
+		    (*arch && !arch_name_matches(sql_text(&query), arch)) ||
+		    rank_of(lister, place.name, &place.build_id) != place.rank)
+			continue;
+		if (!offer(lister, &place, err))
+			return false;
+	}
+	return sql_check(&query, err);
+}
+
+static void bound_ids(struct lister *lister)
+{
+	const char *part = lister->listing.part;
+	size_t digits = strlen(part);
+	struct build_id *low = &lister->lowest_id, *high = &lister->highest_id;
+
+	if (digits < ID_DIGITS_MIN || digits > 2 * sizeof low->data ||
+	    part[strspn(part, "0123456789abcdefABCDEF")])
+		return;
+	memset(high->data, 0xff, sizeof high->data);
+	for (size_t i = 0; i < digits; i++) {
+		low->data[i / 2] |= (uint8_t)(text_hex_digit(part[i]) << (i % 2 ? 0 : 4));
+		high->data[i / 2] = low->data[i / 2] | (i % 2 ? 0 : 0x0f);
+	}
+	low->size = (uint8_t)((digits + 1) / 2);
+	high->size = BUILD_ID_MAX;
+}
+
+static void fold_dashes(char *name)
+{
+	while ((name = strchr(name, '-')))
+		*name = '_';
+}
+
+bool index_list_files(struct index *index, const struct file_listing *listing,
+		      const struct listing_place *from, file_visitor *visit, void *context,
+		      struct error *err)
+{
+	struct lister lister = { index, *listing, .visit = visit, .context = context };
+	enum rank end = *listing->part ? RANK_NONE : RANK_ID_START;
+
+	fold_dashes(lister.listing.name);
+	fold_dashes(lister.listing.part);
+	bound_ids(&lister);
+	if (!listing->kinds)
+		lister.listing.kinds = UINT32_MAX;
+	/* Every kernel has this name, and names have an index. */
+	if (listing->kinds == 1U << KIND_KERNEL && !*listing->name)
+		text_copy(lister.listing.name, sizeof lister.listing.name, "vmlinux", SIZE_MAX);
+
+	for (struct listing_place start = *from; start.rank < end && !lister.stopped;
+	     start = (struct listing_place){ .rank = start.rank + 1 })
+		if ((start.rank != RANK_ID_START || lister.lowest_id.size) &&
+		    !list_rank(&lister, start, err))
+			return false;
+	return true;
+}
+
+bool index_list_problems(struct index *index, uint64_t first,
+			 bool (*visit)(void *context, const struct listed_problem *), void *context,
+			 struct error *err)
+{
+	SCOPED(sql_fini)
+	struct sql query = sql_read(index, "SELECT x.id, p.path, x.member, x.reason FROM problems x"
+					   " CROSS JOIN packages p ON p.id = x.package"
+					   " WHERE x.id >= ? ORDER BY x.id");
+
+	sql_bind_int(&query, (int64_t)MIN(first, INT64_MAX));
+	for (bool wanted = true; wanted && sql_next(&query);) {
+		struct listed_problem problem = { .number = (uint64_t)sql_int(&query) };
+
+		problem.path = sql_text(&query);
+		problem.member = sql_text(&query);
+		problem.reason = sql_text(&query);
+		wanted = visit(context, &problem);
+	}
+	return sql_check(&query, err);
+}

@@ -1,0 +1,132 @@
+#include "server/routes/scope.h"
+
+#include "base/text.h"
+#include "server/locate.h"
+
+bool locate_twins(struct server *server, const struct build_id *id, struct twins *twins,
+		  struct error *err)
+{
+	if (!index_find_twins(server->index, id, twins, err))
+		return false;
+	for (enum role role = ROLE_DEBUGINFO; role <= ROLE_EXECUTABLE && !twins_exist(twins);
+	     role++) {
+		twins->has[role] = locate(server, id, role, true, &twins->origins[role], err);
+		if (!twins->has[role] && err->kind != ERR_NOT_FOUND)
+			return false;
+	}
+	if (!twins_exist(twins))
+		return fail(err, ERR_NOT_FOUND, "no file has build id %s", build_id_format(id).text);
+
+	/* What a scan has just found may have brought its twin along. */
+	enum role other = twins->has[ROLE_DEBUGINFO] ? ROLE_EXECUTABLE : ROLE_DEBUGINFO;
+	if (!twins->has[other])
+		twins->has[other] = index_find(server->index, id, other, &twins->origins[other], err);
+	return true;
+}
+
+static bool narrow_to_build(struct server *server, const char *id, struct kernel *scope,
+			    struct error *err)
+{
+	struct kernel named = { 0 };
+	struct twins twins;
+
+	if (!build_id_parse(id, &named.build_id, err) ||
+	    !locate_twins(server, &named.build_id, &twins, err))
+		return false;
+
+	struct identity found = twins_facts(&twins).identity;
+	if (found.kind != KIND_KERNEL)
+		return fail(err, ERR_BAD_REQUEST, "%s is the %s %s, not a vmlinux", id,
+			    file_kind_name(found.kind), found.name);
+	if (!*found.release)
+		return fail(err, ERR_BAD_INPUT, "%s does not say which release it is", id);
+	memcpy(named.release, found.release, sizeof named.release);
+	named.arch = found.arch;
+	if (!kernel_matches(scope, &named))
+		return fail(err, ERR_BAD_REQUEST,
+			    "%s is release %s for %s, which is not the release or arch asked for", id,
+			    named.release, named.arch.text);
+	*scope = named;
+	return true;
+}
+
+bool scope_read(struct request *request, struct kernel *scope, struct error *err)
+{
+	const char *release = request_argument(request, "release");
+	const char *arch = request_argument(request, "arch");
+	const char *kernel = request_argument(request, "kernel");
+	struct file_filter filter;
+
+	*scope = (struct kernel){ 0 };
+	file_filter_set_release(&filter, release ? release : "");
+	text_copy(scope->release, sizeof scope->release, filter.release, SIZE_MAX);
+	text_copy(scope->arch.text, sizeof scope->arch.text, arch ? arch : "", SIZE_MAX);
+	if (release && *release && !*scope->release)
+		return fail(err, ERR_BAD_REQUEST, "release: '%.100s' names no release", release);
+	return !kernel || !*kernel || narrow_to_build(request->server, kernel, scope, err) ||
+	       fail_within(err, "kernel");
+}
+
+bool kernel_describe(struct index *index, const struct kernel *kernel, cJSON *item,
+		     struct error *err)
+{
+	struct twins twins;
+	uint64_t modules;
+
+	if (!index_count_modules(index, kernel, &modules, err) ||
+	    !index_find_twins(index, &kernel->build_id, &twins, err))
+		return false;
+
+	enum role role = twins.has[ROLE_DEBUGINFO] ? ROLE_DEBUGINFO : ROLE_EXECUTABLE;
+	json_add_text(item, "release", kernel->release);
+	json_add_text(item, "arch", kernel->arch.text);
+	json_add_build_id(item, "build_id", &kernel->build_id);
+	json_add_text(item, "path", twins.has[role] ? twins.origins[role].path.text : NULL);
+	json_add_uint(item, "modules", modules);
+	return true;
+}
+
+bool scope_read_one_build(struct request *request, struct kernel *scope, struct error *err)
+{
+	struct index *index = request->server->index;
+	AUTO_BUFFER struct buffer found = { 0 };
+	size_t builds = 0;
+
+	if (!scope_read(request, scope, err) ||
+	    (*scope->release && !index_list_kernels(index, scope, &found, err)))
+		return false;
+
+	struct kernel *kernels = BUFFER_ITEMS(&found, struct kernel);
+	for (size_t i = 0; i < BUFFER_COUNT(&found, struct kernel); i++)
+		if (kernels[i].build_id.size)
+			kernels[builds++] = kernels[i];
+	if (builds < 2)
+		return true;
+
+	AUTO_JSON cJSON *problem = cJSON_CreateObject();
+	cJSON *candidates = cJSON_AddArrayToObject(problem, "candidates");
+	for (size_t i = 0; i < builds; i++)
+		if (!kernel_describe(index, &kernels[i], json_append_object(candidates), err))
+			return false;
+	request->problem = TAKE(problem);
+	return fail(err, ERR_CONFLICT,
+		    "release %s is ambiguous: it fits %zu builds; choose one with kernel=BUILD_ID",
+		    scope->release, builds);
+}
+
+bool request_kinds(const struct request *request, uint32_t (*bits_of)(const char *word),
+		   const char *choices, uint32_t *kinds, struct error *err)
+{
+	for (const char *rest = request_argument(request, "kind"); rest && *rest;) {
+		size_t length = strcspn(rest, ",");
+		char word[32];
+
+		text_copy(word, sizeof word, rest, length);
+		if (!bits_of(word))
+			return fail(err, ERR_BAD_REQUEST, "kind: '%s' is not one of %s", word,
+				    choices);
+		*kinds |= bits_of(word);
+		rest += length + (rest[length] == ',');
+	}
+	return true;
+}
