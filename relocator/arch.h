@@ -47,7 +47,7 @@ struct arch {
 	const char *names[4];
 	/* Debian's and the kernel's names, as space-separated ALIAS=NAME. */
 	const char *aliases;
-	const struct reloc_rule *rules;
+	const struct reloc_rule *rules; /* the most frequent first */
 	size_t rule_count;
 	enum info_layout info_layout;
 	uint32_t tls_bias;

@@ -14,9 +14,10 @@ struct elf_relocation {
 struct elf_relocations {
 	const struct elf_image *image;
 	const struct elf_section *section;
+	const uint8_t *data; /* the section's */
 	size_t count;
 	unsigned entry_size;
-	bool has_addends;
+	bool has_addends, is64, big_endian;
 	enum info_layout info_layout;
 };
 
@@ -32,20 +33,35 @@ MUST_CHECK static inline bool elf_relocations_open(const struct elf_image *image
 		return fail(err, ERR_BAD_INPUT, "%s: ends in the middle of a relocation",
 			    section->name);
 	*table = (struct elf_relocations){
-		image,      section,     section->size / entry_size,
-		entry_size, has_addends, arch ? arch->info_layout : INFO_PLAIN
+		.image = image,
+		.section = section,
+		.data = section->data,
+		.count = section->size / entry_size,
+		.entry_size = entry_size,
+		.has_addends = has_addends,
+		.is64 = image->is64,
+		.big_endian = image->big_endian,
+		.info_layout = arch ? arch->info_layout : INFO_PLAIN,
 	};
 	return true;
 }
 
-/* `index` is below `count`. */
-static inline struct elf_relocation elf_relocation_at(const struct elf_relocations *table,
-						      size_t index)
+/* `index` is below `count`, here and below. */
+static inline uint64_t elf_relocation_offset_at(const struct elf_relocations *table, size_t index)
 {
-	const uint8_t *entry = table->section->data + index * table->entry_size;
-	bool big = table->image->big_endian;
+	const uint8_t *entry = table->data + index * table->entry_size;
 
-	if (table->image->is64) {
+	return table->is64 ? load_uint(entry, 8, table->big_endian)
+			   : load_uint(entry, 4, table->big_endian);
+}
+
+__attribute__((always_inline)) static inline struct elf_relocation
+elf_relocation_at(const struct elf_relocations *table, size_t index)
+{
+	const uint8_t *entry = table->data + index * table->entry_size;
+	bool big = table->big_endian;
+
+	if (table->is64) {
 		uint64_t info = load_uint(entry + 8, 8, big);
 
 		if (table->info_layout == INFO_THREE_TYPES)

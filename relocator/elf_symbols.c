@@ -76,6 +76,19 @@ void elf_symbol_set_value(const struct elf_symbols *symbols, size_t index, uint6
 	store_uint(FIELD(image, entry, st_value), elf_word_size(image), image->big_endian, value);
 }
 
+void elf_symbol_lower_section(const struct elf_symbols *symbols, size_t index, uint32_t section)
+{
+	const struct elf_image *image = symbols->image;
+	uint8_t *field =
+		FIELD(image, symbols->table->data + index * ELF_SIZEOF(image, Sym), st_shndx);
+	bool large = section >= SHN_LORESERVE;
+
+	store_uint(field, 2, image->big_endian, large ? SHN_XINDEX : section);
+	if (symbols->large_indices)
+		store_uint(symbols->large_indices->data + 4 * index, 4, image->big_endian,
+			   large ? section : 0);
+}
+
 const char *elf_symbol_name(const struct elf_symbols *symbols, const struct elf_symbol *symbol)
 {
 	const char *name = elf_string(symbols->names, symbol->name_offset);

@@ -35,5 +35,8 @@ struct elf_symbol elf_symbol_at(const struct elf_symbols *symbols, size_t index)
 /* Writes to the image's bytes. */
 void elf_symbol_set_value(const struct elf_symbols *symbols, size_t index, uint64_t value);
 
+/* Writes to the image's bytes. `section` is no higher than the one that the symbol is in. */
+void elf_symbol_lower_section(const struct elf_symbols *symbols, size_t index, uint32_t section);
+
 /* Empty if the symbol has no name, or a bad one. */
 const char *elf_symbol_name(const struct elf_symbols *symbols, const struct elf_symbol *symbol);

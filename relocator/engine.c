@@ -1,7 +1,7 @@
 /*
  * All relocations of one field are decided together, as a group. Evaluating a group gives its value
- * for the present layout, and how that value depends on the layout: each use of a symbol in an
- * allocated section counts +1 or -1 for that section. If the counts cancel, as for a string offset
+ * for the present layout, and how that value depends on the layout: each use of a symbol in a
+ * movable section counts +1 or -1 for that section. If the counts cancel, as for a string offset
  * or the distance between two places in one function, the value is final.
  */
 #include "relocator/engine.h"
@@ -9,10 +9,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "relocator/arch.h"
 #include "relocator/elf_relocations.h"
-#include "relocator/elf_symbols.h"
 #include "relocator/field.h"
+#include "relocator/operands.h"
 
 struct engine {
 	const struct elf_image *image;
@@ -20,26 +19,37 @@ struct engine {
 	enum engine_scope scope;
 	uint64_t tls_start;
 	struct elf_symbols symbols;
+	struct operand *operands;
 	struct relocation_report *report;
+};
+
+struct sort_key {
+	uint64_t offset;
+	size_t number; /* of the entry in the file */
 };
 
 /* The work on one relocation section. */
 struct pass {
-	struct elf_relocations entries;
+	struct elf_relocations entries; /* by rising offset */
 	const struct elf_section *target;
-	uint32_t
-		*order; /* entry numbers by rising offset; NULL if they are in that order already */
-	uint64_t *kept; /* a bit for each entry */
+	bool fields_hold_addends;
+	uint32_t offset_type; /* the CPU's usual type for a 32-bit offset, or 0 */
+	uint64_t fields_end;  /* where the last field so far ends */
+	uint64_t *kept;       /* a bit for each entry of the file */
+	/* Both NULL if the file has its entries in order. */
+	uint8_t *sorted;
+	struct sort_key *order;
 };
 
 struct group {
 	uint64_t offset;
 	struct field field; /* of kind FIELD_NONE until a relocation has an effect */
 	uint64_t value;
-	uint32_t section; /* the allocated section whose address `value` holds `weight` times */
+	uint32_t section; /* the movable section whose address `value` holds `weight` times */
 	int64_t weight;
 	bool unknowable;  /* depends on a second section, or on a symbol that has none */
 	bool reads_field; /* applying it twice would give another value */
+	bool wraps;       /* it accumulates in the field, where the ABIs let it wrap around */
 	bool unsupported; /* and unsupported_type is the first such type */
 	uint32_t unsupported_type;
 };
@@ -61,43 +71,39 @@ uint64_t engine_tls_start(const struct elf_image *image)
 	return start == UINT64_MAX ? 0 : start;
 }
 
+/* Pieces of debug sections are joined only when all is resolved; till then each starts at 0. */
+static uint64_t start_of(const struct engine *engine, const struct elf_section *section)
+{
+	return section->flags & SHF_ALLOC || engine->scope == RESOLVE_ALL ? section->address : 0;
+}
+
 /* Gives the symbol's address, and notes what it depends on in the group. */
 static bool use_symbol(const struct engine *engine, uint32_t index, enum reloc_operation operation,
 		       struct group *group, uint64_t *address, struct error *err)
 {
-	*address = 0;
-	if (index == STN_UNDEF)
-		return true;
-	if (index >= engine->symbols.count)
+	if (index != STN_UNDEF && index >= engine->symbols.count)
 		return fail(err, ERR_BAD_INPUT, "symbol %u does not exist", index);
 
-	struct elf_symbol symbol = elf_symbol_at(&engine->symbols, index);
-	if (symbol.section == SHN_UNDEF || symbol.section == ELF_SECTION_COMMON) {
-		group->unknowable = true;
-		return true;
-	}
-	*address = symbol.value;
-	if (symbol.section == ELF_SECTION_ABSOLUTE)
-		return true;
-	if (symbol.section >= engine->image->section_count)
+	const struct operand *operand = &engine->operands[index];
+	if (operand->kind == OPERAND_BROKEN)
 		return fail(err, ERR_BAD_INPUT, "symbol %u is in section %u, which does not exist",
-			    index, symbol.section);
-
-	const struct elf_section *section = &engine->image->sections[symbol.section];
-	if (operation == RELOC_SECTION_OFFSET)
+			    index, operand->section);
+	*address = operand->value;
+	group->unknowable |= operand->kind == OPERAND_ELSEWHERE;
+	if (operand->kind != OPERAND_MOVABLE)
 		return true;
-	*address += section->address;
-	if (symbol.other & engine->arch->odd_address_mark)
-		*address |= 1;
-	if (section->flags & SHF_ALLOC) {
-		group->unknowable |= group->weight && group->section != symbol.section;
-		group->section = symbol.section;
-		group->weight += operation == RELOC_SUB ? -1 : 1;
-	}
+
+	const struct elf_section *section = &engine->image->sections[operand->section];
+	if (operation == RELOC_SECTION_OFFSET && section->flags & SHF_ALLOC)
+		return true;
+	*address += start_of(engine, section);
+	group->unknowable |= group->weight && group->section != operand->section;
+	group->section = operand->section;
+	group->weight += operation == RELOC_SUB ? -1 : 1;
 	return true;
 }
 
-static bool add_to_group(const struct engine *engine, const struct pass *pass,
+static bool add_to_group(const struct engine *engine, struct pass *pass,
 			 const struct elf_relocation *entry, struct group *group, struct error *err)
 {
 	const struct reloc_rule *rule = arch_rule(engine->arch, entry->type);
@@ -112,29 +118,37 @@ static bool add_to_group(const struct engine *engine, const struct pass *pass,
 		group->unsupported = true;
 		return true;
 	}
-	if (first && !field_locate(pass->target, entry->offset, rule->field,
-				   engine->image->big_endian, &group->field))
-		return fail(err, ERR_BAD_INPUT, "the relocated field does not fit in the section");
+	if (first) {
+		if (!field_locate(pass->target, entry->offset, rule->field,
+				  engine->image->big_endian, &group->field))
+			return fail(err, ERR_BAD_INPUT,
+				    "the relocated field does not fit in the section");
+		/* The result would depend on which of the two is applied now, and which later. */
+		if (entry->offset < pass->fields_end)
+			return fail(err, ERR_BAD_INPUT, "two relocated fields overlap");
+		pass->fields_end = entry->offset + group->field.size;
+	}
 
-	if (pass->entries.has_addends && !engine->arch->fields_hold_addends &&
-	    rule->operation != RELOC_ADD && rule->operation != RELOC_SUB) {
-		*group = (struct group){
-			.offset = group->offset,
-			.field = group->field,
-			.unsupported = group->unsupported,
-			.unsupported_type = group->unsupported_type,
-		};
+	bool accumulates = rule->operation == RELOC_ADD || rule->operation == RELOC_SUB;
+	if (!accumulates && !pass->fields_hold_addends) {
+		group->value = 0;
+		group->weight = 0;
+		group->unknowable = group->reads_field = group->wraps = false;
 	} else if (first) {
 		group->value = field_read(&group->field);
 		group->reads_field = true;
+		group->wraps = accumulates;
+		if (!accumulates)
+			group->value = (uint64_t)sign_extend(group->value, group->field.bits);
 	}
 
 	if (!use_symbol(engine, entry->symbol, rule->operation, group, &operand, err))
 		return false;
 	operand += entry->addend;
-	if (rule->operation == RELOC_RELATIVE)
-		operand -= pass->target->address + entry->offset;
-	if (rule->operation == RELOC_TLS_OFFSET) {
+	if (rule->operation == RELOC_RELATIVE) {
+		operand -= start_of(engine, pass->target) + entry->offset;
+		group->unknowable |= section_is_movable(pass->target);
+	} else if (rule->operation == RELOC_TLS_OFFSET) {
 		operand -= engine->tls_start + engine->arch->tls_bias;
 		group->unknowable = true;
 	}
@@ -142,16 +156,17 @@ static bool add_to_group(const struct engine *engine, const struct pass *pass,
 	return true;
 }
 
-/* A field that adds to itself wraps around by design, and so do 32-bit addresses. */
+/* As a signed or an unsigned number. Arithmetic wraps around at the size of an address. */
 static bool value_fits(const struct engine *engine, const struct group *group)
 {
-	unsigned bits = group->field.bits;
+	unsigned bits = group->field.bits, address_bits = 8 * elf_word_size(engine->image);
 
-	if (bits >= 8 * elf_word_size(engine->image) || group->reads_field)
+	if (bits >= address_bits || group->wraps)
 		return true;
-	return !(group->value >> bits) ||
-	       (group->field.kind != FIELD_ULEB &&
-		(uint64_t)sign_extend(group->value, bits) == group->value);
+
+	int64_t value = sign_extend(group->value, address_bits);
+	return !((uint64_t)value >> bits) ||
+	       (group->field.kind != FIELD_ULEB && sign_extend((uint64_t)value, bits) == value);
 }
 
 static bool note_unsupported(const struct engine *engine, const struct pass *pass,
@@ -169,7 +184,7 @@ static bool note_unsupported(const struct engine *engine, const struct pass *pas
 
 static size_t entry_number(const struct pass *pass, size_t position)
 {
-	return pass->order ? pass->order[position] : position;
+	return pass->order ? pass->order[position].number : position;
 }
 
 /* Applies or keeps the group of entries at positions `first` up to `end`. */
@@ -207,37 +222,75 @@ static bool settle_group(const struct engine *engine, const struct pass *pass,
 	return true;
 }
 
-static bool settle_all(const struct engine *engine, const struct pass *pass, struct error *err)
+/*
+ * Nine relocations in ten are a 32-bit offset into another debug section, alone on its field. This
+ * applies a run of those, from `position`, and returns the first position that needs more thought.
+ * It always leaves the last entry.
+ */
+static size_t settle_offsets(const struct engine *engine, struct pass *pass, size_t position)
 {
-	struct group group = { 0 };
-	size_t first = 0;
+	/* Copies, since the compiler must assume that a write to a field changes anything else. */
+	const struct elf_relocations entries = pass->entries;
+	const struct operand *operands = engine->operands;
+	const struct elf_section target = *pass->target;
+	const size_t symbol_count = engine->symbols.count, start = position;
+	const uint32_t offset_type = pass->offset_type;
+	const bool fields_hold_addends = pass->fields_hold_addends, big = entries.big_endian;
+	uint64_t fields_end = pass->fields_end;
 
-	for (size_t position = 0; position < pass->entries.count; position++) {
-		struct elf_relocation entry =
-			elf_relocation_at(&pass->entries, entry_number(pass, position));
+	for (; position + 1 < entries.count; position++) {
+		struct elf_relocation entry = elf_relocation_at(&entries, position);
 
-		if (entry.offset != group.offset) {
-			if (!settle_group(engine, pass, &group, first, position, err))
-				return false;
-			group = (struct group){ .offset = entry.offset };
-			first = position;
-		}
-		if (!add_to_group(engine, pass, &entry, &group, err))
-			return fail_within(err, "%s+0x%" PRIx64, pass->target->name, entry.offset);
+		if (entry.type != offset_type || entry.symbol >= symbol_count ||
+		    operands[entry.symbol].kind != OPERAND_FIXED || entry.offset < fields_end ||
+		    !range_fits(entry.offset, 4, target.size) ||
+		    entry.offset == elf_relocation_offset_at(&entries, position + 1))
+			break;
+
+		uint8_t *field = target.data + entry.offset;
+		uint64_t value = operands[entry.symbol].value + entry.addend +
+				 (fields_hold_addends ? load_uint(field, 4, big) : 0);
+		if (value > UINT32_MAX)
+			break;
+		store_uint(field, 4, big, value);
+		fields_end = entry.offset + 4;
 	}
-	return settle_group(engine, pass, &group, first, pass->entries.count, err);
+	pass->fields_end = fields_end;
+	engine->report->counts.resolved += position - start;
+	return position;
+}
+
+static bool settle_all(const struct engine *engine, struct pass *pass, struct error *err)
+{
+	for (size_t position = 0; position < pass->entries.count;) {
+		if (pass->offset_type)
+			position = settle_offsets(engine, pass, position);
+
+		struct group group = { .offset =
+					       elf_relocation_offset_at(&pass->entries, position) };
+		size_t first = position;
+		do {
+			struct elf_relocation entry = elf_relocation_at(&pass->entries, position);
+
+			if (!add_to_group(engine, pass, &entry, &group, err))
+				return fail_within(err, "%s+0x%" PRIx64, pass->target->name,
+						   entry.offset);
+		} while (++position < pass->entries.count &&
+			 elf_relocation_offset_at(&pass->entries, position) == group.offset);
+		if (!settle_group(engine, pass, &group, first, position, err))
+			return false;
+	}
+	return true;
 }
 
 /* Entries of one field stay in file order, which is the order in which they apply. */
-static int compare_entries(const void *left, const void *right, void *entries)
+static int compare_keys(const void *left, const void *right)
 {
-	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-	uint64_t a_offset = elf_relocation_at(entries, a).offset;
-	uint64_t b_offset = elf_relocation_at(entries, b).offset;
+	const struct sort_key *a = left, *b = right;
 
-	if (a_offset != b_offset)
-		return a_offset < b_offset ? -1 : 1;
-	return (a > b) - (a < b);
+	if (a->offset != b->offset)
+		return a->offset < b->offset ? -1 : 1;
+	return (a->number > b->number) - (a->number < b->number);
 }
 
 static bool is_sorted(const struct elf_relocations *entries)
@@ -245,7 +298,7 @@ static bool is_sorted(const struct elf_relocations *entries)
 	uint64_t previous = 0;
 
 	for (size_t i = 0; i < entries->count; i++) {
-		uint64_t offset = elf_relocation_at(entries, i).offset;
+		uint64_t offset = elf_relocation_offset_at(entries, i);
 
 		if (offset < previous)
 			return false;
@@ -254,19 +307,25 @@ static bool is_sorted(const struct elf_relocations *entries)
 	return true;
 }
 
+/* Sorts a copy: what stays in the file keeps its order, which some linkers and readers rely on. */
 static bool sort_entries(struct pass *pass, struct error *err)
 {
-	if (is_sorted(&pass->entries))
+	struct elf_relocations *entries = &pass->entries;
+
+	if (is_sorted(entries))
 		return true;
-	if (pass->entries.count > UINT32_MAX)
-		return fail(err, ERR_UNSUPPORTED, "%s: too many relocations", pass->target->name);
-	pass->order = calloc(pass->entries.count, sizeof *pass->order);
-	if (!pass->order)
+	pass->order = calloc(entries->count, sizeof *pass->order);
+	pass->sorted = calloc(entries->count, entries->entry_size);
+	if (!pass->order || !pass->sorted)
 		return fail_no_memory(err);
-	for (size_t i = 0; i < pass->entries.count; i++)
-		pass->order[i] = (uint32_t)i;
-	qsort_r(pass->order, pass->entries.count, sizeof *pass->order, compare_entries,
-		&pass->entries);
+	for (size_t i = 0; i < entries->count; i++)
+		pass->order[i] = (struct sort_key){ elf_relocation_offset_at(entries, i), i };
+	qsort(pass->order, entries->count, sizeof *pass->order, compare_keys);
+	for (size_t i = 0; i < entries->count; i++)
+		memcpy(pass->sorted + i * entries->entry_size,
+		       entries->data + pass->order[i].number * entries->entry_size,
+		       entries->entry_size);
+	entries->data = pass->sorted;
 	return true;
 }
 
@@ -288,10 +347,19 @@ static void drop_resolved(const struct pass *pass, struct elf_section *section)
 static void pass_fini(struct pass *pass)
 {
 	free(pass->order);
+	free(pass->sorted);
 	free(pass->kept);
 }
 
-static bool run_pass(struct engine *engine, struct elf_section *section, struct error *err)
+static uint32_t offset_type_of(const struct arch *arch)
+{
+	for (size_t i = 0; arch && i < arch->rule_count; i++)
+		if (arch->rules[i].operation == RELOC_SET && arch->rules[i].field == FIELD_32)
+			return arch->rules[i].type;
+	return 0;
+}
+
+static bool run_pass(const struct engine *engine, struct elf_section *section, struct error *err)
 {
 	const struct elf_image *image = engine->image;
 	SCOPED(pass_fini) struct pass pass = { .target = &image->sections[section->info] };
@@ -302,6 +370,9 @@ static bool run_pass(struct engine *engine, struct elf_section *section, struct 
 	    section->link != (uint32_t)(engine->symbols.table - image->sections))
 		return fail(err, ERR_BAD_INPUT, "%s: section %u is not the symbol table",
 			    section->name, section->link);
+	pass.fields_hold_addends =
+		!pass.entries.has_addends || (engine->arch && engine->arch->fields_hold_addends);
+	pass.offset_type = offset_type_of(engine->arch);
 	pass.kept = calloc(pass.entries.count / 64 + 1, sizeof *pass.kept);
 	if (!pass.kept)
 		return fail_no_memory(err);
@@ -311,9 +382,15 @@ static bool run_pass(struct engine *engine, struct elf_section *section, struct 
 	return true;
 }
 
+static void engine_fini(struct engine *engine)
+{
+	free(engine->operands);
+}
+
 bool engine_run(struct elf_image *image, enum engine_scope scope, struct relocation_report *report,
 		struct error *err)
 {
+	SCOPED(engine_fini)
 	struct engine engine = {
 		.image = image,
 		.arch = arch_find(image->machine),
@@ -322,7 +399,8 @@ bool engine_run(struct elf_image *image, enum engine_scope scope, struct relocat
 		.report = report,
 	};
 
-	if (!elf_symbols_find(image, SHT_SYMTAB, &engine.symbols, err))
+	if (!elf_symbols_find(image, SHT_SYMTAB, &engine.symbols, err) ||
+	    !operands_new(&engine.symbols, engine.arch, &engine.operands, err))
 		return false;
 	for (uint32_t i = 1; i < image->section_count; i++) {
 		struct elf_section *section = &image->sections[i];

@@ -25,7 +25,7 @@ bool engine_handles(const struct elf_image *image, const struct elf_section *sec
 /*
  * Applies, in place, the relocations of the debug sections of an ET_REL image, for the addresses
  * that its sections have, and shrinks each relocation section to the entries that stay. The
- * sections must be inflated and must not overlap. Adds to `report`.
+ * sections must be inflated, placed (layout.h, pieces.h) and must not overlap. Adds to `report`.
  */
 MUST_CHECK bool engine_run(struct elf_image *image, enum engine_scope scope,
 			   struct relocation_report *report, struct error *err);

@@ -28,7 +28,9 @@ bool section_is_compressed(const struct elf_section *section)
 static bool needs_inflating(const struct elf_image *image, const struct elf_section *section)
 {
 	return section_is_compressed(section) &&
-	       (elf_section_is_debug(section) || engine_handles(image, section));
+	       (elf_section_is_debug(section) || engine_handles(image, section) ||
+		(image->type == ET_REL &&
+		 (section->type == SHT_SYMTAB || section->type == SHT_SYMTAB_SHNDX)));
 }
 
 bool image_needs_inflating(const struct elf_image *image)
@@ -149,7 +151,7 @@ bool image_inflate(struct elf_image *image, const struct limits *limits, struct 
 		if (starts[i] != SIZE_MAX)
 			image->sections[i].data =
 				image->sections[i].size ? storage->data + starts[i] : NULL;
-	for (uint32_t i = 1; i < image->section_count; i++)
+	for (uint32_t i = 1; names.size && i < image->section_count; i++)
 		image->sections[i].name = elf_string(name_table, image->sections[i].name_offset);
 	return true;
 }

@@ -7,7 +7,7 @@
 
 bool section_is_compressed(const struct elf_section *section);
 
-/* Whether any debug section, or its relocations, is compressed. */
+/* Whether any debug section, its relocations or the symbols that those use are compressed. */
 bool image_needs_inflating(const struct elf_image *image);
 
 /*

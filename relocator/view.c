@@ -5,6 +5,7 @@
 #include "relocator/elf_writer.h"
 #include "relocator/inflate.h"
 #include "relocator/link.h"
+#include "relocator/pieces.h"
 
 static const char *const view_names[] = { "original", "portable", "linked" };
 
@@ -43,28 +44,44 @@ static bool write_without_spent_relocations(struct elf_image *image, struct writ
 					    struct error *err)
 {
 	for (uint32_t i = 1; i < image->section_count; i++)
-		if (engine_handles(image, &image->sections[i]))
+		if (engine_handles(image, &image->sections[i])) {
 			image->sections[i].size = 0;
+			image->sections[i].flags &= ~(uint64_t)SHF_COMPRESSED;
+		}
 	return elf_write_keeping_segments(image, out, err);
+}
+
+/* `layout` is NULL if nobody asked for one. */
+static bool place_sections(struct elf_image *image, const struct layout *layout, struct error *err)
+{
+	static const struct layout default_layout;
+
+	if (layout_apply(layout ? layout : &default_layout, image, err))
+		return true;
+	if (!layout && err->kind == ERR_BAD_REQUEST)
+		err->kind = ERR_BAD_INPUT;
+	return false;
 }
 
 static bool write_relocated(struct elf_image *image, enum view view, const struct layout *layout,
 			    const struct workspace *workspace, struct writer *out,
 			    struct relocation_report *report, struct error *err)
 {
-	static const struct layout default_layout;
 	SCOPED(spool_fini) struct spool inflated = spool_in(workspace->scratch_dir);
+	SCOPED(spool_fini) struct spool joined = spool_in(workspace->scratch_dir);
+	SCOPED(pieces_fini) struct pieces pieces = { 0 };
 	bool linked = view == VIEW_LINKED;
 
 	if (!elf_check_no_overlap(image, err) ||
 	    !image_inflate(image, &workspace->limits, &inflated, err) ||
-	    !layout_apply(linked && layout ? layout : &default_layout, image, err) ||
+	    !place_sections(image, linked ? layout : NULL, err) ||
+	    !pieces_place(&pieces, image, err) ||
 	    !engine_run(image, linked ? RESOLVE_ALL : RESOLVE_PORTABLE, report, err))
 		return false;
 	if (!out)
 		return true;
 	if (linked)
-		return link_and_write(image, out, err);
+		return pieces_join(&pieces, image, &joined, err) && link_and_write(image, out, err);
 	/* Then the engine applied nothing, and only counted. */
 	if (!view_portable_differs(image))
 		return writer_write(out, BYTES(image->data, image->size), err);

@@ -1,0 +1,31 @@
+/* What each symbol stands for in a relocation, worked out once rather than at each of its uses. */
+#pragma once
+
+#include "relocator/arch.h"
+#include "relocator/elf_symbols.h"
+
+enum operand_kind {
+	OPERAND_FIXED,     /* absolute, or an offset in a section that nothing moves */
+	OPERAND_MOVABLE,   /* it moves with `section` */
+	OPERAND_ELSEWHERE, /* undefined or common, and taken as 0 */
+	OPERAND_BROKEN,    /* `section` does not exist */
+};
+
+struct operand {
+	uint64_t value; /* without the address of `section` */
+	uint32_t section;
+	enum operand_kind kind;
+};
+
+/*
+ * Whether a loader or a linker decides where the section starts: it is allocated, or is a later
+ * piece of a debug section (pieces.h).
+ */
+static inline bool section_is_movable(const struct elf_section *section)
+{
+	return section->flags & SHF_ALLOC || section->address;
+}
+
+/* An array with an entry for each symbol, which the caller frees. `arch` may be NULL. */
+MUST_CHECK bool operands_new(const struct elf_symbols *symbols, const struct arch *arch,
+			     struct operand **out, struct error *err);
