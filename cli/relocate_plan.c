@@ -1,0 +1,203 @@
+#include "cli/relocate_plan.h"
+
+#include <errno.h>
+#include <fts.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "relocator/elf_image.h"
+#include "relocator/module_file.h"
+
+#define JOBS(plan) BUFFER_ITEMS(&(plan)->jobs, struct relocate_job)
+#define JOB_COUNT(plan) BUFFER_COUNT(&(plan)->jobs, struct relocate_job)
+
+struct inode {
+	uint64_t device, number;
+};
+
+static struct inode inode_of(const struct stat *status)
+{
+	return (struct inode){ status->st_dev, status->st_ino };
+}
+
+static int compare_inodes(const void *left, const void *right)
+{
+	return memcmp(left, right, sizeof(struct inode));
+}
+
+static void job_fini(struct relocate_job *job)
+{
+	free(job->input);
+	free(job->output);
+}
+
+void relocate_plan_fini(struct relocate_plan *plan)
+{
+	for (size_t i = 0; i < JOB_COUNT(plan); i++)
+		job_fini(&JOBS(plan)[i]);
+	buffer_fini(&plan->jobs);
+	buffer_fini(&plan->inputs);
+}
+
+static bool add_job(struct relocate_plan *plan, const char *input, const char *output,
+		    struct error *err)
+{
+	struct relocate_job *job = buffer_extend(&plan->jobs, sizeof *job);
+	struct stat status;
+
+	if (!job)
+		return fail_no_memory(err);
+	*job = (struct relocate_job){ strdup(input), strdup(output) };
+	if (stat(input, &status) == 0) {
+		struct inode inode = inode_of(&status);
+
+		buffer_append(&plan->inputs, &inode, sizeof inode);
+	}
+	return (job->input && job->output && !plan->inputs.failed) || fail_no_memory(err);
+}
+
+/* The result is not compressed, so its name does not say that it is. */
+static bool add_job_in_folder(struct relocate_plan *plan, const char *input, const char *folder,
+			      const char *name, struct error *err)
+{
+	struct path output;
+
+	return path_format(&output, err, "%s%s%.*s", folder, text_ends_with(folder, "/") ? "" : "/",
+			   (int)(strlen(name) - module_file_suffix_length(name)), name) &&
+	       add_job(plan, input, output.text, err);
+}
+
+/* What is named like a module, or cannot be read, is wanted, so that its fault gets reported. */
+static bool is_wanted(const char *path)
+{
+	AUTO_CLOSE int fd = -1;
+	uint8_t head[SELFMAG];
+	struct error ignored;
+	struct stat status;
+
+	if (text_ends_with(path, ".ko") || module_file_suffix_length(path) ||
+	    !file_open(path, &fd, &status, &ignored))
+		return true;
+	return read(fd, head, sizeof head) == sizeof head && elf_has_magic(BYTES_OF(head));
+}
+
+DEFINE_AUTO_FREE(FTS, fts_close)
+
+static bool add_tree(struct relocate_plan *plan, char *root, const char *folder, struct error *err)
+{
+	AUTO(fts_close)
+	FTS *walk = fts_open((char *[]){ root, NULL }, FTS_NOCHDIR | FTS_PHYSICAL | FTS_COMFOLLOW,
+			     NULL);
+	size_t jobs_before = JOB_COUNT(plan);
+	struct stat results = { 0 };
+
+	if (!walk)
+		return fail_errno(err, "cannot read %s", root);
+	stat(folder, &results);
+	for (FTSENT *file; (file = fts_read(walk));) {
+		int type = file->fts_info;
+		const char *name = file->fts_path + strlen(root);
+
+		if (type == FTS_D && file->fts_level && file->fts_statp->st_ino == results.st_ino &&
+		    file->fts_statp->st_dev == results.st_dev) {
+			fts_set(walk, file, FTS_SKIP);
+		} else if (type == FTS_DNR || type == FTS_ERR || type == FTS_NS) {
+			log_line(LOG_ERROR, "%s: %s", file->fts_path, strerror(file->fts_errno));
+			plan->incomplete = true;
+		} else if (type == FTS_F && is_wanted(file->fts_path) &&
+			   !add_job_in_folder(plan, file->fts_path, folder,
+					      name + strspn(name, "/"), err)) {
+			return false;
+		}
+	}
+	if (JOB_COUNT(plan) == jobs_before) {
+		log_line(LOG_ERROR, "%s: holds no ELF file", root);
+		plan->incomplete = true;
+	}
+	return true;
+}
+
+static int compare_jobs(const void *left, const void *right)
+{
+	const struct relocate_job *a = left, *b = right;
+	int order = strcmp(a->output, b->output);
+
+	return order ? order : strcmp(a->input, b->input);
+}
+
+static void drop_clashing_jobs(struct relocate_plan *plan)
+{
+	struct relocate_job *jobs = JOBS(plan);
+	size_t kept = 1;
+
+	if (!JOB_COUNT(plan))
+		return;
+	qsort(jobs, JOB_COUNT(plan), sizeof *jobs, compare_jobs);
+	for (size_t i = 1; i < JOB_COUNT(plan); i++) {
+		const struct relocate_job *winner = &jobs[kept - 1];
+
+		if (!text_equal(jobs[i].output, winner->output)) {
+			jobs[kept++] = jobs[i];
+			continue;
+		}
+		if (!text_equal(jobs[i].input, winner->input)) {
+			log_line(LOG_ERROR, "%s: %s is already the output for %s", jobs[i].input,
+				 winner->output, winner->input);
+			plan->incomplete = true;
+		}
+		job_fini(&jobs[i]);
+	}
+	buffer_truncate(&plan->jobs, kept * sizeof *jobs);
+}
+
+static bool is_folder(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool relocate_plan_init(struct relocate_plan *plan, char *const *operands, int count,
+			const char *output, struct error *err)
+{
+	bool one_file = count == 1 && !is_folder(operands[0]);
+
+	if (text_equal(output, "-"))
+		return one_file ? add_job(plan, operands[0], output, err)
+				: fail(err, ERR_BAD_REQUEST, "standard output takes only one file");
+	if (one_file && !text_ends_with(output, "/") && !is_folder(output))
+		return add_job(plan, operands[0], output, err);
+	if (access(output, F_OK) == 0 && !is_folder(output))
+		return fail(err, ERR_BAD_REQUEST, "%s is not a folder", output);
+
+	for (int i = 0; i < count; i++)
+		if (is_folder(operands[i]) ? !add_tree(plan, operands[i], output, err)
+					   : !add_job_in_folder(plan, operands[i], output,
+								text_base_name(operands[i]), err))
+			return false;
+	drop_clashing_jobs(plan);
+	if (plan->inputs.size)
+		qsort(plan->inputs.data, BUFFER_COUNT(&plan->inputs, struct inode),
+		      sizeof(struct inode), compare_inodes);
+	return true;
+}
+
+bool relocate_plan_check_output(const struct relocate_plan *plan, const char *output,
+				struct error *err)
+{
+	struct stat status;
+
+	if (lstat(output, &status) != 0)
+		return errno == ENOENT || fail_errno(err, "cannot create %s", output);
+	if (!S_ISREG(status.st_mode))
+		return fail(err, ERR_CONFLICT, "will not replace %s, which is not a regular file",
+			    output);
+
+	struct inode inode = inode_of(&status);
+	if (plan->inputs.size &&
+	    bsearch(&inode, plan->inputs.data, BUFFER_COUNT(&plan->inputs, struct inode),
+		    sizeof inode, compare_inodes))
+		return fail(err, ERR_CONFLICT, "will not replace %s, which is an input", output);
+	return true;
+}
