@@ -1,0 +1,60 @@
+#include "cli/result_printer.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+
+/* Appends the string `key` between two texts, if it is there. */
+static void print_field(const cJSON *object, const char *before, const char *key, const char *after,
+			struct buffer *out)
+{
+	const char *text = json_get_text(object, key);
+
+	if (!text)
+		return;
+	buffer_append_text(out, before);
+	text_append_printable(out, text);
+	buffer_append_text(out, after);
+}
+
+static uint64_t number_of(const cJSON *object, const char *key)
+{
+	double value = cJSON_GetNumberValue(json_get(object, key));
+
+	return value >= 0 && value < 0x1p64 ? (uint64_t)value : 0;
+}
+
+void print_result_heading(const cJSON *result, struct buffer *out)
+{
+	bool in_symbol = json_get(result, "symbol");
+
+	print_field(result, "", "address", "", out);
+	print_field(result, " ", in_symbol ? "symbol" : "section", "", out);
+	if (in_symbol || json_get(result, "section"))
+		buffer_printf(out, "+0x%" PRIx64,
+			      number_of(result, in_symbol ? "symbol_offset" : "section_offset"));
+	print_field(result, " [", "module", "]", out);
+}
+
+static void print_frame(const cJSON *frame, struct buffer *out)
+{
+	buffer_append_text(out, "    ");
+	text_append_printable(out, json_get_text(frame, "function") ?: "??");
+	print_field(frame, " at ", "file", "", out);
+	if (json_get_text(frame, "file") && number_of(frame, "line")) {
+		buffer_printf(out, ":%" PRIu64, number_of(frame, "line"));
+		if (number_of(frame, "column"))
+			buffer_printf(out, ":%" PRIu64, number_of(frame, "column"));
+	}
+	buffer_append_text(out, cJSON_IsTrue(json_get(frame, "inlined")) ? " (inlined)\n" : "\n");
+}
+
+void print_result_details(const cJSON *result, struct buffer *out)
+{
+	const cJSON *frame;
+
+	cJSON_ArrayForEach(frame, json_get(result, "frames"))
+		print_frame(frame, out);
+	print_field(result, "    error: ", "error", "\n", out);
+	print_field(result, "    warning: ", "warning", "\n", out);
+}

@@ -1,0 +1,48 @@
+/* Describes the addresses of one file, as items of `results`, for the length of one question. */
+#pragma once
+
+#include "inspector/addresses/source/source_map.h"
+#include "inspector/addresses/symbol_table.h"
+
+enum address_use {
+	ADDRESS_PC,     /* the instruction itself */
+	ADDRESS_RETURN, /* the call before it */
+};
+
+/* It owns nothing. Set the first two fields and zero the rest, which are filled on first use. */
+struct resolver {
+	struct subject *subject;
+	struct catalog *catalog;
+
+	bool prepared;
+	struct symbol_table *symbols;
+	struct source_map *source;
+	struct error problem; /* why one of those two is NULL */
+};
+
+/* Fills `symbols`, or fails. DWARF that cannot be used leaves `source` NULL, and is no failure. */
+MUST_CHECK bool resolver_prepare(struct resolver *resolver, struct error *err);
+
+/* An address within the instruction that `address` stands for. */
+static inline uint64_t instruction_address(const struct elf_image *image, uint64_t address,
+					   enum address_use use)
+{
+	return (image_has_mode_bit(image) ? address & ~UINT64_C(1) : address) -
+	       (use == ADDRESS_RETURN);
+}
+
+/* What users call a subject's address: for ET_REL, that of the default layout from 0. */
+static inline uint64_t file_address_of(const struct subject *subject, uint64_t address)
+{
+	return address - (subject->image.type == ET_REL ? SUBJECT_BASE : 0);
+}
+
+/*
+ * Adds to `result` all but "address": "build_id", and "frames" or else "error". `address` is the
+ * subject's. It fails only for want of memory.
+ */
+MUST_CHECK bool resolver_describe(struct resolver *resolver, uint64_t address, enum address_use use,
+				  cJSON *result, struct error *err);
+
+/* Puts `cause` in `result` as its "error", unless it is one that ends the whole question. */
+MUST_CHECK bool result_set_error(cJSON *result, const struct error *cause, struct error *err);

@@ -1,0 +1,30 @@
+/* The abbreviation table of one unit: the shapes of its DIEs. */
+#pragma once
+
+#include "base/buffer.h"
+#include "inspector/addresses/source/encoding.h"
+
+struct attribute_shape {
+	uint64_t name, form;
+	uint64_t constant; /* for DW_FORM_implicit_const */
+};
+
+struct abbreviation {
+	uint64_t code, tag;
+	size_t first_attribute, attribute_count;
+	bool has_children;
+};
+
+/* A zeroed struct is empty. */
+struct abbreviations {
+	struct buffer entries;    /* of struct abbreviation, by code */
+	struct buffer attributes; /* of struct attribute_shape */
+};
+
+/* Call abbreviations_fini() whether or not this succeeds. */
+MUST_CHECK bool abbreviations_init(struct abbreviations *table, const struct unit_header *unit,
+				   struct error *err);
+void abbreviations_fini(struct abbreviations *table);
+
+/* NULL if there is none. */
+const struct abbreviation *abbreviations_find(const struct abbreviations *table, uint64_t code);

@@ -1,0 +1,18 @@
+/* The addresses of a DIE's code (DWARF 5, section 2.17). */
+#pragma once
+
+#include "inspector/addresses/range_map.h"
+#include "inspector/addresses/source/encoding.h"
+
+/* An attribute as form_read() gives it. The form is 0 if the DIE lacks it. */
+struct raw_attribute {
+	uint64_t form, value;
+};
+
+struct code_attributes {
+	struct raw_attribute low_pc, high_pc, ranges;
+};
+
+/* Appends a struct mapped_range with `value` for each range that the linker kept. */
+MUST_CHECK bool code_ranges_read(const struct unit_header *unit, const struct code_attributes *code,
+				 size_t value, struct buffer *ranges, struct error *err);

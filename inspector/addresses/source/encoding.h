@@ -1,0 +1,54 @@
+/*
+ * The bytes of a DWARF unit, and the forms of its values (DWARF 5, section 7.5).
+ *
+ * A batch of random addresses touches most of a kernel's units. libdw would decode each attribute
+ * anew for every question about a DIE, and keeps tens of bytes for each row of a line table, so
+ * this folder reads what it needs of a unit in one pass, into compact tables.
+ */
+#pragma once
+
+#include <dwarf.h>
+
+#include "base/cursor.h"
+
+/* Each is at offset 0; that of a missing section is empty. */
+struct debug_sections {
+	struct cursor info, abbrev, line, str, line_str, addr, ranges, rnglists;
+	/* The lowest address of code. A linker moves what it discards below that, to 0 or 1. */
+	uint64_t code_start;
+};
+
+struct encoding {
+	uint16_t version;
+	uint8_t address_size, offset_size;
+};
+
+/* What reading a unit takes, from its header and its first DIE. */
+struct unit_header {
+	const struct debug_sections *sections;
+	struct encoding encoding;
+	uint64_t offset, first_die; /* in .debug_info */
+	uint64_t abbrev_offset, line_offset, addr_base, rnglists_base, base_address;
+	const char *directory; /* of the compilation; never NULL */
+	bool has_lines;
+	bool is_c; /* so no type holds a function */
+};
+
+/* Bits beyond 64 are dropped. A signed number comes as its two's complement. */
+uint64_t cursor_leb128(struct cursor *c, bool is_signed);
+
+static inline uint64_t cursor_uleb(struct cursor *c)
+{
+	if (cursor_remaining(c) && c->bytes.data[c->offset] < 0x80)
+		return c->bytes.data[c->offset++];
+	return cursor_leb128(c, false);
+}
+
+/* Reads the length that starts a unit or a line table, and ends the cursor where that does. */
+void cursor_enter_unit(struct cursor *c, uint8_t *offset_size);
+
+/*
+ * Reads a value: a number, an offset or an index as it stands; for DW_FORM_string, its offset in
+ * the cursor; for a block, 0. DW_FORM_indirect is replaced in *form. An unknown form fails `c`.
+ */
+uint64_t form_read(struct cursor *c, const struct encoding *encoding, uint64_t *form);

@@ -1,0 +1,131 @@
+#include "inspector/addresses/source/line_files.h"
+
+#include <ctype.h>
+
+/* A file or a directory. */
+struct entry {
+	const char *name; /* or NULL */
+	uint64_t directory;
+	char *path; /* owned; joined on first use, as most headers hold no code */
+};
+
+static void add_entry(struct buffer *list, const char *name, uint64_t directory)
+{
+	buffer_append(list, &(struct entry){ name, directory }, sizeof(struct entry));
+}
+
+/* Before DWARF 5 both lists count from 1, and end at an empty name. */
+static void read_old_lists(struct line_files *files, struct cursor *c)
+{
+	const char *name;
+
+	add_entry(&files->directories, NULL, 0);
+	while ((name = cursor_string(c)) && *name)
+		add_entry(&files->directories, name, 0);
+	add_entry(&files->files, NULL, 0);
+	while ((name = cursor_string(c)) && *name) {
+		add_entry(&files->files, name, cursor_uleb(c));
+		cursor_uleb(c); /* its time */
+		cursor_uleb(c); /* its size */
+	}
+}
+
+static const char *string_at(const struct debug_sections *sections, uint64_t form, uint64_t offset)
+{
+	struct cursor c = form == DW_FORM_line_strp ? sections->line_str
+			  : form == DW_FORM_strp    ? sections->str
+			  : form == DW_FORM_string  ? sections->line
+						    : (struct cursor){ 0 };
+
+	cursor_seek(&c, offset);
+	return cursor_string(&c);
+}
+
+static void read_list(struct buffer *list, struct cursor *c, const struct encoding *encoding,
+		      const struct debug_sections *sections)
+{
+	uint64_t contents[UINT8_MAX], forms[UINT8_MAX];
+	unsigned field_count = cursor_u8(c);
+
+	for (unsigned i = 0; i < field_count; i++) {
+		contents[i] = cursor_uleb(c);
+		forms[i] = cursor_uleb(c);
+	}
+
+	uint64_t count = cursor_uleb(c);
+	c->failed |= count > cursor_remaining(c);
+	for (; count && !c->failed; count--) {
+		struct entry entry = { 0 };
+
+		for (unsigned i = 0; i < field_count; i++) {
+			uint64_t form = forms[i], value = form_read(c, encoding, &form);
+
+			if (contents[i] == DW_LNCT_path)
+				entry.name = string_at(sections, form, value);
+			else if (contents[i] == DW_LNCT_directory_index)
+				entry.directory = value;
+		}
+		add_entry(list, entry.name, entry.directory);
+	}
+}
+
+bool line_files_init(struct line_files *files, struct cursor *c, const struct encoding *encoding,
+		     const struct unit_header *unit, struct error *err)
+{
+	*files = (struct line_files){ .unit_directory = unit->directory,
+				      .zero_is_unit_directory = encoding->version >= 5 };
+	if (encoding->version >= 5) {
+		read_list(&files->directories, c, encoding, unit->sections);
+		read_list(&files->files, c, encoding, unit->sections);
+	} else {
+		read_old_lists(files, c);
+	}
+	if (c->failed)
+		return cursor_error(c, err, "malformed list of files");
+	return buffer_check(&files->directories, err) && buffer_check(&files->files, err);
+}
+
+void line_files_fini(struct line_files *files)
+{
+	for (size_t i = 0; i < BUFFER_COUNT(&files->files, struct entry); i++)
+		free(BUFFER_ITEMS(&files->files, struct entry)[i].path);
+	buffer_fini(&files->files);
+	buffer_fini(&files->directories);
+}
+
+static struct entry *entry_at(const struct buffer *list, uint64_t index)
+{
+	return index < BUFFER_COUNT(list, struct entry) ? &BUFFER_ITEMS(list, struct entry)[index]
+							: NULL;
+}
+
+/* An absolute part, also one from Windows, replaces what came before it. */
+static void append_part(struct buffer *path, const char *part)
+{
+	if (!part || !*part)
+		return;
+	if (*part == '/' || (isalpha((uint8_t)*part) && part[1] == ':'))
+		buffer_truncate(path, 0);
+	if (path->size && path->data[path->size - 1] != '/')
+		buffer_append_text(path, "/");
+	buffer_append_text(path, part);
+}
+
+bool line_files_path(struct line_files *files, uint64_t index, const char **path, struct error *err)
+{
+	struct entry *file = entry_at(&files->files, index);
+
+	if (file && file->name && !file->path) {
+		const struct entry *directory = entry_at(&files->directories, file->directory);
+		AUTO_BUFFER struct buffer joined = { 0 };
+
+		if (file->directory || !files->zero_is_unit_directory)
+			append_part(&joined, files->unit_directory);
+		append_part(&joined, directory ? directory->name : NULL);
+		append_part(&joined, file->name);
+		if (joined.failed || !(file->path = strdup(buffer_text(&joined))))
+			return fail_no_memory(err);
+	}
+	*path = file ? file->path : NULL;
+	return true;
+}

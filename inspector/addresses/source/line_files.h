@@ -1,0 +1,22 @@
+/* The file names in the header of a line table (DWARF 5, section 6.2.4). */
+#pragma once
+
+#include "base/buffer.h"
+#include "inspector/addresses/source/encoding.h"
+
+/* A zeroed struct is empty. */
+struct line_files {
+	struct buffer directories, files;
+	const char *unit_directory;
+	bool zero_is_unit_directory;
+};
+
+/* `c` is at the directories, in a header of this encoding. */
+MUST_CHECK bool line_files_init(struct line_files *files, struct cursor *c,
+				const struct encoding *encoding, const struct unit_header *unit,
+				struct error *err);
+void line_files_fini(struct line_files *files);
+
+/* The full path, which `files` owns, as the compiler spelled it; NULL if there is no such file. */
+MUST_CHECK bool line_files_path(struct line_files *files, uint64_t index, const char **path,
+				struct error *err);

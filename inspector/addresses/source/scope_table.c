@@ -1,0 +1,213 @@
+#include "inspector/addresses/source/scope_table.h"
+
+#include <sys/param.h>
+
+#include "inspector/addresses/source/abbreviations.h"
+#include "inspector/addresses/source/code_ranges.h"
+
+#define NO_SCOPE UINT32_MAX
+#define SCOPES(table) BUFFER_ITEMS(&(table)->scopes, struct scope)
+#define RANGES(table) BUFFER_ITEMS(&(table)->ranges, struct mapped_range)
+#define RANGE_COUNT(table) BUFFER_COUNT(&(table)->ranges, struct mapped_range)
+
+struct walk {
+	struct scope_table *table;
+	const struct unit_header *unit;
+	struct abbreviations abbreviations;
+	struct cursor c;
+	unsigned depth;
+	uint32_t open;     /* the innermost scope whose DIE has not ended */
+	size_t ranges_max; /* DIEs can share a list, so this is not bounded otherwise */
+};
+
+/* The attributes that matter here. */
+struct die {
+	uint64_t offset, sibling;
+	struct code_attributes code;
+	struct source_position call;
+};
+
+static void read_die(struct walk *walk, const struct abbreviation *abbreviation, struct die *die)
+{
+	const struct attribute_shape *shapes =
+		BUFFER_ITEMS(&walk->abbreviations.attributes, struct attribute_shape);
+
+	for (size_t i = 0; i < abbreviation->attribute_count; i++) {
+		const struct attribute_shape *shape = &shapes[abbreviation->first_attribute + i];
+		struct raw_attribute raw = { shape->form };
+
+		raw.value = form_read(&walk->c, &walk->unit->encoding, &raw.form) + shape->constant;
+		switch (shape->name) {
+		case DW_AT_sibling:
+			die->sibling =
+				raw.value + (raw.form == DW_FORM_ref_addr ? 0 : walk->unit->offset);
+			break;
+		case DW_AT_low_pc:
+			die->code.low_pc = raw;
+			break;
+		case DW_AT_high_pc:
+			die->code.high_pc = raw;
+			break;
+		case DW_AT_ranges:
+			die->code.ranges = raw;
+			break;
+		case DW_AT_call_file:
+			die->call.file = (uint32_t)raw.value;
+			break;
+		case DW_AT_call_line:
+			die->call.line = (uint32_t)raw.value;
+			break;
+		case DW_AT_call_column:
+			die->call.column = (uint32_t)raw.value;
+			break;
+		default:
+			break;
+		}
+	}
+}
+
+/* Ends the scopes whose DIEs are at the present depth or deeper. */
+static void close_scopes(struct walk *walk)
+{
+	while (walk->open != NO_SCOPE && SCOPES(walk->table)[walk->open].depth >= walk->depth) {
+		struct scope *scope = &SCOPES(walk->table)[walk->open];
+
+		scope->end_range = (uint32_t)RANGE_COUNT(walk->table);
+		walk->open = scope->parent;
+	}
+}
+
+static bool open_scope(struct walk *walk, const struct die *die, bool inlined, struct error *err)
+{
+	struct scope_table *table = walk->table;
+	size_t index = BUFFER_COUNT(&table->scopes, struct scope), first = RANGE_COUNT(table);
+
+	/* An abstract or a discarded function is no scope, and nor is what was inlined into it. */
+	if (inlined && walk->open == NO_SCOPE)
+		return true;
+	if (!code_ranges_read(walk->unit, &die->code, index, &table->ranges, err))
+		return false;
+	if (RANGE_COUNT(table) > walk->ranges_max || index == NO_SCOPE)
+		return cursor_error(&walk->c, err, "absurdly many address ranges");
+	if (!inlined && first == RANGE_COUNT(table))
+		return true;
+	for (size_t i = first; !inlined && i < RANGE_COUNT(table); i++)
+		range_map_add(&table->functions, RANGES(table)[i].start, RANGES(table)[i].end,
+			      index);
+
+	struct scope scope = {
+		.die = die->offset,
+		.call = die->call,
+		.parent = walk->open,
+		.first_range = (uint32_t)first,
+		.depth = (uint16_t)walk->depth,
+		.inlined = inlined,
+	};
+	buffer_append(&table->scopes, &scope, sizeof scope);
+	walk->open = (uint32_t)index;
+	return buffer_check(&table->scopes, err);
+}
+
+/* Most of a unit is the members of types, which DW_AT_sibling lets us jump over. */
+static bool may_hold_code(const struct unit_header *unit, uint64_t tag)
+{
+	switch (tag) {
+	case DW_TAG_structure_type:
+	case DW_TAG_union_type:
+	case DW_TAG_enumeration_type:
+		return !unit->is_c;
+	case DW_TAG_array_type:
+	case DW_TAG_subroutine_type:
+	case DW_TAG_call_site:
+	case DW_TAG_GNU_call_site:
+		return false;
+	default:
+		return true;
+	}
+}
+
+static bool visit_next(struct walk *walk, struct error *err)
+{
+	struct die die = { .offset = walk->c.offset };
+	uint64_t code = cursor_uleb(&walk->c);
+
+	if (!code) {
+		walk->depth -= walk->depth > 0;
+		return true;
+	}
+
+	const struct abbreviation *abbreviation = abbreviations_find(&walk->abbreviations, code);
+	if (!abbreviation)
+		return cursor_error(&walk->c, err, "unknown abbreviation");
+
+	bool inlined = abbreviation->tag == DW_TAG_inlined_subroutine;
+	read_die(walk, abbreviation, &die);
+	close_scopes(walk);
+	if ((inlined || abbreviation->tag == DW_TAG_subprogram) && !walk->c.failed &&
+	    !open_scope(walk, &die, inlined, err))
+		return false;
+	if (!abbreviation->has_children)
+		return true;
+	if (die.sibling > walk->c.offset && !may_hold_code(walk->unit, abbreviation->tag))
+		cursor_seek(&walk->c, die.sibling);
+	else if (++walk->depth == SCOPE_DEPTH_MAX)
+		return cursor_error(&walk->c, err, "DIEs are nested too deeply");
+	return true;
+}
+
+static void walk_fini(struct walk *walk)
+{
+	abbreviations_fini(&walk->abbreviations);
+}
+
+bool scope_table_init(struct scope_table *table, const struct unit_header *unit, struct error *err)
+{
+	const struct debug_sections *sections = unit->sections;
+	SCOPED(walk_fini) struct walk walk = { table, unit, .c = sections->info, .open = NO_SCOPE };
+	uint8_t offset_size;
+
+	*table = (struct scope_table){ 0 };
+	if (!abbreviations_init(&walk.abbreviations, unit, err))
+		return false;
+	cursor_seek(&walk.c, unit->offset);
+	cursor_enter_unit(&walk.c, &offset_size);
+	cursor_seek(&walk.c, unit->first_die);
+	walk.ranges_max = MIN(UINT32_MAX, cursor_remaining(&walk.c) + sections->ranges.bytes.size +
+						  sections->rnglists.bytes.size);
+	while (cursor_remaining(&walk.c))
+		if (!visit_next(&walk, err))
+			return false;
+	if (walk.c.failed)
+		return cursor_error(&walk.c, err, "malformed DIE");
+	walk.depth = 0;
+	close_scopes(&walk);
+	return range_map_seal(&table->functions, err);
+}
+
+void scope_table_fini(struct scope_table *table)
+{
+	buffer_fini(&table->scopes);
+	buffer_fini(&table->ranges);
+	range_map_fini(&table->functions);
+}
+
+const struct scope *scope_table_find(const struct scope_table *table, uint64_t address)
+{
+	size_t index;
+
+	if (!range_map_find(&table->functions, address, &index))
+		return NULL;
+
+	/* A scope's ranges come before those of its children, so the last that fits is innermost.
+	 */
+	const struct scope *function = &SCOPES(table)[index];
+	for (size_t i = function->end_range; i-- > function->first_range;)
+		if (RANGES(table)[i].start <= address && address < RANGES(table)[i].end)
+			return &SCOPES(table)[RANGES(table)[i].value];
+	return function;
+}
+
+const struct scope *scope_table_caller(const struct scope_table *table, const struct scope *scope)
+{
+	return scope->inlined ? &SCOPES(table)[scope->parent] : NULL;
+}

@@ -1,0 +1,34 @@
+/* The functions of one unit that have code, and the calls that were inlined into them. */
+#pragma once
+
+#include "inspector/addresses/source/line_table.h"
+
+enum {
+	SCOPE_DEPTH_MAX = 512 /* of nested DIEs, and so of inlined calls */
+};
+
+struct scope {
+	uint64_t die;                /* its offset in .debug_info */
+	struct source_position call; /* if it is inlined */
+	uint32_t parent;             /* private, as is the rest */
+	uint32_t first_range, end_range;
+	uint16_t depth;
+	bool inlined;
+};
+
+/* A zeroed struct is empty. */
+struct scope_table {
+	struct buffer scopes, ranges; /* both in the order of the DIEs */
+	struct range_map functions;
+};
+
+/* Call scope_table_fini() whether or not this succeeds. */
+MUST_CHECK bool scope_table_init(struct scope_table *table, const struct unit_header *unit,
+				 struct error *err);
+void scope_table_fini(struct scope_table *table);
+
+/* The innermost scope that holds `address`, or NULL. */
+const struct scope *scope_table_find(const struct scope_table *table, uint64_t address);
+
+/* The scope that this one was inlined into, or NULL. */
+const struct scope *scope_table_caller(const struct scope_table *table, const struct scope *scope);

@@ -1,0 +1,31 @@
+/*
+ * From a subject's addresses to functions, files and lines, through its DWARF. It needs no
+ * .debug_aranges. A unit is read when an address first falls in it.
+ */
+#pragma once
+
+#include "inspector/addresses/source/scope_table.h"
+#include "inspector/catalog.h"
+
+/* What is unknown is NULL or 0. The strings live as long as the subject. */
+struct source_frame {
+	const char *function;
+	const char *linkage_name; /* only beside `function` */
+	const char *file;
+	uint32_t line, column;
+};
+
+struct source_frames {
+	size_t count;
+	struct source_frame items[SCOPE_DEPTH_MAX]; /* innermost first */
+};
+
+struct source_map;
+
+/* The subject owns the map. The errors are those of subject_dwarf(). */
+MUST_CHECK bool source_map_of(struct subject *subject, struct catalog *catalog,
+			      struct source_map **out, struct error *err);
+
+/* There are no frames if the DWARF says nothing of `address`, or on failure: a damaged unit. */
+MUST_CHECK bool source_map_find(struct source_map *map, uint64_t address,
+				struct source_frames *frames, struct error *err);

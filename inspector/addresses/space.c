@@ -1,0 +1,238 @@
+#include "inspector/addresses/space.h"
+
+#include <inttypes.h>
+
+/* Run-time addresses that belong to one module, and all differ from its subject's by `bias`. */
+struct area {
+	uint64_t start, size, bias;
+	struct space_module *module;
+	/* For a file or a section that we lack, only the start is known. */
+	bool unknown;
+	const char *unknown_section;
+};
+
+#define AREAS(space) BUFFER_ITEMS(&(space)->areas, struct area)
+#define AREA_COUNT(space) BUFFER_COUNT(&(space)->areas, struct area)
+
+static void add_area(struct address_space *space, struct space_module *module, uint64_t own_start,
+		     uint64_t size, uint64_t bias)
+{
+	uint64_t start = own_start + bias;
+
+	if (!module->resolver.subject->image.is64)
+		start &= UINT32_MAX;
+	buffer_append(&space->areas, &(struct area){ start, size, start - own_start, module },
+		      sizeof(struct area));
+}
+
+static void add_unknown_area(struct address_space *space, struct space_module *module,
+			     uint64_t start, const char *section)
+{
+	buffer_append(&space->areas, &(struct area){ start, UINT64_MAX, 0, module, true, section },
+		      sizeof(struct area));
+}
+
+/* The default layout from `base`, which need not be aligned as the subject's own is. */
+static void place_in_order(struct address_space *space, struct space_module *module, uint64_t base)
+{
+	const struct elf_image *image = &module->resolver.subject->image;
+
+	for (uint32_t i = 1; i < image->section_count; i++) {
+		const struct elf_section *section = &image->sections[i];
+
+		if (!(section->flags & SHF_ALLOC))
+			continue;
+		base = align_up(base, section->alignment);
+		add_area(space, module, section->address, section->size, base - section->address);
+		base += section->size;
+	}
+}
+
+static void place_with_bias(struct address_space *space, struct space_module *module, uint64_t bias)
+{
+	const struct elf_image *image = &module->resolver.subject->image;
+
+	for (uint32_t i = 0; image->type != ET_REL && i < image->segment_count; i++) {
+		struct elf_segment segment = elf_segment_at(image, i);
+
+		if (segment.type == PT_LOAD)
+			add_area(space, module, segment.address, segment.memory_size, bias);
+	}
+	/* Some tools leave the segments of a debug file empty. */
+	for (uint32_t i = 1; i < image->section_count; i++)
+		if (section_is_mapped(&image->sections[i]))
+			add_area(space, module, image->sections[i].address, image->sections[i].size,
+				 bias);
+}
+
+static uint64_t bias_from_base(const struct subject *subject, uint64_t base)
+{
+	if (subject->image.type != ET_DYN && subject->identity.kind != KIND_KERNEL)
+		return 0;
+	for (uint32_t i = 0; i < subject->image.segment_count; i++) {
+		struct elf_segment first = elf_segment_at(&subject->image, i);
+
+		if (first.type == PT_LOAD)
+			return base - first.address +
+			       (first.alignment ? first.address % first.alignment : 0);
+	}
+	return base;
+}
+
+static bool place_sections(struct address_space *space, struct space_module *module,
+			   struct error *err)
+{
+	const struct subject *subject = module->resolver.subject;
+	const struct buffer *list = &module->placement.sections;
+	const struct placed_section *all = BUFFER_ITEMS(list, struct placed_section);
+	size_t count = BUFFER_COUNT(list, struct placed_section);
+	AUTO_FREE bool *seen = calloc(count, sizeof *seen);
+
+	if (!seen)
+		return fail_no_memory(err);
+	for (uint32_t i = 1; subject && i < subject->image.section_count; i++) {
+		const struct elf_section *section = &subject->image.sections[i];
+		const struct placed_section *given =
+			placement_section(&module->placement, section->name);
+
+		if (!given || seen[given - all])
+			continue;
+		seen[given - all] = true;
+		/* /sys/module/NAME/sections also lists .symtab and .strtab. */
+		if (section_is_mapped(section))
+			add_area(space, module, section->address, section->size,
+				 given->address - section->address);
+	}
+	for (size_t i = 0; i < count; i++)
+		if (!seen[i])
+			add_unknown_area(space, module, all[i].address,
+					 subject ? all[i].name : NULL);
+	return true;
+}
+
+static bool place(struct address_space *space, struct space_module *module, struct error *err)
+{
+	const struct placement *placement = &module->placement;
+	const struct subject *subject = module->resolver.subject;
+
+	if (placement->form == PLACED_BY_SECTIONS)
+		return place_sections(space, module, err);
+	if (!subject)
+		add_unknown_area(space, module,
+				 placement->form == PLACED_BY_BIAS &&
+						 (int64_t)placement->address < 0
+					 ? 0
+					 : placement->address,
+				 NULL);
+	else if (placement->form != PLACED_BY_BASE)
+		place_with_bias(space, module, placement->address + file_address_of(subject, 0));
+	else if (subject->image.type == ET_REL)
+		place_in_order(space, module, placement->address);
+	else
+		place_with_bias(space, module, bias_from_base(subject, placement->address));
+	return true;
+}
+
+/* Sorts the area that should win an overlap last. */
+static int compare_areas(const void *left, const void *right)
+{
+	const struct area *a = left, *b = right;
+
+	if (a->unknown != b->unknown)
+		return a->unknown ? -1 : 1;
+	if (a->start != b->start)
+		return a->start < b->start ? -1 : 1;
+	return (a->module < b->module) - (a->module > b->module);
+}
+
+static bool index_areas(struct address_space *space, struct error *err)
+{
+	if (space->areas.size)
+		qsort(AREAS(space), AREA_COUNT(space), sizeof(struct area), compare_areas);
+	for (size_t i = 0; i < AREA_COUNT(space); i++) {
+		const struct area *area = &AREAS(space)[i];
+		bool fits = range_fits(area->start, area->size, UINT64_MAX);
+
+		range_map_add(&space->by_address, area->start,
+			      fits ? area->start + area->size : UINT64_MAX, i);
+	}
+	return buffer_check(&space->areas, err) && range_map_seal(&space->by_address, err);
+}
+
+bool address_space_init(struct address_space *space, struct catalog *catalog, const cJSON *modules,
+			struct error *err)
+{
+	size_t count = (size_t)cJSON_GetArraySize(modules);
+	const cJSON *item;
+
+	*space = (struct address_space){ 0 };
+	if (!cJSON_IsArray(modules))
+		return fail(err, ERR_BAD_REQUEST, "modules: expected an array of placements");
+	if (count > SPACE_MODULES_MAX)
+		return fail(err, ERR_TOO_LARGE, "modules: %zu are more than the limit of %d", count,
+			    SPACE_MODULES_MAX);
+	space->modules = calloc(count + 1, sizeof *space->modules);
+	if (!space->modules)
+		return fail_no_memory(err);
+	cJSON_ArrayForEach(item, modules) {
+		size_t index = space->module_count++;
+
+		if (!placement_init(&space->modules[index].placement, item, index, err))
+			return false;
+	}
+	for (size_t i = 0; i < count; i++) {
+		struct space_module *module = &space->modules[i];
+		struct subject *subject;
+
+		if (catalog_open_either(catalog, &module->placement.build_id, ROLE_DEBUGINFO,
+					&subject, &module->missing))
+			module->resolver = (struct resolver){ subject, catalog };
+		if (!place(space, module, err))
+			return false;
+	}
+	return index_areas(space, err);
+}
+
+void address_space_fini(struct address_space *space)
+{
+	for (size_t i = 0; i < space->module_count; i++)
+		placement_fini(&space->modules[i].placement);
+	free(space->modules);
+	buffer_fini(&space->areas);
+	range_map_fini(&space->by_address);
+}
+
+bool address_space_locate(const struct address_space *space, uint64_t address, enum address_use use,
+			  struct location *found, struct error *err)
+{
+	size_t index;
+
+	*found = (struct location){ 0 };
+	/* A call that never returns may be the last instruction of its section. */
+	if (!range_map_find(&space->by_address, address - (use == ADDRESS_RETURN), &index))
+		return fail(err, ERR_NOT_FOUND, "0x%" PRIx64 " is in none of the modules", address);
+
+	const struct area *area = &AREAS(space)[index];
+	*found = (struct location){ area->module, address - area->bias };
+	if (area->unknown_section)
+		return fail(err, ERR_NOT_FOUND, "%s has no section %.200s",
+			    area->module->resolver.subject->identity.name, area->unknown_section);
+	if (area->unknown)
+		*err = area->module->missing;
+	return !area->unknown;
+}
+
+bool address_space_describe(const struct address_space *space, uint64_t address,
+			    enum address_use use, cJSON *result, struct error *err)
+{
+	struct location found;
+	struct error cause;
+
+	json_add_address(result, "address", address);
+	if (address_space_locate(space, address, use, &found, &cause))
+		return resolver_describe(&found.module->resolver, found.address, use, result, err);
+	json_add_build_id(result, "build_id",
+			  found.module ? &found.module->placement.build_id
+				       : &(struct build_id){ 0 });
+	return result_set_error(result, &cause, err);
+}

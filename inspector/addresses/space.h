@@ -1,0 +1,51 @@
+/* The memory of a process or a kernel: which file each run-time address belongs to. */
+#pragma once
+
+#include "inspector/addresses/placement.h"
+#include "inspector/addresses/range_map.h"
+#include "inspector/addresses/resolver.h"
+
+enum {
+	SPACE_MODULES_MAX = 4096
+};
+
+struct space_module {
+	struct placement placement;
+	/* Its subject is the debuginfo, or else the executable; NULL if `missing` says why not. */
+	struct resolver resolver;
+	struct error missing;
+};
+
+/* Good for the length of one question. A zeroed struct is empty. */
+struct address_space {
+	struct space_module *modules; /* in the order given */
+	size_t module_count;
+	struct buffer areas; /* private, as is the rest */
+	struct range_map by_address;
+};
+
+/*
+ * Reads a request's `modules`, which must outlive the space, and opens their files. A file that
+ * cannot be opened is no failure. Call address_space_fini() whether or not this succeeds.
+ */
+MUST_CHECK bool address_space_init(struct address_space *space, struct catalog *catalog,
+				   const cJSON *modules, struct error *err);
+void address_space_fini(struct address_space *space);
+
+struct location {
+	struct space_module *module;
+	uint64_t address; /* the subject's */
+};
+
+/*
+ * Finds the file that holds the instruction for `address`, and what `address` is in it. Of modules
+ * that overlap, the one that starts last wins. After a failure, found->module is the module that
+ * the message blames, or NULL.
+ */
+MUST_CHECK bool address_space_locate(const struct address_space *space, uint64_t address,
+				     enum address_use use, struct location *found,
+				     struct error *err);
+
+/* Fills an item of `results`, with "frames" or else "error". It fails only for want of memory. */
+MUST_CHECK bool address_space_describe(const struct address_space *space, uint64_t address,
+				       enum address_use use, cJSON *result, struct error *err);

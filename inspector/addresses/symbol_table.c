@@ -1,0 +1,316 @@
+#include "inspector/addresses/symbol_table.h"
+
+#include <sys/param.h>
+
+#include "base/text.h"
+#include "inspector/addresses/range_map.h"
+#include "relocator/elf_relocations.h"
+#include "relocator/elf_symbols.h"
+
+struct symbol_table {
+	const struct elf_image *image;
+	struct subject *twin;    /* held, if the names point into it */
+	struct buffer functions; /* of struct function_symbol, by address */
+	struct range_map by_address, sections;
+	/* Hash chains of positions in `functions`, plus one: a head and a link for each. */
+	uint32_t *heads, *links;
+};
+
+#define FUNCTIONS(table) BUFFER_ITEMS(&(table)->functions, struct function_symbol)
+#define FUNCTION_COUNT(table) BUFFER_COUNT(&(table)->functions, struct function_symbol)
+
+/* On 64-bit PowerPC ELFv1, a function's symbol names a descriptor in .opd, led by its address. */
+struct descriptors {
+	const struct elf_section *section; /* or NULL */
+	struct range_map relocated;        /* for ET_REL: from an offset to a relocation's index */
+	struct elf_relocations relocations;
+};
+
+static const struct elf_section *find_descriptors(const struct elf_image *image)
+{
+	return image->machine == EM_PPC64 ? elf_find_section(image, ".opd") : NULL;
+}
+
+static bool descriptors_init(struct descriptors *opd, const struct elf_image *image,
+			     struct error *err)
+{
+	const struct elf_section *rela = elf_find_section(image, ".rela.opd");
+
+	opd->section = find_descriptors(image);
+	if (!opd->section || image->type != ET_REL || !rela || !rela->data)
+		return true;
+	if (!elf_relocations_open(image, rela, &opd->relocations, err))
+		return false;
+	for (size_t i = 0; i < opd->relocations.count; i++) {
+		uint64_t offset = elf_relocation_at(&opd->relocations, i).offset;
+
+		range_map_add(&opd->relocated, offset, offset + 1, i);
+	}
+	return range_map_seal(&opd->relocated, err);
+}
+
+static void descriptors_fini(struct descriptors *opd)
+{
+	range_map_fini(&opd->relocated);
+}
+
+static bool place_symbol(const struct elf_image *image, const struct elf_symbol *symbol,
+			 uint64_t *address)
+{
+	if (symbol->section == SHN_UNDEF || symbol->section >= image->section_count)
+		return false;
+	*address = symbol->value +
+		   (image->type == ET_REL ? image->sections[symbol->section].address : 0);
+	return image->sections[symbol->section].flags & SHF_ALLOC;
+}
+
+static bool follow_descriptor(const struct descriptors *opd, const struct elf_symbols *symbols,
+			      uint64_t *address)
+{
+	uint64_t offset = *address - opd->section->address;
+	size_t index;
+
+	if (symbols->image->type != ET_REL) {
+		struct cursor c = elf_section_cursor(symbols->image, opd->section);
+
+		cursor_seek(&c, offset);
+		*address = cursor_u64(&c);
+		return !c.failed;
+	}
+	if (!range_map_find(&opd->relocated, offset, &index))
+		return false;
+
+	struct elf_relocation relocation = elf_relocation_at(&opd->relocations, index);
+	if (relocation.symbol >= symbols->count)
+		return false;
+
+	struct elf_symbol target = elf_symbol_at(symbols, relocation.symbol);
+	target.value += relocation.addend;
+	return place_symbol(symbols->image, &target, address);
+}
+
+/* Mapping symbols, such as Arm's $t and RISC-V's $xrv64i, and labels kept for relaxation. */
+static bool is_assembler_mark(const char *name)
+{
+	return !*name || *name == '$' || text_starts_with(name, ".L") ||
+	       text_starts_with(name, "L0\1");
+}
+
+static void add_symbol(struct symbol_table *table, const struct elf_symbols *symbols, size_t index,
+		       const struct descriptors *opd)
+{
+	const struct elf_image *image = symbols->image;
+	struct elf_symbol symbol = elf_symbol_at(symbols, index);
+	bool typed = symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC;
+	const char *name = elf_symbol_name(symbols, &symbol);
+	uint64_t address;
+	size_t section;
+
+	if ((!typed && symbol.type != STT_NOTYPE) || is_assembler_mark(name) ||
+	    !place_symbol(image, &symbol, &address))
+		return;
+
+	const struct elf_section *home = &image->sections[symbol.section];
+	if (home == opd->section ? !follow_descriptor(opd, symbols, &address)
+				 : address - home->address >= home->size)
+		return;
+	if (typed && image_has_mode_bit(image))
+		address &= ~UINT64_C(1);
+	if (opd->section && name[0] == '.' && name[1])
+		name++;
+	if (range_map_find(&table->sections, address, &section) &&
+	    (typed || table->image->sections[section].flags & SHF_EXECINSTR))
+		buffer_append(&table->functions,
+			      &(struct function_symbol){ .address = address,
+							 .size = symbol.size,
+							 .name = name,
+							 .section = (uint32_t)section,
+							 .binding = symbol.binding },
+			      sizeof(struct function_symbol));
+}
+
+static bool read_symbols(struct symbol_table *table, const struct elf_image *image,
+			 struct error *err)
+{
+	SCOPED(descriptors_fini) struct descriptors opd = { 0 };
+	struct elf_symbols symbols;
+
+	if (!elf_symbols_find(image, SHT_SYMTAB, &symbols, err) ||
+	    (!symbols.count && !elf_symbols_find(image, SHT_DYNSYM, &symbols, err)) ||
+	    !descriptors_init(&opd, image, err))
+		return false;
+	for (size_t i = 1; i < MIN(symbols.count, UINT32_MAX); i++)
+		add_symbol(table, &symbols, i, &opd);
+	return buffer_check(&table->functions, err);
+}
+
+static bool read_symbols_or_twins(struct symbol_table *table, struct subject *subject,
+				  struct catalog *catalog, struct error *err)
+{
+	const struct elf_section *opd = find_descriptors(&subject->image);
+	struct subject *twin;
+	struct error ignored;
+
+	if (!read_symbols(table, &subject->image, err))
+		return false;
+	if ((table->functions.size && (!opd || opd->data)) || subject->identity.code_grade ||
+	    !catalog->open(catalog, &subject->identity.build_id, ROLE_EXECUTABLE, &twin,
+			   &ignored) ||
+	    twin == subject)
+		return true;
+	table->twin = subject_hold(twin);
+	return read_symbols(table, &twin->image, err);
+}
+
+static int preference(const struct function_symbol *function)
+{
+	return function->binding == STB_LOCAL ? 0 : function->binding == STB_WEAK ? 1 : 2;
+}
+
+/* Of aliases, the one to show comes last: `read` rather than `__libc_read`. */
+static int compare_functions(const void *left, const void *right)
+{
+	const struct function_symbol *a = left, *b = right;
+
+	if (a->address != b->address)
+		return a->address < b->address ? -1 : 1;
+	if (preference(a) != preference(b))
+		return preference(a) - preference(b);
+
+	size_t a_marks = strspn(a->name, "_"), b_marks = strspn(b->name, "_");
+	return a_marks != b_marks ? (a_marks > b_marks ? -1 : 1) : strcmp(b->name, a->name);
+}
+
+static bool index_addresses(struct symbol_table *table, struct error *err)
+{
+	struct function_symbol *all = FUNCTIONS(table);
+	size_t count = FUNCTION_COUNT(table);
+
+	for (size_t i = 0, next = 0; i < count; i++) {
+		struct function_symbol *function = &all[i];
+		const struct elf_section *section = &table->image->sections[function->section];
+
+		while (next < count && all[next].address == function->address)
+			next++;
+		function->ends_section = next == count || all[next].section != function->section;
+		function->span = (function->ends_section ? section->address + section->size
+							 : all[next].address) -
+				 function->address;
+		/* A label counts only where no function does. */
+		range_map_add(&table->by_address, function->address,
+			      function->address +
+				      (function->size ? function->size : function->span),
+			      function->size ? count + i : i);
+	}
+	return range_map_seal(&table->by_address, err);
+}
+
+static size_t chain_of(const struct symbol_table *table, const char *name)
+{
+	uint32_t hash = 5381;
+
+	for (size_t i = 0; name[i] && i < 256; i++)
+		hash = hash * 33 + (uint8_t)name[i];
+	return hash % (FUNCTION_COUNT(table) + 1);
+}
+
+static bool index_names(struct symbol_table *table, struct error *err)
+{
+	size_t count = FUNCTION_COUNT(table);
+
+	table->heads = calloc(count + 1, sizeof *table->heads);
+	table->links = calloc(count + 1, sizeof *table->links);
+	if (!table->heads || !table->links)
+		return fail_no_memory(err);
+	for (size_t i = count; i > 0; i--) {
+		uint32_t *head = &table->heads[chain_of(table, FUNCTIONS(table)[i - 1].name)];
+
+		table->links[i] = *head;
+		*head = (uint32_t)i;
+	}
+	return true;
+}
+
+static void table_free(void *attachment)
+{
+	struct symbol_table *table = attachment;
+
+	subject_release(table->twin);
+	buffer_fini(&table->functions);
+	range_map_fini(&table->by_address);
+	range_map_fini(&table->sections);
+	free(table->heads);
+	free(table->links);
+	free(table);
+}
+DEFINE_AUTO_FREE(struct symbol_table, table_free)
+
+static bool table_new(struct subject *subject, struct catalog *catalog, void **out,
+		      struct error *err)
+{
+	AUTO(table_free) struct symbol_table *table = calloc(1, sizeof *table);
+
+	if (!table)
+		return fail_no_memory(err);
+	table->image = &subject->image;
+	for (uint32_t i = 1; i < subject->image.section_count; i++) {
+		const struct elf_section *section = &subject->image.sections[i];
+
+		if (section_is_mapped(section))
+			range_map_add(&table->sections, section->address,
+				      section->address + section->size, i);
+	}
+	if (!range_map_seal(&table->sections, err) ||
+	    !read_symbols_or_twins(table, subject, catalog, err))
+		return fail_within(err, "the symbols of %s", subject->identity.name);
+	if (table->functions.size)
+		qsort(FUNCTIONS(table), FUNCTION_COUNT(table), sizeof(struct function_symbol),
+		      compare_functions);
+	if (!index_addresses(table, err) || !index_names(table, err))
+		return false;
+	*out = TAKE(table);
+	return true;
+}
+
+bool symbol_table_of(struct subject *subject, struct catalog *catalog, struct symbol_table **out,
+		     struct error *err)
+{
+	static const struct attachment_type type = { table_new, table_free };
+
+	return subject_attachment(subject, &type, catalog, (void **)out, err);
+}
+
+const struct function_symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
+{
+	size_t value;
+
+	return range_map_find(&table->by_address, address, &value)
+		       ? &FUNCTIONS(table)[value % FUNCTION_COUNT(table)]
+		       : NULL;
+}
+
+const struct function_symbol *symbol_table_named(const struct symbol_table *table, const char *name,
+						 size_t nth)
+{
+	const struct function_symbol *last = NULL;
+
+	for (uint32_t at = table->heads[chain_of(table, name)]; at; at = table->links[at]) {
+		const struct function_symbol *function = &FUNCTIONS(table)[at - 1];
+
+		if (!text_equal(function->name, name) ||
+		    (last && last->address == function->address))
+			continue;
+		if (nth-- == 0)
+			return function;
+		last = function;
+	}
+	return NULL;
+}
+
+const struct elf_section *symbol_table_section(const struct symbol_table *table, uint64_t address)
+{
+	size_t index;
+
+	return range_map_find(&table->sections, address, &index) ? &table->image->sections[index]
+								 : NULL;
+}

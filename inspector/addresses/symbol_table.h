@@ -1,0 +1,49 @@
+/* The functions and sections of a subject, by address. Addresses are the subject's. */
+#pragma once
+
+#include "inspector/catalog.h"
+
+struct function_symbol {
+	/* Of its code: no Thumb bit, and on 64-bit PowerPC ELFv1 not its descriptor. */
+	uint64_t address;
+	uint64_t size; /* as declared; 0 for a bare label */
+	/* The distance to the next symbol, which kallsyms calls the size, or to the section's end.
+	 */
+	uint64_t span;
+	const char *name; /* never empty; ELFv1's leading dot is left off */
+	uint32_t section;
+	uint8_t binding;
+	bool ends_section; /* no symbol follows it there */
+};
+
+struct symbol_table;
+
+/*
+ * The subject owns the table, which is empty if there are no symbols. Those that a debug file
+ * lacks, or cannot place, are taken from its executable in `catalog`.
+ */
+MUST_CHECK bool symbol_table_of(struct subject *subject, struct catalog *catalog,
+				struct symbol_table **out, struct error *err);
+
+/* The function that holds `address`, or NULL. Of aliases, a global one is preferred. */
+const struct function_symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
+
+/* The `nth` function of that name, from 0 and by address, or NULL. */
+const struct function_symbol *symbol_table_named(const struct symbol_table *table, const char *name,
+						 size_t nth);
+
+/* The allocated section that holds `address`, or NULL. */
+const struct elf_section *symbol_table_section(const struct symbol_table *table, uint64_t address);
+
+/* Whether bit 0 of a code address chooses an instruction set, such as Thumb. */
+static inline bool image_has_mode_bit(const struct elf_image *image)
+{
+	return image->machine == EM_ARM || image->machine == EM_MIPS;
+}
+
+/* Whether the section takes up addresses of its own. .tbss shares those of what follows it. */
+static inline bool section_is_mapped(const struct elf_section *section)
+{
+	return section->flags & SHF_ALLOC &&
+	       !(section->flags & SHF_TLS && section->type == SHT_NOBITS);
+}

@@ -1,0 +1,7 @@
+/* POST /symbolize and `relinfo symbolize`. */
+#pragma once
+
+#include "inspector/query.h"
+
+/* The body is JSON: `modules`, `addresses`, and optionally `return_addresses`. */
+query_handler symbolize_query;
