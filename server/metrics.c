@@ -3,10 +3,22 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/text.h"
+
 struct series {
 	char name[120];
 	double value;
 };
+
+struct response_tally {
+	const char *type;
+	unsigned status;
+	uint64_t count, bytes;
+	double seconds;
+};
+
+static const char *const initial_types[] = { "debuginfo", "executable", "source",
+					     "section",   "metadata",   "metrics" };
 
 static const char *const initial_series[] = {
 	"ready",
@@ -19,25 +31,48 @@ static const char *const initial_series[] = {
 	"thread_busy{role=\"scan\"}",
 	"groomed_total{decision=\"fresh\"}",
 	"groomed_total{decision=\"stale\"}",
-	"relinfod_relocations_total{outcome=\"resolved\"}",
-	"relinfod_relocations_total{outcome=\"kept\"}",
-	"relinfod_relocations_total{outcome=\"unsupported\"}",
+	"traversed_total{type=\"file\"}",
+	"http_responses_total{result=\"file\"}",
+	"http_responses_total{result=\"upstream\"}",
+	"error_count{relinfod=\"request\"}",
+	"error_count{relinfod=\"scan\"}",
+	"relinfod_upstream_requests_total{result=\"found\"}",
+	"relinfod_upstream_requests_total{result=\"missing\"}",
+	"relinfod_upstream_requests_total{result=\"failed\"}",
 	"relinfod_store_requests_total{result=\"hit\"}",
 	"relinfod_store_requests_total{result=\"miss\"}",
 	"relinfod_extractions_total",
 	"relinfod_worker_deaths_total",
 };
 
+/* Adds the tally if it is new. NULL if there is no memory for that. */
+static struct response_tally *find_tally(struct metrics *metrics, const char *type, unsigned status)
+{
+	struct response_tally *all = BUFFER_ITEMS(&metrics->responses, struct response_tally);
+
+	for (size_t i = 0; i < BUFFER_COUNT(&metrics->responses, struct response_tally); i++)
+		if (all[i].status == status && text_equal(all[i].type, type))
+			return &all[i];
+
+	struct response_tally *added = buffer_extend(&metrics->responses, sizeof *added);
+	if (added)
+		*added = (struct response_tally){ type, status };
+	return added;
+}
+
 void metrics_init(struct metrics *metrics)
 {
 	*metrics = (struct metrics){ .lock = PTHREAD_MUTEX_INITIALIZER };
 	for (size_t i = 0; i < COUNT_OF(initial_series); i++)
 		metrics_set(metrics, 0, "%s", initial_series[i]);
+	for (size_t i = 0; i < COUNT_OF(initial_types); i++)
+		find_tally(metrics, initial_types[i], 200);
 }
 
 void metrics_fini(struct metrics *metrics)
 {
 	buffer_fini(&metrics->series);
+	buffer_fini(&metrics->responses);
 }
 
 /* Adds the series if it is new. NULL if there is no memory for that. */
@@ -98,11 +133,56 @@ void metrics_set(struct metrics *metrics, double value, const char *format, ...)
 	va_end(arguments);
 }
 
-void metrics_print(struct metrics *metrics, struct buffer *out)
+void metrics_count_response(struct metrics *metrics, const char *type, unsigned status,
+			    uint64_t bytes, double seconds)
 {
 	LOCK_SCOPE(&metrics->lock);
-	const struct series *all = BUFFER_ITEMS(&metrics->series, struct series);
+	struct response_tally *tally = find_tally(metrics, type, status);
 
-	for (size_t i = 0; i < BUFFER_COUNT(&metrics->series, struct series); i++)
-		buffer_printf(out, "%s %.15g\n", all[i].name, all[i].value);
+	if (!tally)
+		return;
+	tally->count++;
+	tally->bytes += bytes;
+	tally->seconds += seconds;
+}
+
+/* The series that the tallies make up. */
+static void expand_tallies(const struct buffer *tallies, struct metrics *out)
+{
+	for (size_t i = 0; i < BUFFER_COUNT(tallies, struct response_tally); i++) {
+		const struct response_tally *tally =
+			&BUFFER_ITEMS(tallies, struct response_tally)[i];
+		double count = (double)tally->count;
+		char labels[64];
+
+		snprintf(labels, sizeof labels, "{code=\"%u\",type=\"%s\"}", tally->status,
+			 tally->type);
+		metrics_add(out, count, "http_requests_total{type=\"%s\"}", tally->type);
+		metrics_add(out, tally->status >= 400 ? count : 0,
+			    "http_responses_total{result=\"error\"}");
+		metrics_set(out, count, "http_responses_duration_milliseconds_count%s", labels);
+		metrics_set(out, tally->seconds * 1000,
+			    "http_responses_duration_milliseconds_sum%s", labels);
+		metrics_set(out, count, "http_responses_transfer_bytes_count%s", labels);
+		metrics_set(out, (double)tally->bytes, "http_responses_transfer_bytes_sum%s",
+			    labels);
+	}
+}
+
+void metrics_print(struct metrics *metrics, struct buffer *out)
+{
+	SCOPED(metrics_fini) struct metrics copy = { .lock = PTHREAD_MUTEX_INITIALIZER };
+
+	pthread_mutex_lock(&metrics->lock);
+	buffer_append(&copy.series, metrics->series.data, metrics->series.size);
+	buffer_append(&copy.responses, metrics->responses.data, metrics->responses.size);
+	pthread_mutex_unlock(&metrics->lock);
+
+	expand_tallies(&copy.responses, &copy);
+	out->failed |= copy.series.failed || copy.responses.failed;
+	for (size_t i = 0; i < BUFFER_COUNT(&copy.series, struct series); i++) {
+		const struct series *series = &BUFFER_ITEMS(&copy.series, struct series)[i];
+
+		buffer_printf(out, "%s %.15g\n", series->name, series->value);
+	}
 }

@@ -8,7 +8,8 @@
 
 struct metrics {
 	pthread_mutex_t lock;
-	struct buffer series; /* sorted by name */
+	struct buffer series;    /* sorted by name */
+	struct buffer responses; /* a tally for each type and status */
 };
 
 /* The series that dashboards expect exist from the start, at 0. */
@@ -17,5 +18,12 @@ void metrics_fini(struct metrics *metrics);
 
 void metrics_add(struct metrics *metrics, double amount, const char *format, ...) PRINTF_LIKE(3, 4);
 void metrics_set(struct metrics *metrics, double value, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/*
+ * Counts a response in all the http_ series that go by type and status, far more cheaply than
+ * metrics_add() could. `type` must be a constant.
+ */
+void metrics_count_response(struct metrics *metrics, const char *type, unsigned status,
+			    uint64_t bytes, double seconds);
 
 void metrics_print(struct metrics *metrics, struct buffer *out);

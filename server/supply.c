@@ -7,6 +7,8 @@
 
 #include "base/cpu.h"
 #include "base/log.h"
+#include "server/disk.h"
+#include "server/federation/federation.h"
 #include "server/flights.h"
 #include "server/package_file.h"
 #include "server/workers/file_jobs.h"
@@ -42,6 +44,14 @@ struct store_key supply_key(const struct origin *origin, const struct variant *v
 	return store_key_of(origin->member.content, &effective);
 }
 
+bool supply_has_spare_room(struct server *server, uint64_t size, enum admission admission)
+{
+	uint64_t percent = server->options->min_free_percent;
+
+	return (!percent || 100 * disk_free_ratio(server->store_dir.text) >= (double)percent) &&
+	       store_has_room(server->store, size, admission);
+}
+
 static bool on_worker_message(void *context, struct channel *channel, struct message *message,
 			      struct error *err)
 {
@@ -54,7 +64,7 @@ static bool on_worker_message(void *context, struct channel *channel, struct mes
 		return false;
 	if (message->type == ASK_WANTED) {
 		uint8_t wanted = !pool_has_waiters(server->pools[LANE_FILES]) &&
-				 store_has_room(server->store, key.content.size / 4, ADMIT_LIKELY);
+				 supply_has_spare_room(server, key.content.size / 4, ADMIT_LIKELY);
 
 		return channel_send(channel, ANSWER, BYTES_OF(wanted), NO_BYTES, -1, err);
 	}
@@ -98,31 +108,51 @@ static bool derive(struct order *order, enum derivation how, const struct varian
 	       run_job(order, run_derive_job, BYTES_OF(job), body, source.fd, err);
 }
 
-/* Opens the archive that holds the member, or the loose file that it is. */
-static bool open_container(struct order *order, struct stored *holder, struct region *container,
-			   struct error *err)
+static bool open_original(struct server *server, const struct origin *origin, struct stored *holder,
+			  struct region *container, struct error *err)
 {
-	struct server *server = order->server;
-	struct origin parent;
-
-	if (!order->origin.member.parent) {
-		if (!package_file_open(server, LANE_FILES, order->origin.path.text,
-				       order->origin.stamp, container, err))
-			return false;
-		holder->fd = container->fd;
-		return true;
-	}
-	if (!index_find_parent(server->index, &order->origin, &parent, err) ||
-	    !supply_get(server, &parent, &(struct variant){ .view = VIEW_ORIGINAL }, NEED_PLAIN,
+	if (!supply_get(server, origin, &(struct variant){ .view = VIEW_ORIGINAL }, NEED_PLAIN,
 			true, holder, err))
 		return false;
 	*container = stored_body(holder);
 	return true;
 }
 
+/* Opens the archive that holds the member, or the file by itself that it is. */
+static bool open_container(struct order *order, struct stored *holder, struct region *container,
+			   struct error *err)
+{
+	struct server *server = order->server;
+	const struct origin *origin = &order->origin;
+	struct store_key original =
+		store_key_of(origin->member.content, &(struct variant){ VIEW_ORIGINAL });
+	struct origin parent;
+
+	if (origin_is_upstream(origin)) {
+		if (order->variant.view != VIEW_ORIGINAL &&
+		    store_contains(server->store, &original, ENCODING_ZSTD))
+			return open_original(server, origin, holder, container, err);
+		if (!federation_open(server, origin, container, err))
+			return false;
+	} else if (origin->member.parent) {
+		return index_find_parent(server->index, origin, &parent, err) &&
+		       open_original(server, &parent, holder, container, err);
+	} else if (!package_file_open(server, LANE_FILES, origin->path.text, origin->stamp,
+				      container, err)) {
+		return false;
+	}
+	holder->fd = container->fd;
+	return true;
+}
+
+static bool stands_alone(const struct origin *origin)
+{
+	return origin->loose || origin_is_upstream(origin);
+}
+
 static bool list_missing_neighbours(struct order *order, struct buffer *missing, struct error *err)
 {
-	if (order->origin.loose || !order->origin.elf.identity.build_id.size)
+	if (stands_alone(&order->origin) || !order->origin.elf.identity.build_id.size)
 		return true;
 	if (!index_list_neighbours(order->server->index, &order->origin, missing, err))
 		return false;
@@ -136,7 +166,8 @@ static bool list_missing_neighbours(struct order *order, struct buffer *missing,
 			neighbours[i].view = VIEW_ORIGINAL;
 
 		struct store_key key = extraction_key(&neighbours[i]);
-		if (!store_contains(order->server->store, &key, ENCODING_ZSTD))
+		if (kept < order->server->options->prefetch &&
+		    !store_contains(order->server->store, &key, ENCODING_ZSTD))
 			neighbours[kept++] = neighbours[i];
 	}
 	buffer_truncate(missing, kept * sizeof *neighbours);
@@ -155,7 +186,7 @@ static bool extract(struct order *order, struct error *err)
 	    list_missing_neighbours(order, &neighbours, err)) {
 		struct extract_job job = {
 			.size = container.size,
-			.loose = origin->loose,
+			.loose = stands_alone(origin),
 			.threads = cpu_count(),
 			.target = { origin->member, order->variant.view },
 		};
@@ -164,9 +195,11 @@ static bool extract(struct order *order, struct error *err)
 			    container.fd, err))
 			return true;
 	}
-	/* Whatever the worker made of a package that was being overwritten, the next scan will mend
-	 * it. */
-	if (err->kind == ERR_CONFLICT || !stamp_is_current(origin->stamp, origin->path.text))
+	/* Whatever a worker made of a package that was being overwritten, the next scan mends it.
+	 */
+	if (origin_is_upstream(origin))
+		err->kind = err->kind == ERR_CONFLICT ? ERR_BUSY : err->kind;
+	else if (err->kind == ERR_CONFLICT || !stamp_is_current(origin->stamp, origin->path.text))
 		error_set(err, ERR_BUSY, "the package has changed since it was scanned");
 	return fail_within(err, "%s", origin->name.text);
 }
@@ -221,10 +254,12 @@ static bool place_order(struct server *server, const struct origin *origin,
 		.encoding = encoding,
 		.admission = out ? ADMIT_REQUESTED : ADMIT_SCANNED,
 	};
-	if (order->variant.layout) {
-		order->layout.base = variant->layout->base;
-		buffer_append(&order->layout.sections, variant->layout->sections.data,
-			      variant->layout->sections.size);
+
+	const struct layout *layout = order->variant.layout;
+	if (layout) {
+		order->layout.base = layout->base;
+		buffer_append(&order->layout.sections, layout->sections.data,
+			      layout->sections.size);
 	}
 	order->variant.layout = &order->layout;
 	order->variant.section = order->section;
@@ -244,7 +279,7 @@ static void consider_plain_copy(struct server *server, const struct origin *orig
 	struct error err;
 
 	if (!pool_has_waiters(server->pools[LANE_FILES]) &&
-	    store_has_room(server->store, packed->plain_size, ADMIT_SCANNED) &&
+	    supply_has_spare_room(server, packed->plain_size, ADMIT_SCANNED) &&
 	    !place_order(server, origin, variant, ENCODING_PLAIN, NULL, &err))
 		log_line(LOG_DEBUG, "no plain copy of %s: %s", origin->name.text, err.message);
 }

@@ -13,6 +13,9 @@ enum supply_need {
 /* The key that supply_get() uses, which is the same for views with the same bytes. */
 struct store_key supply_key(const struct origin *origin, const struct variant *variant);
 
+/* Whether to prepare a file of `size` bytes that nobody has asked for. */
+bool supply_has_spare_room(struct server *server, uint64_t size, enum admission admission);
+
 /*
  * The caller owns `out`, which is good even if the store had no room for it. Unless `may_block`,
  * fails with ERR_WOULD_BLOCK where it would have to wait.

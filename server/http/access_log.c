@@ -10,9 +10,7 @@ void access_log(const struct request *request, double seconds)
 	const char *label =
 		request->route && request->route->label ? request->route->label : "other";
 
-	metrics_add(metrics, 1, "http_requests_total{type=\"%s\"}", label);
-	metrics_add(metrics, 1, "http_responses_total{code=\"%u\",type=\"%s\"}", request->status,
-		    label);
+	metrics_count_response(metrics, label, request->status, request->reply_size, seconds);
 	if (!log_wants(LOG_REQUEST))
 		return;
 

@@ -4,9 +4,11 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "server/federation/federation.h"
 #include "server/http/fields.h"
 #include "server/http/recode.h"
 #include "server/http/reply.h"
+#include "server/scan/scan_metrics.h"
 #include "server/supply.h"
 
 static const char *const coding_names[] = {
@@ -65,17 +67,23 @@ static void add_file_headers(struct request *request, const struct download *dow
 			     origin->elf.relocations.unsupported);
 }
 
+/* Changes `coding` if the client's copy is in another: zstd is not always at hand to be sent. */
 static bool client_has_it(const struct request *request, const struct download *download,
-			  enum coding coding)
+			  enum coding *coding)
 {
 	const char *tags = request_header(request, MHD_HTTP_HEADER_IF_NONE_MATCH);
 	time_t since;
 
-	if (tags)
-		return field_lists_etag(tags, etag_of(download, coding).text);
-	return field_parse_date(request_header(request, MHD_HTTP_HEADER_IF_MODIFIED_SINCE),
-				&since) &&
-	       download->origin->member.mtime <= since;
+	if (!tags)
+		return field_parse_date(request_header(request, MHD_HTTP_HEADER_IF_MODIFIED_SINCE),
+					&since) &&
+		       download->origin->member.mtime <= since;
+	if (field_lists_etag(tags, etag_of(download, *coding).text))
+		return true;
+	if (!field_lists_etag(tags, etag_of(download, CODING_IDENTITY).text))
+		return false;
+	*coding = CODING_IDENTITY;
+	return true;
 }
 
 /* The Range header if it is to be obeyed. A date in If-Range cannot tell one relocator from the
@@ -187,7 +195,7 @@ static bool send_entry(struct request *request, const struct download *download,
 	return true;
 }
 
-bool download_send(struct request *request, const struct download *download, struct error *err)
+static bool reply_to(struct request *request, const struct download *download, struct error *err)
 {
 	const struct origin *origin = download->origin;
 	const char *range = range_in_force(request, download);
@@ -198,11 +206,9 @@ bool download_send(struct request *request, const struct download *download, str
 		!download->variant.section &&
 		view_in_effect(download->variant.view, &origin->elf.identity) == VIEW_ORIGINAL;
 
-	if (client_has_it(request, download, coding)) {
+	if (client_has_it(request, download, &coding)) {
 		if (!reply_without_body(request, MHD_HTTP_NOT_MODIFIED, MHD_SIZE_UNKNOWN, err))
 			return false;
-		MHD_set_response_options(request->response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT,
-					 MHD_RO_END);
 		add_cache_headers(request, download, coding);
 		return true;
 	}
@@ -214,5 +220,22 @@ bool download_send(struct request *request, const struct download *download, str
 	if (!reply_without_body(request, MHD_HTTP_OK, origin->member.content.size, err))
 		return false;
 	add_file_headers(request, download, coding, origin->member.content.size);
+	return true;
+}
+
+bool download_send(struct request *request, const struct download *download, struct error *err)
+{
+	const struct origin *origin = download->origin;
+	struct server *server = request->server;
+
+	if (!reply_to(request, download, err))
+		return false;
+	if (request->status < MHD_HTTP_BAD_REQUEST)
+		metrics_add(&server->metrics, 1, "http_responses_total{result=\"%s\"}",
+			    origin_is_upstream(origin) ? "upstream"
+			    : origin->loose            ? "file"
+					    : scan_metrics_archive_label(&server->options->rules,
+									 origin->path.text)
+						      .text);
 	return true;
 }

@@ -58,8 +58,7 @@ static bool send_role(struct request *request, enum role role, const char *secti
 	struct build_id id;
 
 	if (!build_id_parse(request_capture(request, "build_id"), &id, err) ||
-	    !read_layout(request, &layout, err) ||
-	    !locate(request->server, &id, role, request->may_block, &origin, err))
+	    !read_layout(request, &layout, err) || !locate_for(request, &id, role, &origin, err))
 		return false;
 	if (role == ROLE_DEBUGINFO)
 		choose_view(request, &download);
@@ -76,12 +75,22 @@ static bool get_executable(struct request *request, struct error *err)
 	return send_role(request, ROLE_EXECUTABLE, NULL, err);
 }
 
+/* A debug file holds no bytes for the sections that are loaded, but the executable does. */
 static bool get_section(struct request *request, struct error *err)
 {
 	const char *name = request_capture(request, "name");
+	struct error second;
 
-	return send_role(request, ROLE_DEBUGINFO, name, err) ||
-	       (err->kind == ERR_NOT_FOUND && send_role(request, ROLE_EXECUTABLE, name, err));
+	if (send_role(request, ROLE_DEBUGINFO, name, err))
+		return true;
+	if (err->kind != ERR_NOT_FOUND && err->kind != ERR_BUSY)
+		return false;
+	if (send_role(request, ROLE_EXECUTABLE, name, &second))
+		return true;
+	/* Debuginfo that cannot be had just now may still hold the section. */
+	if (second.kind != ERR_NOT_FOUND)
+		*err = second;
+	return false;
 }
 
 const struct route buildid_routes[] = {

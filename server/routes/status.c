@@ -1,7 +1,6 @@
 /* The server's own state, for people, probes and Prometheus. */
-#include <sys/statvfs.h>
-
 #include "indexer/index/packages.h"
+#include "server/disk.h"
 #include "server/http/reply.h"
 #include "server/routes/routes.h"
 #include "server/scan/scanner.h"
@@ -41,15 +40,6 @@ static bool get_status(struct request *request, struct error *err)
 	return reply_json(request, MHD_HTTP_OK, status, err);
 }
 
-static void measure_free_space(struct metrics *metrics, const char *purpose, const char *path)
-{
-	struct statvfs disk;
-
-	if (statvfs(path, &disk) == 0 && disk.f_blocks)
-		metrics_set(metrics, (double)disk.f_bavail / (double)disk.f_blocks,
-			    "filesys_free_ratio{purpose=\"%s\"}", purpose);
-}
-
 static bool get_metrics(struct request *request, struct error *err)
 {
 	struct server *server = request->server;
@@ -57,8 +47,12 @@ static bool get_metrics(struct request *request, struct error *err)
 	struct store_usage usage = store_usage(server->store);
 	AUTO_BUFFER struct buffer text = { 0 };
 
-	measure_free_space(metrics, "database", index_path(server->index));
-	measure_free_space(metrics, "tmpdir", server->store_dir.text);
+	metrics_set(metrics, disk_free_ratio(index_path(server->index)),
+		    "filesys_free_ratio{purpose=\"database\"}");
+	metrics_set(metrics, disk_free_ratio(server->store_dir.text),
+		    "filesys_free_ratio{purpose=\"tmpdir\"}");
+	metrics_set(metrics, (double)usage.bytes, "fdcache_bytes");
+	metrics_set(metrics, (double)usage.entries, "fdcache_count");
 	metrics_set(metrics, (double)usage.bytes, "relinfod_store_bytes");
 	metrics_set(metrics, (double)usage.limit, "relinfod_store_limit_bytes");
 	metrics_set(metrics, (double)usage.entries, "relinfod_store_entries");

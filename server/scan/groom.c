@@ -1,6 +1,9 @@
 #include "server/scan/groom.h"
 
+#include <errno.h>
+
 #include "base/log.h"
+#include "indexer/index/compact.h"
 #include "indexer/index/packages.h"
 #include "server/scan/scanner.h"
 
@@ -11,6 +14,16 @@ struct grooming {
 	uint64_t fresh, stale;
 };
 
+/* A file that cannot be looked at just now, as on a share that is down, is worth remembering. */
+static bool has_changed(const struct package *package)
+{
+	struct stat status;
+
+	if (stat(package->path, &status) != 0)
+		return errno == ENOENT || errno == ENOTDIR;
+	return !stamp_equal(package->stamp, stamp_of(&status));
+}
+
 static bool is_gone(void *context, const struct package *package)
 {
 	struct grooming *grooming = context;
@@ -20,9 +33,8 @@ static bool is_gone(void *context, const struct package *package)
 		if (*grooming->seen == package->id)
 			return false;
 
-	bool gone = !stamp_is_current(package->stamp, package->path) ||
-		    (grooming->rules && !package->uploaded &&
-		     !scan_rules_allow(grooming->rules, package->path));
+	bool gone = has_changed(package) || (grooming->rules && !package->uploaded &&
+					     !scan_rules_allow(grooming->rules, package->path));
 	grooming->stale += gone;
 	grooming->fresh += !gone;
 	return gone;
@@ -49,6 +61,17 @@ void groom_all(struct server *server)
 
 	groom(server, &grooming);
 	metrics_add(&server->metrics, (double)grooming.fresh, "groomed_total{decision=\"fresh\"}");
+}
+
+void groom_and_compact(struct server *server)
+{
+	struct error err;
+
+	groom_all(server);
+	if (index_compact(server->index, &err))
+		log_line(LOG_INFO, "compacted the index");
+	else
+		log_line(LOG_ERROR, "cannot compact the index: %s", err.message);
 }
 
 static int compare_ids(const void *left, const void *right)

@@ -5,6 +5,9 @@
 #include "indexer/digest.h"
 #include "indexer/findings.h"
 #include "server/package_file.h"
+#include "server/scan/scan_metrics.h"
+#include "server/scan/scanner.h"
+#include "server/supply.h"
 #include "server/workers/file_jobs.h"
 #include "server/workers/pool.h"
 
@@ -25,6 +28,7 @@ struct package intake_describe(const struct server *server, const char *path, st
 	const struct limits *limits = &options->limits;
 	const struct archive_rule *rule = scan_rules_archive(&options->rules, path);
 	const char *command = rule && rule->command ? rule->command : "";
+	bool uploaded = scanner_is_upload(server->scanner, path);
 	const uint64_t recipe[] = {
 		RELOCATOR_VERSION,
 		limits->member_size,
@@ -40,7 +44,8 @@ struct package intake_describe(const struct server *server, const char *path, st
 	return (struct package){
 		.path = path,
 		.stamp = stamp,
-		.loose = !rule,
+		.loose = !rule && !(uploaded && name_is_archive(path)),
+		.uploaded = uploaded,
 		.recipe = (int64_t)(content_of_bytes(BYTES_OF(recipe)).digest >> 1),
 	};
 }
@@ -60,7 +65,8 @@ static bool on_store_message(struct collector *collector, struct channel *channe
 	if (message->type == ASK_WANTED) {
 		/* Few files shrink to less than an eighth. */
 		uint8_t wanted = trusted && !store_contains(store, &key, ENCODING_ZSTD) &&
-				 store_has_room(store, key.content.size / 8, ADMIT_SCANNED);
+				 supply_has_spare_room(collector->server, key.content.size / 8,
+						       ADMIT_SCANNED);
 
 		return channel_send(channel, ANSWER, BYTES_OF(wanted), NO_BYTES, -1, err);
 	}
@@ -119,34 +125,18 @@ static bool collect(struct collector *collector, struct error *err)
 	       writer_write(&collector->findings.writer, buffer_bytes(&last_findings), err);
 }
 
-static void count_elf(struct metrics *metrics, const struct elf_facts *elf, const char *source)
-{
-	const struct relocation_counts *counts = &elf->relocations;
-
-	metrics_add(metrics, elf->identity.debug_grade != DEBUG_NONE,
-		    "found_debuginfo_total{source=\"%s\"}", source);
-	metrics_add(metrics, elf->identity.code_grade != CODE_NONE,
-		    "found_executable_total{source=\"%s\"}", source);
-	metrics_add(metrics, (double)counts->resolved,
-		    "relinfod_relocations_total{outcome=\"resolved\"}");
-	metrics_add(metrics, (double)counts->kept, "relinfod_relocations_total{outcome=\"kept\"}");
-	metrics_add(metrics, (double)counts->unsupported,
-		    "relinfod_relocations_total{outcome=\"unsupported\"}");
-}
-
 /* Comes before recording, as the index is what remembers which problems have been logged. */
-static void announce(struct server *server, struct intake *intake, struct bytes findings)
+static void report_findings(struct server *server, struct intake *intake, struct bytes findings)
 {
 	const char *path = intake->package.path;
-	const char *source = intake->package.loose ? "file" : "archive";
 	struct cursor c = cursor_over("findings", findings, false);
 	struct finding found;
 
-	metrics_add(&server->metrics, 1, "scanned_files_total{source=\"%s\"}", source);
+	scan_metrics_count_file(server, &intake->package);
 	while (finding_read(&c, &found)) {
 		if (found.type == FINDING_ELF) {
 			intake->elf_count++;
-			count_elf(&server->metrics, &found.elf, source);
+			scan_metrics_count_elf(server, &intake->package, &found.elf);
 		}
 		if (found.type != FINDING_PROBLEM)
 			continue;
@@ -184,6 +174,27 @@ bool intake_run(struct server *server, struct intake *intake, struct error *err)
 	}
 	if (!spool_seal(&collector.findings, err))
 		return false;
-	announce(server, intake, spool_bytes(&collector.findings));
+	report_findings(server, intake, spool_bytes(&collector.findings));
 	return index_record(server->index, &package, spool_bytes(&collector.findings), err);
+}
+
+bool intake_run_once(struct server *server, struct intake *intake, struct error *err)
+{
+	SCOPED(claim_fini) struct claim claim;
+	int64_t recorded;
+
+	if (!claim_init(&claim, scanner_claims(server->scanner), intake->package.path,
+			intake->lane != LANE_SCAN))
+		return true;
+	if (!index_find_current(server->index, &intake->package, &recorded, err))
+		return false;
+	if (recorded)
+		return true;
+	if (!intake_run(server, intake, err))
+		return false;
+	scanner_advance(server->scanner,
+			&(struct scan_status){ .changes = intake->elf_count > 0,
+					       .elves = intake->elf_count,
+					       .problems = intake->problem_count });
+	return true;
 }

@@ -9,15 +9,8 @@
 #include "indexer/folders.h"
 #include "server/scan/groom.h"
 #include "server/scan/intake.h"
+#include "server/scan/listed.h"
 #include "server/scan/scanner.h"
-
-/*
- * A package this large may hold several xz blocks, so it gets every core. Such packages take turns,
- * which bounds the memory; smaller ones get a core each, beside them.
- */
-enum {
-	WIDE_PACKAGE_SIZE = 16 << 20
-};
 
 struct pending_file {
 	char *path; /* owned */
@@ -27,13 +20,15 @@ struct pending_file {
 struct round {
 	struct folder_visitor visitor;
 	struct server *server;
+	uint64_t traversed;
 	struct buffer unchanged; /* of int64_t package ids */
 	struct buffer pending;   /* of struct pending_file; largest first, once sorted */
+	/* Wide packages take turns, which bounds the memory; the others get a core each. */
 	size_t wide_count;
 
 	pthread_mutex_t lock; /* guards all below */
-	size_t next_wide, next_narrow;
-	uint64_t scanned, bytes, elves, problems;
+	size_t next_listed, next_wide, next_narrow;
+	uint64_t scanned, bytes;
 };
 
 static void round_fini(struct round *round)
@@ -54,6 +49,7 @@ static bool consider_file(struct folder_visitor *self, const char *path, struct 
 		log_line(LOG_ERROR, "%s", err.message);
 		return false;
 	}
+	round->traversed++;
 	if (package.id) {
 		buffer_append(&round->unchanged, &package.id, sizeof package.id);
 	} else {
@@ -100,7 +96,7 @@ static void order_pending(struct round *round)
 		}
 		files[work.files_total++] = files[i];
 		work.bytes_total += files[i].stamp.size;
-		round->wide_count += files[i].stamp.size >= WIDE_PACKAGE_SIZE;
+		round->wide_count += intake_is_wide(files[i].stamp);
 	}
 	buffer_truncate(&round->pending, work.files_total * sizeof *files);
 	round->next_narrow = round->wide_count;
@@ -138,6 +134,20 @@ static void report_progress(struct intake *self, double share)
 	tracked->bytes_reported = bytes;
 }
 
+static void count_scanned(struct round *round, const struct pending_file *file)
+{
+	uint64_t period = round->server->options->scan_checkpoint;
+
+	pthread_mutex_lock(&round->lock);
+	round->bytes += file->stamp.size;
+	bool checkpoint_is_due = period && (round->scanned + 1) % period == 0;
+	round->scanned++;
+	pthread_mutex_unlock(&round->lock);
+
+	if (checkpoint_is_due)
+		index_checkpoint(round->server->index);
+}
+
 static void take_in(struct round *round, const struct pending_file *file)
 {
 	struct server *server = round->server;
@@ -145,7 +155,7 @@ static void take_in(struct round *round, const struct pending_file *file)
 		.intake = {
 			.package = intake_describe(server, file->path, file->stamp),
 			.lane = LANE_SCAN,
-			.threads = file->stamp.size >= WIDE_PACKAGE_SIZE ? (unsigned)server->options->concurrency : 1,
+			.threads = intake_threads(server, file->stamp),
 			.progress = report_progress,
 		},
 		.scanner = server->scanner,
@@ -155,22 +165,17 @@ static void take_in(struct round *round, const struct pending_file *file)
 	metrics_add(&server->metrics, 1, "thread_busy{role=\"scan\"}");
 	metrics_add(&server->metrics, -1, "thread_work_pending{role=\"scan\"}");
 
-	bool recorded = intake_run(server, &tracked.intake, &err);
+	bool recorded = intake_run_once(server, &tracked.intake, &err);
 	if (!recorded)
 		log_line(err.kind == ERR_IO ? LOG_ERROR : LOG_DEBUG,
 			 "%s is left for the next scan: %s", file->path, err.message);
 	report_progress(&tracked.intake, 1);
-	scanner_advance(
-		server->scanner,
-		&(struct scan_status){ .files_done = 1, .changes = tracked.intake.elf_count > 0 });
+	scanner_advance(server->scanner, &(struct scan_status){ .files_done = 1 });
 	metrics_add(&server->metrics, 1, "thread_work_total{role=\"scan\"}");
 	metrics_add(&server->metrics, -1, "thread_busy{role=\"scan\"}");
 
-	LOCK_SCOPE(&round->lock);
-	round->scanned += recorded;
-	round->bytes += recorded ? file->stamp.size : 0;
-	round->elves += tracked.intake.elf_count;
-	round->problems += tracked.intake.problem_count;
+	if (recorded)
+		count_scanned(round, file);
 }
 
 static void take_in_files(struct round *round, bool takes_wide)
@@ -185,18 +190,65 @@ static void take_in_narrow_files(void *round)
 	take_in_files(round, false);
 }
 
-static void take_in_all(struct round *round)
+static void take_in_any_files(void *round)
+{
+	take_in_files(round, true);
+}
+
+static const struct pending_file *next_to_list(struct round *round)
+{
+	LOCK_SCOPE(&round->lock);
+
+	return round->next_listed < BUFFER_COUNT(&round->pending, struct pending_file)
+		       ? &BUFFER_ITEMS(&round->pending, struct pending_file)[round->next_listed++]
+		       : NULL;
+}
+
+static void read_lists(void *context)
+{
+	struct round *round = context;
+
+	for (const struct pending_file *file;
+	     !scanner_is_stopping(round->server->scanner) && (file = next_to_list(round));)
+		listed_announce(round->server, file->path, file->stamp);
+}
+
+/* Runs `lead` on this thread, and `help` on one more for each further core. */
+static void share_out(struct round *round, void (*lead)(void *round), void (*help)(void *round))
 {
 	size_t helpers = MIN(round->server->options->concurrency - 1,
 			     BUFFER_COUNT(&round->pending, struct pending_file));
 	struct tasks tasks = TASKS_INIT;
 	struct error err;
 
-	for (size_t i = 0; i < helpers && tasks_start(&tasks, take_in_narrow_files, round, &err);
-	     i++)
+	for (size_t i = 0; i < helpers && tasks_start(&tasks, help, round, &err); i++)
 		continue;
-	take_in_files(round, true);
+	lead(round);
 	tasks_wait(&tasks);
+}
+
+static void find_files(struct round *round)
+{
+	SCOPED(scan_rules_fini) struct scan_rules everything = { 0 };
+	const struct options *options = round->server->options;
+	const char *store_dir = round->server->store_dir.text;
+	struct error err;
+
+	for (size_t i = 0; i < BUFFER_COUNT(&options->paths, const char *); i++)
+		folders_search(BUFFER_ITEMS(&options->paths, const char *)[i], &options->rules,
+			       store_dir, &round->visitor);
+	/* What was accepted as an upload is kept, whatever the flags select elsewhere. */
+	if (options->upload_dir && scan_rules_default_to_all(&everything, &err))
+		folders_search(options->upload_dir, &everything, store_dir, &round->visitor);
+}
+
+/* Those that are left are of packages that changed, or of a run that was cut short. */
+static void forget_lists(struct server *server)
+{
+	struct error err;
+
+	if (!index_forget_announced(server->index, true, &err))
+		log_line(LOG_ERROR, "%s", err.message);
 }
 
 void round_run(struct server *server)
@@ -207,24 +259,24 @@ void round_run(struct server *server)
 		.server = server,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 	};
-	const struct options *options = server->options;
 	double start = clock_now();
 
-	for (size_t i = 0; i < BUFFER_COUNT(&options->paths, const char *); i++)
-		folders_search(BUFFER_ITEMS(&options->paths, const char *)[i], &options->rules,
-			       server->store_dir.text, &round.visitor);
+	find_files(&round);
+	metrics_add(&server->metrics, (double)round.traversed, "traversed_total{type=\"file\"}");
 	order_pending(&round);
-	take_in_all(&round);
+	share_out(&round, read_lists, read_lists);
+	share_out(&round, take_in_any_files, take_in_narrow_files);
+	forget_lists(server);
 
 	uint64_t gone = groom_unseen(server, &round.unchanged);
-	bool is_news =
-		round.pending.size || gone || scanner_status(server->scanner).first_scan_pending;
+	struct scan_status status = scanner_status(server->scanner);
+	bool is_news = round.pending.size || gone || status.first_scan_pending;
 	log_progress("");
 	if (!scanner_is_stopping(server->scanner))
 		log_line(is_news ? LOG_INFO : LOG_REQUEST,
 			 "scan done in %.1f s: %" PRIu64 " read (%s), %zu unchanged, %" PRIu64
 			 " gone; ELF files: %" PRIu64 ", problems: %" PRIu64,
 			 clock_now() - start, round.scanned, text_of_size(round.bytes).text,
-			 BUFFER_COUNT(&round.unchanged, int64_t), gone, round.elves,
-			 round.problems);
+			 BUFFER_COUNT(&round.unchanged, int64_t), gone, status.elves,
+			 status.problems);
 }

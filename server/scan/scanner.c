@@ -4,18 +4,23 @@
 #include <math.h>
 #include <search.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
+#include "base/cpu.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "server/scan/groom.h"
 #include "server/scan/round.h"
+#include "server/scan/scan_metrics.h"
 
 /* How often the thread looks at the index's file while it has no chore. */
 #define WATCH_SECONDS 1.0
 
 struct scanner {
 	struct server *server;
+	struct path upload_dir; /* resolved; or empty */
+	struct claims claims;
 	void *complaints; /* a tree of paths; the scanner's thread alone uses it */
 
 	pthread_mutex_t lock; /* guards all below */
@@ -44,13 +49,23 @@ static void expect_first_scan(struct scanner *scanner)
 
 bool scanner_new(struct server *server, struct scanner **out, struct error *err)
 {
-	*out = malloc(sizeof **out);
-	if (!*out)
+	AUTO_FREE struct scanner *scanner = malloc(sizeof *scanner);
+	const char *upload_dir = server->options->upload_dir;
+
+	if (!scanner)
 		return fail_no_memory(err);
-	**out = (struct scanner){ .server = server,
-				  .lock = PTHREAD_MUTEX_INITIALIZER,
-				  .changed = PTHREAD_COND_INITIALIZER };
-	expect_first_scan(*out);
+	*scanner = (struct scanner){
+		.server = server,
+		/* One fewer than LANE_FILES has workers, so that extractions always get one. */
+		.claims = claims_with_limit(MAX(cpu_count(), 2)),
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.changed = PTHREAD_COND_INITIALIZER,
+	};
+	if (upload_dir && !realpath(upload_dir, scanner->upload_dir.text))
+		return fail_errno(err, "--upload-dir %s", upload_dir);
+	expect_first_scan(scanner);
+	scan_metrics_declare(server);
+	*out = TAKE(scanner);
 	return true;
 }
 
@@ -101,7 +116,7 @@ static enum chore next_chore(struct scanner *scanner)
 
 		status->scanning = true;
 		status->files_total = status->files_done = status->bytes_total =
-			status->bytes_done = 0;
+			status->bytes_done = status->elves = status->problems = 0;
 	}
 	return chore;
 }
@@ -130,6 +145,8 @@ static void keep_index(void *context)
 	struct server *server = scanner->server;
 
 	store_load(server->store);
+	if (server->options->max_groom)
+		groom_and_compact(server);
 	for (; !scanner_is_stopping(scanner); watch_index(scanner)) {
 		enum chore chore = next_chore(scanner);
 
@@ -210,6 +227,8 @@ void scanner_advance(struct scanner *scanner, const struct scan_status *step)
 	status->files_done += step->files_done;
 	status->bytes_total += step->bytes_total;
 	status->bytes_done += step->bytes_done;
+	status->elves += step->elves;
+	status->problems += step->problems;
 	status->changes += step->changes;
 	if (step->changes)
 		pthread_cond_broadcast(&scanner->changed);
@@ -222,6 +241,18 @@ void scanner_advance(struct scanner *scanner, const struct scan_status *step)
 		 100 * (double)status->bytes_done / (double)(status->bytes_total + 1),
 		 text_of_size(status->bytes_total).text, status->files_done, status->files_total);
 	log_progress(line);
+}
+
+struct claims *scanner_claims(struct scanner *scanner)
+{
+	return &scanner->claims;
+}
+
+bool scanner_is_upload(const struct scanner *scanner, const char *path)
+{
+	const char *folder = scanner->upload_dir.text;
+
+	return *folder && text_starts_with(path, folder) && path[strlen(folder)] == '/';
 }
 
 static int compare_paths(const void *left, const void *right)

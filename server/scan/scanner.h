@@ -1,6 +1,7 @@
 /* The thread that keeps the index up to date, and what others may know of its work. */
 #pragma once
 
+#include "server/scan/claims.h"
 #include "server/server.h"
 
 enum chore {
@@ -17,6 +18,7 @@ struct scan_status {
 	/* Of the new and changed files in the current scan. */
 	uint64_t files_total, files_done;
 	uint64_t bytes_total, bytes_done;
+	uint64_t elves, problems;
 };
 
 MUST_CHECK bool scanner_new(struct server *server, struct scanner **out, struct error *err);
@@ -41,9 +43,13 @@ struct scan_status scanner_status(struct scanner *scanner);
 MUST_CHECK bool scanner_await_change(struct scanner *scanner, uint64_t seen, bool may_block,
 				     struct error *err);
 
-/* For a scan in progress: adds the four counts and `changes` of `step` to the status. */
+/* For a scan in progress: adds the counts in `step` to the status. */
 void scanner_advance(struct scanner *scanner, const struct scan_status *step);
 
-/* Whether this is the first time that the scanner is told of `path`, a folder that cannot be read.
- */
+struct claims *scanner_claims(struct scanner *scanner);
+
+/* Whether `path`, which has no symbolic links, lies under --upload-dir. */
+bool scanner_is_upload(const struct scanner *scanner, const char *path);
+
+/* Whether the scanner is told for the first time of `path`, a folder that cannot be read. */
 bool scanner_first_complaint(struct scanner *scanner, const char *path);

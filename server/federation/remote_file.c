@@ -1,0 +1,222 @@
+#include "server/federation/remote_file.h"
+
+#include "base/cpu.h"
+#include "base/text.h"
+#include "indexer/digest.h"
+#include "indexer/findings.h"
+#include "server/workers/file_jobs.h"
+#include "server/workers/pool.h"
+
+/* Raise it when a finding's bytes change their meaning: a record is one, as it lies in memory. */
+enum {
+	RECORD_FORMAT = 1,
+	RECORD_SIZE_MAX = 3 * PATH_MAX,
+};
+
+struct remote_name remote_name_of(const struct origin *origin)
+{
+	struct remote_name name = { (enum remote_kind)(-1 - origin->package),
+				    origin->elf.identity.build_id };
+
+	if (name.kind == REMOTE_SOURCE)
+		name.source = origin->name;
+	return name;
+}
+
+struct store_key remote_key_of(const struct remote_name *name)
+{
+	const uint64_t recipe[] = { RECORD_FORMAT, RELOCATOR_VERSION, sizeof(struct finding),
+				    name->kind };
+	struct bytes id = BYTES(name->id.data, name->id.size);
+	struct store_key key = { .content = content_of_bytes(id) };
+
+	key = store_key_derive(key, BYTES_OF(recipe));
+	key = store_key_derive(key, id);
+	return store_key_derive(key, BYTES(name->source.text, strlen(name->source.text)));
+}
+
+/* A record's `detail` is the archive that upstream named, if any. */
+static void fill_origin(const struct remote_name *name, const struct finding *record,
+			struct origin *origin)
+{
+	*origin = (struct origin){
+		.package = remote_package_of(name->kind),
+		.loose = !*record->detail,
+		.member = record->member,
+	};
+	if (record->type == FINDING_ELF)
+		origin->elf = record->elf;
+	origin->elf.identity.build_id = name->id;
+	text_copy(origin->name.text, sizeof origin->name.text, record->name, SIZE_MAX);
+	text_copy(origin->path.text, sizeof origin->path.text,
+		  origin->loose ? record->name : record->detail, SIZE_MAX);
+}
+
+bool remote_file_recall(struct server *server, const struct remote_name *name,
+			struct origin *origin, struct error *err)
+{
+	SCOPED(stored_fini) struct stored entry = STORED_NONE;
+	struct store_key key = remote_key_of(name);
+	uint8_t bytes[RECORD_SIZE_MAX];
+	struct finding record;
+
+	if (store_open(server->store, &key, ENCODING_PLAIN, true, &entry, NULL, err) &&
+	    entry.body_size <= sizeof bytes &&
+	    region_read(stored_body(&entry), 0, bytes, entry.body_size, err)) {
+		struct cursor c = cursor_over("record", BYTES(bytes, entry.body_size), false);
+
+		if (finding_read(&c, &record)) {
+			fill_origin(name, &record, origin);
+			return true;
+		}
+	}
+	return fail(err, ERR_NOT_FOUND, "it has not come from upstream lately");
+}
+
+static bool write_record(struct server *server, const struct remote_name *name,
+			 const struct finding *record, struct error *err)
+{
+	AUTO(entry_writer_free) struct entry_writer *writer = NULL;
+	SCOPED(stored_fini) struct stored entry = STORED_NONE;
+	struct store_key key = remote_key_of(name);
+	struct writer *body;
+	int fd;
+
+	if (!entry_writer_new(server->workspace.scratch_dir, &writer, err) ||
+	    !entry_writer_begin(writer, ENCODING_PLAIN, 1, &body, err) ||
+	    !finding_write(record, body, err) || !entry_writer_finish(writer, &key, &fd, err) ||
+	    !stored_init(&entry, fd, &key, err))
+		return false;
+	/* An earlier record may be of other bytes. */
+	store_remove(server->store, &key, ENCODING_PLAIN);
+	store_admit(server->store, &key, &entry, ADMIT_REQUESTED);
+	return true;
+}
+
+/* What a worker has made of the download. Nothing is stored until it has passed the check. */
+struct inspection {
+	struct server *server;
+	const struct transfer *download;
+	struct buffer findings;
+	struct store_key key;
+	struct stored entry;
+};
+
+static void inspection_fini(struct inspection *inspection)
+{
+	buffer_fini(&inspection->findings);
+	stored_fini(&inspection->entry);
+}
+
+static bool on_worker_message(void *context, struct channel *channel, struct message *message,
+			      struct error *err)
+{
+	struct inspection *inspection = context;
+	const uint8_t yes = true;
+
+	if (message->type == ASK_WANTED)
+		return channel_send(channel, ANSWER, BYTES_OF(yes), NO_BYTES, -1, err);
+	stored_fini(&inspection->entry);
+	return message_head(message, &inspection->key, sizeof inspection->key, err) &&
+	       stored_init(&inspection->entry, TAKE_FD(message->fd), &inspection->key, err);
+}
+
+static bool run_job(struct inspection *inspection, struct job job, struct error *err)
+{
+	job.fd = inspection->download->fd;
+	job.on_message = on_worker_message;
+	job.context = inspection;
+	return pool_run(inspection->server->pools[LANE_FILES], &job, err);
+}
+
+static bool check_elf(struct inspection *inspection, const struct build_id *id, const char *path,
+		      struct finding *found, struct error *err)
+{
+	const struct transfer *download = inspection->download;
+	struct scan_job head = { .size = download->size,
+				 .mtime = download->mtime,
+				 .loose = true,
+				 .threads = cpu_count() };
+	struct job job = { .handler = run_scan_job,
+			   .head = BYTES_OF(head),
+			   .body = BYTES(path, strlen(path)),
+			   .result = &inspection->findings };
+
+	if (!run_job(inspection, job, err))
+		return false;
+
+	struct cursor c = cursor_over("findings", buffer_bytes(&inspection->findings), false);
+	while (finding_read(&c, found))
+		if (found->type == FINDING_ELF)
+			return build_id_equal(&found->elf.identity.build_id, id) ||
+			       fail(err, ERR_BAD_INPUT, "it has build id %s",
+				    build_id_format(&found->elf.identity.build_id).text);
+	return fail(err, ERR_BAD_INPUT, "it is not an ELF file with a build id");
+}
+
+/* A source has nothing to be checked against. */
+static bool describe_source(const struct transfer *download, struct finding *found,
+			    struct error *err)
+{
+	struct region_reader in =
+		region_reader_over((struct region){ download->fd, 0, download->size });
+
+	*found = (struct finding){
+		.type = FINDING_FILE,
+		.member = { .number = 1, .packed_size = download->size, .mtime = download->mtime },
+	};
+	return content_of_stream(&in.reader, &found->member.content, err);
+}
+
+static bool admit_entry(struct inspection *inspection)
+{
+	return inspection->entry.fd < 0 || store_admit(inspection->server->store, &inspection->key,
+						       &inspection->entry, ADMIT_REQUESTED);
+}
+
+/* The original is kept beside the relocated view, so that no view needs upstream again. */
+static bool store_views(struct inspection *inspection, const struct member *member, bool *is_stored,
+			struct error *err)
+{
+	struct extract_job head = { .size = inspection->download->size,
+				    .loose = true,
+				    .threads = cpu_count(),
+				    .target = { *member, VIEW_ORIGINAL } };
+	struct store_key original = extraction_key(&head.target);
+	struct store *store = inspection->server->store;
+	struct store_key first = inspection->entry.fd < 0 ? original : inspection->key;
+
+	*is_stored = admit_entry(inspection);
+	if (store_contains(store, &original, ENCODING_ZSTD))
+		return true;
+	if (!run_job(inspection, (struct job){ .handler = run_extract_job, .head = BYTES_OF(head) },
+		     err))
+		return false;
+	*is_stored = admit_entry(inspection) && store_contains(store, &first, ENCODING_ZSTD);
+	return true;
+}
+
+bool remote_file_adopt(struct server *server, const struct remote_name *name,
+		       const struct transfer *download, struct origin *origin, bool *is_stored,
+		       struct error *err)
+{
+	SCOPED(inspection_fini)
+	struct inspection inspection = { server, download, .entry = STORED_NONE };
+	struct path archive = transfer_header(download, "X-DEBUGINFOD-ARCHIVE");
+	struct path file = name->kind == REMOTE_SOURCE
+				   ? name->source
+				   : transfer_header(download, "X-DEBUGINFOD-FILE");
+	struct finding record;
+
+	if (!*file.text)
+		text_copy(file.text, sizeof file.text, build_id_format(&name->id).text, SIZE_MAX);
+	if (name->kind == REMOTE_SOURCE
+		    ? !describe_source(download, &record, err)
+		    : !check_elf(&inspection, &name->id, file.text, &record, err))
+		return false;
+	record.name = file.text;
+	record.detail = archive.text;
+	fill_origin(name, &record, origin);
+	return store_views(&inspection, &record.member, is_stored, err) &&
+	       write_record(server, name, &record, err);
+}
