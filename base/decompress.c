@@ -6,6 +6,7 @@
 #include <sys/param.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 enum {
 	INPUT_SIZE = 128 << 10,
@@ -47,6 +48,9 @@ struct codec {
 	const char *(*step)(struct decompressor *d, struct step *step);
 	void (*end)(struct decompressor *d);
 };
+
+/* What a step returns when the data asks for a larger window than we can allocate. */
+static const char no_memory[] = "out of memory";
 
 static bool zlib_begin(struct decompressor *d)
 {
@@ -138,7 +142,7 @@ static const char *lzma_step(struct decompressor *d, struct step *step)
 	step->stream_ended = status == LZMA_STREAM_END;
 	if (status == LZMA_OK || status == LZMA_STREAM_END || status == LZMA_BUF_ERROR)
 		return NULL;
-	return status == LZMA_MEM_ERROR ? "needs more memory than is allowed" : "corrupt";
+	return status == LZMA_MEM_ERROR ? no_memory : "corrupt";
 }
 
 static void lzma_finish(struct decompressor *d)
@@ -165,6 +169,8 @@ static const char *zstd_step(struct decompressor *d, struct step *step)
 	step->in_left -= in.pos;
 	step->out_left -= out.pos;
 	step->stream_ended = status == 0;
+	if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
+		return no_memory;
 	return ZSTD_isError(status) ? ZSTD_getErrorName(status) : NULL;
 }
 
@@ -211,6 +217,8 @@ static bool advance(struct decompressor *d, void *to, size_t capacity, size_t *g
 	struct step step = { d->pending.data, d->pending.size, to, capacity, false };
 	const char *damage = d->codec->step(d, &step);
 
+	if (damage == no_memory)
+		return fail(err, ERR_NO_MEMORY, "out of memory for %s data", d->codec->name);
 	if (damage)
 		return fail(err, ERR_BAD_INPUT, "bad %s data: %s", d->codec->name, damage);
 	d->pending = BYTES(d->pending.data + d->pending.size - step.in_left, step.in_left);

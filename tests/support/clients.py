@@ -7,7 +7,8 @@ from tests.support.programs import run
 
 def run_client(url, *command, **options):
     with tempfile.TemporaryDirectory() as cache:
-        return run(*command, env={"DEBUGINFOD_URLS": url, "DEBUGINFOD_CACHE_PATH": cache}, **options)
+        environment = {"DEBUGINFOD_URLS": url, "DEBUGINFOD_CACHE_PATH": cache}
+        return run(*command, env=environment, **options)
 
 
 def gdb(*commands, file=None, url="", **options):

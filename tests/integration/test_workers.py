@@ -1,0 +1,97 @@
+"""Workers are confined, and losing one costs at most its job."""
+
+import io
+import re
+import signal
+import tarfile
+from pathlib import Path
+
+from tests.support.bombs import write_huge_member
+from tests.support.packages import make_tar
+from tests.support.programs import BUILD
+from tests.support.server import wait_until
+from tests.support.stalling import signal_all, stalled_fetch
+
+
+def test_workers_are_confined(serve, module):
+    server = serve("--max-job-memory=300M", module().full)
+    assert server.workers()
+    for worker in server.workers():
+        status = Path(f"/proc/{worker}/status").read_text()
+        assert "NoNewPrivs:\t1" in status and "Seccomp:\t2" in status
+        limits = Path(f"/proc/{worker}/limits").read_text()
+        assert re.search(r"Max core file size +0 +0", limits)
+        sanitized = BUILD.name != "release"
+        assert sanitized or re.search(rf"Max data size +{300 << 20} +{300 << 20}", limits)
+
+
+def test_killing_a_worker_in_mid_job_costs_nothing(serve, module):
+    server = serve(module().full)
+    expected = server.fetch(f"/buildid/{module().build_id}/debuginfo")
+    with stalled_fetch(server, module().build_id) as (future, workers):
+        assert server.fetch(f"/original/buildid/{module().build_id}/debuginfo")
+        signal_all(workers, signal.SIGKILL)
+        assert future.result().body == expected
+    assert "died of signal 9" in server.log
+
+
+def test_a_file_that_kills_its_worker_is_recorded_and_not_retried(serve, module, tmp_path):
+    server = serve("-c1", "-v", tmp_path)
+    bomb = tmp_path / "endless.tar.zst"
+    write_huge_member(bomb, "zeros", gibibytes=100)
+    server.process.send_signal(signal.SIGUSR1)
+
+    def kill_until_recorded():
+        signal_all(server.workers(), signal.SIGKILL)
+        return server.api("/status")["counts"]["problems"]
+
+    wait_until(kill_until_recorded, "the failure")
+    server.wait_for_scans(2)
+    assert re.search(r"endless.tar.zst: .*died of signal 9", server.log)
+    server.rescan()
+    assert "0 read (0 B), 1 unchanged" in server.log
+
+    make_tar(bomb, {"/a.ko": module().full})
+    server.rescan()
+    assert server.get(f"/buildid/{module().build_id}/debuginfo").status == 200
+
+
+def test_workers_end_with_a_killed_server(serve, module):
+    server = serve(module().full)
+    workers = server.workers()
+    assert workers
+    server.kill()
+
+    def has_ended(pid):
+        try:
+            return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "Z"
+        except (FileNotFoundError, ProcessLookupError):
+            return True
+
+    wait_until(lambda: all(map(has_ended, workers)), "the workers to end")
+
+
+def test_member_names_and_links_never_touch_the_file_system(serve, module, tmp_path):
+    outside, secret = tmp_path / "outside", tmp_path / "outside/secret.ko"
+    outside.mkdir()
+    secret.write_bytes(module("hexagon").full.read_bytes())
+    contents = module().full.read_bytes()
+
+    with tarfile.open(tmp_path / "evil.tar", "w") as tar:
+        for name, kind, target in [
+            ("folder", tarfile.SYMTYPE, outside),
+            ("soft.ko", tarfile.SYMTYPE, secret),
+            ("hard.ko", tarfile.LNKTYPE, secret),
+        ]:
+            link = tarfile.TarInfo(name)
+            link.type, link.linkname = kind, str(target)
+            tar.addfile(link)
+        for name in [f"{outside}/absolute.ko", f"{'../' * 20}{outside}/up.ko", "folder/linked.ko"]:
+            entry = tarfile.TarInfo(name)
+            entry.size = len(contents)
+            tar.addfile(entry, io.BytesIO(contents))
+
+    server = serve(tmp_path / "evil.tar")
+    assert server.fetch(f"/original/buildid/{module().build_id}/debuginfo") == contents
+    assert server.get(f"/buildid/{module('hexagon').build_id}/debuginfo").status == 404
+    assert list(outside.iterdir()) == [secret]
