@@ -35,10 +35,10 @@ bool finding_read(struct cursor *findings, struct finding *finding)
 	if (type == FINDING_ELF)
 		read_struct(findings, &finding->elf, sizeof finding->elf);
 
+	bool is_member = type == FINDING_FILE || type == FINDING_ELF || type == FINDING_LINK;
 	/* A parent comes before its members, so that following parents always ends. */
-	findings->failed =
-		findings->failed || type >= FINDING_TYPE_COUNT ||
-		(type != FINDING_PROBLEM && finding->member.parent >= finding->member.number);
+	findings->failed = findings->failed || type >= FINDING_TYPE_COUNT ||
+			   (is_member && finding->member.parent >= finding->member.number);
 	if (findings->failed)
 		return false;
 	finding->type = type;

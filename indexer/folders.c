@@ -27,6 +27,15 @@ static bool visit_file(const FTSENT *file, const struct scan_rules *rules,
 	return visitor->file(visitor, path, stamp_of(file->fts_statp));
 }
 
+static bool should_enter(const FTSENT *folder, const struct scan_rules *rules,
+			 const struct stat *avoid)
+{
+	if (rules->limits_depth && (uint64_t)folder->fts_level >= rules->max_depth)
+		return false;
+	return folder->fts_statp->st_ino != avoid->st_ino ||
+	       folder->fts_statp->st_dev != avoid->st_dev;
+}
+
 void folders_search(const char *root, const struct scan_rules *rules, const char *skipped,
 		    struct folder_visitor *visitor)
 {
@@ -47,8 +56,7 @@ void folders_search(const char *root, const struct scan_rules *rules, const char
 	for (FTSENT *file; (file = fts_read(walk));) {
 		int type = file->fts_info;
 
-		if (type == FTS_D && file->fts_statp->st_ino == avoid.st_ino &&
-		    file->fts_statp->st_dev == avoid.st_dev)
+		if (type == FTS_D && !should_enter(file, rules, &avoid))
 			fts_set(walk, file, FTS_SKIP);
 		else if ((type == FTS_DNR || type == FTS_ERR || type == FTS_NS) &&
 			 file->fts_errno != ENOENT)

@@ -3,8 +3,9 @@
 #include "base/text.h"
 
 static const char *const known_suffixes[] = {
-	".deb", ".ddeb",    ".udeb", ".ipk",    ".rpm", ".apk",      ".zip",     ".tar",  ".tar.gz",
-	".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz", ".tar.lzma", ".tar.zst", ".tzst",
+	".deb",      ".ddeb",    ".udeb", ".ipk",     ".rpm",     ".apk",    ".zip",
+	".tar",      ".tar.gz",  ".tgz",  ".tar.bz2", ".tbz2",    ".tar.xz", ".txz",
+	".tar.lzma", ".tar.zst", ".tzst", ".tar.lz",  ".tar.lz4", ".tar.Z",
 };
 
 static void pattern_free(regex_t *pattern)
@@ -27,7 +28,7 @@ bool scan_rules_add_archive(struct scan_rules *rules, const char *text, struct e
 {
 	if (!*text || *text == '=')
 		return fail(err, ERR_BAD_REQUEST,
-			    "expected EXT or EXT=CMD, such as .tar.lz=lzip -dc");
+			    "expected EXT or EXT=CMD, such as .tar.lzo=lzop -dc");
 
 	AUTO_FREE char *suffix = strdup(text);
 	struct archive_rule *rule = suffix ? buffer_extend(&rules->archives, sizeof *rule) : NULL;

@@ -14,6 +14,8 @@ struct archive_rule {
 struct scan_rules {
 	bool loose_files;
 	bool follow_links;
+	bool limits_depth;
+	uint64_t max_depth;     /* as find counts it: 1 is the files directly in a PATH */
 	struct buffer archives; /* of struct archive_rule */
 	regex_t *include, *exclude;
 };

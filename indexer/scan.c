@@ -2,6 +2,7 @@
 
 #include "indexer/digest.h"
 #include "indexer/findings.h"
+#include "indexer/package/provenance.h"
 #include "indexer/package/walk.h"
 #include "indexer/rules.h"
 #include "relocator/elf_relocations.h"
@@ -171,7 +172,7 @@ static bool scan_entry(struct scan *scan, const struct walk *walk, const struct 
 {
 	if (entry->link_target && !report_link(scan, entry, container.number, err))
 		return false;
-	if (entry->size_known && !entry->size)
+	if (entry->bytes_elsewhere)
 		return true;
 
 	struct finding found = {
@@ -214,6 +215,22 @@ static bool scan_archive(struct scan *scan, struct region archive, struct contai
 	return false;
 }
 
+/* A package that cannot say is still worth its files. */
+static bool report_provenance(struct scan *scan, struct region package, struct error *err)
+{
+	struct provenance provenance;
+
+	if (!provenance_read(package, &provenance, err))
+		return !error_is_transient(err);
+
+	struct finding found = {
+		.type = provenance.holds_sources ? FINDING_SOURCES_OF : FINDING_BUILT_FROM,
+		.name = provenance.name,
+		.detail = provenance.version,
+	};
+	return !*provenance.name || finding_write(&found, scan->output->findings, err);
+}
+
 bool scan_package(const struct scan_input *input, struct preparer *preparer,
 		  struct scan_output *output, struct error *err)
 {
@@ -225,7 +242,8 @@ bool scan_package(const struct scan_input *input, struct preparer *preparer,
 	};
 
 	if (!input->loose)
-		return scan_archive(&scan, input->region, (struct container){ 0 }, err);
+		return scan_archive(&scan, input->region, (struct container){ 0 }, err) &&
+		       report_provenance(&scan, input->region, err);
 
 	struct region_reader in = region_reader_over(input->region);
 	struct finding found = {

@@ -59,7 +59,7 @@ static bool insert_member(struct transaction *transaction, int64_t package,
 {
 	SCOPED(sql_fini)
 	struct sql insert = sql_write(
-		transaction, "INSERT INTO members VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+		transaction, "INSERT INTO members VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)");
 	const struct member *member = &found->member;
 
 	sql_bind_int(&insert, package);
@@ -123,7 +123,8 @@ static bool insert_link(struct transaction *transaction, int64_t package,
 	SCOPED(sql_fini)
 	struct sql insert = sql_write(
 		transaction,
-		"INSERT INTO members SELECT package, ?, ?, parent, position, form, offset, packed_size, mtime, digest, size"
+		"INSERT INTO members SELECT package, ?, ?, parent, position, form, offset, packed_size, mtime, digest, size,"
+		" coalesce(holder, number)"
 		" FROM members INDEXED BY members_by_name WHERE name = ? AND package = ? AND parent = ? LIMIT 1");
 
 	sql_bind_int(&insert, found->member.number);
@@ -134,6 +135,50 @@ static bool insert_link(struct transaction *transaction, int64_t package,
 	return sql_run(&insert, err);
 }
 
+static bool insert_source_trees(struct transaction *transaction, int64_t package, struct error *err)
+{
+	SCOPED(sql_fini)
+	struct sql insert = sql_write(
+		transaction, "INSERT OR IGNORE INTO source_trees"
+			     " SELECT package, substr(name, 1, instr(substr(name, 2), '/')) AS top"
+			     " FROM members WHERE package = ? AND (parent != 0 OR top = '')");
+
+	sql_bind_int(&insert, package);
+	return sql_run(&insert, err);
+}
+
+static bool insert_provenance(struct transaction *transaction, int64_t package,
+			      const struct finding *found, struct error *err)
+{
+	SCOPED(sql_fini)
+	struct sql insert = sql_write(transaction, "INSERT INTO provenance VALUES (?, ?, ?)");
+
+	sql_bind_int(&insert, package);
+	sql_bind_text(&insert, found->name);
+	sql_bind_text(&insert, found->detail);
+	return sql_run(&insert, err) && (found->type != FINDING_SOURCES_OF ||
+					 insert_source_trees(transaction, package, err));
+}
+
+static bool insert_finding(struct transaction *transaction, int64_t package,
+			   const struct finding *found, struct error *err)
+{
+	switch (found->type) {
+	case FINDING_FILE:
+		return insert_member(transaction, package, found, err);
+	case FINDING_ELF:
+		return insert_member(transaction, package, found, err) &&
+		       insert_elf(transaction, package, found, err);
+	case FINDING_PROBLEM:
+		return insert_problem(transaction, package, found, err);
+	case FINDING_BUILT_FROM:
+	case FINDING_SOURCES_OF:
+		return insert_provenance(transaction, package, found, err);
+	default:
+		return true;
+	}
+}
+
 static bool insert_findings(struct transaction *transaction, int64_t package,
 			    struct cursor findings, struct error *err)
 {
@@ -141,12 +186,7 @@ static bool insert_findings(struct transaction *transaction, int64_t package,
 	struct finding found;
 
 	for (size_t start = 0; finding_read(&findings, &found); start = findings.offset) {
-		bool is_member = found.type == FINDING_FILE || found.type == FINDING_ELF;
-
-		if ((is_member && !insert_member(transaction, package, &found, err)) ||
-		    (found.type == FINDING_ELF && !insert_elf(transaction, package, &found, err)) ||
-		    (found.type == FINDING_PROBLEM &&
-		     !insert_problem(transaction, package, &found, err)))
+		if (!insert_finding(transaction, package, &found, err))
 			return false;
 		if (found.type == FINDING_LINK)
 			buffer_append(&links, &start, sizeof start);

@@ -12,14 +12,16 @@ const char index_schema[] =
 	" mtime_ns INTEGER NOT NULL, loose INTEGER NOT NULL, uploaded INTEGER NOT NULL,"
 	" recipe INTEGER, elf_count INTEGER NOT NULL, problem_count INTEGER NOT NULL);"
 
-	/* struct member. Each name of a hard-linked file has a row. */
+	/* struct member. Each name of a hard-linked file has a row; `holder` is the number of the
+	 * one that came with the bytes, and NULL in that one. */
 	"CREATE TABLE members ("
 	" package INTEGER NOT NULL, number INTEGER NOT NULL, name TEXT NOT NULL,"
 	" parent INTEGER NOT NULL, position INTEGER NOT NULL, form INTEGER NOT NULL,"
 	" offset INTEGER NOT NULL, packed_size INTEGER NOT NULL, mtime INTEGER NOT NULL,"
-	" digest INTEGER NOT NULL, size INTEGER NOT NULL,"
+	" digest INTEGER NOT NULL, size INTEGER NOT NULL, holder INTEGER,"
 	" PRIMARY KEY (package, number)) WITHOUT ROWID;"
 	"CREATE INDEX members_by_name ON members (name);"
+	"CREATE INDEX members_by_holder ON members (package, holder) WHERE holder IS NOT NULL;"
 
 	/* struct elf_facts, for the member with the same key. */
 	"CREATE TABLE elves ("
@@ -32,12 +34,21 @@ const char index_schema[] =
 	" PRIMARY KEY (package, number)) WITHOUT ROWID;"
 	"CREATE INDEX elves_by_build_id ON elves (build_id);"
 	"CREATE INDEX elves_by_name ON elves (replace(name, '-', '_'));"
-	"CREATE INDEX elves_by_release ON elves (release, kind) WHERE release != '';"
+	"CREATE INDEX elves_by_release ON elves (release, arch, kind, build_id) WHERE release != '';"
 
 	/* `member` is empty for a problem with the package as a whole. */
 	"CREATE TABLE problems ("
 	" id INTEGER PRIMARY KEY, package INTEGER NOT NULL, member TEXT NOT NULL, reason TEXT NOT NULL);"
 	"CREATE INDEX problems_by_package ON problems (package);"
+
+	/* The source package that a package was built from, or is. */
+	"CREATE TABLE provenance ("
+	" package INTEGER PRIMARY KEY, source TEXT NOT NULL, version TEXT NOT NULL);"
+	"CREATE INDEX provenance_by_source ON provenance (source, version);"
+	/* In a package of sources, how the names of a tree's members start: "/linux-source-6.1", or
+	   "". */
+	"CREATE TABLE source_trees ("
+	" package INTEGER NOT NULL, top TEXT NOT NULL, PRIMARY KEY (package, top)) WITHOUT ROWID;"
 
 	/* Packages that wait to be scanned, and the build ids that they list. */
 	"CREATE TABLE announcements ("
@@ -65,4 +76,6 @@ const char index_schema[] =
 	" DELETE FROM members WHERE package = old.id;"
 	" DELETE FROM elves WHERE package = old.id;"
 	" DELETE FROM problems WHERE package = old.id;"
+	" DELETE FROM provenance WHERE package = old.id;"
+	" DELETE FROM source_trees WHERE package = old.id;"
 	" END;";

@@ -1,11 +1,11 @@
 #include "indexer/package/listing.h"
 
 #include <ctype.h>
-#include <sys/param.h>
+#include <limits.h>
 
 #include "base/text.h"
 #include "indexer/package/control.h"
-#include "indexer/package/deb.h"
+#include "indexer/package/payload.h"
 #include "indexer/package/rpm_files.h"
 
 /* A word that is no build id is passed over: the scan will find what is really there. */
@@ -94,12 +94,11 @@ static void drop_repeats(struct buffer *ids)
 
 bool package_list_build_ids(struct region package, struct buffer *ids, struct error *err)
 {
-	uint8_t storage[8];
-	struct bytes magic = BYTES(storage, MIN(package.size, sizeof storage));
+	enum wrapping wrapping;
 
-	if (!region_read(package, 0, storage, magic.size, err) ||
-	    (deb_has_magic(magic) && !list_deb(package, ids, err)) ||
-	    (rpm_has_magic(magic) && !list_rpm(package, ids, err)) || !buffer_check(ids, err))
+	if (!wrapping_detect(package, &wrapping, err) ||
+	    (wrapping == WRAPPING_DEB && !list_deb(package, ids, err)) ||
+	    (wrapping == WRAPPING_RPM && !list_rpm(package, ids, err)) || !buffer_check(ids, err))
 		return false;
 	drop_repeats(ids);
 	return true;

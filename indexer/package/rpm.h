@@ -6,6 +6,10 @@
 
 /* The numbers are those of rpm's format manual. */
 enum rpm_tag {
+	RPM_TAG_NAME = 1000,
+	RPM_TAG_VERSION = 1001,
+	RPM_TAG_RELEASE = 1002,
+	RPM_TAG_PATCHES = 1019,
 	RPM_TAG_FILE_SIZES = 1028,
 	RPM_TAG_FILE_MODES = 1030,
 	RPM_TAG_FILE_MTIMES = 1034,

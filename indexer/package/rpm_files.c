@@ -3,7 +3,9 @@
 #include <sys/stat.h>
 
 enum {
-	FLAG_GHOST = 1 << 6
+	FLAG_GHOST = 1 << 6,
+	/* More than honest values can describe within the largest header. */
+	FILES_MAX = 4 << 20,
 };
 
 enum column {
@@ -105,6 +107,10 @@ bool rpm_list_files(const struct rpm_header *header, struct buffer *files, struc
 		columns[i] = rpm_header_values(header, column_tags[i]);
 	if (!columns[SIZE].count)
 		columns[SIZE] = rpm_header_values(header, RPM_TAG_FILE_SIZES);
+	if (columns[BASE].count > FILES_MAX ||
+	    rpm_header_values(header, RPM_TAG_DIR_NAMES).count > FILES_MAX)
+		return fail(err, ERR_BAD_INPUT, "rpm header: it lists more than %d files",
+			    FILES_MAX);
 	if (!list_dirs(header, &dirs, err))
 		return false;
 	while (columns[BASE].count || columns[BASE].cursor.failed) {

@@ -16,8 +16,8 @@ struct walk_entry {
 	const char *link_target; /* another name of the same file, or NULL */
 	uint32_t position;       /* counts entries of every type */
 	int64_t offset;          /* in the decompressed payload, or MEMBER_OFFSET_UNKNOWN */
-	uint64_t size;           /* may be 0 if `size_known` is not set */
-	bool size_known;
+	uint64_t size;           /* may be 0 where the archive does not say */
+	bool bytes_elsewhere;    /* a hard link whose bytes are with another name */
 	int64_t mtime;
 	struct reader *contents;
 };

@@ -1,5 +1,90 @@
+/* The debuginfod protocol's search for files by name, as debuginfod-find(1) describes it. */
+#include <math.h>
+#include <sys/resource.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "indexer/index/names.h"
+#include "server/http/reply.h"
 #include "server/routes/routes.h"
+#include "server/scan/scanner.h"
+
+enum {
+	RESULTS_MAX = 50000,
+	GLOB_NICENESS = 10,
+};
+
+struct collector {
+	struct name_search search;
+	cJSON *results;
+	size_t count;
+};
+
+static void add_result(struct collector *collector, const struct named_file *file, enum role role)
+{
+	cJSON *result = json_append_object(collector->results);
+
+	json_add_text(result, "type", role_name(role));
+	json_add_build_id(result, "buildid", &file->build_id);
+	json_add_text(result, "file", file->name);
+	if (file->package)
+		json_add_text(result, "archive", file->package);
+	collector->count++;
+}
+
+static bool collect(struct name_search *self, const struct named_file *file)
+{
+	struct collector *collector = (struct collector *)self;
+
+	if (collector->count + file->is_executable + file->is_debuginfo > RESULTS_MAX)
+		return false;
+	if (file->is_executable)
+		add_result(collector, file, ROLE_EXECUTABLE);
+	if (file->is_debuginfo)
+		add_result(collector, file, ROLE_DEBUGINFO);
+	return true;
+}
+
+static bool search_index(struct index *index, const char *key, const char *value,
+			 struct name_search *search, struct error *err)
+{
+	struct build_id id;
+
+	if (text_equal(key, "file"))
+		return index_search_name(index, value, search, err);
+	if (text_equal(key, "buildid"))
+		return build_id_parse(value, &id, err) &&
+		       index_search_build_id(index, &id, search, err);
+	if (!text_equal(key, "glob"))
+		return fail(err, ERR_BAD_REQUEST, "unknown key '%.100s'; use file, glob or buildid",
+			    key);
+	/* A glob may read every name. This thread is the request's own, and ends with it. */
+	setpriority(PRIO_PROCESS, (id_t)gettid(), getpriority(PRIO_PROCESS, 0) + GLOB_NICENESS);
+	return index_search_glob(index, value, search, err);
+}
+
+static bool get_metadata(struct request *request, struct error *err)
+{
+	struct server *server = request->server;
+	const char *key = request_argument(request, "key");
+	const char *value = request_argument(request, "value");
+	uint64_t seconds = server->options->metadata_time;
+	bool complete = !scanner_status(server->scanner).first_scan_pending;
+	AUTO_JSON cJSON *answer = cJSON_CreateObject();
+	struct collector collector = {
+		.search = { collect, seconds ? clock_now() + (double)seconds : INFINITY },
+		.results = cJSON_AddArrayToObject(answer, "results"),
+	};
+
+	if (!key || !value)
+		return fail(err, ERR_BAD_REQUEST, "/metadata needs the parameters key and value");
+	if (!search_index(server->index, key, value, &collector.search, err))
+		return false;
+	cJSON_AddBoolToObject(answer, "complete", complete && !collector.search.cut_short);
+	return reply_json(request, MHD_HTTP_OK, answer, err);
+}
 
 const struct route metadata_routes[] = {
+	{ "GET", "/metadata", get_metadata, ROUTE_IN_VIEWS | ROUTE_BLOCKS, .label = "metadata" },
 	{ 0 },
 };

@@ -1,0 +1,88 @@
+#include "indexer/index/names.h"
+
+#include <fnmatch.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "indexer/index/sql.h"
+
+#define SELECT_NAMED                                                                               \
+	"SELECT m.name, p.path, p.size, p.mtime_ns, p.loose, e.build_id, e.debug_grade, e.code_grade"
+
+static bool should_go_on(struct name_search *search)
+{
+	search->cut_short = search->cut_short || clock_now() > search->deadline;
+	return !search->cut_short;
+}
+
+static bool visit_rows(struct sql *query, struct name_search *search, struct error *err)
+{
+	while (sql_next(query) && should_go_on(search)) {
+		struct named_file file = { .name = sql_text(query) };
+		const char *path = sql_text(query);
+		struct stamp stamp = { .size = (uint64_t)sql_int(query) };
+
+		stamp.mtime_ns = sql_int(query);
+		file.package = sql_int(query) ? NULL : path;
+		build_id_from_bytes(sql_blob(query), &file.build_id);
+		file.is_debuginfo = sql_int(query);
+		file.is_executable = sql_int(query);
+		if (stamp_is_current(stamp, path))
+			search->cut_short = !search->visit(search, &file);
+	}
+	return sql_check(query, err);
+}
+
+bool index_search_name(struct index *index, const char *name, struct name_search *search,
+		       struct error *err)
+{
+	SCOPED(sql_fini)
+	struct sql query = sql_read(
+		index, SELECT_NAMED
+		" FROM members m CROSS JOIN elves e"
+		" ON e.package = m.package AND e.number = coalesce(m.holder, m.number)"
+		" JOIN packages p ON p.id = m.package WHERE m.name = ? ORDER BY p.path, m.number");
+
+	sql_bind_text(&query, name);
+	return visit_rows(&query, search, err);
+}
+
+/* Only the names that start with the pattern's literal part are read, and from an index alone. */
+bool index_search_glob(struct index *index, const char *pattern, struct name_search *search,
+		       struct error *err)
+{
+	AUTO_FREE char *prefix = strndup(pattern, strcspn(pattern, "*?[\\"));
+	SCOPED(sql_fini)
+	struct sql names =
+		sql_read(index, "SELECT DISTINCT name FROM members WHERE name >= ? ORDER BY name");
+
+	if (!prefix)
+		return fail_no_memory(err);
+	sql_bind_text(&names, prefix);
+	while (sql_next(&names)) {
+		const char *name = sql_text(&names);
+
+		if (!text_starts_with(name, prefix) || !should_go_on(search))
+			break;
+		if (fnmatch(pattern, name, FNM_PATHNAME) == 0 &&
+		    !index_search_name(index, name, search, err))
+			return false;
+	}
+	return sql_check(&names, err);
+}
+
+bool index_search_build_id(struct index *index, const struct build_id *id,
+			   struct name_search *search, struct error *err)
+{
+	SCOPED(sql_fini)
+	struct sql query = sql_read(
+		index, SELECT_NAMED
+		" FROM elves e JOIN members m USING (package, number)"
+		" JOIN packages p ON p.id = e.package WHERE e.build_id = ?1 UNION ALL " SELECT_NAMED
+		" FROM elves e CROSS JOIN members m INDEXED BY members_by_holder"
+		" ON m.package = e.package AND m.holder = e.number"
+		" JOIN packages p ON p.id = e.package WHERE e.build_id = ?1 ORDER BY 1, 2");
+
+	sql_bind_blob(&query, BYTES(id->data, id->size));
+	return visit_rows(&query, search, err);
+}

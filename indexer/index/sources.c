@@ -1,0 +1,89 @@
+#include "indexer/index/sources.h"
+
+#include "indexer/index/rows.h"
+
+#define PACKAGES_WITH_ID "SELECT package FROM elves WHERE build_id = ?1"
+
+/* Greater is better. */
+struct rank {
+	int64_t kinship; /* to the file whose source is wanted */
+	size_t shared;   /* the length of the start that the paths of the two packages share */
+};
+
+static size_t shared_length(const char *a, const char *b)
+{
+	size_t length = 0;
+
+	while (a[length] && a[length] == b[length])
+		length++;
+	return length;
+}
+
+bool index_find_source(struct index *index, const struct build_id *id, const char *near,
+		       const char *path, struct origin *origin, struct error *err)
+{
+	SCOPED(sql_fini)
+	struct sql query = sql_read(
+		index,
+		"SELECT 4 * (NOT p.uploaded) + 2 * (p.id IN (" PACKAGES_WITH_ID ")) + EXISTS ("
+		" SELECT 1 FROM provenance own JOIN provenance other USING (source, version)"
+		" WHERE other.package = p.id AND own.package IN (" PACKAGES_WITH_ID "))"
+		" + 8 * (p.path = ?3), " ORIGIN_COLUMNS
+		" FROM members m JOIN packages p ON p.id = m.package LEFT JOIN elves e USING (package, number)"
+		" WHERE m.name = ?2 AND NOT p.loose ORDER BY 1 DESC, p.mtime_ns DESC, p.path, m.number DESC");
+	struct rank best = { -1, 0 };
+	struct origin row;
+
+	sql_bind_blob(&query, BYTES(id->data, id->size));
+	sql_bind_text(&query, path);
+	sql_bind_text(&query, near);
+	while (sql_next(&query)) {
+		struct rank rank = { .kinship = sql_int(&query) };
+
+		if (rank.kinship < best.kinship)
+			break;
+		row_read_origin(&query, &row);
+		rank.shared = shared_length(row.path.text, near);
+		if ((best.kinship < 0 || rank.shared > best.shared) &&
+		    stamp_is_current(row.stamp, row.path.text)) {
+			best = rank;
+			*origin = row;
+		}
+	}
+	return sql_check(&query, err) &&
+	       (best.kinship >= 0 || fail(err, ERR_NOT_FOUND, "not in the index"));
+}
+
+bool index_find_in_source_tree(struct index *index, const struct build_id *id, const char *folder,
+			       const char *path, struct origin *origin, struct error *err)
+{
+	SCOPED(sql_fini)
+	struct sql query = sql_read(
+		index,
+		"SELECT " ORIGIN_COLUMNS " FROM provenance own"
+		" CROSS JOIN provenance other ON other.source = own.source AND other.version = own.version"
+		" CROSS JOIN source_trees t ON t.package = other.package"
+		" CROSS JOIN members m INDEXED BY members_by_name"
+		"  ON m.name = t.top || ?3 AND m.package = t.package"
+		" JOIN packages p ON p.id = m.package"
+		" LEFT JOIN elves e ON e.package = m.package AND e.number = m.number"
+		" WHERE own.package IN (" PACKAGES_WITH_ID
+		") AND (?2 IS NULL OR instr(?2, own.source) = 1)"
+		" ORDER BY p.uploaded, p.mtime_ns DESC, p.path, m.number");
+
+	sql_bind_blob(&query, BYTES(id->data, id->size));
+	sql_bind_text(&query, folder);
+	sql_bind_text(&query, path);
+	return rows_first_current(&query, origin, err);
+}
+
+bool index_is_upload(struct index *index, int64_t package, bool *uploaded, struct error *err)
+{
+	SCOPED(sql_fini)
+	struct sql query = sql_read(index, "SELECT uploaded FROM packages WHERE id = ?");
+
+	sql_bind_int(&query, package);
+	/* A package that has just gone gets no more trust than an upload. */
+	*uploaded = !sql_next(&query) || sql_int(&query);
+	return sql_check(&query, err);
+}

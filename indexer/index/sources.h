@@ -1,0 +1,24 @@
+/* Finding the sources of a file among the members of packages. Paths here are canonical. */
+#pragma once
+
+#include "indexer/index/origins.h"
+
+/*
+ * The member called `path`, or ERR_NOT_FOUND. `near` is the package that has the debuginfo of `id`,
+ * and comes first. Uploads come last. Otherwise a package that holds `id` wins, then one built from
+ * the same sources, then the one whose path is most like `near`, then the newest.
+ */
+MUST_CHECK bool index_find_source(struct index *index, const struct build_id *id, const char *near,
+				  const char *path, struct origin *origin, struct error *err);
+
+/*
+ * The file at `path` within the source tree that `id` was built from: the archive in a source
+ * package of the same name and version. `folder`, unless it is NULL, is what the tree was called
+ * during the build, which must start with that name. Or ERR_NOT_FOUND.
+ */
+MUST_CHECK bool index_find_in_source_tree(struct index *index, const struct build_id *id,
+					  const char *folder, const char *path,
+					  struct origin *origin, struct error *err);
+
+MUST_CHECK bool index_is_upload(struct index *index, int64_t package, bool *uploaded,
+				struct error *err);

@@ -1,0 +1,84 @@
+#include "indexer/package/provenance.h"
+
+#include <stdio.h>
+
+#include "base/text.h"
+#include "indexer/package/control.h"
+#include "indexer/package/payload.h"
+#include "indexer/package/rpm.h"
+
+static void copy_word(char *to, size_t capacity, struct bytes field)
+{
+	text_copy(to, capacity, field.size ? (const char *)field.data : "", field.size);
+	to[strcspn(to, " \t\r\n()")] = 0;
+}
+
+/* Source is "NAME" or "NAME (VERSION)"; what it leaves out is as for the binary package. */
+static bool read_deb(struct region package, struct provenance *out, struct error *err)
+{
+	AUTO_BUFFER struct buffer control = { 0 };
+
+	if (!control_read(package, &control, err))
+		return false;
+
+	struct bytes name = control_field(buffer_text(&control), "Package");
+	struct bytes source = control_field(buffer_text(&control), "Source");
+	struct bytes version = control_field(buffer_text(&control), "Version");
+	const uint8_t *bracket = source.size ? memchr(source.data, '(', source.size) : NULL;
+
+	if (bracket)
+		version = BYTES(bracket + 1, source.size - (size_t)(bracket + 1 - source.data));
+	copy_word(out->name, sizeof out->name, source.size ? source : name);
+	copy_word(out->version, sizeof out->version, version);
+	out->holds_sources = bytes_start_with(name, BYTES_LITERAL("linux-source-"));
+	return true;
+}
+
+static const char *text_of(const struct rpm_header *header, enum rpm_tag tag)
+{
+	struct rpm_values values = rpm_header_values(header, tag);
+
+	return rpm_next_string(&values);
+}
+
+/* NAME-VERSION-RELEASE.src.rpm, where only the name may hold a dash. */
+static void split_source_rpm_name(const char *file, struct provenance *out)
+{
+	const char *release = strrchr(file, '-');
+	const char *version = release ? memrchr(file, '-', (size_t)(release - file)) : NULL;
+
+	if (!version || !text_ends_with(release, ".src.rpm"))
+		return;
+	text_copy(out->name, sizeof out->name, file, (size_t)(version - file));
+	text_copy(out->version, sizeof out->version, version + 1,
+		  strlen(version + 1) - strlen(".src.rpm"));
+}
+
+static bool read_rpm(struct region package, struct provenance *out, struct error *err)
+{
+	SCOPED(rpm_header_fini) struct rpm_header header = { 0 };
+
+	if (!rpm_header_init(&header, package, err))
+		return false;
+
+	const char *source_rpm = text_of(&header, RPM_TAG_SOURCE_RPM);
+	if (*source_rpm) {
+		split_source_rpm_name(source_rpm, out);
+		return true;
+	}
+	text_copy(out->name, sizeof out->name, text_of(&header, RPM_TAG_NAME), SIZE_MAX);
+	snprintf(out->version, sizeof out->version, "%.127s-%.127s",
+		 text_of(&header, RPM_TAG_VERSION), text_of(&header, RPM_TAG_RELEASE));
+	out->holds_sources = !rpm_header_values(&header, RPM_TAG_PATCHES).count;
+	return true;
+}
+
+bool provenance_read(struct region package, struct provenance *provenance, struct error *err)
+{
+	enum wrapping wrapping;
+
+	*provenance = (struct provenance){ 0 };
+	return wrapping_detect(package, &wrapping, err) &&
+	       (wrapping != WRAPPING_DEB || read_deb(package, provenance, err)) &&
+	       (wrapping != WRAPPING_RPM || read_rpm(package, provenance, err));
+}

@@ -1,0 +1,16 @@
+/* Which sources a package was built from, by its own account. */
+#pragma once
+
+#include "base/stream.h"
+
+struct provenance {
+	char name[256];    /* of the source package; empty if the package does not say */
+	char version[256]; /* with the distribution's revision */
+	/* It has those sources as they were compiled: linux-source, or a source rpm with no
+	 * patches. */
+	bool holds_sources;
+};
+
+/* Reads a deb's control file or an rpm's header. Other packages say nothing. */
+MUST_CHECK bool provenance_read(struct region package, struct provenance *provenance,
+				struct error *err);

@@ -1,0 +1,213 @@
+#include "inspector/sources.h"
+
+#include <dwarf.h>
+#include <search.h>
+
+#include "base/cursor.h"
+#include "base/text.h"
+
+enum {
+	/* See add_some_units(). */
+	UNITS_PER_HANDLE = 128,
+	NAMES_SIZE_MAX = 256 << 20,
+};
+
+DEFINE_AUTO_FREE(Dwarf, dwarf_end)
+
+bool source_path_canonical(const char *path, struct path *canonical)
+{
+	char *text = canonical->text;
+	size_t used = 0;
+
+	for (size_t length; *(path += strspn(path, "/")); path += length) {
+		length = strcspn(path, "/");
+		if (length == 2 && path[0] == '.' && path[1] == '.') {
+			while (used && text[--used] != '/')
+				continue;
+		} else if (length != 1 || path[0] != '.') {
+			if (length + 2 > sizeof canonical->text - used)
+				return false;
+			text[used++] = '/';
+			memcpy(text + used, path, length);
+			used += length;
+		}
+	}
+	if (!used)
+		text[used++] = '/';
+	text[used] = 0;
+	return true;
+}
+
+struct source_names {
+	/* For tsearch(). Each key is one allocation: the canonical path, the path, and the tail. */
+	void *tree;
+	size_t size;
+};
+
+static int compare_keys(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+static void names_free(void *attachment)
+{
+	struct source_names *names = attachment;
+
+	tdestroy(names->tree, free);
+	free(names);
+}
+DEFINE_AUTO_FREE(struct source_names, names_free)
+
+/* Lets a client ask for `name` as `spelling`. */
+static bool add_spelling(struct source_names *names, const char *spelling, struct source_name name,
+			 struct error *err)
+{
+	struct path key;
+
+	if (!source_path_canonical(spelling, &key) || tfind(key.text, &names->tree, compare_keys))
+		return true;
+
+	size_t size = strlen(key.text) + strlen(name.path) + strlen(name.tail) + 3;
+	names->size += size;
+	if (names->size > NAMES_SIZE_MAX)
+		return fail(err, ERR_LIMIT, "the names of its sources take more than %s",
+			    text_of_size(NAMES_SIZE_MAX).text);
+
+	char *record = malloc(size);
+	if (!record)
+		return fail_no_memory(err);
+	stpcpy(stpcpy(stpcpy(record, key.text) + 1, name.path) + 1, name.tail);
+	if (tsearch(record, &names->tree, compare_keys))
+		return true;
+	free(record);
+	return fail_no_memory(err);
+}
+
+static bool add_file(struct source_names *names, const char *folder, const char *file,
+		     struct error *err)
+{
+	size_t length = strlen(folder);
+	struct error too_long;
+	struct path joined;
+
+	if (*file == '/' || !length)
+		return add_spelling(names, file, (struct source_name){ file, file }, err);
+
+	/* libdw has put the folder before some names, and clients may put it there once more. */
+	const char *tail =
+		text_starts_with(file, folder) && file[length] == '/' ? file + length + 1 : file;
+	if (!path_format(&joined, &too_long, "%s/%s", folder, file))
+		return true;
+
+	struct source_name name = { tail == file ? joined.text : file, tail };
+	return add_spelling(names, joined.text, name, err) &&
+	       (*folder == '/' || (add_spelling(names, name.path, name, err) &&
+				   add_spelling(names, tail, name, err)));
+}
+
+/* A unit whose line table is missing or damaged still names its main file. */
+static bool add_unit(struct source_names *names, Dwarf_Die *unit, struct error *err)
+{
+	Dwarf_Attribute attribute;
+	const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+	const char *main_file = dwarf_diename(unit);
+	Dwarf_Files *files;
+	size_t count;
+
+	if (!folder)
+		folder = "";
+	if (main_file && !add_file(names, folder, main_file, err))
+		return false;
+	if (dwarf_getsrcfiles(unit, &files, &count) != 0)
+		return true;
+	for (size_t i = 0; i < count; i++) {
+		const char *file = dwarf_filesrc(files, i, NULL, NULL);
+
+		/* libdw's name for the file 0 that tables before DWARF 5 do not have. */
+		if (file && !text_equal(file, "???") && !add_file(names, folder, file, err))
+			return false;
+	}
+	return true;
+}
+
+/*
+ * To give a unit's files libdw decodes all of its lines, and keeps them as long as the handle. So
+ * each few units get a handle of their own. Advances *offset, to 0 after the last unit.
+ */
+static bool add_some_units(struct source_names *names, Dwarf *whole, bool has_supplement,
+			   Dwarf_Off *offset, struct error *err)
+{
+	AUTO(dwarf_end) Dwarf *dwarf = dwarf_begin_elf(dwarf_getelf(whole), DWARF_C_READ, NULL);
+
+	if (!dwarf)
+		return fail(err, ERR_BAD_INPUT, "%s", dwarf_errmsg(-1));
+	if (has_supplement)
+		dwarf_setalt(dwarf, dwarf_getalt(whole));
+	for (int i = 0; i < UNITS_PER_HANDLE; i++) {
+		Dwarf_Off start = *offset;
+		size_t header_size;
+		Dwarf_Die unit;
+
+		if (dwarf_nextcu(dwarf, start, offset, &header_size, NULL, NULL, NULL) != 0 ||
+		    *offset <= start) {
+			*offset = 0;
+			break;
+		}
+		if (dwarf_offdie(dwarf, start + header_size, &unit) && !add_unit(names, &unit, err))
+			return false;
+	}
+	return true;
+}
+
+static bool names_new(struct subject *subject, struct catalog *catalog, void **out,
+		      struct error *err)
+{
+	AUTO(names_free) struct source_names *names = calloc(1, sizeof *names);
+	bool has_supplement = elf_find_section(&subject->image, ".gnu_debugaltlink");
+	Dwarf_Off offset = 0;
+	Dwarf *dwarf;
+
+	if (!names)
+		return fail_no_memory(err);
+	if (!subject_dwarf(subject, catalog, &dwarf, err))
+		return false;
+	do {
+		if (!add_some_units(names, dwarf, has_supplement, &offset, err))
+			return false;
+	} while (offset);
+	*out = TAKE(names);
+	return true;
+}
+
+bool query_source_name(struct query *query, struct error *err)
+{
+	static const struct attachment_type type = { names_new, names_free };
+	const char *wanted = query_parameter(query, "path");
+	struct subject *subject;
+	void *names;
+
+	if (!wanted)
+		return fail(err, ERR_BAD_REQUEST, "path: missing");
+	if (!query_open(query, "build_id", ROLE_DEBUGINFO, &subject, err) ||
+	    !subject_attachment(subject, &type, query->catalog, &names, err))
+		return false;
+
+	const char *const *record = (const char *const *)tfind(
+		wanted, &((struct source_names *)names)->tree, compare_keys);
+	if (!record)
+		return fail(err, ERR_NOT_FOUND, "the DWARF of %s does not name the source %.600s",
+			    subject->identity.name, wanted);
+
+	const char *path = strchr(*record, 0) + 1, *tail = strchr(path, 0) + 1;
+	buffer_append(&query->text, path, (size_t)(strchr(tail, 0) + 1 - path));
+	return true;
+}
+
+bool source_name_parse(struct bytes answer, struct source_name *name, struct error *err)
+{
+	struct cursor c = cursor_over("source name", answer, false);
+
+	name->path = cursor_string(&c);
+	name->tail = cursor_string(&c);
+	return !c.failed || cursor_error(&c, err, "malformed answer");
+}

@@ -1,0 +1,26 @@
+/* The source files that a file's DWARF names. */
+#pragma once
+
+#include "inspector/query.h"
+
+/*
+ * The one spelling of a path: it starts with a slash, and has no ".", ".." or empty part. This is
+ * done to the text alone, as in RFC 3986, section 5.2.4. False if the result is too long.
+ */
+MUST_CHECK bool source_path_canonical(const char *path, struct path *canonical);
+
+/* A source as the DWARF spells it. */
+struct source_name {
+	const char *path; /* with the unit's folder before it; it may still be relative */
+	const char *tail; /* the end of `path` that is relative to that folder; or all of it */
+};
+
+/*
+ * Finds the source of "build_id" whose canonical path is the parameter "path". Its answer is text
+ * for source_name_parse(), since a name need not be UTF-8. The names are read once for each
+ * subject.
+ */
+query_handler query_source_name;
+
+/* `name` borrows from `answer`. */
+MUST_CHECK bool source_name_parse(struct bytes answer, struct source_name *name, struct error *err);

@@ -1,0 +1,115 @@
+#include "server/sources/disk.h"
+
+#include <fcntl.h>
+
+#include "base/text.h"
+#include "indexer/digest.h"
+
+struct disk_search {
+	const struct options *options;
+	struct buffer roots; /* of struct path, resolved */
+	struct origin *origin;
+};
+
+static void disk_search_fini(struct disk_search *search)
+{
+	buffer_fini(&search->roots);
+}
+
+/* Resolved for each request, since a root may be a link that is moved from build to build. */
+static void add_roots(struct disk_search *search, const struct buffer *paths)
+{
+	for (size_t i = 0; i < BUFFER_COUNT(paths, const char *); i++) {
+		struct path root;
+
+		if (realpath(BUFFER_ITEMS(paths, const char *)[i], root.text))
+			buffer_append(&search->roots, &root, sizeof root);
+	}
+}
+
+static bool is_under_a_root(const struct disk_search *search, const char *path)
+{
+	for (size_t i = 0; i < BUFFER_COUNT(&search->roots, struct path); i++) {
+		const char *root = BUFFER_ITEMS(&search->roots, struct path)[i].text;
+
+		if (text_equal(root, "/") ||
+		    (text_starts_with(path, root) && path[strlen(root)] == '/'))
+			return true;
+	}
+	return false;
+}
+
+static bool is_token_file(const struct options *options, const struct stat *file)
+{
+	struct stat tokens;
+
+	return options->token_file && stat(options->token_file, &tokens) == 0 &&
+	       tokens.st_dev == file->st_dev && tokens.st_ino == file->st_ino;
+}
+
+/*
+ * The kernel says where the file that it found really is, and that same file is then read: no link
+ * can be swapped in between. Whoever opens the path later is held to the digest taken here.
+ */
+static bool try_path(struct disk_search *search, const char *path, struct error *err)
+{
+	AUTO_CLOSE int place = open(path, O_PATH | O_CLOEXEC);
+	AUTO_CLOSE int fd = -1;
+	struct path link, real;
+	struct stat status;
+
+	if (place < 0 || !path_format(&link, err, "/proc/self/fd/%d", place) ||
+	    !realpath(link.text, real.text) || !is_under_a_root(search, real.text) ||
+	    !file_open(link.text, &fd, &status, err) || is_token_file(search->options, &status))
+		return fail(err, ERR_NOT_FOUND, "not under a source root");
+
+	struct stamp stamp = stamp_of(&status);
+	struct region_reader in = region_reader_over((struct region){ fd, 0, stamp.size });
+	if (stamp.size > search->options->limits.member_size)
+		return fail(err, ERR_LIMIT, "the source is larger than --max-member-size");
+	*search->origin = (struct origin){
+		.stamp = stamp,
+		.loose = true,
+		.member = { .number = 1, .packed_size = stamp.size, .mtime = status.st_mtime },
+		.path = real,
+		.name = real,
+	};
+	return content_of_stream(&in.reader, &search->origin->member.content, err);
+}
+
+static bool try_under_roots(struct disk_search *search, const char *relative, struct error *err)
+{
+	for (size_t i = 0; i < BUFFER_COUNT(&search->roots, struct path); i++) {
+		struct path path;
+
+		if (!path_format(&path, err, "%s/%s",
+				 BUFFER_ITEMS(&search->roots, struct path)[i].text, relative))
+			continue;
+		if (try_path(search, path.text, err))
+			return true;
+		if (err->kind != ERR_NOT_FOUND)
+			return false;
+	}
+	return fail(err, ERR_NOT_FOUND, "not under a source root");
+}
+
+bool source_find_on_disk(const struct options *options, const struct source_name *name,
+			 bool in_scanned_paths, struct origin *origin, struct error *err)
+{
+	SCOPED(disk_search_fini)
+	struct disk_search search = { .options = options, .origin = origin };
+	struct path canonical;
+
+	add_roots(&search, &options->source_roots);
+	if (in_scanned_paths)
+		add_roots(&search, &options->paths);
+	if (!buffer_check(&search.roots, err))
+		return false;
+	if (*name->path != '/')
+		return try_under_roots(&search, name->path, err) ||
+		       (err->kind == ERR_NOT_FOUND && try_under_roots(&search, name->tail, err));
+	/* The second spelling does without the folder of the build, which may be gone. */
+	return try_path(&search, name->path, err) ||
+	       (err->kind == ERR_NOT_FOUND && source_path_canonical(name->path, &canonical) &&
+		try_path(&search, canonical.text, err));
+}
