@@ -137,8 +137,9 @@ def test_flags_choose_the_kinds_to_scan(serve, module, tmp_path, flags, found):
     make_deb(tmp_path / "b.deb", {"/b.ko": modules["deb"].full})
     make_tar(tmp_path / "c.tar.gz", {"/c.ko": modules["tar"].full})
     server = serve(*flags, tmp_path)
-    statuses = {k: server.get(f"/buildid/{m.build_id}/debuginfo").status for k, m in modules.items()}
-    assert {kind for kind, status in statuses.items() if status == 200} == found
+    for kind, each in modules.items():
+        status = server.get(f"/buildid/{each.build_id}/debuginfo").status
+        assert status == (200 if kind in found else 404), kind
 
 
 def test_a_restart_serves_at_once_and_rescans_nothing(serve, module, tmp_path):
