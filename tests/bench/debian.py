@@ -31,11 +31,16 @@ def apt_options(suite: str) -> list[str]:
     listed = run("apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)").stdout
     archive = next(uri for uri in listed.split() if "security" not in uri)
     home = CACHE / f"apt-{suite}"
-    (home / "partial").mkdir(parents=True, exist_ok=True)
-    (home / "list").write_text(f"deb {archive} {suite} main\n")
-    settings = {"Etc::sourcelist": home / "list", "Etc::sourceparts": "-", "State::lists": home,
-                "State::status": os.devnull, "Cache": home / "cache"}
-    (home / "cache").mkdir(exist_ok=True)
+    for folder in ["lists/partial", "cache", "parts"]:
+        (home / folder).mkdir(parents=True, exist_ok=True)
+    (home / "sources.list").write_text(f"deb {archive} {suite} main\n")
+    settings = {
+        "Etc::sourcelist": home / "sources.list",
+        "Etc::sourceparts": home / "parts",
+        "State::lists": home / "lists",
+        "State::status": os.devnull,
+        "Cache": home / "cache",
+    }
     options = [*AS_THIS_USER, *(f"-oDir::{key}={value}" for key, value in settings.items())]
     run("apt-get", *options, "update")
     return options
