@@ -5,6 +5,8 @@
 #include "cli/result_printer.h"
 #include "inspector/addresses/pasted.h"
 #include "inspector/addresses/symbolize.h"
+#include "inspector/oops/oops.h"
+#include "relocator/module_file.h"
 
 static void print_symbolized(const cJSON *answer, struct buffer *out)
 {
@@ -80,9 +82,9 @@ static bool compose_request(struct local_query *local, struct error *err)
 	       json_print(request, &local->body, err);
 }
 
-static bool open_operands(struct local_query *local, int first, struct error *err)
+static bool open_operands(struct local_query *local, struct error *err)
 {
-	for (int i = first; i < local->call->operand_count; i++)
+	for (int i = 0; i < local->call->operand_count; i++)
 		if (!local_query_open(local, local->call->operands[i], NULL, NULL, err))
 			return false;
 	return true;
@@ -96,7 +98,7 @@ static bool read_request(struct local_query *local, const char *path, struct err
 		if (invocation_flag(local->call, flags[i], 0))
 			return fail(err, ERR_BAD_REQUEST, "--%s does not go with --request",
 				    flags[i]);
-	return open_operands(local, 0, err) && local_query_read_body(local, path, err);
+	return open_operands(local, err) && local_query_read_body(local, path, err);
 }
 
 static bool run_symbolize(const struct invocation *call, struct error *err)
@@ -107,6 +109,70 @@ static bool run_symbolize(const struct invocation *call, struct error *err)
 	return local_query_init(&local, call, err) &&
 	       (request ? read_request(&local, request, err) : compose_request(&local, err)) &&
 	       local_query_print(&local, symbolize_query, print_symbolized, err);
+}
+
+static void print_oops(const cJSON *answer, struct buffer *out)
+{
+	const cJSON *results = json_get(answer, "results"), *result, *candidate;
+
+	if (!results->child)
+		buffer_append_text(out, "the log holds no address like function+0x10/0x40\n");
+	cJSON_ArrayForEach (result, results) {
+		text_append_printable(out, json_get_text(result, "text"));
+		buffer_append_text(out, "\n");
+		print_result_details(result, out);
+		cJSON_ArrayForEach (candidate, json_get(result, "candidates")) {
+			buffer_append_text(out, "  perhaps ");
+			print_result_heading(candidate, out);
+			buffer_append_text(out, "\n");
+			print_result_details(candidate, out);
+		}
+	}
+}
+
+/* Whether the operand is one of the files to look in, rather than the log. */
+static bool is_object_file(const char *path)
+{
+	AUTO_CLOSE int fd = -1;
+	struct error ignored;
+	uint8_t magic[SELFMAG];
+	struct stat status;
+
+	/* Opening a FIFO here would take its writer away. */
+	return module_file_suffix_length(path) ||
+	       (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+		file_open(path, &fd, &status, &ignored) &&
+		read(fd, magic, sizeof magic) == sizeof magic && elf_has_magic(BYTES_OF(magic)));
+}
+
+static bool run_oops(const struct invocation *call, struct error *err)
+{
+	SCOPED(local_query_fini) struct local_query local = { 0 };
+	const char *log = NULL;
+
+	if (!local_query_init(&local, call, err))
+		return false;
+	for (int i = 0; i < call->operand_count; i++) {
+		const char *path = call->operands[i];
+
+		if (is_object_file(path)) {
+			if (!local_query_open(&local, path, NULL, NULL, err))
+				return false;
+		} else if (!text_equal(path, "-") && access(path, R_OK) != 0) {
+			return fail_errno(err, "cannot read %s", path);
+		} else if (log) {
+			return fail(err, ERR_BAD_REQUEST,
+				    "neither %s nor %s is an ELF file, and only one can be the log",
+				    log, path);
+		} else {
+			log = path;
+		}
+	}
+	if (!local.subjects.size)
+		return fail(err, ERR_BAD_REQUEST, "expected vmlinux or a module to look in");
+	local_query_pass_flag(&local, "release");
+	return local_query_read_body(&local, log ?: "-", err) &&
+	       local_query_print(&local, oops_query, print_oops, err);
 }
 
 const struct command address_commands[] = {
@@ -126,6 +192,18 @@ const struct command address_commands[] = {
 			QUERY_FLAGS,
 		},
 		run_symbolize,
+	},
+	{
+		"oops",
+		"FILE... [LOG]",
+		1,
+		INT_MAX,
+		"decode the traces of a kernel log, or standard input, with vmlinux and modules",
+		{
+			{ "release", 0, "RELEASE", "use this release, whatever the log says" },
+			QUERY_FLAGS,
+		},
+		run_oops,
 	},
 	{ 0 },
 };

@@ -1,5 +1,8 @@
 #include "inspector/addresses/resolver.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 #include "base/text.h"
 
 bool result_set_error(cJSON *result, const struct error *cause, struct error *err)
@@ -8,6 +11,21 @@ bool result_set_error(cJSON *result, const struct error *cause, struct error *er
 		return fail_no_memory(err);
 	json_add_text(result, "error", cause->message);
 	return true;
+}
+
+void result_warn(cJSON *result, const char *format, ...)
+{
+	const char *earlier = json_get_text(result, "warning");
+	char text[2048] = "";
+	va_list arguments;
+
+	if (earlier)
+		snprintf(text, sizeof text, "%.1000s; ", earlier);
+	va_start(arguments, format);
+	vsnprintf(text + strlen(text), sizeof text - strlen(text), format, arguments);
+	va_end(arguments);
+	cJSON_DeleteItemFromObjectCaseSensitive(result, "warning");
+	json_add_text(result, "warning", text);
 }
 
 static void open_tables(struct resolver *resolver)
@@ -65,7 +83,7 @@ static bool add_frames(struct resolver *resolver, uint64_t pc, const struct elf_
 	if (problem && problem->kind == ERR_NO_MEMORY)
 		return fail_no_memory(err);
 	if (problem)
-		json_add_text(result, "warning", problem->message);
+		result_warn(result, "%s", problem->message);
 	if (!found.count && !symbol) {
 		error_set(&cause, ERR_NOT_FOUND, "%s has no %s at that address%s%s",
 			  resolver->subject->identity.name,

@@ -209,7 +209,7 @@ static size_t chain_of(const struct symbol_table *table, const char *name)
 {
 	uint32_t hash = 5381;
 
-	for (size_t i = 0; name[i] && i < 256; i++)
+	for (size_t i = 0; name[i] && name[i] != '.' && i < 256; i++)
 		hash = hash * 33 + (uint8_t)name[i];
 	return hash % (FUNCTION_COUNT(table) + 1);
 }
@@ -290,19 +290,19 @@ const struct function_symbol *symbol_table_find(const struct symbol_table *table
 }
 
 const struct function_symbol *symbol_table_named(const struct symbol_table *table, const char *name,
-						 size_t nth)
+						 const struct function_symbol *last)
 {
-	const struct function_symbol *last = NULL;
+	uint32_t at = last ? table->links[last - FUNCTIONS(table) + 1]
+			   : table->heads[chain_of(table, name)];
+	size_t length = strlen(name);
 
-	for (uint32_t at = table->heads[chain_of(table, name)]; at; at = table->links[at]) {
+	for (; at; at = table->links[at]) {
 		const struct function_symbol *function = &FUNCTIONS(table)[at - 1];
 
-		if (!text_equal(function->name, name) ||
-		    (last && last->address == function->address))
-			continue;
-		if (nth-- == 0)
+		if (text_starts_with(function->name, name) &&
+		    (!function->name[length] || text_starts_with(function->name + length, ".llvm.")) &&
+		    (!last || last->address != function->address))
 			return function;
-		last = function;
 	}
 	return NULL;
 }

@@ -28,9 +28,12 @@ MUST_CHECK bool symbol_table_of(struct subject *subject, struct catalog *catalog
 /* The function that holds `address`, or NULL. Of aliases, a global one is preferred. */
 const struct function_symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
 
-/* The `nth` function of that name, from 0 and by address, or NULL. */
+/*
+ * The functions of that name, by address: the first if `last` is NULL, and else the one after it.
+ * The name may lack the ".llvm.HASH" that link-time optimisation adds, as it does in kallsyms.
+ */
 const struct function_symbol *symbol_table_named(const struct symbol_table *table, const char *name,
-						 size_t nth);
+						 const struct function_symbol *last);
 
 /* The allocated section that holds `address`, or NULL. */
 const struct elf_section *symbol_table_section(const struct symbol_table *table, uint64_t address);

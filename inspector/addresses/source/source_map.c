@@ -2,7 +2,9 @@
 
 #include <sys/param.h>
 
-struct unit {
+#include "inspector/dwarf/die.h"
+
+struct code_unit {
 	struct unit_header header;
 	struct line_table lines;
 	struct scope_table scopes;
@@ -20,8 +22,8 @@ struct source_map {
 		by_address; /* to the complement of a unit's index, so that the first wins */
 };
 
-#define UNITS(map) BUFFER_ITEMS(&(map)->units, struct unit)
-#define UNIT_COUNT(map) BUFFER_COUNT(&(map)->units, struct unit)
+#define UNITS(map) BUFFER_ITEMS(&(map)->units, struct code_unit)
+#define UNIT_COUNT(map) BUFFER_COUNT(&(map)->units, struct code_unit)
 
 static struct cursor section_cursor(const struct elf_image *image, const char *name)
 {
@@ -61,7 +63,8 @@ static bool find_sections(struct source_map *map, struct error *err)
 	return true;
 }
 
-static bool read_number(Dwarf_Die *die, unsigned name, uint64_t *value)
+/* Unlike die_number(), this takes DW_FORM_sec_offset. */
+static bool read_offset(Dwarf_Die *die, unsigned name, uint64_t *value)
 {
 	Dwarf_Attribute attribute;
 
@@ -80,25 +83,25 @@ static bool read_unit_header(Dwarf_CU *cu, Dwarf_Die *die, struct unit_header *h
 		return false;
 	header->first_die = dwarf_dieoffset(die);
 	header->offset = header->first_die - dwarf_cuoffset(die);
-	header->has_lines = read_number(die, DW_AT_stmt_list, &header->line_offset);
+	header->has_lines = read_offset(die, DW_AT_stmt_list, &header->line_offset);
 	header->directory = dwarf_formstring(dwarf_attr(die, DW_AT_comp_dir, &attribute)) ?: "";
-	read_number(die, DW_AT_addr_base, &header->addr_base);
-	read_number(die, DW_AT_rnglists_base, &header->rnglists_base);
-	read_number(die, DW_AT_language, &language);
+	read_offset(die, DW_AT_addr_base, &header->addr_base);
+	read_offset(die, DW_AT_rnglists_base, &header->rnglists_base);
+	die_number(die, DW_AT_language, &language);
 	header->is_c = language == DW_LANG_C89 || language == DW_LANG_C ||
 		       language == DW_LANG_C99 || language == DW_LANG_C11;
 	dwarf_lowpc(die, &header->base_address);
 	return true;
 }
 
-static void unload_unit(struct unit *unit)
+static void unload_unit(struct code_unit *unit)
 {
 	line_table_fini(&unit->lines);
 	scope_table_fini(&unit->scopes);
 	unit->lines = (struct line_table){ 0 };
 }
 
-static bool load_unit(struct unit *unit, struct error *err)
+static bool load_unit(struct code_unit *unit, struct error *err)
 {
 	if (unit->damage)
 		return fail(err, ERR_BAD_INPUT, "%s", unit->damage);
@@ -131,7 +134,7 @@ static bool cover_by_lines(struct source_map *map, size_t index, struct error *e
 
 static bool add_unit(struct source_map *map, Dwarf_CU *cu, struct error *err)
 {
-	struct unit unit = { .header.sections = &map->sections };
+	struct code_unit unit = { .header.sections = &map->sections };
 	size_t index = UNIT_COUNT(map);
 	Dwarf_Addr base, start, end;
 	bool has_ranges = false;
@@ -202,16 +205,8 @@ bool source_map_of(struct subject *subject, struct catalog *catalog, struct sour
 	return subject_attachment(subject, &type, catalog, (void **)out, err);
 }
 
-static const char *inherited_text(Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Attribute attribute;
-	const char *text = dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-
-	return text && *text ? text : NULL;
-}
-
 /* The name may be in another unit or in a dwz supplement, which libdw follows for us. */
-static void name_frame(const struct source_map *map, const struct unit *unit,
+static void name_frame(const struct source_map *map, const struct code_unit *unit,
 		       const struct scope *scope, struct source_frame *frame)
 {
 	Dwarf_Die die;
@@ -219,9 +214,9 @@ static void name_frame(const struct source_map *map, const struct unit *unit,
 	if (!dwarf_offdie(map->dwarf, scope->die, &die))
 		return;
 	if (!unit->header.is_c)
-		frame->linkage_name = inherited_text(&die, DW_AT_linkage_name)
-					      ?: inherited_text(&die, DW_AT_MIPS_linkage_name);
-	frame->function = inherited_text(&die, DW_AT_name) ?: frame->linkage_name;
+		frame->linkage_name = die_text(&die, DW_AT_linkage_name)
+					      ?: die_text(&die, DW_AT_MIPS_linkage_name);
+	frame->function = die_name(&die) ?: frame->linkage_name;
 }
 
 bool source_map_find(struct source_map *map, uint64_t address, struct source_frames *frames,
@@ -233,7 +228,7 @@ bool source_map_find(struct source_map *map, uint64_t address, struct source_fra
 	if (!range_map_find(&map->by_address, address, &value))
 		return true;
 
-	struct unit *unit = &UNITS(map)[~value];
+	struct code_unit *unit = &UNITS(map)[~value];
 	if (!load_unit(unit, err))
 		return fail_within(err, "the DWARF of %s is damaged", map->name);
 

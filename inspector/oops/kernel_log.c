@@ -1,0 +1,180 @@
+#include "inspector/oops/kernel_log.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "inspector/oops/log_lines.h"
+
+#define ENTRIES(log) BUFFER_ITEMS(&(log)->entries, struct log_entry)
+#define ENTRY_COUNT(log) BUFFER_COUNT(&(log)->entries, struct log_entry)
+
+struct log_reader {
+	struct kernel_log *log;
+	uint64_t limit;
+	size_t line;
+	/* A report names its kernel only after its first few addresses: those from this one on. */
+	size_t unnamed_from;
+	bool in_heading;
+	struct mention pc;  /* the last that a register dump gave */
+	bool pc_may_repeat; /* as the first entry of the trace */
+	bool next_is_pc;
+};
+
+/* Finds a word such as 6.1.0-50-amd64, past the letters that say how the kernel is tainted. */
+static const char *find_release(const char *text, struct logged_kernel *kernel)
+{
+	text += strspn(text, " (ABCDEFGHIJKLMNOPQRSTUVWXYZ-");
+
+	size_t major = strspn(text, "0123456789");
+	if (!major || text[major] != '.' || !isdigit((uint8_t)text[major + 1]))
+		return NULL;
+
+	size_t length = strcspn(text, " )\",\\");
+	text_copy(kernel->release, sizeof kernel->release, text, length);
+	return text + length;
+}
+
+/* With CONFIG_STACKTRACE_BUILD_ID, the line that starts "CPU:" has vmlinux's id in it. */
+static void find_kernel_id(const char *text, struct logged_kernel *kernel)
+{
+	for (; (text = strchr(text, ' ')); text++)
+		if (strspn(text + 1, "0123456789abcdef") == 40 &&
+		    printed_build_id(text + 1, &kernel->build_id))
+			return;
+}
+
+static const char *past(const char *line, const char *words)
+{
+	const char *found = strstr(line, words);
+
+	return found ? found + strlen(words) : NULL;
+}
+
+static void name_kernel(struct log_reader *reader, const struct logged_kernel *kernel)
+{
+	struct kernel_log *log = reader->log;
+
+	/* Within one boot, some lines give the release without the id. */
+	if (kernel->build_id.size || !text_equal(kernel->release, log->kernel.release))
+		log->kernel = *kernel;
+	for (size_t i = reader->unnamed_from; reader->in_heading && i < ENTRY_COUNT(log); i++)
+		ENTRIES(log)[i].kernel = log->kernel;
+	reader->in_heading = false;
+}
+
+static void read_kernel(struct log_reader *reader, const char *line, const char *next_line)
+{
+	const char *banner = past(line, "Linux version");
+	const char *text = banner ?: past(line, "Not tainted") ?: past(line, "Tainted:");
+	struct logged_kernel kernel = { 0 };
+
+	if (!text)
+		return;
+
+	bool wrapped = !text[strspn(text, " ABCDEFGHIJKLMNOPQRSTUVWXYZ")];
+	const char *rest = find_release(wrapped ? line_unquoted(next_line) : text, &kernel);
+	if (!rest)
+		return;
+	if (banner) {
+		/* What came before belongs to an earlier boot, if it names one. */
+		reader->in_heading = !*reader->log->kernel.release;
+		reader->log->kernel.build_id.size = 0;
+	} else {
+		find_kernel_id(rest, &kernel);
+	}
+	name_kernel(reader, &kernel);
+}
+
+static bool same_place(const struct mention *a, const struct mention *b)
+{
+	return a->offset == b->offset && a->size == b->size &&
+	       a->function.length == b->function.length &&
+	       memcmp(a->function.start, b->function.start, a->function.length) == 0 &&
+	       text_equal(a->module, b->module);
+}
+
+static bool is_pc(struct log_reader *reader, const struct mention *mention)
+{
+	char name[32];
+
+	if (mention->role == MENTION_PC || mention->role == MENTION_FIRST_PC) {
+		reader->pc = *mention;
+		reader->pc_may_repeat = mention->role == MENTION_FIRST_PC;
+		reader->next_is_pc = false;
+		return true;
+	}
+	if (mention->role != MENTION_FRAME)
+		return mention->role == MENTION_WARNING;
+
+	/* x86 finds the saved pc on the stack, and prints it as a guess. */
+	bool repeats = (reader->pc_may_repeat || !mention->reliable) &&
+		       same_place(mention, &reader->pc);
+	bool announced = reader->next_is_pc;
+
+	/* Before it marked them with (P), arm64 gave no other sign of an interrupted frame. */
+	text_copy(name, sizeof name, mention->function.start, mention->function.length);
+	reader->next_is_pc =
+		text_lists_word("el1h_64_irq el1h_64_fiq el1h_64_sync el1h_64_error", name);
+	reader->pc_may_repeat = false;
+	/* No call returns to the first byte of a function: that is a pointer to it. */
+	return repeats || announced || !mention->offset;
+}
+
+static bool read_mentions(struct log_reader *reader, const char *line, const char *next_line,
+			  struct error *err)
+{
+	struct kernel_log *log = reader->log;
+	struct log_entry entry = { .line = reader->line, .kernel = log->kernel };
+	size_t first = ENTRY_COUNT(log);
+
+	for (; mention_find(line, next_line, &entry.mention); line = entry.mention.end) {
+		if (ENTRY_COUNT(log) >= reader->limit)
+			return fail(err, ERR_TOO_LARGE,
+				    "the log has more addresses than the limit of %" PRIu64
+				    " in one batch (--max-addresses)",
+				    reader->limit);
+		entry.text.start = line + strspn(line, " ");
+		entry.text.length = (size_t)(entry.mention.end - entry.text.start);
+		entry.is_pc = is_pc(reader, &entry.mention);
+		buffer_append(&log->entries, &entry, sizeof entry);
+		if (!buffer_check(&log->entries, err))
+			return false;
+	}
+	if (ENTRY_COUNT(log) > first)
+		ENTRIES(log)[ENTRY_COUNT(log) - 1].text.length += strlen(line);
+	return true;
+}
+
+bool kernel_log_init(struct kernel_log *log, struct bytes text, uint64_t limit, struct error *err)
+{
+	struct log_reader reader = { log, limit, .in_heading = true, .pc.function.start = "" };
+
+	*log = (struct kernel_log){ 0 };
+	if (!log_lines_split(text, &log->lines, err))
+		return false;
+
+	/* After the last line, the buffer's own NUL stands for an empty one. */
+	const char *line = buffer_text(&log->lines), *end = line + log->lines.size;
+	for (const char *next; line < end; line = next) {
+		next = line + strlen(line) + 1;
+		reader.line++;
+		if (*log->kernel.release &&
+		    (strstr(line, "[ cut here ]") || strstr(line, "[ end trace "))) {
+			reader.unnamed_from = ENTRY_COUNT(log);
+			reader.in_heading = true;
+		}
+		read_kernel(&reader, line, next);
+		if (!read_mentions(&reader, line, next, err))
+			return false;
+		/* s390 gives the address of the last branch on the next line. */
+		reader.next_is_pc |= strstr(line, "Last Breaking-Event-Address:") != NULL;
+	}
+	return true;
+}
+
+void kernel_log_fini(struct kernel_log *log)
+{
+	buffer_fini(&log->lines);
+	buffer_fini(&log->entries);
+}

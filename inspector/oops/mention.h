@@ -1,0 +1,44 @@
+/* One `function+0x10/0x40 [module buildid]` in a line of a kernel log, and what surrounds it. */
+#pragma once
+
+#include "base/build_id.h"
+
+/* What the words around a mention make of it. */
+enum mention_role {
+	MENTION_FRAME,    /* an entry of a call trace, or nothing says */
+	MENTION_PC,       /* a register dump's pc, or an entry marked as interrupted */
+	MENTION_FIRST_PC, /* the same, on a CPU whose call trace begins by repeating it */
+	MENTION_LINK,     /* the register that holds a return address */
+	MENTION_WARNING,  /* the heading of a WARN() */
+};
+
+/* A piece of a line. */
+struct span {
+	const char *start;
+	size_t length;
+};
+
+struct mention {
+	struct span function;
+	uint64_t offset, size;
+	char module[64]; /* empty for vmlinux */
+	struct build_id module_id;
+	enum mention_role role;
+	bool reliable;
+	const char *end; /* of what was read of the line */
+};
+
+/*
+ * Finds the first mention in `text`, which is a line or the rest of one. Mail may have wrapped its
+ * module onto `next_line`.
+ */
+MUST_CHECK bool mention_find(const char *text, const char *next_line, struct mention *mention);
+
+/* `line` without the marks that quote it in a mail. */
+static inline const char *line_unquoted(const char *line)
+{
+	return line + strspn(line, ">| ");
+}
+
+/* Reads a build id as the kernel prints it, in 40 digits, from the start of `text`. */
+bool printed_build_id(const char *text, struct build_id *id);

@@ -1,0 +1,189 @@
+#include "inspector/oops/oops.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "inspector/oops/kernel_files.h"
+
+enum {
+	CANDIDATES_MAX = 16,
+	SAME_NAME_MAX = 1024, /* more functions of one name are not looked at */
+};
+
+/* How well a function's size agrees with the one in the log. */
+enum fit {
+	FIT_NONE,
+	FIT_POSSIBLE,
+	FIT_EXACT,
+};
+
+/* The functions of the name in the log that fit it best. */
+struct candidates {
+	const struct function_symbol *items[CANDIDATES_MAX];
+	size_t count; /* may be more than are kept */
+	enum fit fit;
+};
+
+/*
+ * The size that the kernel prints is the distance to its next symbol. After the last function of a
+ * module's section that is whatever the loader put there, or the end of the page.
+ */
+static enum fit fit_of(const struct subject *subject, const struct function_symbol *function,
+		       uint64_t size)
+{
+	uint64_t alignment = subject->image.sections[function->section].alignment;
+
+	if (size == function->span || size == function->size)
+		return FIT_EXACT;
+	if (!function->ends_section || size < function->span)
+		return FIT_NONE;
+	return size == align_up(function->span, alignment) ? FIT_EXACT : FIT_POSSIBLE;
+}
+
+static struct candidates find_candidates(const struct resolver *resolver, const char *name,
+					 uint64_t size)
+{
+	const struct function_symbol *function = NULL;
+	struct candidates best = { 0 };
+
+	for (size_t i = 0;
+	     i < SAME_NAME_MAX && (function = symbol_table_named(resolver->symbols, name, function));
+	     i++) {
+		enum fit fit = fit_of(resolver->subject, function, size);
+
+		if (fit > best.fit)
+			best = (struct candidates){ .fit = fit };
+		if (fit == best.fit && best.count++ < CANDIDATES_MAX)
+			best.items[best.count - 1] = function;
+	}
+	return best;
+}
+
+static enum address_use use_of(const struct log_entry *entry, const struct subject *subject)
+{
+	/* On 32-bit Arm, WARN() is a call rather than a trap. */
+	bool calls = entry->mention.role == MENTION_WARNING && subject &&
+		     subject->image.machine == EM_ARM;
+
+	return entry->is_pc && !calls ? ADDRESS_PC : ADDRESS_RETURN;
+}
+
+static bool describe_in(struct resolver *resolver, const struct function_symbol *function,
+			const struct log_entry *entry, cJSON *result, struct error *err)
+{
+	uint64_t address = function->address + entry->mention.offset;
+
+	json_add_address(result, "address", file_address_of(resolver->subject, address));
+	return resolver_describe(resolver, address, use_of(entry, resolver->subject), result, err);
+}
+
+/* Fails, and says why, unless there is one candidate and the offset is in it. */
+static bool check_candidates(const struct subject *subject, const struct log_entry *entry,
+			     const char *name, const struct candidates *found, struct error *err)
+{
+	const struct mention *mention = &entry->mention;
+
+	if (!found->count)
+		return fail(err, ERR_NOT_FOUND, "%s has no function %.200s", subject->identity.name,
+			    name);
+	if (found->count > 1)
+		return fail(err, ERR_CONFLICT,
+			    "%.200s is ambiguous: %s has %zu functions of that name, %s 0x%" PRIx64,
+			    name, subject->identity.name, found->count,
+			    found->fit ? "each of which fits the size" : "none of size", mention->size);
+
+	const struct function_symbol *function = found->items[0];
+	uint64_t extent = function->size > function->span ? function->size : function->span;
+	if (mention->offset &&
+	    instruction_address(&subject->image, mention->offset, use_of(entry, subject)) >= extent)
+		return fail(err, ERR_NOT_FOUND,
+			    "%.200s has only 0x%" PRIx64 " bytes in this %s: is it another build?",
+			    name, extent, subject->identity.name);
+	return true;
+}
+
+static bool describe_failure(const struct build_id *id, const struct error *cause, cJSON *result,
+			     struct error *err)
+{
+	cJSON_AddNullToObject(result, "address");
+	json_add_build_id(result, "build_id", id);
+	return result_set_error(result, cause, err);
+}
+
+static bool describe_entry(struct kernel_file *file, const struct log_entry *entry, cJSON *result,
+			   struct error *err)
+{
+	const struct mention *mention = &entry->mention;
+	struct resolver *resolver = &file->resolver;
+	const struct subject *subject = resolver->subject;
+	AUTO_FREE char *name = strndup(mention->function.start, mention->function.length);
+	struct error cause;
+
+	if (!name)
+		return fail_no_memory(err);
+	if (!subject)
+		return describe_failure(&mention->module_id, &file->missing, result, err);
+	if (file->assumed)
+		result_warn(result, "no release ties the log to this %s; it is the only one known",
+			    subject->identity.name);
+	if (!resolver_prepare(resolver, &cause))
+		return describe_failure(&subject->identity.build_id, &cause, result, err);
+
+	struct candidates found = find_candidates(resolver, name, mention->size);
+	if (check_candidates(subject, entry, name, &found, &cause)) {
+		if (found.fit == FIT_NONE)
+			result_warn(result,
+				    "%.200s has 0x%" PRIx64 " bytes in this %s, not 0x%" PRIx64
+				    ": is it another build?",
+				    name, found.items[0]->span, subject->identity.name, mention->size);
+		return describe_in(resolver, found.items[0], entry, result, err);
+	}
+
+	cJSON *list = found.count > 1 ? cJSON_AddArrayToObject(result, "candidates") : NULL;
+	for (size_t i = 0; list && i < found.count && i < CANDIDATES_MAX; i++)
+		if (!describe_in(resolver, found.items[i], entry, json_append_object(list), err))
+			return false;
+	return describe_failure(&subject->identity.build_id, &cause, result, err);
+}
+
+static bool add_result(struct kernel_files *files, const struct log_entry *entry, cJSON *results,
+		       struct error *err)
+{
+	AUTO_FREE char *text = strndup(entry->text.start, entry->text.length);
+	cJSON *result = json_append_object(results);
+	struct kernel_file *file;
+
+	if (!text)
+		return fail_no_memory(err);
+	if (!kernel_files_find(files, entry, &file, err))
+		return false;
+	json_add_text(result, "text", text);
+	json_add_uint(result, "log_line", entry->line);
+	cJSON_AddBoolToObject(result, "return_address",
+			      use_of(entry, file->resolver.subject) == ADDRESS_RETURN);
+	cJSON_AddBoolToObject(result, "reliable", entry->mention.reliable);
+	return describe_entry(file, entry, result, err);
+}
+
+bool oops_query(struct query *query, struct error *err)
+{
+	SCOPED(kernel_log_fini) struct kernel_log log = { 0 };
+	SCOPED(kernel_files_fini) struct kernel_files files = { 0 };
+	AUTO_JSON cJSON *results = cJSON_CreateArray();
+
+	if (!kernel_log_init(&log, query->body, query->workspace->limits.addresses, err) ||
+	    !kernel_files_init(&files, query, &log, err))
+		return false;
+
+	const struct log_entry *entries = BUFFER_ITEMS(&log.entries, struct log_entry);
+	size_t count = BUFFER_COUNT(&log.entries, struct log_entry);
+	for (size_t i = 0; i < count; i++)
+		if (!add_result(&files, &entries[i], results, err))
+			return false;
+	json_add_text(query->answer, "release",
+		      kernel_files_release(&files, count ? &entries->kernel : &log.kernel));
+	if (!cJSON_AddItemToObject(query->answer, "results", results))
+		return fail_no_memory(err);
+	results = NULL;
+	return true;
+}

@@ -1,0 +1,7 @@
+/* POST /oops and `relinfo oops`. */
+#pragma once
+
+#include "inspector/query.h"
+
+/* The body is a kernel log. The parameters, all optional, are `release`, `kernel` and `arch`. */
+query_handler oops_query;
