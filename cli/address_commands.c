@@ -117,11 +117,11 @@ static void print_oops(const cJSON *answer, struct buffer *out)
 
 	if (!results->child)
 		buffer_append_text(out, "the log holds no address like function+0x10/0x40\n");
-	cJSON_ArrayForEach (result, results) {
+	cJSON_ArrayForEach(result, results) {
 		text_append_printable(out, json_get_text(result, "text"));
 		buffer_append_text(out, "\n");
 		print_result_details(result, out);
-		cJSON_ArrayForEach (candidate, json_get(result, "candidates")) {
+		cJSON_ArrayForEach(candidate, json_get(result, "candidates")) {
 			buffer_append_text(out, "  perhaps ");
 			print_result_heading(candidate, out);
 			buffer_append_text(out, "\n");

@@ -4,9 +4,8 @@
 
 #include "base/text.h"
 
-/* Appends the string `key` between two texts, if it is there. */
-static void print_field(const cJSON *object, const char *before, const char *key, const char *after,
-			struct buffer *out)
+void print_field(const cJSON *object, const char *before, const char *key, const char *after,
+		 struct buffer *out)
 {
 	const char *text = json_get_text(object, key);
 
@@ -17,7 +16,7 @@ static void print_field(const cJSON *object, const char *before, const char *key
 	buffer_append_text(out, after);
 }
 
-static uint64_t number_of(const cJSON *object, const char *key)
+uint64_t number_of(const cJSON *object, const char *key)
 {
 	double value = cJSON_GetNumberValue(json_get(object, key));
 

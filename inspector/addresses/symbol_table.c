@@ -280,6 +280,12 @@ bool symbol_table_of(struct subject *subject, struct catalog *catalog, struct sy
 	return subject_attachment(subject, &type, catalog, (void **)out, err);
 }
 
+const struct function_symbol *symbol_table_all(const struct symbol_table *table, size_t *count)
+{
+	*count = FUNCTION_COUNT(table);
+	return FUNCTIONS(table);
+}
+
 const struct function_symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
 {
 	size_t value;
@@ -300,7 +306,8 @@ const struct function_symbol *symbol_table_named(const struct symbol_table *tabl
 		const struct function_symbol *function = &FUNCTIONS(table)[at - 1];
 
 		if (text_starts_with(function->name, name) &&
-		    (!function->name[length] || text_starts_with(function->name + length, ".llvm.")) &&
+		    (!function->name[length] ||
+		     text_starts_with(function->name + length, ".llvm.")) &&
 		    (!last || last->address != function->address))
 			return function;
 	}

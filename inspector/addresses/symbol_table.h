@@ -25,6 +25,9 @@ struct symbol_table;
 MUST_CHECK bool symbol_table_of(struct subject *subject, struct catalog *catalog,
 				struct symbol_table **out, struct error *err);
 
+/* Every function, by address, with aliases and bare labels. */
+const struct function_symbol *symbol_table_all(const struct symbol_table *table, size_t *count);
+
 /* The function that holds `address`, or NULL. Of aliases, a global one is preferred. */
 const struct function_symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
 

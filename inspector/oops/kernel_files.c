@@ -18,8 +18,8 @@ static bool read_kernel_parameter(struct kernel_files *files, const struct query
 
 	const struct identity *identity = &kernel->identity;
 	if (identity->relocatable)
-		return fail(err, ERR_BAD_REQUEST, "kernel: that is the build id of %s, not of a vmlinux",
-			    identity->name);
+		return fail(err, ERR_BAD_REQUEST,
+			    "kernel: that is the build id of %s, not of a vmlinux", identity->name);
 	if (*given->release && *identity->release && !text_equal(given->release, identity->release))
 		return fail(err, ERR_BAD_REQUEST, "kernel: its release is %s, not %s",
 			    identity->release, given->release);
@@ -97,14 +97,16 @@ static bool find_by_name(const struct kernel_files *files, struct kernel_file *f
 		if (!filter.near.size)
 			filter.near = files->witness->build_id;
 		if (!*filter.arch)
-			text_copy(filter.arch, sizeof filter.arch, files->witness->arch.text, SIZE_MAX);
+			text_copy(filter.arch, sizeof filter.arch, files->witness->arch.text,
+				  SIZE_MAX);
 	}
 	file->assumed = !*filter.release;
 	if (catalog_find_one(files->catalog, &filter, found, err))
 		return true;
 	if (err->kind == ERR_CONFLICT)
-		return fail_within(err, "%s", file->assumed ? "give `release`, as the log has none"
-							    : "give `kernel`");
+		return fail_within(err, "%s",
+				   file->assumed ? "give `release`, as the log has none"
+						 : "give `kernel`");
 
 	/* A debug file that was split from its code may not know its own release. */
 	*filter.release = 0;
@@ -115,7 +117,8 @@ static bool find_by_name(const struct kernel_files *files, struct kernel_file *f
 
 static void open_file(const struct kernel_files *files, struct kernel_file *file)
 {
-	struct identity found = { *file->module ? file->module_id : kernel_id(files, &file->kernel) };
+	struct identity found = { *file->module ? file->module_id
+						: kernel_id(files, &file->kernel) };
 	struct subject *subject;
 
 	if (!found.build_id.size && !find_by_name(files, file, &found, &file->missing))

@@ -108,8 +108,8 @@ static bool is_pc(struct log_reader *reader, const struct mention *mention)
 		return mention->role == MENTION_WARNING;
 
 	/* x86 finds the saved pc on the stack, and prints it as a guess. */
-	bool repeats = (reader->pc_may_repeat || !mention->reliable) &&
-		       same_place(mention, &reader->pc);
+	bool repeats =
+		(reader->pc_may_repeat || !mention->reliable) && same_place(mention, &reader->pc);
 	bool announced = reader->next_is_pc;
 
 	/* Before it marked them with (P), arm64 gave no other sign of an interrupted frame. */

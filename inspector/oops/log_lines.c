@@ -15,9 +15,8 @@ static size_t prefix_length(const char *text, const char *const *prefixes)
 /* The length of a terminal's control sequence, also as pagers and loggers spell one out; or 0. */
 static size_t control_length(const char *text)
 {
-	static const char *const spelled[] = { "^[[",     "#033[",   "\\033[", "\\x1b[",
-					       "\\u001b[", "\\e[",    "ESC[",   "\u241b[",
-					       NULL };
+	static const char *const spelled[] = { "^[[",  "#033[", "\\033[",  "\\x1b[", "\\u001b[",
+					       "\\e[", "ESC[",  "\u241b[", NULL };
 	bool real = text_starts_with(text, "\033[");
 	size_t length = real ? 2 : prefix_length(text, spelled);
 

@@ -77,7 +77,8 @@ static void read_wrapped_module(const char *rest, const char *next_line, struct 
 	/* Anything more would make it the time or the address that starts another line. */
 	size_t length = read_module(joined, &wrapped);
 	if (length && joined[length - 1] == ']' &&
-	    (!joined[length] || text_lists_word(") (P) (unreliable)", line_unquoted(joined + length))))
+	    (!joined[length] ||
+	     text_lists_word(") (P) (unreliable)", line_unquoted(joined + length))))
 		*mention = wrapped;
 }
 

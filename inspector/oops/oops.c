@@ -46,8 +46,8 @@ static struct candidates find_candidates(const struct resolver *resolver, const 
 	const struct function_symbol *function = NULL;
 	struct candidates best = { 0 };
 
-	for (size_t i = 0;
-	     i < SAME_NAME_MAX && (function = symbol_table_named(resolver->symbols, name, function));
+	for (size_t i = 0; i < SAME_NAME_MAX &&
+			   (function = symbol_table_named(resolver->symbols, name, function));
 	     i++) {
 		enum fit fit = fit_of(resolver->subject, function, size);
 
@@ -90,7 +90,8 @@ static bool check_candidates(const struct subject *subject, const struct log_ent
 		return fail(err, ERR_CONFLICT,
 			    "%.200s is ambiguous: %s has %zu functions of that name, %s 0x%" PRIx64,
 			    name, subject->identity.name, found->count,
-			    found->fit ? "each of which fits the size" : "none of size", mention->size);
+			    found->fit ? "each of which fits the size" : "none of size",
+			    mention->size);
 
 	const struct function_symbol *function = found->items[0];
 	uint64_t extent = function->size > function->span ? function->size : function->span;
@@ -135,7 +136,8 @@ static bool describe_entry(struct kernel_file *file, const struct log_entry *ent
 			result_warn(result,
 				    "%.200s has 0x%" PRIx64 " bytes in this %s, not 0x%" PRIx64
 				    ": is it another build?",
-				    name, found.items[0]->span, subject->identity.name, mention->size);
+				    name, found.items[0]->span, subject->identity.name,
+				    mention->size);
 		return describe_in(resolver, found.items[0], entry, result, err);
 	}
 

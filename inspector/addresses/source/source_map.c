@@ -63,18 +63,9 @@ static bool find_sections(struct source_map *map, struct error *err)
 	return true;
 }
 
-/* Unlike die_number(), this takes DW_FORM_sec_offset. */
-static bool read_offset(Dwarf_Die *die, unsigned name, uint64_t *value)
-{
-	Dwarf_Attribute attribute;
-
-	return dwarf_formudata(dwarf_attr(die, name, &attribute), value) == 0;
-}
-
 static bool read_unit_header(Dwarf_CU *cu, Dwarf_Die *die, struct unit_header *header)
 {
 	struct encoding *encoding = &header->encoding;
-	Dwarf_Attribute attribute;
 	uint64_t language = 0;
 
 	if (!dwarf_cu_die(cu, die, &encoding->version, &header->abbrev_offset,
@@ -83,10 +74,10 @@ static bool read_unit_header(Dwarf_CU *cu, Dwarf_Die *die, struct unit_header *h
 		return false;
 	header->first_die = dwarf_dieoffset(die);
 	header->offset = header->first_die - dwarf_cuoffset(die);
-	header->has_lines = read_offset(die, DW_AT_stmt_list, &header->line_offset);
-	header->directory = dwarf_formstring(dwarf_attr(die, DW_AT_comp_dir, &attribute)) ?: "";
-	read_offset(die, DW_AT_addr_base, &header->addr_base);
-	read_offset(die, DW_AT_rnglists_base, &header->rnglists_base);
+	header->has_lines = die_number(die, DW_AT_stmt_list, &header->line_offset);
+	header->directory = die_text(die, DW_AT_comp_dir) ?: "";
+	die_number(die, DW_AT_addr_base, &header->addr_base);
+	die_number(die, DW_AT_rnglists_base, &header->rnglists_base);
 	die_number(die, DW_AT_language, &language);
 	header->is_c = language == DW_LANG_C89 || language == DW_LANG_C ||
 		       language == DW_LANG_C99 || language == DW_LANG_C11;
