@@ -1,0 +1,130 @@
+/** The server, as seen through its public routes. */
+
+/** Where the server is, with any path prefix that a proxy adds. */
+export const serverUrl = new URL("../../", import.meta.url);
+
+const TOKEN_KEY = `relinfod token ${serverUrl.pathname}`;
+
+/** @typedef {Record<string, string | number | null | undefined>} Query */
+
+/** A refusal by the server. `problem` is its RFC 9457 document, if it sent one. */
+export class ApiError extends Error {
+  /**
+   * @param {number} status 0 if there was no answer
+   * @param {string} detail
+   * @param {Record<string, any>} problem
+   */
+  constructor(status, detail, problem = {}) {
+    super(detail);
+    this.status = status;
+    this.problem = problem;
+  }
+}
+
+/** The token lasts as long as the tab, and never enters a URL. */
+export const token = {
+  get() {
+    try {
+      return sessionStorage.getItem(TOKEN_KEY);
+    } catch {
+      return null; // The browser denies this site storage.
+    }
+  },
+  /** @param {string} value */
+  set: (value) => sessionStorage.setItem(TOKEN_KEY, value),
+  forget: () => sessionStorage.removeItem(TOKEN_KEY),
+};
+
+/**
+ * "?a=1&b=2" or nothing. Empty values are left out.
+ * @param {Query} query
+ */
+export function queryString(query) {
+  const pairs = Object.entries(query)
+    .filter(([, value]) => value != null && value !== "")
+    .map(([name, value]) => `${name}=${encodeURIComponent(String(value)).replaceAll("%2F", "/")}`);
+  return pairs.length ? `?${pairs.join("&")}` : "";
+}
+
+/**
+ * A template tag that escapes each value as one segment of a path.
+ * @param {TemplateStringsArray} parts
+ * @param {(string | number)[]} values
+ */
+export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));
+
+/**
+ * Resolves to a successful response, or throws an ApiError.
+ * @param {string} route from the top of the server, without a leading slash
+ * @param {RequestInit} [options]
+ */
+export async function request(route, options = {}) {
+  const secret = token.get();
+  /** @type {Record<string, string>} */
+  const headers = secret ? { Authorization: `Bearer ${secret}` } : {};
+  const response = await fetch(new URL(route, serverUrl), { ...options, headers }).catch(() => {
+    options.signal?.throwIfAborted();
+    throw new ApiError(0, "The server did not answer. It may be restarting.");
+  });
+  if (response.ok) return response;
+  const type = response.headers.get("Content-Type") ?? "";
+  if (type.includes("json")) {
+    const problem = await response.json();
+    throw new ApiError(response.status, problem.detail ?? response.statusText, problem);
+  }
+  const detail = type.startsWith("text/plain") ? await response.text() : response.statusText;
+  throw new ApiError(response.status, detail.trim());
+}
+
+/**
+ * @param {string} route under /api/v1
+ * @param {Query} [query]
+ */
+export const apiRoute = (route, query = {}) => `api/v1${route}${queryString(query)}`;
+
+/**
+ * @param {string} route under /api/v1
+ * @param {Query} [query]
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<any>}
+ */
+export async function get(route, query, signal) {
+  return (await request(apiRoute(route, query), { signal })).json();
+}
+
+/**
+ * Every item of a list, over as many pages as it takes.
+ * @param {string} route
+ * @param {Query} query
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<any[]>}
+ */
+export async function getAll(route, query, signal) {
+  const pages = [];
+  let cursor = null;
+  do {
+    const page = await get(route, { ...query, limit: 100000, cursor }, signal);
+    pages.push(page.items);
+    cursor = page.next;
+  } while (cursor);
+  return pages.flat();
+}
+
+const REMEMBERED_ANSWERS = 200;
+/** @type {Map<string, Promise<any>>} */
+const remembered = new Map();
+
+/**
+ * As get(), for answers that a build id fixes for good. Failures are not remembered.
+ * @param {string} route
+ * @param {Query} [query]
+ */
+export function getLasting(route, query) {
+  const key = apiRoute(route, query);
+  const answer = remembered.get(key) ?? get(route, query);
+  remembered.delete(key);
+  remembered.set(key, answer);
+  answer.catch(() => remembered.delete(key));
+  if (remembered.size > REMEMBERED_ANSWERS) remembered.delete([...remembered.keys()][0]);
+  return answer;
+}

@@ -1,0 +1,45 @@
+/** Numbers and names as people read them. */
+
+const grouped = new Intl.NumberFormat("en-US");
+
+/** @param {number} number */
+export const count = (number) => grouped.format(number);
+
+/**
+ * @param {number} number
+ * @param {string} noun
+ */
+export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+
+/** @param {number} number */
+export const hex = (number) => `0x${number.toString(16)}`;
+
+/** @param {number} number */
+export const signed = (number) => (number < 0 ? `−${-number}` : `+${number}`);
+
+/** @param {number} size */
+export function bytes(size) {
+  const units = ["B", "KiB", "MiB", "GiB", "TiB"];
+  const power = Math.min(Math.floor(Math.log2(size || 1) / 10), units.length - 1);
+  return `${power ? (size / 1024 ** power).toFixed(1) : size} ${units[power]}`;
+}
+
+/**
+ * Decimal, or hexadecimal after 0x or if it has a letter; else null.
+ * @param {string} text
+ */
+export function parseOffset(text) {
+  const digits = text.trim().replace(/^\+/, "");
+  if (/^(\d+|0x[0-9a-f]+)$/i.test(digits)) return Number(digits);
+  return /^[0-9a-f]+$/i.test(digits) ? parseInt(digits, 16) : null;
+}
+
+/** @param {string} buildId */
+export const shortId = (buildId) => buildId.slice(0, 12);
+
+/**
+ * A source path without what the build put before it.
+ * @param {string} path
+ */
+export const shortPath = (path) =>
+  path.replace(/^.*\/(?:\.\.?\/)+|^(?:\.\.?\/)+/, "").replace(/^debian\/build\/[^/]+\//, "");
