@@ -33,7 +33,7 @@ export function fill(parent, ...children) {
 }
 
 /**
- * @param {HTMLElement | SVGElement} element
+ * @param {HTMLElement} element
  * @param {Attributes} attributes
  */
 function decorate(element, attributes) {
@@ -61,17 +61,6 @@ export function h(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
   decorate(element, attributes);
   return children.length ? fill(element, children) : element;
-}
-
-/**
- * @param {keyof SVGElementTagNameMap} tag
- * @param {Attributes} attributes
- * @param {Child[]} children
- */
-export function svg(tag, attributes, ...children) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  decorate(element, attributes);
-  return fill(element, children);
 }
 
 /**

@@ -43,3 +43,18 @@ export const shortId = (buildId) => buildId.slice(0, 12);
  */
 export const shortPath = (path) =>
   path.replace(/^.*\/(?:\.\.?\/)+|^(?:\.\.?\/)+/, "").replace(/^debian\/build\/[^/]+\//, "");
+
+/**
+ * Where code or data lies: its address, or in a module its section and offset.
+ * @param {{address: string | null, section: string | null, offset: number | null}} item
+ */
+export const placeOf = ({ address, section, offset }) =>
+  address ?? (section ? `${section}+${hex(offset ?? 0)}` : "");
+
+/** A key that sorts by placeOf(). @param {Parameters<typeof placeOf>[0]} item */
+export const placeOrder = ({ address, section, offset }) =>
+  address?.padStart(18) ?? `${section} ${String(offset).padStart(20)}`;
+
+/** @param {{kind: string, name: string | null}} type */
+export const typeName = ({ kind, name }) =>
+  kind === "base" && name ? name : `${kind} ${name ?? "(anonymous)"}`;

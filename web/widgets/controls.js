@@ -117,3 +117,28 @@ export function field(label, value, onInput, attributes = {}) {
  * @param {"good" | "warn" | "bad" | "accent" | false} [tone]
  */
 export const badge = (text, tone) => span(["badge", tone], text);
+
+/**
+ * A drop-down list of places to go.
+ * @param {string} label
+ * @param {string[][]} options each a URL and its text
+ * @param {string} current
+ */
+export function menu(label, options, current) {
+  const entries = options.map(([value, text]) =>
+    h("option", { value, selected: value === current }, text),
+  );
+  const select = h("select", { "aria-label": label }, entries);
+  select.addEventListener("change", () => location.assign(select.value));
+  return select;
+}
+
+/**
+ * @param {import("../lib/types.js").Radix} radix
+ * @param {() => void} redraw
+ */
+export const radixChoice = (radix, redraw) =>
+  choice("Base", [["dec", "Dec"], ["hex", "Hex"]], radix.name, (name) => {
+    radix.choose(name);
+    redraw();
+  });

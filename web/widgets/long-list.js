@@ -19,6 +19,22 @@ import { empty } from "./states.js";
 const ROW_HEIGHT = 28;
 const SPARE_ROWS = 12;
 
+/**
+ * A column for one numeric field, which may be null.
+ * @param {string} title
+ * @param {string} name of the field
+ * @param {Partial<Column<any>>} [overrides]
+ * @returns {Column<any>}
+ */
+export const numberColumn = (title, name, overrides) => ({
+  title,
+  width: "68px",
+  number: true,
+  cell: (item) => item[name] !== null && count(item[name]),
+  key: (item) => item[name] ?? -1,
+  ...overrides,
+});
+
 /** @template Item */
 class RowWindow {
   /** @type {Item[]} */

@@ -1,0 +1,26 @@
+/** What several views need to know about a file. */
+import { get, path } from "./api.js";
+import { shortId } from "./format.js";
+import { scopeOf } from "./links.js";
+
+/** @typedef {import("./shapes.js").File} File */
+
+/**
+ * @param {string} buildId
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<File>}
+ */
+export const getFile = (buildId, signal) => get(path`/buildid/${buildId}`, {}, signal);
+
+/** @param {File} file */
+export const nameOf = (file) => file.name ?? shortId(file.build_id);
+
+/** @param {{release: string | null, arch: string}} file */
+export const buildOf = ({ release, arch }) => (release ? `${release} · ${arch}` : arch);
+
+/**
+ * The parameters that name a file's kernel; none if it has no kernel.
+ * @param {File} file
+ */
+export const scopeOfFile = ({ release, arch, kind, build_id, kernel }) =>
+  release ? scopeOf({ release, arch, build_id: kind === "kernel" ? build_id : kernel }) : {};

@@ -1,0 +1,165 @@
+/** A pasted kernel log, with the source lines of its traces. The log travels in the URL. */
+import { ApiError, apiRoute, getAll, path, queryString, request } from "../lib/api.js";
+import { div, fill, h, link, span } from "../lib/dom.js";
+import { buildOf } from "../lib/files.js";
+import { plural, shortId, shortPath } from "../lib/format.js";
+import { fileUrl, scopeOf } from "../lib/links.js";
+import { pack, unpack } from "../lib/packing.js";
+import { badge, button, copyButton } from "../widgets/controls.js";
+import { card } from "../widgets/panels.js";
+import { sourceLink } from "../widgets/source.js";
+import { deferred, empty, failure } from "../widgets/states.js";
+
+/** @typedef {import("../lib/shapes.js").TraceLine} TraceLine */
+/** @typedef {import("../lib/shapes.js").Kernel} Kernel */
+
+const EXAMPLE = `Paste an oops, a warning or a whole dmesg here:
+
+[   12.345678] CPU: 1 PID: 812 Comm: cat Not tainted 6.1.0-50-amd64 #1
+[   12.345679] Call Trace:
+[   12.345680]  vfs_read+0x201/0x310
+[   12.345681]  ksys_read+0x6b/0xf0`;
+
+/** @param {import("../lib/shapes.js").Resolved} result */
+function frames({ build_id, frames: chain = [] }) {
+  if (!build_id) return null;
+  return chain.map(({ function: name, file, line, inlined }) =>
+    div(
+      ["frame", inlined && "inlined"],
+      span(
+        "mono",
+        name && !inlined ? link(fileUrl(build_id, path`functions/${name}`), name) : name ?? "?",
+        inlined && [" ", badge("inlined")],
+      ),
+      sourceLink(build_id, file, line),
+    ),
+  );
+}
+
+/** @param {TraceLine} result */
+function traceLine(result) {
+  const { text, module, build_id, reliable, error, warning, candidates = [] } = result;
+  const symbol = /[\w.$]+\+0x[\da-f]+\/0x[\da-f]+/i.exec(text)?.[0] ?? text;
+  return h(
+    "li",
+    { class: !reliable && "guess" },
+    div(
+      "cluster",
+      h("code", { title: text }, symbol),
+      build_id && module !== "vmlinux" && link(fileUrl(build_id), badge(module, "accent")),
+      !reliable && badge("? guess"),
+    ),
+    h(
+      "div",
+      {},
+      frames(result),
+      (error || warning) && div("remark", badge(error ? "unresolved" : "doubtful", "warn"), " ",
+        error ?? warning),
+      candidates.map((candidate) => div("candidate", frames(candidate))),
+    ),
+  );
+}
+
+/** @param {TraceLine[]} results */
+const asText = (results) =>
+  results
+    .flatMap(({ text, frames: chain = [], error }) => [
+      text,
+      ...(error ? [`    ${error}`] : []),
+      ...chain.map(({ function: name, file, line, inlined }) => {
+        const place = file ? ` at ${shortPath(file)}:${line ?? "?"}` : "";
+        return `    ${name ?? "?"}${place}${inlined ? " (inlined)" : ""}`;
+      }),
+    ])
+    .join("\n");
+
+/**
+ * @param {string} body
+ * @param {import("../lib/router.js").Visit} visit
+ */
+async function decode(body, { query, signal }) {
+  const { kernel, release, arch, log } = query;
+  const route = apiRoute("/oops", { kernel, release, arch });
+  /** @type {{release: string | null, results: TraceLine[]}} */
+  let answer;
+  try {
+    answer = await (await request(route, { method: "POST", body, signal })).json();
+  } catch (error) {
+    /** @type {Kernel[]} */
+    const candidates = (error instanceof ApiError && error.problem.candidates) || [];
+    const choices = candidates.map((each) =>
+      link(`#/crash${queryString({ ...scopeOf(each), log })}`, labelOf(each)),
+    );
+    return failure(error, choices);
+  }
+  const { results } = answer;
+  if (!results.length) {
+    const advice = ["A trace has lines such as ", h("code", {}, "vfs_read+0x201/0x310"), "."];
+    return empty("There is no trace in this text", h("p", {}, advice));
+  }
+  const resolved = results.filter((result) => result.frames).length;
+  return card(
+    [
+      answer.release ?? "Trace",
+      span("dim", `${resolved} of ${plural(results.length, "line")} resolved, innermost first`),
+      copyButton("Copy as text", () => asText(results)),
+    ],
+    h("ol", { class: "trace" }, results.map(traceLine)),
+  );
+}
+
+/** @param {Kernel} kernel */
+const labelOf = (kernel) =>
+  buildOf(kernel) + (kernel.build_id ? ` · ${shortId(kernel.build_id)}` : "");
+
+/** @type {import("../lib/router.js").View} */
+export async function crashView(visit) {
+  const { log, kernel, release, arch } = visit.query;
+  /** @type {Kernel[]} */
+  const kernels = await getAll("/kernels", {}, visit.signal);
+  const text = log ? await unpack(log) : "";
+  const scopes = [{}, ...kernels.map(scopeOf)];
+  const labels = ["The kernel that the log names", ...kernels.map(labelOf)];
+  const current = queryString({ kernel, release, arch });
+  const chooser = h(
+    "select",
+    { "aria-label": "Kernel" },
+    scopes.map((scope, i) => h("option", { selected: queryString(scope) === current }, labels[i])),
+  );
+  const area = h("textarea", {
+    class: "mono",
+    "aria-label": "Kernel log",
+    placeholder: EXAMPLE,
+    rows: text ? 6 : 18,
+    wrap: "off",
+    spellcheck: "false",
+  });
+  area.value = text;
+  const outcome = h("div", {}, text && deferred(decode(text, visit), "Decoding…"));
+
+  async function submit() {
+    if (!area.value.trim()) return area.focus();
+    const query = { ...scopes[chooser.selectedIndex], log: await pack(area.value) };
+    const url = `#/crash${queryString(query)}`;
+    if (url === location.hash) fill(outcome, deferred(decode(area.value, visit), "Decoding…"));
+    else location.assign(url);
+  }
+  area.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit();
+  });
+  if (!text) visit.whenShown(() => area.focus());
+  return {
+    title: "Decode a crash",
+    content: [
+      h("h1", {}, "Decode a crash"),
+      area,
+      div(
+        "cluster",
+        button("Decode", submit, { class: "button primary", title: "Ctrl+Enter" }),
+        chooser,
+        text && span("dim", "This page's address holds the log, so it can be shared."),
+      ),
+      outcome,
+    ],
+  };
+}

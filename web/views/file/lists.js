@@ -1,0 +1,105 @@
+/** A file's types, functions, variables and units. */
+import { getAll, path } from "../../lib/api.js";
+import { link, marked, span } from "../../lib/dom.js";
+import { placeOf, placeOrder, shortPath } from "../../lib/format.js";
+import { fileUrl, typeUrl } from "../../lib/links.js";
+import { declaration } from "../../widgets/declaration.js";
+import { longList, numberColumn } from "../../widgets/long-list.js";
+import { sourceLink } from "../../widgets/source.js";
+import { fileTab } from "./frame.js";
+
+/** @typedef {import("../../lib/shapes.js").Definition} Definition */
+
+/**
+ * @param {string} noun the tab, and also the route
+ * @param {(buildId: string) => import("../../widgets/long-list.js").Column<any>[]} columnsOf
+ * @param {(item: any) => string} text
+ */
+const listTab = (noun, columnsOf, text) =>
+  fileTab(noun, async ({ build_id }, visit) => {
+    const items = await getAll(path`/buildid/${build_id}/${noun}`, {}, visit.signal);
+    return longList(visit, { noun, items, text, columns: columnsOf(build_id) });
+  });
+
+export const typesView = listTab(
+  "types",
+  (buildId) => [
+    { title: "Kind", width: "60px", cell: (t) => span("keyword", t.kind), key: (t) => t.kind },
+    {
+      title: "Name",
+      width: "minmax(0, 1fr)",
+      cell: (type, filter) =>
+        link(typeUrl(buildId, type, { id: type.id }), marked(type.name, filter)),
+      key: ({ name }) => name,
+    },
+    numberColumn("Bytes", "size", { width: "84px" }),
+    numberColumn("Units", "definitions", { optional: true }),
+  ],
+  ({ kind, name }) => `${kind} ${name}`,
+);
+
+/** @param {"functions" | "variables"} noun */
+const definitionsView = (noun) =>
+  listTab(
+    noun,
+    (buildId) => [
+      {
+        title: "Name",
+        width: "minmax(0, 3fr)",
+        cell: ({ name }, filter) =>
+          link(fileUrl(buildId, path`${noun}/${name}`), marked(name, filter)),
+        key: ({ name }) => name,
+      },
+      {
+        title: "Declaration",
+        width: "minmax(0, 6fr)",
+        cell: (/** @type {Definition} */ { signature, declaration: text, ref }) =>
+          declaration(signature ?? text ?? "", buildId, { name: null, ref }),
+        optional: true,
+      },
+      {
+        title: "Source",
+        width: "minmax(0, 3fr)",
+        cell: ({ file, line }) => sourceLink(buildId, file, line),
+        key: ({ file, line }) => `${file} ${String(line).padStart(9)}`,
+        optional: true,
+      },
+      {
+        title: "Place",
+        width: "140px",
+        cell: (item) => span("dim", placeOf(item)),
+        key: placeOrder,
+        optional: true,
+      },
+      numberColumn("Bytes", "size"),
+    ],
+    ({ name, file }) => `${name} ${shortPath(file ?? "")}`,
+  );
+
+export const functionsView = definitionsView("functions");
+export const variablesView = definitionsView("variables");
+
+export const unitsView = listTab(
+  "units",
+  (buildId) => [
+    {
+      title: "Name",
+      width: "minmax(0, 1fr)",
+      cell: ({ name, directory, kind }) => {
+        const isRelative = name && directory && !name.startsWith("/");
+        return sourceLink(buildId, isRelative ? `${directory}/${name}` : name, null) ?? kind;
+      },
+      key: ({ name }) => name ?? "",
+    },
+    { title: "Language", width: "90px", cell: (u) => u.language, key: (u) => u.language ?? "" },
+    {
+      title: "Producer",
+      width: "minmax(0, 1fr)",
+      cell: ({ producer }) => span("dim", producer),
+      optional: true,
+    },
+    numberColumn("DWARF", "version", { optional: true }),
+    numberColumn("Bytes", "size"),
+  ],
+  ({ name }) => name ?? "",
+);

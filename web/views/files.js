@@ -1,0 +1,52 @@
+/** All files, or those of one kernel. */
+import { getAll } from "../lib/api.js";
+import { h, link, marked, span } from "../lib/dom.js";
+import { buildOf, nameOf } from "../lib/files.js";
+import { bytes, shortId } from "../lib/format.js";
+import { fileUrl } from "../lib/links.js";
+import { longList } from "../widgets/long-list.js";
+
+/** @typedef {import("../lib/shapes.js").File} File */
+
+/** @param {File} file */
+const sizeOf = (file) => (file.debuginfo ?? file.executable)?.size ?? 0;
+
+/** @param {File} file */
+const contentsOf = ({ debuginfo, executable }) =>
+  [debuginfo && (debuginfo.dwarf ? "DWARF" : "symbols"), executable && "code"]
+    .filter(Boolean)
+    .join(", ");
+
+/** @type {import("../widgets/long-list.js").Column<File>[]} */
+const columns = [
+  {
+    title: "Name",
+    width: "minmax(0, 3fr)",
+    cell: (file, filter) => link(fileUrl(file.build_id), marked(nameOf(file), filter)),
+    key: nameOf,
+  },
+  { title: "Kind", width: "80px", cell: (f) => f.kind, key: (f) => f.kind, optional: true },
+  { title: "Build", width: "minmax(0, 3fr)", cell: buildOf, key: buildOf },
+  { title: "Has", width: "110px", cell: contentsOf, key: contentsOf, optional: true },
+  {
+    title: "Build id",
+    width: "100px",
+    cell: (file) => span("dim", shortId(file.build_id)),
+    optional: true,
+  },
+  { title: "Size", width: "76px", cell: (f) => bytes(sizeOf(f)), key: sizeOf, number: true },
+];
+
+/** @type {import("../lib/router.js").View} */
+export async function filesView(visit) {
+  const { kernel, release, arch } = visit.query;
+  /** @type {File[]} */
+  const items = await getAll("/files", { kernel, release, arch }, visit.signal);
+  const title = (kernel || release) && items.length ? `Files of ${buildOf(items[0])}` : "Files";
+  const text = (/** @type {File} */ file) =>
+    `${nameOf(file)} ${nameOf(file).replaceAll("_", "-")} ${buildOf(file)} ${file.kind}`;
+  return {
+    title,
+    content: [h("h1", {}, title), longList(visit, { noun: "files", items, columns, text })],
+  };
+}

@@ -1,0 +1,170 @@
+/** What the server has, what it is doing and how to use it. */
+import { get, getAll, serverUrl, token } from "../lib/api.js";
+import { div, fill, h, link, span } from "../lib/dom.js";
+import { buildOf, nameOf } from "../lib/files.js";
+import { bytes, count, plural, shortId } from "../lib/format.js";
+import { filesUrl, fileUrl, scopeOf, typeUrl } from "../lib/links.js";
+import { badge, button, commandLine } from "../widgets/controls.js";
+import { card, figure, meter, table } from "../widgets/panels.js";
+import { empty } from "../widgets/states.js";
+import { problemTable } from "./problems.js";
+
+/** @typedef {import("../lib/shapes.js").Status} Status */
+/** @typedef {import("../lib/shapes.js").Kernel} Kernel */
+
+const BUSY_POLL_MS = 1000;
+const IDLE_POLL_MS = 4000;
+const PREVIEW = 8;
+const WELL_KNOWN_STRUCTS = ["task_struct", "page", "sk_buff", "inode"];
+
+/** @param {Status} status */
+function progress({ scanning, scan, background_jobs }) {
+  if (scanning) {
+    const files = `${count(scan.files_done)} of ${plural(scan.files_total, "file")}`;
+    const text = `Scanning: ${files}, ${bytes(scan.bytes_done)} of ${bytes(scan.bytes_total)}`;
+    return div("note progress", text, meter(scan.bytes_done / scan.bytes_total));
+  }
+  if (!background_jobs) return null;
+  return div("note", `Indexing names for the search box: ${plural(background_jobs, "job")} left`);
+}
+
+/** @param {Kernel} kernel */
+function kernelRow(kernel) {
+  const { release, arch, build_id, modules } = kernel;
+  const files = filesUrl(scopeOf(kernel));
+  const shortcuts = (/** @type {string} */ id) =>
+    WELL_KNOWN_STRUCTS.map((name) => link(typeUrl(id, { kind: "struct", name }), name));
+  return [
+    h("a", { class: "mono strong", href: build_id ? fileUrl(build_id) : files }, release),
+    badge(arch),
+    link(files, plural(modules, "module")),
+    build_id ? span("mono dim", shortId(build_id)) : span("dim", "not served"),
+    build_id && div("cluster mono shortcuts", shortcuts(build_id)),
+  ];
+}
+
+/** @param {import("../lib/shapes.js").File} file */
+const fileRow = (file) => [
+  h("a", { class: "mono", href: fileUrl(file.build_id) }, nameOf(file)),
+  badge(file.kind),
+  span("dim", buildOf(file)),
+];
+
+const howToAdd = () =>
+  h("section", { class: "card" }, empty(
+    "Nothing is served yet",
+    h("p", {}, "Start the server with packages, or with folders of packages and ELF files:"),
+    commandLine("relinfod /path/to/packages /usr/lib/debug"),
+    h("p", {}, "After adding to a folder that it already scans, make it look again:"),
+    commandLine("pkill -USR1 -ox relinfod"),
+  ));
+
+/**
+ * @param {Status} status
+ * @param {AbortSignal} signal
+ */
+async function holdings({ counts, store, scanning }, signal) {
+  const [kernels, files, problems] = await Promise.all([
+    getAll("/kernels", {}, signal),
+    get("/files", { limit: PREVIEW }, signal),
+    get("/problems", { limit: PREVIEW }, signal),
+  ]);
+  const failures =
+    problems.items.length > 0 &&
+    card(
+      ["Files that failed", link("#/problems", `all ${count(counts.problems)}`)],
+      problemTable(problems.items),
+    );
+  if (!files.items.length) return [!scanning && howToAdd(), failures];
+  return [
+    div(
+      "figures",
+      figure(count(kernels.length), kernels.length === 1 ? "kernel" : "kernels"),
+      figure(count(counts.elf_files), "ELF files", filesUrl()),
+      figure(count(counts.packages), counts.packages === 1 ? "package" : "packages"),
+      figure(bytes(store.bytes), `stored, of ${bytes(store.limit)}`),
+      figure(count(counts.problems), "failed", counts.problems ? "#/problems" : undefined),
+    ),
+    kernels.length > 0 &&
+      card(
+        "Kernels",
+        table(["Release", "CPU", ">Modules", "vmlinux", "Start with"], kernels.map(kernelRow)),
+      ),
+    div(
+      "halves",
+      card(
+        ["Files", link(filesUrl(), "all")],
+        table(["Name", "Kind", "Build"], files.items.map(fileRow)),
+      ),
+      hints(),
+    ),
+    failures,
+  ];
+}
+
+function hints() {
+  const rows = [
+    ["sk_buff", "a type, member, function or variable"],
+    ["sock.sk_mark", "one member of a type"],
+    ["inode+0x148", "what lies at an offset"],
+    ["nf_conntrack", "a module, a release or a build id"],
+  ].map(([example, meaning]) => [h("code", {}, example), span("dim", meaning)]);
+  return card(["Press", h("kbd", {}, "/"), "to search"], table(["Type", "To find"], rows));
+}
+
+/** @param {Status} status */
+const stateOf = ({ counts, scanning }) => JSON.stringify([counts, scanning]);
+
+/** @type {import("../lib/router.js").View} */
+export async function homeView({ signal }) {
+  /** @type {Status} */
+  let status = await get("/status", {}, signal);
+  const activity = div("activity", progress(status));
+  const body = div("stack", await holdings(status, signal));
+
+  async function refresh() {
+    try {
+      const latest = await get("/status", {}, signal);
+      if (stateOf(latest) !== stateOf(status)) fill(body, await holdings(latest, signal));
+      status = latest;
+      fill(activity, progress(status));
+    } catch {
+      fill(activity, div("note warn", "The server is not answering. Trying again…"));
+    }
+    schedule();
+  }
+  function schedule() {
+    const busy = status.scanning || status.background_jobs;
+    if (!signal.aborted) setTimeout(refresh, busy ? BUSY_POLL_MS : IDLE_POLL_MS);
+  }
+  schedule();
+
+  const signOut = () => {
+    token.forget();
+    location.reload();
+  };
+  return {
+    title: "",
+    content: [
+      div(
+        "halves hero",
+        div(
+          "heading",
+          h("h1", {}, "Kernel debuginfo, already relocated"),
+          span("dim", "Browse its types here, or point gdb, pahole, drgn and perf at it."),
+        ),
+        commandLine(`export DEBUGINFOD_URLS=${serverUrl.href.replace(/\/$/, "")}`),
+      ),
+      activity,
+      body,
+      h(
+        "footer",
+        { class: "cluster dim" },
+        `relinfod ${status.version}`,
+        token.get()
+          ? button("Forget the token", signOut)
+          : ["·", link(new URL("api/v1/openapi.json", serverUrl).href, "JSON API")],
+      ),
+    ],
+  };
+}
