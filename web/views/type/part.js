@@ -174,6 +174,7 @@ export class Part {
    * @returns {Part | undefined}
    */
   #named(name) {
+    /** @type {Part[]} */
     const children = this.children ?? [];
     const inline = children.filter(({ member }) => member.members);
     inline.sort((a, b) => Number(Boolean(a.member.name)) - Number(Boolean(b.member.name)));
