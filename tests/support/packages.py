@@ -4,7 +4,9 @@
 HardLink or Symlink.
 """
 
+import os
 import shutil
+import struct
 import tempfile
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -111,7 +113,51 @@ def make_rpm(path, files, compression="zstd", name="sample", version="1", provid
 
 
 def make_source_rpm(path, files, name="sample", version="1"):
-    """The names in `files` have no folder."""
-    lines = [f"Source{number}: {file}" for number, file in enumerate(files)]
+    """The names in `files` have no folder. Those that end in .patch are patches."""
+    lines = [
+        f"{'Patch' if file.endswith('.patch') else 'Source'}{number}: {file}"
+        for number, file in enumerate(files)
+    ]
     with staged(files) as root:
         return rpmbuild(path, "-bs", _preamble(name, version, lines), root)
+
+
+def make_ar(path, parts):
+    """`parts` maps names to bytes, in order."""
+    with staged(parts) as root:
+        run("ar", "qcD", path, *parts, cwd=root)
+    return path
+
+
+def make_zip(path, files, *flags):
+    with staged(files) as root:
+        run("zip", "-q", "--symlinks", *flags, path, *(name.lstrip("/") for name in files), cwd=root)
+    return path
+
+
+def rpm_payload_offset(package):
+    """Past the lead and the two headers."""
+    offset = 96
+    for alignment in (8, 1):
+        entries, size = struct.unpack_from(">II", package, offset + 8)
+        offset += 16 + 16 * entries + size
+        offset += -offset % alignment
+    return offset
+
+
+def strip_cpio(path):
+    """Gives an uncompressed rpm the payload that rpm writes in version 6, or beside a 4 GiB file."""
+    listing = run("rpm", "--dbpath", path.parent / ".db", "-qpl", path).stdout.splitlines()
+    package = path.read_bytes()
+    start = rpm_payload_offset(package)
+    cpio, stripped = package[start:], b""
+    while True:
+        size, name_size = int(cpio[54:62], 16), int(cpio[94:102], 16)
+        name = os.fsdecode(cpio[110:110 + name_size - 1])
+        if name == "TRAILER!!!":
+            path.write_bytes(package[:start] + stripped + cpio)
+            return path
+        data = (110 + name_size + 3) // 4 * 4
+        end = data + (size + 3) // 4 * 4
+        stripped += b"07070X%08x\0\0" % listing.index(name.removeprefix(".")) + cpio[data:end]
+        cpio = cpio[end:]
