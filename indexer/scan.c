@@ -84,6 +84,8 @@ static bool examine_elf(struct scan *scan, struct finding *found, struct error *
 	if (!identity->build_id.size || (!identity->debug_grade && !identity->code_grade))
 		return true;
 	found->type = FINDING_ELF;
+	if (scan->output->take_elf)
+		return scan->output->take_elf(scan->output, identity, &image, err);
 
 	uint64_t relocations = count_debug_relocations(&image);
 	if (relocate_and_store(scan, &image, found, &report, err)) {

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "indexer/index/names.h"
+#include "server/federation/federation.h"
 #include "server/http/reply.h"
 #include "server/routes/routes.h"
 #include "server/scan/scanner.h"
@@ -78,8 +79,12 @@ static bool get_metadata(struct request *request, struct error *err)
 
 	if (!key || !value)
 		return fail(err, ERR_BAD_REQUEST, "/metadata needs the parameters key and value");
-	if (!search_index(server->index, key, value, &collector.search, err))
-		return false;
+	/* In a loop, what we have is in the answer to the first request already. */
+	if (!federation_is_loop(request)) {
+		if (!search_index(server->index, key, value, &collector.search, err))
+			return false;
+		complete &= federation_search(request, key, value, collector.results);
+	}
 	cJSON_AddBoolToObject(answer, "complete", complete && !collector.search.cut_short);
 	return reply_json(request, MHD_HTTP_OK, answer, err);
 }

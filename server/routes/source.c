@@ -1,8 +1,25 @@
 /* The debuginfod protocol's look-up of a source file. Every view has the same sources. */
 #include "inspector/sources.h"
+#include "server/federation/federation.h"
 #include "server/http/download.h"
 #include "server/routes/routes.h"
 #include "server/sources/find.h"
+
+static bool find_here_or_upstream(const struct request *request, const struct build_id *id,
+				  const char *path, struct origin *origin, struct error *err)
+{
+	struct error upstream;
+
+	if (federation_is_loop(request))
+		return fail(err, ERR_NOT_FOUND, "the request has been through this server before");
+	if (source_locate(request->server, id, path, origin, err) ||
+	    federation_find_source(request, id, path, origin, &upstream))
+		return true;
+	/* A client remembers a miss, so it is one only if both say so. */
+	if (err->kind == ERR_NOT_FOUND && upstream.kind != ERR_NOT_FOUND)
+		*err = upstream;
+	return false;
+}
 
 static bool get_source(struct request *request, struct error *err)
 {
@@ -16,7 +33,7 @@ static bool get_source(struct request *request, struct error *err)
 	if (!source_path_canonical(request_capture(request, "path"), &path))
 		return fail(err, ERR_NOT_FOUND, "no source has a path of %d bytes or more",
 			    PATH_MAX);
-	return source_locate(request->server, &id, path.text, &origin, err) &&
+	return find_here_or_upstream(request, &id, path.text, &origin, err) &&
 	       download_send(request, &download, err);
 }
 

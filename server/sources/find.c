@@ -118,7 +118,7 @@ bool source_locate(struct server *server, const struct build_id *id, const char 
 
 	if (server->options->no_sources)
 		return fail(err, ERR_NOT_FOUND, "sources are turned off by --disable-source-scan");
-	if (!locate(server, id, ROLE_DEBUGINFO, true, &search.debuginfo, err) ||
+	if (!locate_local(server, id, ROLE_DEBUGINFO, true, &search.debuginfo, err) ||
 	    !ask_dwarf(&search, path, &answer, err))
 		return false;
 	for (;;) {

@@ -6,7 +6,7 @@
 
 /*
  * `path` is canonical (inspector/sources.h). It blocks, and treats a miss during the first scan as
- * locate() does.
+ * locate_local() does.
  */
 MUST_CHECK bool source_locate(struct server *server, const struct build_id *id, const char *path,
 			      struct origin *origin, struct error *err);

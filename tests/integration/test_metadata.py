@@ -138,3 +138,9 @@ def test_a_slow_glob_is_cut_short_and_holds_up_no_look_up(serve, program, packag
             look_ups += 1
         assert look_ups == 20
         assert slow.result() == {"results": [], "complete": False}
+
+
+def test_upstream_results_are_merged(serve, server, program, package, tmp_path):
+    own = make_tar(tmp_path / "own.tar", {"/usr/bin/own": program.path})
+    answer = search(serve(own, env={"DEBUGINFOD_URLS": server.url}), "glob", "/usr/bin/*")
+    assert (names(answer), answer["complete"]) == (["/usr/bin/hello", "/usr/bin/own"], True)

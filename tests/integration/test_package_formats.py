@@ -85,6 +85,7 @@ def two_xz_streams(path, files):
 
 def sparse_tar(path, files):
     with staged(files) as root:
+        run("fallocate", "--dig-holes", root / NAME[1:])
         run("tar", "--sparse", "--hole-detection=raw", "-cf", path, "-C", root, ".")
     with tarfile.open(path) as tar:
         assert tar.getmember("." + NAME).issparse()
@@ -127,7 +128,8 @@ FORMATS = {
 
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
-    return small_program(tmp_path_factory.mktemp("program"))
+    """The gaps between its segments are wide enough to become holes in a sparse file."""
+    return small_program(tmp_path_factory.mktemp("program"), "-zmax-page-size=8192")
 
 
 @pytest.fixture(scope="module")
@@ -248,9 +250,9 @@ def test_an_rpm_with_a_file_of_4_gib(serve, program, tmp_path):
 
 
 def test_a_dwz_supplement_is_served_by_its_own_build_id(serve, tmp_path):
-    shared = b"struct shared_by_both { long first_field, second_field, third_field; } shared;\n"
-    write_files(tmp_path, {f"{name}.c": shared + b"int main(void) { return %d; }" % number
-                           for number, name in enumerate("ab")})
+    fields = b"".join(b"long field_%d;" % number for number in range(50))
+    main = b'#include "shared.h"\nstruct both shared; int main(void) { return %d; }'
+    write_files(tmp_path, {"shared.h": b"struct both {%s};" % fields, "a.c": main % 0, "b.c": main % 1})
     a, b = (compile_program(tmp_path, f"{name}.c", name=name) for name in "ab")
     run("dwz", "-m", "common", "-M", "/usr/lib/debug/.dwz/common", "a", "b", cwd=tmp_path)
     common = tmp_path / "common"
@@ -262,9 +264,9 @@ def test_a_dwz_supplement_is_served_by_its_own_build_id(serve, tmp_path):
     assert fetch_both_ways(serve, path, folder) == common.read_bytes()
     server = serve(folder, "--source-root", tmp_path)
     run("strip", a.path)
-    assert "second_field" in gdb("ptype shared", file=a.path, url=server.url).stdout
+    assert "field_49" in gdb("ptype shared", file=a.path, url=server.url).stdout
     source = server.fetch(f"/buildid/{a.build_id}/source{quote(str(tmp_path))}/a.c")
-    assert source.startswith(shared)
+    assert source == main % 0
 
 
 @pytest.mark.parametrize("command", ["base64 -d", "base64 -d <", "(base64 -d)<"])

@@ -137,14 +137,15 @@ def test_sources_beside_a_loose_file(serve, tmp_path, compiler, flag):
 
 
 def test_the_last_of_many_units_is_read(serve, tmp_path):
-    unit = '.file 1 "/unit{0}.c"\n.text\n.loc 1 1\nnop\n'
-    for number in range(300):
-        run("as", "-g", "-o", tmp_path / f"{number}.o", input=unit.format(number))
-    program = build(tmp_path, None, *(f"{number}.o" for number in range(300)), "-znoexecstack")
-    files = {f"/unit{number}.c": b"%d" % number for number in range(300)}
+    run("as", "-g", "-o", tmp_path / "0.o", input='.file 1 "/unit000.c"\n.text\n.loc 1 1\nnop\n')
+    unit = (tmp_path / "0.o").read_bytes()
+    objects = {f"{number}.o": unit.replace(b"unit000", b"unit%03d" % number) for number in range(300)}
+    write_files(tmp_path, objects)
+    program = build(tmp_path, None, *objects, "-znoexecstack")
+    files = {f"/unit{number:03}.c": b"%d" % number for number in range(300)}
     server = serve(make_tar(tmp_path / "all.tar", {"/program": program.path, **files}))
     for number in (0, 126, 127, 128, 255, 299):
-        assert server.fetch(source(program, f"/unit{number}.c")) == b"%d" % number
+        assert server.fetch(source(program, f"/unit{number:03}.c")) == b"%d" % number
 
 
 def test_the_sources_of_a_module(serve, module):
@@ -310,3 +311,9 @@ def test_another_version_of_linux_source_is_never_used(serve, kernels, tmp_path)
 def test_linux_source_is_not_that_of_a_real_time_kernel(serve, kernels, tmp_path):
     server = serve(kernel_packages(tmp_path, kernels, "6.1.0-9-rt-amd64", ["6.1.9-1"]))
     assert status(server, kernels["relative"], "/src/main.c") == 404
+
+
+def test_a_miss_is_passed_upstream(serve, server, program):
+    proxy = serve(env={"DEBUGINFOD_URLS": server.url})
+    assert proxy.fetch(source(program, f"{TOP}/src/../src/main.c")) == MAIN
+    assert status(proxy, program, f"{TOP}/src/unused.c") == 404

@@ -38,6 +38,6 @@ def compile_program(folder, *arguments, name="program", compiler="gcc"):
     return Program(folder / name, build_id_of(folder / name))
 
 
-def small_program(folder):
+def small_program(folder, *flags):
     write_files(folder, {"main.c": b"int main(void) { return 0; }\n"})
-    return compile_program(folder, "main.c")
+    return compile_program(folder, "main.c", *flags)
