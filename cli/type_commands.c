@@ -1,5 +1,149 @@
-#include "cli/command.h"
+#include "base/text.h"
+#include "cli/local_query.h"
+#include "cli/types/printers.h"
+#include "inspector/types/lookup.h"
+#include "inspector/types/queries.h"
+
+#define LIST_FLAGS                                                                                 \
+	{ "match", 'q', "TEXT", "list only names that contain TEXT" },                             \
+		{ "kind", 0, "KIND", "list only struct, union, class, enum, typedef or base" },    \
+		{ "limit", 0, "N", "list at most N (default 100000)" },                            \
+		{ "cursor", 0, "NEXT", "go on from an earlier list" }
+
+static void set_parameter(struct local_query *local, const char *name, const char *value)
+{
+	if (value)
+		cJSON_AddStringToObject(local->parameters, name, value);
+}
+
+static void pass_list_flags(struct local_query *local, bool is_list)
+{
+	set_parameter(local, "q", invocation_flag(local->call, "match", 0));
+	set_parameter(local, "limit",
+		      invocation_flag(local->call, "limit", 0)
+			      ?: is_list ? "100000"
+					 : NULL);
+	local_query_pass_flag(local, "kind");
+	local_query_pass_flag(local, "cursor");
+}
+
+/* So that `struct page` needs no quotes. */
+static bool join_operands(const struct invocation *call, int first, struct buffer *out,
+			  struct error *err)
+{
+	for (int i = first; i < call->operand_count; i++)
+		buffer_printf(out, "%s%s", i > first ? " " : "", call->operands[i]);
+	return buffer_check(out, err);
+}
+
+static bool run_dwarf(const struct invocation *call, struct error *err)
+{
+	static const struct {
+		const char *name;
+		query_handler *handler;
+		answer_printer *printer;
+	} topics[] = {
+		{ "summary", query_dwarf_summary, print_dwarf_summary },
+		{ "units", query_units, print_units },
+		{ "types", query_types, print_types },
+		{ "functions", query_functions, print_functions },
+		{ "variables", query_variables, print_variables },
+	};
+	const char *topic = call->operand_count > 1 ? call->operands[1] : "summary";
+	SCOPED(local_query_fini) struct local_query local = { 0 };
+	size_t i = 0;
+
+	while (i < COUNT_OF(topics) && !text_equal(topic, topics[i].name))
+		i++;
+	if (i == COUNT_OF(topics))
+		return fail(err, ERR_BAD_REQUEST,
+			    "'%s' is none of units, types, functions and variables", topic);
+	if (!local_query_init(&local, call, err) ||
+	    !local_query_open(&local, call->operands[0], "build_id", NULL, err))
+		return false;
+	pass_list_flags(&local, true);
+	return local_query_print(&local, topics[i].handler, topics[i].printer, err);
+}
+
+static bool run_type(const struct invocation *call, struct error *err)
+{
+	SCOPED(local_query_fini) struct local_query local = { 0 };
+	AUTO_BUFFER struct buffer text = { 0 };
+	struct type_request request;
+
+	if (!join_operands(call, 1, &text, err) || !local_query_init(&local, call, err) ||
+	    !local_query_open(&local, call->operands[0], "build_id", NULL, err))
+		return false;
+	type_request_parse(buffer_text(&text), &request);
+	set_parameter(&local, "kind", type_kind_name(request.kind));
+	set_parameter(&local, "name", request.name);
+	set_parameter(&local, "cache_line_size", invocation_flag(call, "cache-line-size", 0));
+	local_query_pass_flag(&local, "id");
+	local_query_pass_flag(&local, "format");
+	local_query_pass_flag(&local, "exhaustive");
+	return local_query_print(
+		&local, query_type,
+		invocation_flag(call, "hex", 0) ? print_layout_in_hex : print_layout, err);
+}
+
+static bool run_diff(const struct invocation *call, struct error *err)
+{
+	SCOPED(local_query_fini) struct local_query local = { 0 };
+	AUTO_BUFFER struct buffer type = { 0 };
+
+	if (!join_operands(call, 2, &type, err) || !local_query_init(&local, call, err) ||
+	    !local_query_open(&local, call->operands[0], "from", NULL, err) ||
+	    !local_query_open(&local, call->operands[1], "to", NULL, err))
+		return false;
+	set_parameter(&local, "type", type.size ? buffer_text(&type) : NULL);
+	set_parameter(&local, "from_id", invocation_flag(call, "from-id", 0));
+	set_parameter(&local, "to_id", invocation_flag(call, "to-id", 0));
+	local_query_pass_flag(&local, "status");
+	pass_list_flags(&local, !type.size);
+	return local_query_print(&local, query_diff,
+				 type.size ? print_type_diff : print_differing_types, err);
+}
 
 const struct command type_commands[] = {
+	{
+		"dwarf",
+		"FILE [units|types|functions|variables]",
+		1,
+		2,
+		"summarise a file's DWARF, or list what it describes",
+		{ QUERY_FLAGS, LIST_FLAGS },
+		run_dwarf,
+	},
+	{
+		"type",
+		"FILE [KIND] NAME",
+		2,
+		3,
+		"show a type's layout, or write it as a C header",
+		{
+			QUERY_FLAGS,
+			{ "format", 0, "c", "write a self-contained header" },
+			{ "hex", 'x', NULL, "show offsets and sizes in hexadecimal" },
+			{ "id", 0, "ID", "choose among types of one name" },
+			{ "cache-line-size", 0, "BYTES", "instead of the CPU's usual one" },
+			{ "exhaustive", 0, NULL, "compare every unit's copy of the type" },
+		},
+		run_type,
+	},
+	{
+		"diff",
+		"OLD NEW [[KIND] NAME]",
+		2,
+		4,
+		"show how a type differs between two files, or list those that do",
+		{
+			QUERY_FLAGS,
+			LIST_FLAGS,
+			{ "status", 0, "WORD", "list only types added, removed or changed" },
+			{ "from-id", 0, "ID", "choose among OLD's types of one name" },
+			{ "to-id", 0, "ID", "choose among NEW's" },
+		},
+		run_diff,
+	},
 	{ 0 },
 };

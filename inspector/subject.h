@@ -57,6 +57,12 @@ DEFINE_AUTO_FREE(struct subject, subject_release)
 MUST_CHECK bool subject_dwarf(struct subject *subject, struct catalog *catalog, Dwarf **dwarf,
 			      struct error *err);
 
+/* The dwz supplement that subject_dwarf() has joined to it, or NULL. */
+static inline const struct subject *subject_supplement(const struct subject *subject)
+{
+	return subject->supplement;
+}
+
 /* Something that is computed from a subject once and lives as long, such as an index of its types.
  */
 struct attachment_type {

@@ -1,0 +1,102 @@
+#include "base/text.h"
+#include "cli/types/fields.h"
+#include "cli/types/printers.h"
+
+enum {
+	DETAIL_COLUMN = 40,
+	COUNTS_COLUMN = 72,
+};
+
+static const char *const verdicts[] = { "added", "removed", "changed", "moved" };
+
+/* Such as "int at 8, 4 bytes", or only "8". */
+static void put_part(const cJSON *part, bool place_only, struct buffer *out)
+{
+	uint64_t bit = number_at(part, "bit_offset"), width = number_at(part, "bit_size");
+
+	if (has_value(part, "literal")) {
+		put_text(out, "", part, "literal");
+		return;
+	}
+	if (!place_only) {
+		put_text(out, "", part, "type");
+		buffer_append_text(out, " at ");
+	}
+	if (width)
+		buffer_printf(out, "%" PRIu64 ".%" PRIu64, bit / 8, bit % 8);
+	else
+		put_number(out, 0, part, "offset");
+	if (!place_only) {
+		buffer_append_text(out, ", ");
+		put_count(out, width ?: number_at(part, "size"), width ? "bit" : "byte");
+	}
+}
+
+static void print_entry(const char *verdict, const cJSON *entry, struct buffer *out)
+{
+	bool before = has_value(entry, "from"), after = has_value(entry, "to");
+
+	buffer_printf(out, "  %-8s", verdict);
+	put_text(out, " ", entry, "name");
+	put_spaces_to(out, DETAIL_COLUMN);
+	if (before)
+		put_part(json_get(entry, "from"), text_equal(verdict, "moved"), out);
+	buffer_append_text(out, before && after ? " -> " : "");
+	if (after)
+		put_part(json_get(entry, "to"), text_equal(verdict, "moved"), out);
+	buffer_append_text(out, "\n");
+}
+
+static void put_side(const cJSON *side, struct buffer *out)
+{
+	put_text(out, "", side, "type");
+	buffer_append_text(out, has_value(side, "type") ? ", " : "");
+	put_count(out, number_at(side, "size"), "byte");
+	put_text(out, " on ", side, "arch");
+}
+
+void print_type_diff(const cJSON *answer, struct buffer *out)
+{
+	const cJSON *from = json_get(answer, "from"), *to = json_get(answer, "to"), *entry;
+
+	put_kind_and_name(out, to);
+	buffer_append_text(out, ": ");
+	put_side(from, out);
+	buffer_append_text(out, " -> ");
+	put_side(to, out);
+	buffer_append_text(out,
+			   cJSON_IsTrue(json_get(answer, "identical")) ? ", identical\n" : "\n");
+	for (size_t i = 0; i < COUNT_OF(verdicts); i++)
+		cJSON_ArrayForEach(entry, json_get(answer, verdicts[i]))
+			print_entry(verdicts[i], entry, out);
+	put_alternatives(out, from, "--from-id");
+	put_alternatives(out, to, "--to-id");
+}
+
+void print_differing_types(const cJSON *answer, struct buffer *out)
+{
+	const cJSON *items = json_get(answer, "items"), *item;
+
+	buffer_append_text(out, cJSON_GetArrayItem(items, 0) ? "         old size new size  type\n"
+							     : "no types differ\n");
+	cJSON_ArrayForEach(item, items) {
+		bool first = true;
+
+		buffer_printf(out, "%-8s", json_get_text(item, "status") ?: "");
+		put_number(out, 9, item, "from_size");
+		put_number(out, 9, item, "to_size");
+		buffer_append_text(out, "  ");
+		put_kind_and_name(out, item);
+		for (size_t i = 0; i < COUNT_OF(verdicts); i++) {
+			if (!number_at(item, verdicts[i]))
+				continue;
+			if (first)
+				put_spaces_to(out, COUNTS_COLUMN);
+			buffer_printf(out, "%s%" PRIu64 " %s", first ? "" : ", ",
+				      number_at(item, verdicts[i]), verdicts[i]);
+			first = false;
+		}
+		buffer_append_text(out, "\n");
+	}
+	put_next(out, answer);
+}

@@ -1,0 +1,56 @@
+/* How two types differ, member by member. Members are matched by name. */
+#pragma once
+
+#include "inspector/types/lookup.h"
+#include "inspector/types/record.h"
+
+/* A member at any depth of anonymous types, or an enumerator. */
+struct type_part {
+	char *name;
+	char *type; /* NULL for an enumerator */
+	struct record_field field;
+	uint64_t base; /* the offset of the field's record */
+	struct enumerator enumerator;
+	bool follows; /* its value is one more than the last */
+};
+
+struct flat_type {
+	uint64_t size;
+	struct buffer target; /* what a typedef names, as C */
+	struct buffer parts;  /* of struct type_part */
+};
+
+enum verdict {
+	VERDICT_ADDED,
+	VERDICT_REMOVED,
+	VERDICT_CHANGED,
+	VERDICT_MOVED,
+	VERDICT_COUNT,
+};
+
+enum aspect {
+	ASPECT_TYPE,
+	ASPECT_SIZE,
+	ASPECT_BIT_SIZE,
+	ASPECT_OFFSET,
+	ASPECT_VALUE,
+	ASPECT_COUNT,
+};
+
+struct difference {
+	enum verdict verdict;
+	unsigned aspects;                  /* a bit for each that differs */
+	const struct type_part *from, *to; /* one may be NULL */
+};
+
+/* A zeroed struct is empty. */
+struct comparison {
+	struct flat_type from, to;
+	struct buffer differences;
+	bool identical;
+};
+
+MUST_CHECK bool comparison_init(struct comparison *comparison, struct query *query,
+				const struct found_type *from, const struct found_type *to,
+				struct error *err);
+void comparison_fini(struct comparison *comparison);

@@ -1,0 +1,188 @@
+#include "inspector/types/lookup.h"
+
+#include "base/text.h"
+#include "inspector/dwarf/fingerprint.h"
+#include "inspector/types/measure.h"
+#include "inspector/types/suggest.h"
+
+void type_request_parse(const char *text, struct type_request *request)
+{
+	size_t length = strcspn(text, "/ ");
+	char word[16];
+
+	text_copy(word, sizeof word, text, length);
+	request->kind = text[length] ? type_kind_parse(word) : TYPE_NONE;
+	request->name = request->kind != TYPE_NONE || text_starts_with(text, "any/")
+				? text + length + 1
+				: text;
+}
+
+bool query_type_index(struct query *query, const char *name, struct type_index **out,
+		      struct error *err)
+{
+	struct subject *subject;
+
+	return query_open(query, name, ROLE_DEBUGINFO, &subject, err) &&
+	       type_index_of(subject, query->catalog, out, err);
+}
+
+bool type_index_check_whole(const struct type_index *index, struct error *err)
+{
+	const char *split = index->names.size ? NULL : type_index_split_file(index);
+
+	return !split ||
+	       fail(err, ERR_BAD_INPUT,
+		    "%s has no usable DWARF: it was split off into .dwo files, and %.400s is missing",
+		    index->subject->identity.name, split);
+}
+
+bool query_type_kind(const struct query *query, enum type_kind *kind, struct error *err)
+{
+	const char *text = query_parameter(query, "kind");
+
+	if (!text)
+		return true;
+	*kind = type_kind_parse(text);
+	return *kind != TYPE_NONE || text_equal(text, "any") ||
+	       fail(err, ERR_BAD_REQUEST,
+		    "kind: '%.100s' is none of struct, union, class, enum, typedef, base and any",
+		    text);
+}
+
+bool query_wants_name(const struct query *query, const char *name)
+{
+	const char *part = query_parameter(query, "q");
+
+	return !part || strcasestr(name ?: "", part);
+}
+
+static struct type_name *find_name(const struct type_index *index, enum type_kind kind,
+				   const char *text)
+{
+	struct type_name *declared = NULL;
+
+	if (kind != TYPE_NONE)
+		return type_index_find_alike(index, kind, text);
+	for (kind = TYPE_STRUCT; kind < TYPE_KIND_COUNT; kind++) {
+		struct type_name *name = type_index_find(index, kind, text);
+
+		if (name && name->copy_count)
+			return name;
+		declared = declared ?: name;
+	}
+	return declared;
+}
+
+/* Goes from a name that a module only declares to the same name in its vmlinux. */
+static bool find_in_kernel(struct query *query, struct type_index **index, struct type_name **name,
+			   struct error *err)
+{
+	const struct identity *file = &(*index)->subject->identity;
+	const struct type_name *declared = *name;
+	const char *split = type_index_split_file(*index);
+	struct subject *subject;
+	struct identity kernel;
+
+	if (file->kind != KIND_MODULE)
+		error_set(err, ERR_NOT_FOUND, "no unit defines it%s%.400s",
+			  split ? ", unless one in a missing file such as " : "", split ?: "");
+	else if (catalog_find_kernel(query->catalog, file, &kernel, err) &&
+		 query->catalog->open(query->catalog, &kernel.build_id, ROLE_DEBUGINFO, &subject,
+				      err) &&
+		 type_index_of(subject, query->catalog, index, err)) {
+		*name = type_index_find_alike(*index, declared->kind, declared->text);
+		if (*name && (*name)->copy_count)
+			return true;
+		error_set(err, ERR_NOT_FOUND, "its vmlinux does not define it either");
+	}
+	return fail_within(err, "%s only declares %s %.200s", file->name,
+			   type_kind_name(declared->kind), declared->text);
+}
+
+static bool take_definition(struct query *query, struct type_index *index, struct type_name *name,
+			    bool exhaustive, struct found_type *found, struct error *err)
+{
+	if ((!name->copy_count && !find_in_kernel(query, &index, &name, err)) ||
+	    !type_index_variants(index, name, exhaustive, &found->variants, err))
+		return false;
+	found->index = index;
+	found->variant = found->variants.items;
+	found->die = found->variant->die;
+	return true;
+}
+
+/* The copy stays the one asked for, since what it points to may be its unit's own. */
+static bool take_copy(struct type_name *name, bool exhaustive, struct found_type *found,
+		      struct error *err)
+{
+	SCOPED(key_map_fini) struct key_map memo = { 0 };
+	uint64_t fingerprint;
+
+	if (!type_index_variants(found->index, name, exhaustive, &found->variants, err) ||
+	    !type_fingerprint(&memo, &found->die, &fingerprint, err))
+		return false;
+	for (size_t i = 0; i < found->variants.count; i++)
+		if (found->variants.items[i].fingerprint == fingerprint)
+			found->variant = &found->variants.items[i];
+	return true;
+}
+
+static bool lookup_id(struct query *query, struct type_index *index,
+		      const struct type_request *request, struct found_type *found,
+		      struct error *err)
+{
+	AUTO_BUFFER struct buffer storage = { 0 };
+	const char *text;
+
+	if (!type_id_find(index->dwarf, request->id, &found->die, err))
+		return fail_within(err, "id");
+	if (!scopes_name(&index->scopes, &found->die, &storage, &text, err))
+		return false;
+
+	enum type_kind kind = type_kind_of(&found->die);
+	bool alike = request->kind == TYPE_NONE || request->kind == kind ||
+		     (request->kind == TYPE_STRUCT && kind == TYPE_CLASS) ||
+		     (request->kind == TYPE_CLASS && kind == TYPE_STRUCT);
+	if (!alike || (!text_equal(request->name, "-") && !text_equal(request->name, text ?: "-")))
+		return fail(err, ERR_NOT_FOUND, "id: %s belongs to another type, %s %.200s",
+			    request->id, type_kind_name(kind), text ?: "{...}");
+
+	struct type_name *name = text ? type_index_find_alike(index, kind, text) : NULL;
+	if (!name)
+		return true;
+	return type_is_declaration(&found->die)
+		       ? take_definition(query, index, name, request->exhaustive, found, err)
+		       : take_copy(name, request->exhaustive, found, err);
+}
+
+bool type_lookup(struct query *query, struct type_index *index, const struct type_request *request,
+		 struct found_type *found, struct error *err)
+{
+	*found = (struct found_type){ index };
+	if (!type_index_check_whole(index, err))
+		return false;
+	if (request->id)
+		return lookup_id(query, index, request, found, err);
+
+	struct type_name *name = find_name(index, request->kind, request->name);
+	if (name)
+		return take_definition(query, index, name, request->exhaustive, found, err);
+	type_set_unknown(index, request->kind, request->name, query->answer, err);
+	return false;
+}
+
+bool type_lookup_resolved(struct query *query, struct found_type *found, struct error *err)
+{
+	struct type_index *index = found->index;
+
+	if (!type_resolve(index, &found->die, err))
+		return false;
+
+	const char *text = die_name(&found->die);
+	struct type_name *name = text && type_is_declaration(&found->die)
+					 ? type_index_find(index, type_kind_of(&found->die), text)
+					 : NULL;
+	/* The typedef of a type that nothing defines is still an answer. */
+	return !name || take_definition(query, index, name, false, found, err) ||
+	       err->kind == ERR_NOT_FOUND || err->kind == ERR_CONFLICT;
+}

@@ -1,0 +1,149 @@
+/* The summary of a file's DWARF. */
+#include "base/text.h"
+#include "inspector/dwarf/units.h"
+#include "inspector/types/definitions.h"
+#include "inspector/types/describe.h"
+#include "inspector/types/queries.h"
+
+enum {
+	DWARF_VERSION_MAX = 5
+};
+
+struct tally_entry {
+	const char *name;
+	size_t length, units;
+};
+
+struct tally {
+	struct buffer entries;
+	struct key_map positions;
+};
+
+static void tally_fini(struct tally *tally)
+{
+	buffer_fini(&tally->entries);
+	key_map_fini(&tally->positions);
+}
+
+/* Counts `name` up to its first flag: gcc lists its command line in the producer. */
+static bool tally_add(struct tally *tally, const char *name, struct error *err)
+{
+	const char *flags = name ? strstr(name, " -") : NULL;
+	struct tally_entry entry = { name };
+	char text[256];
+
+	if (!name)
+		return true;
+	text_copy(text, sizeof text, name, flags ? (size_t)(flags - name) : SIZE_MAX);
+	entry.length = strlen(text);
+
+	uint64_t key = hash_text(0, text),
+		 count = BUFFER_COUNT(&tally->entries, struct tally_entry);
+	const uint64_t *known = key_map_find(&tally->positions, key);
+	uint64_t position = known ? *known : count;
+	if (!known)
+		buffer_append(&tally->entries, &entry, sizeof entry);
+	if (!buffer_check(&tally->entries, err))
+		return false;
+	BUFFER_ITEMS(&tally->entries, struct tally_entry)[position].units++;
+	return key_map_put(&tally->positions, key, position, err);
+}
+
+static int by_units(const void *left, const void *right)
+{
+	const struct tally_entry *a = left, *b = right;
+
+	return (a->units < b->units) - (a->units > b->units) ?: strcmp(a->name, b->name);
+}
+
+static void tally_to_json(struct tally *tally, cJSON *list)
+{
+	struct tally_entry *entries = BUFFER_ITEMS(&tally->entries, struct tally_entry);
+	size_t count = BUFFER_COUNT(&tally->entries, struct tally_entry);
+
+	if (count)
+		qsort(entries, count, sizeof *entries, by_units);
+	for (size_t i = 0; i < count; i++) {
+		cJSON *item = json_append_object(list);
+		char text[256];
+
+		text_copy(text, sizeof text, entries[i].name, entries[i].length);
+		cJSON_AddStringToObject(item, "name", text);
+		json_add_uint(item, "units", entries[i].units);
+	}
+}
+
+static bool summarize_units(const struct type_index *index, cJSON *answer, struct error *err)
+{
+	SCOPED(tally_fini) struct tally producers = { 0 };
+	SCOPED(tally_fini) struct tally languages = { 0 };
+	struct unit *units = BUFFER_ITEMS(&index->units, struct unit);
+	size_t count = BUFFER_COUNT(&index->units, struct unit), split = 0;
+	unsigned versions = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		versions |= 1U << units[i].version;
+		split += units[i].type == DW_UT_skeleton;
+		if (!tally_add(&producers, die_text(&units[i].root, DW_AT_producer), err) ||
+		    !tally_add(&languages, unit_language(&units[i].root), err))
+			return false;
+	}
+	json_add_uint(answer, "units", count);
+	json_add_uint(answer, "split_units", split);
+
+	cJSON *list = cJSON_AddArrayToObject(answer, "versions");
+	for (unsigned version = 0; list && version <= DWARF_VERSION_MAX; version++)
+		if (versions & 1U << version)
+			cJSON_AddItemToArray(list, cJSON_CreateNumber(version));
+	tally_to_json(&producers, cJSON_AddArrayToObject(answer, "producers"));
+	tally_to_json(&languages, cJSON_AddArrayToObject(answer, "languages"));
+	return true;
+}
+
+/* Of the image that libdw reads, in which they are inflated. */
+static bool summarize_sections(Dwarf *dwarf, cJSON *list, struct error *err)
+{
+	SCOPED(elf_image_fini) struct elf_image image = { 0 };
+	size_t size = 0;
+	char *data = elf_rawfile(dwarf_getelf(dwarf), &size);
+
+	if (!elf_image_init(&image, (uint8_t *)data, size, err))
+		return false;
+	for (uint32_t i = 0; i < image.section_count; i++) {
+		if (!elf_section_is_debug(&image.sections[i]))
+			continue;
+
+		cJSON *item = json_append_object(list);
+		json_add_text(item, "name", image.sections[i].name);
+		json_add_uint(item, "size", image.sections[i].size);
+	}
+	return true;
+}
+
+bool query_dwarf_summary(struct query *query, struct error *err)
+{
+	const struct definitions *definitions;
+	cJSON *answer = query->answer;
+	struct type_index *index;
+	size_t types = 0;
+
+	if (!query_type_index(query, "build_id", &index, err) ||
+	    !definitions_of(index->subject, query->catalog, &definitions, err))
+		return false;
+	for (size_t i = 0; i < BUFFER_COUNT(&index->names, struct type_name); i++)
+		types += BUFFER_ITEMS(&index->names, struct type_name)[i].copy_count > 0;
+
+	const struct subject *supplement = subject_supplement(index->subject);
+	json_add_build_id(answer, "build_id", &index->subject->identity.build_id);
+	json_add_build_id(answer, "supplement",
+			  supplement ? &supplement->identity.build_id : &(struct build_id){ 0 });
+	json_add_uint(answer, "types", types);
+	json_add_uint(answer, "functions",
+		      BUFFER_COUNT(&definitions->functions, struct definition));
+	json_add_uint(answer, "variables",
+		      BUFFER_COUNT(&definitions->variables, struct definition));
+	return (summarize_units(index, answer, err) &&
+		summarize_sections(index->dwarf, cJSON_AddArrayToObject(answer, "sections"),
+				   err)) ||
+	       fail_without_answer(query);
+}
