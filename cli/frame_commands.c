@@ -1,5 +1,184 @@
-#include "cli/command.h"
+#include <inttypes.h>
+#include <limits.h>
+
+#include "base/text.h"
+#include "cli/result_printer.h"
+#include "cli/sframe_printer.h"
+#include "inspector/btf/query.h"
+#include "inspector/sframe/query.h"
+#include "inspector/unwind/query.h"
+
+/* Opens the one operand, and asks for as much of a list as a page can hold. */
+static bool begin(struct local_query *local, const struct invocation *call, struct error *err)
+{
+	if (!local_query_init(local, call, err))
+		return false;
+	cJSON_AddStringToObject(local->parameters, "limit", "100000");
+	return local_query_open(local, call->operands[0], "build_id", NULL, err);
+}
+
+static bool given(const struct invocation *call, const char *flag)
+{
+	return invocation_flag(call, flag, 0);
+}
+
+static bool run_sframe(const struct invocation *call, struct error *err)
+{
+	static const char *const passed[] = { "rows", "sort", "address", "section", "cursor" };
+	bool functions = given(call, "functions") || given(call, "rows") || given(call, "match") ||
+			 given(call, "sort");
+	bool uncovered = given(call, "uncovered");
+	SCOPED(local_query_fini) struct local_query local = { 0 };
+
+	if (functions + uncovered + (given(call, "address") || given(call, "section")) > 1)
+		return fail(err, ERR_BAD_REQUEST,
+			    "ask for only one of functions, --uncovered and --address");
+	if (!begin(&local, call, err))
+		return false;
+	for (size_t i = 0; i < COUNT_OF(passed); i++)
+		local_query_pass_flag(&local, passed[i]);
+	json_add_text(local.parameters, "q", invocation_flag(call, "match", 0));
+	if (functions)
+		return local_query_print(&local, query_sframe_functions, print_sframe_functions,
+					 err);
+	if (uncovered)
+		return local_query_print(&local, query_sframe_uncovered, print_sframe_uncovered,
+					 err);
+	return local_query_print(&local, query_sframe, print_sframe_summary, err);
+}
+
+static void end_line_with_flags(const cJSON *item, struct buffer *out)
+{
+	if (number_of(item, "flags"))
+		buffer_printf(out, ", flags 0x%" PRIx64, number_of(item, "flags"));
+	buffer_append_text(out, "\n");
+}
+
+static void print_btf_group(const cJSON *group, struct buffer *out)
+{
+	const cJSON *item;
+
+	print_field(group, "", "kind", "", out);
+	print_field(group, " ", "name", "", out);
+	end_line_with_flags(group, out);
+	cJSON_ArrayForEach(item, json_get(group, "entries")) {
+		buffer_printf(out, "  %8" PRIu64, number_of(item, "id"));
+		print_field(item, " ", "kind", "", out);
+		print_field(item, " ", "name", "", out);
+		if (!json_get_text(item, "kind"))
+			print_field(item, " (for ", "symbol", ")", out);
+		end_line_with_flags(item, out);
+	}
+	cJSON_ArrayForEach(item, json_get(group, "problems")) {
+		buffer_printf(out, "  problem at 0x%" PRIx64, number_of(item, "offset"));
+		print_field(item, ": ", "detail", "\n", out);
+	}
+}
+
+static void print_btf_ids(const cJSON *answer, struct buffer *out)
+{
+	const cJSON *group;
+
+	cJSON_ArrayForEach(group, json_get(answer, "items"))
+		print_btf_group(group, out);
+	buffer_printf(out, "\nids: %" PRIu64 ", problems: %" PRIu64 "\n",
+		      number_of(answer, "id_count"), number_of(answer, "problem_count"));
+	if (cJSON_IsTrue(json_get(answer, "byte_swapped")))
+		buffer_append_text(out,
+				   "the section is byte-swapped; it is shown as it was meant\n");
+	print_field(answer, "names are missing: ", "names_missing", "\n", out);
+}
+
+static bool run_btf_ids(const struct invocation *call, struct error *err)
+{
+	const char *kernel = invocation_flag(call, "kernel", 0);
+	SCOPED(local_query_fini) struct local_query local = { 0 };
+
+	return begin(&local, call, err) &&
+	       (!kernel || local_query_open(&local, kernel, "kernel", NULL, err)) &&
+	       local_query_print(&local, query_btf_ids, print_btf_ids, err);
+}
+
+static void print_unwound(const cJSON *answer, struct buffer *out)
+{
+	const cJSON *result;
+	size_t number = 0;
+
+	cJSON_ArrayForEach(result, json_get(answer, "results")) {
+		buffer_printf(out, "#%-2zu ", number++);
+		print_result_heading(result, out);
+		print_field(result, " (", "method",
+			    cJSON_IsTrue(json_get(result, "uncertain")) ? ", uncertain)\n" : ")\n",
+			    out);
+		print_result_details(result, out);
+	}
+	print_field(answer, "end: ", "end", "", out);
+	print_field(answer, ": ", "end_detail", "\n", out);
+}
+
+static bool run_unwind(const struct invocation *given_call, struct error *err)
+{
+	struct invocation call = *given_call;
+	const char *limit = invocation_flag(&call, "max-frames", 0);
+	uint64_t *frames = &call.workspace.limits.frames;
+	SCOPED(local_query_fini) struct local_query local = { 0 };
+
+	if (limit && (!text_parse_decimal(limit, frames) || !*frames))
+		return fail(err, ERR_BAD_REQUEST, "--max-frames: '%.100s' is not a number above 0",
+			    limit);
+	if (!local_query_init(&local, &call, err))
+		return false;
+	for (int i = 1; i < call.operand_count; i++)
+		if (!local_query_open(&local, call.operands[i], NULL, NULL, err))
+			return false;
+	return local_query_read_body(&local, call.operands[0], err) &&
+	       local_query_print(&local, query_unwind, print_unwound, err);
+}
 
 const struct command frame_commands[] = {
+	{
+		"sframe",
+		"FILE",
+		1,
+		1,
+		"summarize a file's SFrame data, or list its functions and rows",
+		{
+			{ "functions", 'f', NULL, "list the functions" },
+			{ "rows", 'r', NULL, "list them with their rows" },
+			{ "match", 0, "TEXT", "list those whose names contain this" },
+			{ "sort", 0, "KEY",
+			  "list them by index, address, name, size or frame_size" },
+			{ "uncovered", 0, NULL, "list the functions that it does not describe" },
+			{ "cursor", 0, "CURSOR", "go on with a list of over 100000" },
+			{ "address", 'a', "ADDRESS", "show the row in force there" },
+			{ "section", 0, "NAME", "make that address an offset in this section" },
+			QUERY_FLAGS,
+		},
+		run_sframe,
+	},
+	{
+		"btf-ids",
+		"FILE",
+		1,
+		1,
+		"list and check the ids in .BTF_ids",
+		{
+			{ "kernel", 'k', "VMLINUX", "the kernel that a module's BTF builds on" },
+			QUERY_FLAGS,
+		},
+		run_btf_ids,
+	},
+	{
+		"unwind",
+		"JSON-FILE FILE...",
+		2,
+		INT_MAX,
+		"unwind the stack in a request for the API, or on standard input for -",
+		{
+			{ "max-frames", 0, "N", "stop after this many frames (1024)" },
+			QUERY_FLAGS,
+		},
+		run_unwind,
+	},
 	{ 0 },
 };

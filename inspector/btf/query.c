@@ -1,0 +1,195 @@
+#include "inspector/btf/query.h"
+
+#include "inspector/btf/check.h"
+#include "inspector/twins.h"
+
+/* The types that a file's ids refer to. */
+struct names {
+	struct btf *types;
+	struct btf *own_base, *own_types; /* owned */
+	const char *base;                 /* as the API spells it */
+	struct build_id kernel;
+};
+
+static void names_fini(struct names *names)
+{
+	btf_types_free(names->own_types);
+	btf_types_free(names->own_base);
+}
+
+static struct bytes contents_of(const struct subject *holder, const char *section)
+{
+	return elf_section_bytes(elf_find_section(&holder->image, section));
+}
+
+static bool build_whole_types(struct subject *subject, struct catalog *catalog, void **out,
+			      struct error *err)
+{
+	return btf_types_new(contents_of(subject, ".BTF"), NULL, (struct btf **)out, err);
+}
+
+static void destroy_whole_types(void *types)
+{
+	btf_types_free(types);
+}
+
+/* A kernel's BTF is megabytes, and all of its modules need it. */
+static bool whole_types(struct subject *holder, struct btf **out, struct error *err)
+{
+	static const struct attachment_type type = { build_whole_types, destroy_whole_types };
+
+	return subject_attachment(holder, &type, NULL, (void **)out, err) ||
+	       fail_within(err, "%s", holder->identity.name);
+}
+
+static bool kernel_types(const struct query *query, const struct identity *module,
+			 struct build_id *id, struct btf **out, struct error *err)
+{
+	struct identity found;
+	struct subject *holder;
+	struct twins kernel;
+
+	if (!id->size) {
+		if (!catalog_find_kernel(query->catalog, module, &found, err))
+			return false;
+		*id = found.build_id;
+	}
+	return twins_open(query->catalog, id, &kernel, err) &&
+	       twins_require(&kernel, ".BTF", &holder, err) && whole_types(holder, out, err);
+}
+
+static bool find_names(const struct query *query, const struct twins *file, struct names *names,
+		       struct error *err)
+{
+	struct subject *holder, *base_holder = twins_holder(file, ".BTF.base");
+	struct btf *base;
+
+	if (!twins_require(file, ".BTF", &holder, err))
+		return false;
+
+	struct bytes bytes = contents_of(holder, ".BTF");
+	if (base_holder) {
+		if (!btf_types_new(contents_of(base_holder, ".BTF.base"), NULL, &names->own_base,
+				   err))
+			return fail_within(err, ".BTF.base");
+		base = names->own_base;
+		names->base = "embedded";
+	} else if (btf_types_are_split(bytes)) {
+		if (!kernel_types(query, &holder->identity, &names->kernel, &base, err))
+			return fail_within(err, "its BTF builds on its kernel's");
+		names->base = "kernel";
+	} else {
+		names->base = "none";
+		return whole_types(holder, &names->types, err);
+	}
+	if (!btf_types_new(bytes, base, &names->own_types, err))
+		return false;
+	names->types = names->own_types;
+	return true;
+}
+
+static void add_flags(cJSON *object, const struct btf_reading *reading,
+		      const struct btf_group *group, size_t place)
+{
+	if (group->kind == BTF_GROUP_SET8)
+		json_add_uint(object, "flags",
+			      btf_ids_word(reading->ids, place + 1, reading->flags_swapped));
+	else
+		cJSON_AddNullToObject(object, "flags");
+}
+
+static void describe_group(const struct btf_reading *reading, const struct btf_group *group,
+			   cJSON *item)
+{
+	static const char *const kinds[] = { "list", "set", "set8" };
+
+	json_add_text(item, "name", group->name);
+	json_add_text(item, "kind", kinds[group->kind]);
+	json_add_uint(item, "offset", 4 * group->start);
+	add_flags(item, reading, group, group->start);
+
+	cJSON *entries = cJSON_AddArrayToObject(item, "entries");
+	for (size_t i = 0; i < group->count; i++) {
+		size_t place = btf_group_place(group, i);
+		uint32_t id = btf_ids_word(reading->ids, place, reading->ids_swapped);
+		struct btf_type_name type = btf_types_name(reading->types, id);
+		struct btf_label wanted = btf_ids_wanted(reading->ids, place);
+		cJSON *entry = json_append_object(entries);
+
+		json_add_uint(entry, "id", id);
+		json_add_text(entry, "kind", type.kind);
+		json_add_text(entry, "name", type.name);
+		add_flags(entry, reading, group, place);
+		json_add_text(entry, "symbol", group->kind == BTF_GROUP_LIST ? wanted.text : NULL);
+	}
+}
+
+static bool describe_section(struct query *query, struct page *page, const struct btf_ids *ids,
+			     const struct btf *types, struct error *err)
+{
+	struct btf_reading reading = btf_reading_choose(ids, types);
+	uint64_t id_count = 0, problem_count = 0;
+
+	for (size_t i = 0; i < BUFFER_COUNT(&ids->groups, struct btf_group); i++) {
+		const struct btf_group *group = &BUFFER_ITEMS(&ids->groups, struct btf_group)[i];
+		cJSON *item = page_add(page, i), *problems = NULL;
+
+		if (item) {
+			describe_group(&reading, group, item);
+			problems = cJSON_AddArrayToObject(item, "problems");
+		}
+		if (!btf_group_check(&reading, group, problems, &problem_count, err))
+			return false;
+		id_count += group->count;
+	}
+	json_add_text(query->answer, "endian", ids->big_endian ? "big" : "little");
+	cJSON_AddBoolToObject(query->answer, "byte_swapped",
+			      reading.ids_swapped || reading.flags_swapped);
+	json_add_uint(query->answer, "id_count", id_count);
+	json_add_uint(query->answer, "problem_count", problem_count);
+	return true;
+}
+
+/* A `kernel` that was asked for must exist, or a slip would pass for missing names. */
+static bool take_kernel(const struct query *query, struct names *names, struct error *err)
+{
+	struct subject *kernel;
+
+	if (!query_parameter(query, "kernel"))
+		return true;
+	if (!query_open(query, "kernel", ROLE_EXECUTABLE, &kernel, err))
+		return false;
+	names->kernel = kernel->identity.build_id;
+	return true;
+}
+
+bool query_btf_ids(struct query *query, struct error *err)
+{
+	SCOPED(btf_ids_fini) struct btf_ids ids = { 0 };
+	SCOPED(names_fini) struct names names = { 0 };
+	struct subject *holder;
+	struct twins file;
+	struct error why;
+	struct page page;
+
+	if (!twins_open_query(query, &file, err) ||
+	    !twins_require(&file, BTF_IDS_SECTION, &holder, err) ||
+	    !btf_ids_init(&ids, &holder->image, &twins_best(&file)->image, err) ||
+	    !take_kernel(query, &names, err))
+		return false;
+
+	bool named = find_names(query, &file, &names, &why);
+	if (!named && error_is_transient(&why)) {
+		*err = why;
+		return false;
+	}
+	if (!query_page(query, &page, err) ||
+	    !describe_section(query, &page, &ids, named ? names.types : NULL, err))
+		return false;
+	if (!named || !names.own_types || names.own_base)
+		names.kernel.size = 0;
+	json_add_text(query->answer, "base", named ? names.base : NULL);
+	json_add_build_id(query->answer, "kernel", &names.kernel);
+	json_add_text(query->answer, "names_missing", named ? NULL : why.message);
+	return true;
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "inspector/query.h"
+
+/* The lists and sets of .BTF_ids. Parameters: build_id, kernel, limit, cursor. */
+query_handler query_btf_ids;

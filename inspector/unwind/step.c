@@ -1,0 +1,69 @@
+#include "inspector/unwind/step.h"
+
+bool stack_read(const struct stack *stack, uint64_t address, uint64_t *value)
+{
+	uint64_t offset = address - stack->address;
+
+	if (!range_fits(offset, stack->word_size, stack->bytes.size))
+		return false;
+	*value = load_uint(stack->bytes.data + offset, stack->word_size, stack->big_endian);
+	return true;
+}
+
+enum step_outcome step_register(struct step *step, uint64_t number, uint64_t *value)
+{
+	step->culprit = number;
+	if (!register_known(step->frame, number))
+		return STEP_REGISTER_MISSING;
+	*value = step->frame->values[number];
+	return STEP_DONE;
+}
+
+enum step_outcome step_read(struct step *step, uint64_t address, uint64_t *value)
+{
+	step->culprit = address;
+	return stack_read(step->stack, address, value) ? STEP_DONE : STEP_STACK_CUT_OFF;
+}
+
+void step_keep(struct step *step, unsigned number)
+{
+	if (register_known(step->frame, number))
+		register_set(&step->caller, number, step->frame->values[number]);
+}
+
+void step_restore(struct step *step, unsigned number, uint64_t address)
+{
+	uint64_t value;
+
+	if (stack_read(step->stack, address, &value))
+		register_set(&step->caller, number, value);
+	/* Compilers leave the rule in force after the epilogue has popped the register. */
+	else if (address < step->frame->stack_floor && !step->cpu->saves_below_sp)
+		step_keep(step, number);
+}
+
+enum step_outcome step_return(struct step *step, uint64_t pc, uint64_t sp)
+{
+	step->caller.pc = step->cpu->strip ? step->cpu->strip(step, pc) : pc;
+	step->caller.stack_floor = sp;
+	register_set(&step->caller, step->cpu->sp, sp);
+	return STEP_DONE;
+}
+
+/* Once a function has made a call, the link register points back into that function. */
+bool step_link_is_unsaved(const struct step *step, uint64_t saved)
+{
+	const struct unwind_cpu *cpu = step->cpu;
+
+	if (!step->frame->interrupted || !step->function.size ||
+	    !register_known(step->frame, cpu->link))
+		return false;
+
+	uint64_t link = step->frame->values[cpu->link];
+	if (cpu->strip) {
+		link = cpu->strip(step, link);
+		saved = cpu->strip(step, saved);
+	}
+	return link != saved && link - 1 - step->function.start >= step->function.size &&
+	       step->is_placed(step->context, link - 1);
+}

@@ -1,0 +1,120 @@
+/* One step of unwinding, from a frame's registers to its caller's. Each method is a function. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "inspector/sframe/decode.h"
+
+enum {
+	/* DWARF numbers below this cover the general and link registers of every CPU here. */
+	UNWIND_REGISTERS = 128,
+	NO_REGISTER = UNWIND_REGISTERS,
+};
+
+struct registers {
+	uint64_t pc;
+	/* Stopped at any instruction, as the innermost frame is, rather than in a call. */
+	bool interrupted;
+	/* SP, or where that is unknown, the lowest that it can be. */
+	uint64_t stack_floor;
+	uint64_t values[UNWIND_REGISTERS];
+	bool known[UNWIND_REGISTERS];
+};
+
+static inline bool register_known(const struct registers *registers, uint64_t number)
+{
+	return number < UNWIND_REGISTERS && registers->known[number];
+}
+
+static inline void register_set(struct registers *registers, unsigned number, uint64_t value)
+{
+	registers->values[number] = value;
+	registers->known[number] = true;
+}
+
+/* The copy of the stack, which is all the memory there is. */
+struct stack {
+	uint64_t address;
+	struct bytes bytes;
+	unsigned word_size;
+	bool big_endian;
+};
+
+/* False if the word is not wholly in the copy. */
+bool stack_read(const struct stack *stack, uint64_t address, uint64_t *value);
+
+/* The function that a frame is in, as far as it is known. Addresses are as loaded. */
+struct function_code {
+	uint64_t start, size; /* a size of 0: unknown */
+	const uint8_t *bytes; /* `size` of them, or NULL */
+};
+
+enum step_outcome {
+	STEP_DONE,
+	STEP_NO_RULE, /* the method knows nothing of this place */
+	STEP_OUTERMOST,
+	STEP_STACK_CUT_OFF,    /* `culprit` is the address */
+	STEP_REGISTER_MISSING, /* `culprit` is its number */
+	STEP_BAD_RULE,
+	STEP_GOES_DOWN, /* the chain leads below SP */
+};
+
+struct step {
+	const struct unwind_cpu *cpu;
+	const struct stack *stack;
+	const struct registers *frame;
+	struct function_code function;
+	/* Whether an address lies in one of the files that were given. */
+	bool (*is_placed)(void *context, uint64_t address);
+	void *context;
+
+	/* Results, all zero at first. */
+	struct registers caller;
+	bool uncertain;
+	uint64_t culprit;
+};
+
+struct unwind_cpu {
+	uint16_t machine;
+	bool has_32_bit_form;
+	bool saves_below_sp;  /* prologues store registers before they move SP */
+	uint8_t sp, fp, link; /* DWARF numbers; `link` may be NO_REGISTER */
+	uint8_t cfa_bias;     /* how far the CFA lies above the caller's SP */
+	/* Takes the authentication code out of a return address; NULL if there never is one. */
+	uint64_t (*strip)(const struct step *step, uint64_t address);
+	const char *fallback_name;
+	enum step_outcome (*fallback)(struct step *step);
+};
+
+/* NULL if we cannot unwind this CPU's stacks. */
+const struct unwind_cpu *unwind_cpu_find(uint16_t machine, bool is64);
+
+/* These two give STEP_DONE, or name the culprit. */
+enum step_outcome step_register(struct step *step, uint64_t number, uint64_t *value);
+enum step_outcome step_read(struct step *step, uint64_t address, uint64_t *value);
+
+/* Gives the caller's register `number` the word at `address`, if that can be known. */
+void step_restore(struct step *step, unsigned number, uint64_t address);
+/* Gives it the value that it has in this frame, if that is known. */
+void step_keep(struct step *step, unsigned number);
+
+/* Sets the caller's pc and SP, and is STEP_DONE. */
+enum step_outcome step_return(struct step *step, uint64_t pc, uint64_t sp);
+
+/*
+ * Whether the link register of an interrupted frame seems still to hold its return address, which
+ * `saved`, the return address found on the stack, then is not.
+ */
+bool step_link_is_unsaved(const struct step *step, uint64_t saved);
+
+enum step_outcome step_by_sframe(struct step *step, const struct sframe_function *function,
+				 const struct sframe_row *row);
+/* `address` is the file's own, and within the call if the frame is in one. */
+enum step_outcome step_by_cfi(struct step *step, Dwarf_CFI *cfi, uint64_t address);
+
+/* The fallbacks. */
+enum step_outcome step_x86_64_frame_pointer(struct step *step);
+enum step_outcome step_aarch64_frame_pointer(struct step *step);
+enum step_outcome step_riscv_frame_pointer(struct step *step);
+enum step_outcome step_ppc64_back_chain(struct step *step);
+enum step_outcome step_s390x_back_chain(struct step *step);
