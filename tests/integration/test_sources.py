@@ -9,14 +9,15 @@ import pytest
 from tests.support.clients import gdb, run_client
 from tests.support.modules import DEMO
 from tests.support.packages import (
-    HardLink, Symlink, make_deb, make_rpm, make_source_rpm, make_tar, make_zip,
+    HardLink, Symlink, make_deb, make_rpm, make_source_rpm, make_tar, make_zip, rpmbuild,
 )
-from tests.support.programs import run
+from tests.support.programs import TOP as PROJECT, run
 from tests.support.samples import compile_program, write_files
 
 MAIN = b'#include "../include/answer.h"\nint main(void)\n{\n\treturn answer; /* the mark */\n}\n'
 TREE = {"/src/main.c": MAIN, "/include/answer.h": b"int answer = 42;\n", "/src/unused.c": b"x\n"}
 TOP = "/usr/src/debug/sample-1"
+TOKEN = "a-token-for-this-test-alone"
 ODD_NAMES = ["a b.c", "c++.c", "100%25.c", "~'q'?#&=.c", "ü.c", os.fsdecode(b"\xff\xfe.c"),
              "/".join(["long" * 50] * 15) + ".c"]
 
@@ -260,6 +261,36 @@ def test_a_source_rpm_with_patches_is_not_what_was_compiled(serve, program, tarb
     assert status(serve("-R", tmp_path), program, f"{TOP}/src/main.c") == 404
 
 
+SPEC = """
+Name: sample
+Version: 1
+Release: 1
+Summary: sample
+License: MIT
+%description
+sample
+%debug_package
+%prep
+%setup -q -c -T
+cp -r %{_sourcedir}/* .
+%build
+gcc -g -Wl,--build-id src/main.c -o sample
+%install
+install -D sample %{buildroot}/usr/bin/sample
+%files
+/usr/bin/sample
+"""
+
+
+def test_gdb_lists_from_the_debug_packages_that_rpmbuild_makes(serve, tmp_path):
+    write_files(tmp_path / "tree", TREE)
+    built = rpmbuild(tmp_path / "rpms", "-bb", SPEC, tmp_path / "tree", {"_debugsource_packages": 1})
+    assert len(built) == 3
+    run("sh", "-c", "rpm2cpio rpms/sample-1-*.rpm | cpio -id ./usr/bin/sample", cwd=tmp_path)
+    server = serve("-R", tmp_path / "rpms")
+    assert "the mark" in gdb("list main", file=tmp_path / "usr/bin/sample", url=server.url).stdout
+
+
 BUILD_DIR = "debian/build/build_amd64_none_amd64"
 
 
@@ -303,6 +334,13 @@ def test_kernel_sources_come_from_linux_source(kernel_server, kernels, name, pat
     assert kernel_server.fetch(source(kernels[name], path)) == MAIN + b"6.1.9-1"
 
 
+def test_gdb_lists_a_relative_source_with_our_script(kernel_server, kernels, tmp_path):
+    run("strip", "--strip-debug", kernels["relative"].path, "-o", tmp_path / "stripped.ko")
+    options = {"file": tmp_path / "stripped.ko", "url": kernel_server.url, "cwd": tmp_path}
+    script = f"source {PROJECT}/tools/gdb-relative-sources.py"
+    assert "the mark" in gdb(script, "list main", **options).stdout
+
+
 def test_another_version_of_linux_source_is_never_used(serve, kernels, tmp_path):
     server = serve(kernel_packages(tmp_path, kernels, versions=["6.1.10-1"]))
     assert status(server, kernels["relative"], "/src/main.c") == 404
@@ -317,3 +355,31 @@ def test_a_miss_is_passed_upstream(serve, server, program):
     proxy = serve(env={"DEBUGINFOD_URLS": server.url})
     assert proxy.fetch(source(program, f"{TOP}/src/../src/main.c")) == MAIN
     assert status(proxy, program, f"{TOP}/src/unused.c") == 404
+
+
+def test_a_source_is_extracted_once_and_again_without_the_store(serve, program, packages):
+    path, state = source(program, f"{TOP}/src/main.c"), None
+    for _ in range(2):
+        server = serve(packages, state=state)
+        assert server.fetch(path) == MAIN
+        extractions = server.metrics()["relinfod_extractions_total"]
+        assert server.fetch(path) == MAIN
+        assert server.metrics()["relinfod_extractions_total"] == extractions > 0
+        server.stop()
+        shutil.rmtree(server.store)
+        state = server.state
+
+
+def test_an_upload_reaches_only_source_roots_and_never_the_tokens(serve, tmp_path):
+    tree, scanned = tmp_path / "tree", tmp_path / "scanned"
+    write_files(tmp_path, {"scanned/private.c": b"int a;", "tree/tokens.c": b"int b;"})
+    program = build(tree, None, scanned / "private.c", "tokens.c")
+    (tree / "tokens.c").write_text(f"write {TOKEN}\n")
+    server = serve(scanned, "--source-root", tree, "--token-file", tree / "tokens.c",
+                   "--upload-dir", tmp_path / "uploads")
+    package = make_tar(tmp_path / "a.tar", {"/program": program.path}).read_bytes()
+    headers = {"Authorization": f"Bearer {TOKEN}"}
+    assert server.request("PUT", "/api/v1/packages/a.tar", package, headers).status == 201
+    assert status(server, program, tree / "src/main.c") == 200
+    assert status(server, program, tree / "tokens.c") == 404
+    assert status(server, program, scanned / "private.c") == 404

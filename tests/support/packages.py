@@ -79,16 +79,23 @@ RPM_PAYLOADS = {
 }
 
 
-def rpmbuild(path, mode, spec, sources, macros=None):
-    """Builds `spec` and moves the one package that it makes to `path`."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+def rpmbuild(folder, mode, spec, sources, macros=None):
+    """Builds `spec` and returns its packages, which are moved into `folder`."""
+    folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as top:
         (Path(top) / "sample.spec").write_text(spec)
         macros = {"_topdir": top, "_tmppath": top, "_dbpath": f"{top}/db", "_sourcedir": sources,
                   **(macros or {})}
         defines = [f"--define={key} {value}" for key, value in macros.items()]
         run("rpmbuild", "--quiet", mode, *defines, f"{top}/sample.spec")
-        (built,) = Path(top).glob("*RPMS/**/*.rpm")
+        built = sorted(Path(top).glob("*RPMS/**/*.rpm"))
+        return [Path(shutil.move(package, folder)) for package in built]
+
+
+def _build_one_rpm(path, *arguments):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        (built,) = rpmbuild(Path(folder), *arguments)
         shutil.move(built, path)
     return path
 
@@ -109,7 +116,7 @@ def make_rpm(path, files, compression="zstd", name="sample", version="1", provid
     with staged(files) as root:
         spec = _preamble(name, version, [f"Provides: {item}" for item in provides])
         spec += f"%install\ncp -al {root}/. %{{buildroot}}\n%files\n/*\n"
-        return rpmbuild(path, "-bb", spec, root, macros)
+        return _build_one_rpm(path, "-bb", spec, root, macros)
 
 
 def make_source_rpm(path, files, name="sample", version="1"):
@@ -119,7 +126,7 @@ def make_source_rpm(path, files, name="sample", version="1"):
         for number, file in enumerate(files)
     ]
     with staged(files) as root:
-        return rpmbuild(path, "-bs", _preamble(name, version, lines), root)
+        return _build_one_rpm(path, "-bs", _preamble(name, version, lines), root)
 
 
 def make_ar(path, parts):
