@@ -66,7 +66,8 @@ def test_a_loose_file_with_code_and_dwarf_is_listed_twice(server, program):
 
 def test_all_files_of_a_build_id(server, program):
     answer = search(server, "buildid", program.build_id.upper())
-    assert names(answer) == sorted([str(program.path), "/usr/bin/hello", "/usr/lib/debug/hello.debug"])
+    packaged = ["/usr/bin/hello", "/usr/lib/debug/hello.debug"]
+    assert names(answer) == sorted([str(program.path), *packaged])
 
 
 @pytest.mark.parametrize("pattern, expected", [
@@ -115,7 +116,8 @@ def with_many_names(serve, package, count, name, *arguments):
         index.execute(
             "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)"
             " INSERT INTO members SELECT package, 100 + i, ? || i, parent, position, form, offset,"
-            " packed_size, mtime, digest, size, number FROM members, n WHERE name = '/usr/bin/hello'",
+            " packed_size, mtime, digest, size, number FROM members, n"
+            " WHERE name = '/usr/bin/hello'",
             (count, name),
         )
     return serve(package, *arguments, state=first.state)

@@ -244,18 +244,21 @@ def test_rpm_itself_reads_the_stripped_cpio_of_these_tests(program, tmp_path):
 def test_an_rpm_with_a_file_of_4_gib(serve, program, tmp_path):
     with (tmp_path / "huge").open("wb") as huge:
         huge.truncate((4 << 30) + 1)
-    package = make_rpm(tmp_path / "huge.rpm", {"/0/huge": tmp_path / "huge", **linked_files(program)})
+    files = {"/0/huge": tmp_path / "huge", **linked_files(program)}
+    package = make_rpm(tmp_path / "huge.rpm", files)
     contents = package.read_bytes()
     head = run("sh", "-c", "zstd -dc | head -c6", input=contents[rpm_payload_offset(contents):],
                text=False)
     assert head.stdout == b"07070X"
-    assert fetch_both_ways(serve, f"/buildid/{program.build_id}/debuginfo", package) == program.bytes
+    path = f"/buildid/{program.build_id}/debuginfo"
+    assert fetch_both_ways(serve, path, package) == program.bytes
 
 
 def test_a_dwz_supplement_is_served_by_its_own_build_id(serve, tmp_path):
     fields = b"".join(b"long field_%d;" % number for number in range(50))
     main = b'#include "shared.h"\nstruct both shared; int main(void) { return %d; }'
-    write_files(tmp_path, {"shared.h": b"struct both {%s};" % fields, "a.c": main % 0, "b.c": main % 1})
+    header = b"struct both {%s};" % fields
+    write_files(tmp_path, {"shared.h": header, "a.c": main % 0, "b.c": main % 1})
     a, b = (compile_program(tmp_path, f"{name}.c", name=name) for name in "ab")
     run("dwz", "-m", "common", "-M", "/usr/lib/debug/.dwz/common", "a", "b", cwd=tmp_path)
     common = tmp_path / "common"

@@ -140,7 +140,7 @@ def test_sources_beside_a_loose_file(serve, tmp_path, compiler, flag):
 def test_the_last_of_many_units_is_read(serve, tmp_path):
     run("as", "-g", "-o", tmp_path / "0.o", input='.file 1 "/unit000.c"\n.text\n.loc 1 1\nnop\n')
     unit = (tmp_path / "0.o").read_bytes()
-    objects = {f"{number}.o": unit.replace(b"unit000", b"unit%03d" % number) for number in range(300)}
+    objects = {f"{i}.o": unit.replace(b"unit000", b"unit%03d" % i) for i in range(300)}
     write_files(tmp_path, objects)
     program = build(tmp_path, None, *objects, "-znoexecstack")
     files = {f"/unit{number:03}.c": b"%d" % number for number in range(300)}
@@ -201,7 +201,8 @@ def test_a_fifo_is_not_waited_for(serve, tmp_path):
 
 def test_a_relative_name_is_looked_for_in_the_roots(serve, tmp_path):
     program = build(tmp_path, ".")
-    assert serve(program.path, "--source-root", tmp_path).fetch(source(program, "/src/main.c")) == MAIN
+    server = serve(program.path, "--source-root", tmp_path)
+    assert server.fetch(source(program, "/src/main.c")) == MAIN
 
 
 def test_a_relative_name_cannot_climb_out_of_a_root(serve, tmp_path):
@@ -284,8 +285,8 @@ install -D sample %{buildroot}/usr/bin/sample
 
 def test_gdb_lists_from_the_debug_packages_that_rpmbuild_makes(serve, tmp_path):
     write_files(tmp_path / "tree", TREE)
-    built = rpmbuild(tmp_path / "rpms", "-bb", SPEC, tmp_path / "tree", {"_debugsource_packages": 1})
-    assert len(built) == 3
+    macros = {"_debugsource_packages": 1}
+    assert len(rpmbuild(tmp_path / "rpms", "-bb", SPEC, tmp_path / "tree", macros)) == 3
     run("sh", "-c", "rpm2cpio rpms/sample-1-*.rpm | cpio -id ./usr/bin/sample", cwd=tmp_path)
     server = serve("-R", tmp_path / "rpms")
     assert "the mark" in gdb("list main", file=tmp_path / "usr/bin/sample", url=server.url).stdout
@@ -314,7 +315,7 @@ def kernel_packages(folder, kernels, release="6.1.0-9-amd64", versions=("6.1.9-1
     for version in versions:
         tree = under("/linux-source-6.1", {**TREE, "/src/main.c": MAIN + version.encode()})
         inner = make_tar(folder / "inner.tar.xz", tree, "xz -0 --block-size=1024")
-        make_deb(folder / f"linux-source_{version}.deb", {"/usr/src/linux-source-6.1.tar.xz": inner},
+        make_deb(folder / f"source_{version}.deb", {"/usr/src/linux-source-6.1.tar.xz": inner},
                  "xz", "linux-source-6.1", version, {"Source": "linux"})
         inner.unlink()
     return folder

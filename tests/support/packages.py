@@ -138,7 +138,8 @@ def make_ar(path, parts):
 
 def make_zip(path, files, *flags):
     with staged(files) as root:
-        run("zip", "-q", "--symlinks", *flags, path, *(name.lstrip("/") for name in files), cwd=root)
+        names = [name.lstrip("/") for name in files]
+        run("zip", "-q", "--symlinks", *flags, path, *names, cwd=root)
     return path
 
 
@@ -153,7 +154,7 @@ def rpm_payload_offset(package):
 
 
 def strip_cpio(path):
-    """Gives an uncompressed rpm the payload that rpm writes in version 6, or beside a 4 GiB file."""
+    """Gives an uncompressed rpm the payload of version 6, or of one with a 4 GiB file."""
     listing = run("rpm", "--dbpath", path.parent / ".db", "-qpl", path).stdout.splitlines()
     package = path.read_bytes()
     start = rpm_payload_offset(package)
