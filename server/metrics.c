@@ -42,6 +42,7 @@ static const char *const initial_series[] = {
 	"relinfod_store_requests_total{result=\"hit\"}",
 	"relinfod_store_requests_total{result=\"miss\"}",
 	"relinfod_extractions_total",
+	"relinfod_listed_packages_total",
 	"relinfod_worker_deaths_total",
 };
 

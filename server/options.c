@@ -72,6 +72,13 @@ static bool set_threads(const struct flag *flag, const char *value, struct optio
 	return true;
 }
 
+static bool set_depth(const struct flag *flag, const char *value, struct options *options,
+		      struct error *err)
+{
+	options->rules.limits_depth = true;
+	return set_number(flag, value, options, err);
+}
+
 static bool set_size(const struct flag *flag, const char *value, struct options *options,
 		     struct error *err)
 {
@@ -147,8 +154,8 @@ static const struct flag flags[] = {
 	  "only paths that match" },
 	{ "exclude", 'X', "REGEX", set_pattern, FIELD(rules.exclude), 0, 0, "no paths that match" },
 	SWITCH("logical", 'L', rules.follow_links, "follow symbolic links"),
-	NUMBER("max-depth", 'M', "LEVELS", max_depth, 0, INT32_MAX,
-	       "of folders below each PATH (no limit)"),
+	{ "max-depth", 'M', "LEVELS", set_depth, FIELD(rules.max_depth), 0, INT32_MAX,
+	  "below each PATH, as find -maxdepth counts them (no limit)" },
 	SECONDS("rescan-time", 't', rescan_time, 0, "between scans; 0 for only one (300)"),
 	SECONDS("groom-time", 'g', groom_time, 0, "between checks for files that are gone (86400)"),
 	SWITCH("regex-groom", 'r', regex_groom, "also forget files that -I and -X now rule out"),
@@ -312,7 +319,6 @@ static bool check_combination(const struct options *options, struct error *err)
 bool options_init(struct options *options, int argc, char **argv, struct error *err)
 {
 	*options = (struct options){
-		.max_depth = UINT64_MAX,
 		.rescan_time = 300,
 		.groom_time = 86400,
 		.concurrency = cpu_count(),

@@ -9,7 +9,6 @@ struct options {
 	struct scan_rules rules;
 	struct buffer paths;        /* of const char *: what to scan */
 	struct buffer source_roots; /* of const char * */
-	uint64_t max_depth;
 	uint64_t rescan_time, groom_time;
 	uint64_t concurrency;
 	uint64_t scan_checkpoint;

@@ -255,6 +255,9 @@ bool fetcher_get(struct fetcher *fetcher, const struct remote_name *name, const 
 	LOCK_SCOPE(&fetcher->lock);
 	struct fetch *fetch = find_fetch(fetcher, &key, relay);
 
+	/* A fetch may have ended since the asker looked. */
+	if (!fetch && !contents && remote_file_recall(fetcher->server, name, origin, err))
+		return true;
 	/* The other half is kept for local files, however slow upstream is. */
 	if (fetcher->waiting > fetcher->server->options->queue_length / 2)
 		return fail(err, ERR_BUSY, "half of --max-queue is waiting for upstream already");

@@ -167,8 +167,17 @@ static bool reply_whole(struct request *request, struct stored *entry, enum codi
 	if (coding == (entry->encoding == ENCODING_ZSTD ? CODING_ZSTD : CODING_IDENTITY))
 		return reply_part(request, MHD_HTTP_OK, entry,
 				  (struct byte_range){ 0, entry->body_size }, err);
-	return reply_with(request, MHD_HTTP_OK, recode_response(entry, coding == CODING_GZIP), size,
-			  err);
+	if (!reply_with(request, MHD_HTTP_OK, recode_response(entry, coding == CODING_GZIP), size,
+			err))
+		return false;
+	/*
+	 * libmicrohttpd 0.9.75 ends a reply of unknown length with a last chunk even if it has no
+	 * body, and the client would take that for the start of the next reply. So use no chunks.
+	 */
+	if (coding == CODING_GZIP && text_equal(request->method, "HEAD"))
+		MHD_set_response_options(request->response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT,
+					 MHD_RO_END);
+	return true;
 }
 
 static bool send_entry(struct request *request, const struct download *download, const char *range,
@@ -195,6 +204,23 @@ static bool send_entry(struct request *request, const struct download *download,
 	return true;
 }
 
+static bool reply_not_modified(struct request *request, const struct download *download,
+			       enum coding coding, struct error *err)
+{
+	SCOPED(stored_fini) struct stored section = STORED_NONE;
+
+	/* The index cannot tell whether a section exists. */
+	if (download->variant.section &&
+	    !supply_get(request->server, download->origin, &download->variant, NEED_ZSTD_OR_PLAIN,
+			request->may_block, &section, err))
+		return false;
+	/* The length cannot be left out (see reply_whole()), and caches ignore it in a 304. */
+	if (!reply_without_body(request, MHD_HTTP_NOT_MODIFIED, 0, err))
+		return false;
+	add_cache_headers(request, download, coding);
+	return true;
+}
+
 static bool reply_to(struct request *request, const struct download *download, struct error *err)
 {
 	const struct origin *origin = download->origin;
@@ -206,12 +232,8 @@ static bool reply_to(struct request *request, const struct download *download, s
 		!download->variant.section &&
 		view_in_effect(download->variant.view, &origin->elf.identity) == VIEW_ORIGINAL;
 
-	if (client_has_it(request, download, &coding)) {
-		if (!reply_without_body(request, MHD_HTTP_NOT_MODIFIED, MHD_SIZE_UNKNOWN, err))
-			return false;
-		add_cache_headers(request, download, coding);
-		return true;
-	}
+	if (client_has_it(request, download, &coding))
+		return reply_not_modified(request, download, coding, err);
 	if (index_knows_size && !check_client_limit(request, origin->member.content.size, err))
 		return false;
 	if (!index_knows_size || range || coding != CODING_IDENTITY ||

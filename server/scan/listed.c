@@ -36,6 +36,7 @@ static bool announce(struct server *server, const char *path, struct stamp stamp
 	if (!index_announce(server->index, path, stamp, BUFFER_ITEMS(&ids, struct build_id),
 			    BUFFER_COUNT(&ids, struct build_id), err))
 		return false;
+	metrics_add(&server->metrics, 1, "relinfod_listed_packages_total");
 	scanner_advance(server->scanner, &(struct scan_status){ .changes = 1 });
 	return true;
 }

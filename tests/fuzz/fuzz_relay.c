@@ -1,0 +1,31 @@
+/* What federation parses: a client's headers, an upstream's, and DEBUGINFOD_URLS. */
+#include "tests/fuzz/fuzz.h"
+
+#include "server/federation/transfer.h"
+#include "server/federation/upstreams.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	SCOPED(transfer_fini) struct transfer transfer = TRANSFER_NONE;
+	SCOPED(upstreams_fini) struct upstreams upstreams = { 0 };
+	AUTO_BUFFER struct buffer urls = { 0 };
+	const struct relay_mark mark = { "0123456789abcdef" };
+	struct relay relay, again;
+	struct error err;
+
+	buffer_append(&transfer.report, data, size);
+	if (strpbrk(transfer_header(&transfer, "X-DEBUGINFOD-FILE").text, "\r\n"))
+		abort();
+
+	const char *text = buffer_text(&transfer.report);
+	if (upstreams_init(&upstreams, text, &err))
+		upstreams_format(&upstreams, upstreams_find(&upstreams, text), true, &urls);
+
+	/* Whatever we pass on is safe as a header, and is recognised if it comes back. */
+	if (relay_init(&relay, &(struct relay_source){ text, text, "::1" }, &mark, 8) ==
+		    RELAY_ALLOWED &&
+	    (strpbrk(relay.user_agent, "\r\n") || strpbrk(relay.forwarded_for, "\r\n") ||
+	     relay_init(&again, &(struct relay_source){ relay.user_agent }, &mark, 8) != RELAY_LOOP))
+		abort();
+	return 0;
+}
