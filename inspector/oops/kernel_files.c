@@ -83,6 +83,11 @@ static struct build_id kernel_id(const struct kernel_files *files,
 	return files->given.near.size || overridden ? files->given.near : kernel->build_id;
 }
 
+static const char *name_of(const struct kernel_file *file)
+{
+	return *file->module ? file->module : "vmlinux";
+}
+
 static bool find_by_name(const struct kernel_files *files, struct kernel_file *file,
 			 struct identity *found, struct error *err)
 {
@@ -91,7 +96,7 @@ static bool find_by_name(const struct kernel_files *files, struct kernel_file *f
 
 	filter.kinds = 1U << (*file->module ? KIND_MODULE : KIND_KERNEL);
 	filter.near = kernel_id(files, &file->kernel);
-	text_copy(filter.name, sizeof filter.name, file->module, SIZE_MAX);
+	text_copy(filter.name, sizeof filter.name, name_of(file), SIZE_MAX);
 	file_filter_set_release(&filter, kernel_files_release(files, &file->kernel));
 	if (files->witness && text_equal(filter.release, files->witness->release)) {
 		if (!filter.near.size)
@@ -127,7 +132,7 @@ static void open_file(const struct kernel_files *files, struct kernel_file *file
 				&file->missing))
 		file->resolver = (struct resolver){ subject, files->catalog };
 	else
-		error_prefix(&file->missing, "%s", *file->module ? file->module : "vmlinux");
+		error_prefix(&file->missing, "%s", name_of(file));
 }
 
 static bool is_file_of(const struct kernel_file *file, const struct log_entry *entry)

@@ -104,12 +104,12 @@ static bool is_pc(struct log_reader *reader, const struct mention *mention)
 		reader->next_is_pc = false;
 		return true;
 	}
-	if (mention->role != MENTION_FRAME)
+	if (mention->role == MENTION_LINK || mention->role == MENTION_WARNING)
 		return mention->role == MENTION_WARNING;
 
 	/* x86 finds the saved pc on the stack, and prints it as a guess. */
-	bool repeats =
-		(reader->pc_may_repeat || !mention->reliable) && same_place(mention, &reader->pc);
+	bool repeats = (reader->pc_may_repeat || mention->role == MENTION_STACK_WORD) &&
+		       same_place(mention, &reader->pc);
 	bool announced = reader->next_is_pc;
 
 	/* Before it marked them with (P), arm64 gave no other sign of an interrupted frame. */

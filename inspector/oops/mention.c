@@ -122,6 +122,10 @@ static enum mention_role role_of(struct span before, const char *after)
 {
 	char label[24];
 
+	while (before.length && before.start[before.length - 1] == ' ')
+		before.length--;
+	if (before.length && before.start[before.length - 1] == '?')
+		return MENTION_STACK_WORD;
 	read_label(before, label, sizeof label);
 	if (text_starts_with(after, "(P)") ||
 	    (*label && text_lists_word("RIP EIP IP NIP TPC interrupt Exception", label)))
@@ -130,17 +134,14 @@ static enum mention_role role_of(struct span before, const char *after)
 		return MENTION_FIRST_PC;
 	if (*label && text_lists_word("lr LR ra RPC", label))
 		return MENTION_LINK;
-	return span_holds(before, "WARNING: ") && span_holds(before, " at ") ? MENTION_WARNING
-									     : MENTION_FRAME;
+	return span_holds(before, "WARNING: ") && span_holds(before, " at") ? MENTION_WARNING
+									    : MENTION_FRAME;
 }
 
-/* x86 marks a guess with "?", s390 with parentheses, and PowerPC in words. */
+/* s390 marks a guess with parentheses, and PowerPC in words. */
 static bool is_guess(struct span before, const char *after)
 {
-	while (before.length && before.start[before.length - 1] == ' ')
-		before.length--;
-	return (before.length && before.start[before.length - 1] == '?') ||
-	       span_holds(before, "([<") || text_starts_with(after, "(unreliable)");
+	return span_holds(before, "([<") || text_starts_with(after, "(unreliable)");
 }
 
 bool mention_find(const char *text, const char *next_line, struct mention *mention)
@@ -170,7 +171,7 @@ bool mention_find(const char *text, const char *next_line, struct mention *menti
 
 		const char *after = mention->end + strspn(mention->end, " ");
 		mention->role = role_of(before, after);
-		mention->reliable = !is_guess(before, after);
+		mention->reliable = mention->role != MENTION_STACK_WORD && !is_guess(before, after);
 		return true;
 	}
 	return false;

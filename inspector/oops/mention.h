@@ -5,11 +5,12 @@
 
 /* What the words around a mention make of it. */
 enum mention_role {
-	MENTION_FRAME,    /* an entry of a call trace, or nothing says */
-	MENTION_PC,       /* a register dump's pc, or an entry marked as interrupted */
-	MENTION_FIRST_PC, /* the same, on a CPU whose call trace begins by repeating it */
-	MENTION_LINK,     /* the register that holds a return address */
-	MENTION_WARNING,  /* the heading of a WARN() */
+	MENTION_FRAME,      /* an entry of a call trace, or nothing says */
+	MENTION_STACK_WORD, /* a value that x86 found on the stack, and marked "?" */
+	MENTION_PC,         /* a register dump's pc, or an entry marked as interrupted */
+	MENTION_FIRST_PC,   /* the same, on a CPU whose call trace begins by repeating it */
+	MENTION_LINK,       /* the register that holds a return address */
+	MENTION_WARNING,    /* the heading of a WARN() */
 };
 
 /* A piece of a line. */

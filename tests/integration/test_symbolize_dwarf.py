@@ -29,7 +29,7 @@ def check(path, *flags, reference=None):
     "hexagon".split(),
 )
 def test_a_module_agrees_with_its_linked_form(tmp_path, cpu):
-    module = build_driver(tmp_path, cpu=cpu)
+    module = build_driver(tmp_path, *(["-G0"] if cpu == "hexagon" else []), cpu=cpu)
     check(module, *SECTION_FLAGS, reference=link_at(tmp_path / "linked", [module], SECTIONS))
 
 

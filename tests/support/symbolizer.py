@@ -34,6 +34,7 @@ def link_at(output, objects, sections, **options):
     """An executable with each of `sections` at its address."""
     script = output.with_suffix(".lds")
     rules = [f"{name} {address:#x} : {{ *({name}) }}" for name, address in sections.items()]
+    rules.append(".note.gnu.build-id : { *(.note.gnu.build-id) }")
     script.write_text("SECTIONS { " + " ".join(rules) + " }")
     return link(output, objects, "-T", script, "--no-relax", "-e", "poll_device", **options)
 

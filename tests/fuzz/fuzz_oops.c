@@ -1,0 +1,9 @@
+/* Kernel logs. */
+#include "inspector/oops/oops.h"
+#include "tests/fuzz/addresses.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	ask_about_self(oops_query, BYTES(data, size));
+	return 0;
+}
