@@ -161,7 +161,7 @@ static void check_members(struct checker *checker, struct wish *wishes)
 	const struct btf_group *set = checker->group;
 	size_t count = 0, unmet = 0;
 
-	for (size_t i = 0; checker->reading->types && i < set->count; i++)
+	for (size_t i = 0; i < set->count; i++)
 		if (ids->wanted[btf_group_place(set, i)])
 			wishes[count++].place = btf_group_place(set, i);
 	qsort_r(wishes, count, sizeof *wishes, compare_wishes, (void *)ids);
@@ -175,14 +175,21 @@ static void check_members(struct checker *checker, struct wish *wishes)
 			       "id %u is %s, which none of the set's symbols names",
 			       id_at(checker, place), found.text);
 	}
+
+	/* Each slot that has no symbol is a BTF_ID_UNUSED, and accounts for one 0. */
+	size_t unused = set->count - count;
 	for (size_t i = 0; i < set->count; i++) {
 		if (id_at(checker, btf_group_place(set, i)))
 			continue;
+		if (unused) {
+			unused--;
+			continue;
+		}
 		while (unmet < count && wishes[unmet].granted)
 			unmet++;
 
 		struct btf_label wanted = { "a member" };
-		if (unmet < count)
+		if (checker->reading->types && unmet < count)
 			wanted = btf_ids_wanted(ids, wishes[unmet++].place);
 		report(checker, "zero_id", btf_group_place(set, i), "%s was never resolved",
 		       wanted.text);

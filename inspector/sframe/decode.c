@@ -33,7 +33,7 @@ struct table {
 /* The numbers that follow a row's descriptor. */
 struct words {
 	uint32_t values[WORDS_MAX];
-	unsigned count, used, bits;
+	unsigned count, used, width;
 };
 
 static bool damaged(struct error *err, uint64_t offset, const char *what)
@@ -43,7 +43,9 @@ static bool damaged(struct error *err, uint64_t offset, const char *what)
 
 static int64_t take_signed(struct words *words)
 {
-	return sign_extend(words->values[words->used++], words->bits);
+	uint32_t word = words->values[words->used++];
+
+	return words->width == 1 ? (int8_t)word : words->width == 2 ? (int16_t)word : (int32_t)word;
 }
 
 /* An offset of 0 stands for no rule, both in the header and as s390x's filler. */
@@ -117,7 +119,7 @@ static const char *read_row(struct cursor *c, const struct sframe_function *func
 
 	uint8_t descriptor = cursor_u8(c);
 	unsigned width = 1U << (descriptor >> 5 & 3);
-	struct words words = { .count = descriptor >> 1 & WORDS_MAX, .bits = 8 * width };
+	struct words words = { .count = descriptor >> 1 & WORDS_MAX, .width = width };
 
 	if (width > 4)
 		return "a row with an unknown word size";

@@ -92,5 +92,11 @@ enum step_outcome step_by_cfi(struct step *step, Dwarf_CFI *cfi, uint64_t addres
 	/* The call overwrote what the caller had there. */
 	if (column < UNWIND_REGISTERS)
 		step->caller.known[column] = false;
-	return step_return(step, pc, cfa.value - step->cpu->cfa_bias);
+
+	/* A signal frame may say where the kernel saved SP. */
+	uint64_t sp = step->caller.values[step->cpu->sp];
+	if (!step->caller.interrupted || !step->caller.known[step->cpu->sp] ||
+	    sp == step->frame->stack_floor)
+		sp = cfa.value - step->cpu->cfa_bias;
+	return step_return(step, pc, sp);
 }

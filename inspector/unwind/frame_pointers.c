@@ -122,7 +122,9 @@ enum step_outcome step_x86_64_frame_pointer(struct step *step)
 		outcome = step_read(step, slot, &record.pc);
 		return outcome ? outcome : step_return(step, record.pc, slot + 8);
 	}
-	step->uncertain = step->frame->interrupted && !chains;
+	/* After what looks like `pop %rbp`, a tail call or a jump to a return thunk may follow. */
+	step->uncertain = step->frame->interrupted &&
+			  (!chains || code_is(function, offset - 1, BYTES_LITERAL("\x5d")));
 	outcome = read_record(step, 0, &record);
 	return outcome ? outcome : follow_record(step, &record);
 }

@@ -14,7 +14,7 @@ ENDIAN = {"x86_64": "little", "arm": "little", "s390x": "big", "powerpc": "big"}
 FUNCTIONS = ["func key_put", "func path_get"]
 KERNEL_GROUPS = [
     Group("list", "arguments", ["struct path", None, "union key", "typedef handle"]),
-    Group("set", "allowed", FUNCTIONS),
+    Group("set", "allowed", [None, *FUNCTIONS]),
     Group("set8", "kfuncs", FUNCTIONS, {"func key_put": 0x2, "func path_get": 0x405}),
     Group("set", "empty", []),
 ]
@@ -75,7 +75,7 @@ def test_kernel_ids_are_resolved(builds, tmp_path, cpu):
     kernel, _ = builds(cpu)
     answer = ask(kernel.link(tmp_path / "vmlinux", KERNEL_GROUPS))
     assert contents(answer) == expected(kernel, KERNEL_GROUPS)
-    assert (answer["endian"], answer["base"], answer["id_count"]) == (ENDIAN[cpu], "none", 8)
+    assert (answer["endian"], answer["base"], answer["id_count"]) == (ENDIAN[cpu], "none", 9)
     assert not problems(answer) and not answer["byte_swapped"]
     assert [item["flags"] for item in answer["items"]] == [None, None, 1, None]
 
@@ -185,7 +185,7 @@ def test_pages_count_the_whole_section(builds, serve, tmp_path):
 
 @pytest.mark.parametrize("extra, message", [
     (".byte 1", "the last word is cut short at offset 0x10"),
-    (".byte 0\n__BTF_ID__func__f__1: .skip 7", "is not on one of the section's words at offset 0x11"),
+    (".byte 0\n__BTF_ID__func__f__1: .skip 7", "not on one of the section's words at offset 0x11"),
     ("__BTF_ID__set__s: .long 1\n.size __BTF_ID__set__s, 8", "cut short at offset 0x10"),
     ("__BTF_ID__set8__s: .long 0", "cut short at offset 0x10"),
 ])
