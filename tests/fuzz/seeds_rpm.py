@@ -9,7 +9,7 @@ FILES = {
     "/a": b"hello",
     "/b": HardLink("/a"),
     "/c": b"",
-    "/.build-id/ab/cdef.debug": Symlink("../../a"),
+    "/d/.build-id/ab/cdef.debug": Symlink("../../../a"),
 }
 
 
