@@ -34,12 +34,18 @@ static const struct named_value types[] = {
 };
 
 static const struct named_value flags[] = {
-	{ SHF_WRITE, "write" },           { SHF_ALLOC, "alloc" },
-	{ SHF_EXECINSTR, "execute" },     { SHF_MERGE, "merge" },
-	{ SHF_STRINGS, "strings" },       { SHF_INFO_LINK, "info_link" },
-	{ SHF_LINK_ORDER, "link_order" }, { SHF_GROUP, "group" },
-	{ SHF_TLS, "tls" },               { SHF_COMPRESSED, "compressed" },
-	{ SHF_GNU_RETAIN, "retain" },     { SHF_EXCLUDE, "exclude" },
+	{ SHF_WRITE, "write" },
+	{ SHF_ALLOC, "alloc" },
+	{ SHF_EXECINSTR, "execute" },
+	{ SHF_MERGE, "merge" },
+	{ SHF_STRINGS, "strings" },
+	{ SHF_INFO_LINK, "info_link" },
+	{ SHF_LINK_ORDER, "link_order" },
+	{ SHF_GROUP, "group" },
+	{ SHF_TLS, "tls" },
+	{ SHF_COMPRESSED, "compressed" },
+	{ SHF_GNU_RETAIN, "retain" },
+	{ SHF_EXCLUDE, "exclude" },
 };
 
 static void add_type(const struct elf_section *section, cJSON *item)

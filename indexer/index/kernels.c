@@ -87,9 +87,10 @@ bool index_count_modules(struct index *index, const struct kernel *kernel, uint6
 	return sql_check(&query, err);
 }
 
-/* The digests lose their high bits, so that adding them cannot overflow. */
-#define SELECT_DEBUG_FILES                                                                         \
-	"SELECT d.build_id, sum(DISTINCT m.digest & 0xffffffffffff), max(m.size)"                  \
+/* Digests lose their high bits, so that the sum cannot overflow. A twin may rename the file. */
+#define SELECT_DEBUG_FILES                                                                          \
+	"SELECT d.build_id, sum(DISTINCT m.digest & 0xffffffffffff) + (max(d.code_grade) OR EXISTS" \
+	" (SELECT 1 FROM elves t WHERE t.build_id = d.build_id AND t.code_grade)), max(m.size)"     \
 	" FROM elves d CROSS JOIN members m USING (package, number) WHERE d.debug_grade = 2"
 
 static bool read_debug_files(struct sql *query, struct buffer *files, struct error *err)
@@ -110,10 +111,10 @@ bool index_list_kernel_files(struct index *index, const struct kernel *kernel, s
 {
 	/* In the order of their packages, which is the cheapest one to extract them in. */
 	SCOPED(sql_fini)
-	struct sql query =
-		sql_read(index, SELECT_DEBUG_FILES
-			 " AND d.build_id IN (SELECT e.build_id FROM elves e WHERE " OF_KERNEL ")"
-			 " GROUP BY d.build_id ORDER BY d.build_id != ?3, min(d.package << 32 | d.number)");
+	struct sql query = sql_read(
+		index, SELECT_DEBUG_FILES
+		" AND d.build_id IN (SELECT e.build_id FROM elves e WHERE " OF_KERNEL ")"
+		" GROUP BY d.build_id ORDER BY d.build_id != ?3, min(d.package << 32 | d.number)");
 
 	sql_bind_kernel(&query, kernel);
 	return read_debug_files(&query, files, err);
@@ -130,11 +131,11 @@ bool index_list_other_files(struct index *index, uint64_t limit, struct buffer *
 	struct sql count = sql_read(index, "SELECT count(DISTINCT +d.build_id) FROM elves d"
 					   " WHERE d.debug_grade = 2 AND " OF_NO_KERNEL);
 	SCOPED(sql_fini)
-	struct sql query =
-		sql_read(index, SELECT_DEBUG_FILES
-			 " AND d.build_id IN (SELECT d.build_id FROM elves d WHERE d.debug_grade = 2"
-			 " AND " OF_NO_KERNEL " ORDER BY d.package DESC, d.number DESC LIMIT ?)"
-			 " GROUP BY d.build_id ORDER BY max(d.package) DESC, min(d.number)");
+	struct sql query = sql_read(
+		index, SELECT_DEBUG_FILES
+		" AND d.build_id IN (SELECT d.build_id FROM elves d WHERE d.debug_grade = 2"
+		" AND " OF_NO_KERNEL " ORDER BY d.package DESC, d.number DESC LIMIT ?)"
+		" GROUP BY d.build_id ORDER BY max(d.package) DESC, min(d.number)");
 
 	*total = sql_next(&count) ? (uint64_t)sql_int(&count) : 0;
 	sql_bind_int(&query, (int64_t)limit);

@@ -22,7 +22,7 @@ enum {
 
 struct lister {
 	struct index *index;
-	struct file_listing listing; /* with _ for every - */
+	struct file_listing listing;           /* with _ for every - */
 	struct build_id lowest_id, highest_id; /* that start with `part`, if any can */
 	file_visitor *visit;
 	void *context;

@@ -8,6 +8,7 @@
 #include "server/queries.h"
 #include "server/routes/routes.h"
 #include "server/routes/scope.h"
+#include "server/routes/search.h"
 
 static bool get_kernels(struct request *request, struct error *err)
 {
@@ -44,9 +45,11 @@ static void describe_origin(const struct twins *file, enum role role, cJSON *sum
 	json_add_text(place, "member", origin->loose ? NULL : origin->name.text);
 	json_add_uint(place, "size", origin->member.content.size);
 	if (role == ROLE_DEBUGINFO)
-		cJSON_AddBoolToObject(place, "dwarf", origin->elf.identity.debug_grade == DEBUG_FULL);
+		cJSON_AddBoolToObject(place, "dwarf",
+				      origin->elf.identity.debug_grade == DEBUG_FULL);
 	else
-		cJSON_AddBoolToObject(place, "signed", origin->elf.identity.code_grade == CODE_SIGNED);
+		cJSON_AddBoolToObject(place, "signed",
+				      origin->elf.identity.code_grade == CODE_SIGNED);
 }
 
 static void summarize(const struct twins *file, cJSON *summary)
@@ -202,6 +205,7 @@ static bool get_problems(struct request *request, struct error *err)
 const struct route finder_routes[] = {
 	FINDER_ROUTE("/kernels", get_kernels, "release kernel arch limit cursor"),
 	FINDER_ROUTE("/files", get_files, "name q kind release kernel arch limit cursor"),
+	FINDER_ROUTE("/search", get_search, "q kind release kernel arch limit cursor"),
 	FINDER_ROUTE("/problems", get_problems, "limit cursor"),
 	FINDER_ROUTE("/buildid/{build_id}", get_summary, ""),
 	QUERY_ROUTE("GET", "/buildid/{build_id}/sections", query_sections, "role limit cursor"),

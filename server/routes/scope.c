@@ -15,12 +15,14 @@ bool locate_twins(struct server *server, const struct build_id *id, struct twins
 			return false;
 	}
 	if (!twins_exist(twins))
-		return fail(err, ERR_NOT_FOUND, "no file has build id %s", build_id_format(id).text);
+		return fail(err, ERR_NOT_FOUND, "no file has build id %s",
+			    build_id_format(id).text);
 
 	/* What a scan has just found may have brought its twin along. */
 	enum role other = twins->has[ROLE_DEBUGINFO] ? ROLE_EXECUTABLE : ROLE_DEBUGINFO;
 	if (!twins->has[other])
-		twins->has[other] = index_find(server->index, id, other, &twins->origins[other], err);
+		twins->has[other] =
+			index_find(server->index, id, other, &twins->origins[other], err);
 	return true;
 }
 
@@ -44,8 +46,8 @@ static bool narrow_to_build(struct server *server, const char *id, struct kernel
 	named.arch = found.arch;
 	if (!kernel_matches(scope, &named))
 		return fail(err, ERR_BAD_REQUEST,
-			    "%s is release %s for %s, which is not the release or arch asked for", id,
-			    named.release, named.arch.text);
+			    "%s is release %s for %s, which is not the release or arch asked for",
+			    id, named.release, named.arch.text);
 	*scope = named;
 	return true;
 }

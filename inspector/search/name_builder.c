@@ -1,0 +1,263 @@
+#include "inspector/search/name_builder.h"
+
+#include "base/text.h"
+
+/* Dozens of times what a distribution's kernel needs. They also keep counts within 32 bits. */
+enum {
+	ENTRIES_MAX = 16 << 20,
+	TEXT_MAX = 256 << 20,
+};
+
+#define COUNT32(buffer, type) ((uint32_t)BUFFER_COUNT(buffer, type))
+
+void name_builder_fini(struct name_builder *builder)
+{
+	buffer_fini(&builder->files);
+	buffer_fini(&builder->types);
+	buffer_fini(&builder->entries);
+	buffer_fini(&builder->offsets);
+	buffer_fini(&builder->text);
+	key_map_fini(&builder->spelling_numbers);
+	key_map_fini(&builder->type_keys);
+}
+
+static bool check_buffers(const struct name_builder *builder, struct error *err)
+{
+	return buffer_check(&builder->files, err) && buffer_check(&builder->types, err) &&
+	       buffer_check(&builder->entries, err) && buffer_check(&builder->offsets, err) &&
+	       buffer_check(&builder->text, err);
+}
+
+static bool number_spelling(struct name_builder *builder, const char *name, uint32_t *number,
+			    struct error *err)
+{
+	uint64_t key = hash_text(0, name);
+	const uint64_t *known = key_map_find(&builder->spelling_numbers, key);
+	uint32_t offset = (uint32_t)builder->text.size;
+
+	*number = known ? (uint32_t)*known : COUNT32(&builder->offsets, uint32_t);
+	if (known)
+		return true;
+	buffer_append(&builder->offsets, &offset, sizeof offset);
+	buffer_append(&builder->text, name, strlen(name) + 1);
+	return key_map_put(&builder->spelling_numbers, key, *number, err);
+}
+
+static bool add_entry(struct name_builder *builder, struct name_entry entry, const char *name,
+		      struct error *err)
+{
+	if (!*name || !name_is_searchable(name))
+		return true;
+	if (!number_spelling(builder, name, &entry.spelling, err))
+		return false;
+	buffer_append(&builder->entries, &entry, sizeof entry);
+	return true;
+}
+
+static bool add_type(struct name_builder *builder, struct indexed_type type, const char *name,
+		     struct error *err)
+{
+	if (!number_spelling(builder, name_is_searchable(name) ? name : "", &type.spelling, err))
+		return false;
+	buffer_append(&builder->types, &type, sizeof type);
+	return !builder->shares_types || key_map_put(&builder->type_keys, type.key, 0, err);
+}
+
+static bool check_records(const struct name_builder *builder, struct cursor c, struct error *err)
+{
+	size_t entries = BUFFER_COUNT(&builder->entries, struct name_entry) +
+			 BUFFER_COUNT(&builder->types, struct indexed_type);
+	struct name_record record;
+
+	while (name_record_read(&c, &record))
+		entries++;
+	if (c.failed)
+		return cursor_error(&c, err, "malformed record");
+	return (entries <= ENTRIES_MAX && range_fits(builder->text.size, c.bytes.size, TEXT_MAX)) ||
+	       fail(err, ERR_LIMIT, "the search index is full");
+}
+
+bool name_builder_add(struct name_builder *builder, const struct indexed_file *file,
+		      struct bytes records, struct error *err)
+{
+	struct cursor c = cursor_over("names", records, false);
+	struct name_entry entry = { .file = COUNT32(&builder->files, struct indexed_file) };
+	struct name_record record;
+	bool in_new_type = false;
+
+	if (!check_records(builder, c, err))
+		return false;
+	buffer_append(&builder->files, file, sizeof *file);
+	while (name_record_read(&c, &record)) {
+		bool has_type = name_is_type(record.kind) || name_is_part(record.kind);
+
+		if (name_is_type(record.kind)) {
+			struct indexed_type type = { record.key, record.size, .file = entry.file,
+						     .kind = record.kind };
+
+			text_copy(type.id.text, sizeof type.id.text, record.id, SIZE_MAX);
+			in_new_type = !key_map_find(&builder->type_keys, record.key);
+			if (in_new_type && !add_type(builder, type, record.name, err))
+				return false;
+		}
+		entry.kind = record.kind;
+		entry.type = has_type ? COUNT32(&builder->types, struct indexed_type) - 1 : 0;
+		if ((in_new_type || !has_type) && !add_entry(builder, entry, record.name, err))
+			return false;
+	}
+	return check_buffers(builder, err);
+}
+
+bool name_builder_copy(struct name_builder *builder, const struct name_index *index,
+		       const bool *wanted, struct error *err)
+{
+	const struct name_index_header *counts = &index->counts;
+	AUTO_FREE uint32_t *files = calloc((size_t)counts->file_count + 1, sizeof *files);
+	AUTO_FREE uint32_t *types = calloc((size_t)counts->type_count + 1, sizeof *types);
+
+	if (!files || !types)
+		return fail_no_memory(err);
+	for (uint32_t i = 0; i < counts->file_count; i++) {
+		files[i] = COUNT32(&builder->files, struct indexed_file);
+		if (wanted[i])
+			buffer_append(&builder->files, &index->files[i], sizeof *index->files);
+	}
+	for (uint32_t i = 0; i < counts->type_count; i++) {
+		struct indexed_type type = index->types[i];
+
+		if (!wanted[type.file])
+			continue;
+		types[i] = COUNT32(&builder->types, struct indexed_type);
+		type.file = files[type.file];
+		if (!add_type(builder, type, name_index_spelling(index, type.spelling), err))
+			return false;
+	}
+	for (uint32_t i = 0; i < counts->entry_count; i++) {
+		struct name_entry entry = index->entries[i];
+
+		if (!wanted[entry.file])
+			continue;
+		entry.file = files[entry.file];
+		if (name_is_type(entry.kind) || name_is_part(entry.kind))
+			entry.type = types[entry.type];
+		if (!add_entry(builder, entry, name_index_spelling(index, entry.spelling), err))
+			return false;
+	}
+	return check_buffers(builder, err);
+}
+
+struct sorted_spelling {
+	const char *text;
+	uint32_t number; /* in the builder */
+};
+
+static int compare_spellings(const void *left, const void *right)
+{
+	const struct sorted_spelling *a = left, *b = right;
+
+	return strcasecmp(a->text, b->text) ?: strcmp(a->text, b->text);
+}
+
+static int compare_numbers(uint32_t a, uint32_t b)
+{
+	return (a > b) - (a < b);
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+	const struct name_entry *a = left, *b = right;
+
+	return compare_numbers(a->spelling, b->spelling) ?:
+	       compare_numbers(a->kind, b->kind) ?:
+	       compare_numbers(a->file, b->file) ?: compare_numbers(a->type, b->type);
+}
+
+static void write_types(const struct name_builder *builder, const uint32_t *places,
+			struct buffer *out)
+{
+	for (size_t i = 0; i < BUFFER_COUNT(&builder->types, struct indexed_type); i++) {
+		struct indexed_type type = BUFFER_ITEMS(&builder->types, struct indexed_type)[i];
+
+		type.spelling = places[type.spelling];
+		buffer_append(out, &type, sizeof type);
+	}
+}
+
+/* A struct may have two members of one name, within different anonymous ones: one entry does. */
+static uint32_t sort_entries(const struct name_builder *builder, const uint32_t *places,
+			     struct name_entry *sorted)
+{
+	uint32_t count = COUNT32(&builder->entries, struct name_entry), kept = 0;
+
+	for (uint32_t i = 0; i < count; i++) {
+		sorted[i] = BUFFER_ITEMS(&builder->entries, struct name_entry)[i];
+		sorted[i].spelling = places[sorted[i].spelling];
+	}
+	qsort(sorted, count, sizeof *sorted, compare_entries);
+	for (uint32_t i = 0; i < count; i++)
+		if (!kept || compare_entries(&sorted[kept - 1], &sorted[i]) != 0)
+			sorted[kept++] = sorted[i];
+	return kept;
+}
+
+static void write_spellings(const struct name_index_header *counts,
+			    const struct sorted_spelling *sorted, const struct name_entry *entries,
+			    struct buffer *out)
+{
+	struct spelling next = { 0 };
+
+	buffer_append(out, &next, sizeof next);
+	for (uint32_t i = 0; i < counts->spelling_count; i++) {
+		next.offset += (uint32_t)strlen(sorted[i].text) + 1;
+		while (next.first_entry < counts->entry_count &&
+		       entries[next.first_entry].spelling == i)
+			next.first_entry++;
+		buffer_append(out, &next, sizeof next);
+	}
+	for (uint32_t i = 0; i < counts->spelling_count; i++)
+		buffer_append(out, sorted[i].text, strlen(sorted[i].text) + 1);
+
+	char *folded = buffer_extend(out, (size_t)counts->text_size + 1);
+	if (!folded)
+		return;
+
+	const char *text = folded - counts->text_size;
+	for (uint32_t i = 0; i < counts->text_size; i++)
+		folded[i] = (char)(text[i] ? name_fold(text[i]) : '\n');
+	folded[counts->text_size] = 0;
+}
+
+bool name_builder_write(const struct name_builder *builder, struct buffer *out, struct error *err)
+{
+	struct name_index_header counts = {
+		.format = NAME_INDEX_FORMAT,
+		.file_count = COUNT32(&builder->files, struct indexed_file),
+		.type_count = COUNT32(&builder->types, struct indexed_type),
+		.entry_count = COUNT32(&builder->entries, struct name_entry),
+		.spelling_count = COUNT32(&builder->offsets, uint32_t),
+		.text_size = (uint32_t)builder->text.size,
+	};
+	AUTO_FREE struct sorted_spelling *sorted =
+		calloc(counts.spelling_count + 1, sizeof *sorted);
+	AUTO_FREE uint32_t *places = calloc(counts.spelling_count + 1, sizeof *places);
+	AUTO_FREE struct name_entry *entries = calloc(counts.entry_count + 1, sizeof *entries);
+
+	if (!sorted || !places || !entries)
+		return fail_no_memory(err);
+	for (uint32_t i = 0; i < counts.spelling_count; i++)
+		sorted[i] = (struct sorted_spelling){
+			buffer_text(&builder->text) + BUFFER_ITEMS(&builder->offsets, uint32_t)[i],
+			i
+		};
+	qsort(sorted, counts.spelling_count, sizeof *sorted, compare_spellings);
+	for (uint32_t i = 0; i < counts.spelling_count; i++)
+		places[sorted[i].number] = i;
+	counts.entry_count = sort_entries(builder, places, entries);
+
+	buffer_append(out, &counts, sizeof counts);
+	buffer_append(out, builder->files.data, builder->files.size);
+	write_types(builder, places, out);
+	buffer_append(out, entries, counts.entry_count * sizeof *entries);
+	write_spellings(&counts, sorted, entries, out);
+	return buffer_check(out, err);
+}

@@ -1,0 +1,110 @@
+/*
+ * The names of a set of files, in one block of bytes that is searched where it lies: a header, then
+ * the arrays of struct name_index in their order, in the host's byte order.
+ */
+#pragma once
+
+#include "inspector/search/names.h"
+
+/* Raise it with any change to this layout, to which names are collected, or to fingerprints. */
+enum {
+	NAME_INDEX_FORMAT = 1
+};
+
+struct name_index_header {
+	uint32_t format;
+	uint32_t file_count, type_count, entry_count, spelling_count, text_size;
+};
+
+struct indexed_file {
+	uint64_t digest; /* tells whether the file has changed */
+	struct build_id build_id;
+	uint8_t skipped; /* its names could not be read */
+	uint8_t unused[6];
+	struct arch_name arch;
+	char name[256];
+};
+
+struct indexed_type {
+	uint64_t key, size;
+	uint32_t spelling, file, kind;
+	struct type_id id;
+};
+
+/* One thing that can be found. */
+struct name_entry {
+	uint32_t spelling, file, kind;
+	uint32_t type; /* that it is, or is part of; else 0, and unused */
+};
+
+struct spelling {
+	uint32_t offset; /* in both texts */
+	uint32_t first_entry;
+};
+
+/* Borrows its bytes. Any number of threads may search it. A zeroed struct is empty. */
+struct name_index {
+	struct name_index_header counts;
+	const struct indexed_file *files;
+	const struct indexed_type *types;
+	const struct name_entry *entries; /* in order of spelling */
+	const struct spelling *spellings; /* in order of `folded`; one more marks the ends */
+	const char *text;                 /* each spelling and a NUL */
+	const char *folded; /* each in lower case and a newline, so that one strstr() covers all */
+};
+
+/* Checks every count and reference, so that nothing else has to. `bytes` is aligned to 8. */
+MUST_CHECK bool name_index_init(struct name_index *index, struct bytes bytes, struct error *err);
+
+static inline const char *name_index_spelling(const struct name_index *index, uint32_t spelling)
+{
+	return index->text + index->spellings[spelling].offset;
+}
+
+static inline char name_fold(char c)
+{
+	return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+}
+
+/* Whether an index can hold the name: it has no control character. */
+bool name_is_searchable(const char *name);
+
+enum name_match {
+	MATCH_EXACT,
+	MATCH_BUT_FOR_CASE,
+	MATCH_PREFIX,
+	MATCH_SUBSTRING,
+};
+
+struct name_hit {
+	const struct name_index *index;
+	const struct name_entry *entry;
+	const void *source;
+	enum name_match match;
+};
+
+struct name_search {
+	const char *text; /* not empty */
+	uint32_t kinds;   /* a bit for each enum type_kind and enum name_kind */
+	size_t wanted;
+
+	/* These two may change from one index to the next. */
+	const char *arch;   /* only the files of this CPU; or empty */
+	const void *source; /* copied to the hits. Of two that tie, the lower one's comes first */
+
+	struct buffer
+		hits; /* of struct name_hit: the best so far, best first. The caller frees it */
+};
+
+static inline bool name_search_covers(const struct name_search *search,
+				      const struct indexed_file *file)
+{
+	return !*search->arch || arch_name_matches(file->arch.text, search->arch);
+}
+
+/* Merges the index's hits into search->hits. */
+MUST_CHECK bool name_index_search(const struct name_index *index, struct name_search *search,
+				  struct error *err);
+
+/* Adds the fields of a hit, but for the release. */
+void name_hit_to_json(const struct name_hit *hit, cJSON *item);

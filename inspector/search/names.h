@@ -1,0 +1,50 @@
+/* The names in one file that a search can find, as records that can cross between processes. */
+#pragma once
+
+#include "inspector/dwarf/type_kind.h"
+#include "inspector/subject.h"
+
+/* Goes on from enum type_kind. The search index stores these numbers. */
+enum name_kind {
+	NAME_FUNCTION = TYPE_KIND_COUNT,
+	NAME_VARIABLE,
+	NAME_MEMBER,
+	NAME_ENUMERATOR,
+	NAME_KIND_COUNT,
+};
+
+#define NAME_SIZE_UNKNOWN UINT64_MAX
+
+static inline bool name_is_type(unsigned kind)
+{
+	return kind > TYPE_NONE && kind < TYPE_KIND_COUNT;
+}
+
+/* Whether such a name is part of a type: of the last one before it, among the records. */
+static inline bool name_is_part(unsigned kind)
+{
+	return kind == NAME_MEMBER || kind == NAME_ENUMERATOR;
+}
+
+/* NULL for a number that is no kind. */
+const char *name_kind_text(unsigned kind);
+
+struct name_record {
+	uint8_t kind;
+	const char *name; /* empty for an anonymous enum */
+	/* For types alone. Copies of a type have the same key, which is never 0, in every file. */
+	uint64_t key, size;
+	const char *id;
+};
+
+void name_record_write(const struct name_record *record, struct buffer *out);
+
+/* False at the end, and for a malformed record, which fails the cursor. */
+bool name_record_read(struct cursor *c, struct name_record *record);
+
+/*
+ * Appends a record for each distinct type that the file defines, each followed by its parts, and
+ * for each function with code and each variable with an address.
+ */
+MUST_CHECK bool names_collect(struct subject *subject, struct catalog *catalog, struct buffer *out,
+			      struct error *err);

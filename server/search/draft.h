@@ -1,0 +1,26 @@
+/* A shelf's next edition in the making. It starts from what still holds in the last one. */
+#pragma once
+
+#include "inspector/search/name_builder.h"
+#include "server/search/name_reader.h"
+#include "server/search/shelf.h"
+
+struct draft {
+	struct shelf_plan plan;
+	struct buffer to_read; /* of struct debug_file */
+	struct name_builder builder;
+	struct name_reader reader;
+};
+
+/* Call draft_fini() whether or not this succeeds. */
+MUST_CHECK bool draft_init(struct draft *draft, struct server *server, const struct shelf *shelf,
+			   struct error *err);
+void draft_fini(struct draft *draft);
+
+/* A file that cannot be read is added as skipped. This fails only if trying later may help. */
+MUST_CHECK bool draft_add(struct draft *draft, const struct debug_file *file, struct error *err);
+
+/* The files of the plan that it lacks. */
+uint64_t draft_pending(const struct draft *draft);
+
+MUST_CHECK bool draft_finish(const struct draft *draft, struct edition *edition, struct error *err);
