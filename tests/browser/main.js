@@ -1,0 +1,8 @@
+/** All the browser tests, in one process so that they share a Chromium. See test_explorer.py. */
+import "./home.js";
+import "./search.js";
+import "./type.js";
+import "./compare.js";
+import "./file.js";
+import "./crash.js";
+import "./deployment.js";

@@ -1,0 +1,97 @@
+"""Builds the fixtures, starts the servers, and runs the tests of main.js in one Chromium."""
+
+import json
+import shutil
+
+import pytest
+from elftools.elf.elffile import ELFFile
+
+from tests.support.modules import build_id_of
+from tests.support.packages import make_deb
+from tests.support.programs import TOP, run
+from tests.support.server import wait_until
+
+FIXTURES = TOP / "tests/fixtures/explorer"
+MARKUP = {
+    b"script_tag_placeholder___": b"<script>alert(1)</script>",
+    b"image_tag_placeholder_______": b"<img src=x onerror=alert(1)>",
+}
+TOKEN = "open-sesame"
+
+
+def link(output, *objects):
+    run("ld.lld-19", "-r", "--build-id=sha1", *objects, "-o", output)
+    return output
+
+
+def build_widget(folder, release, *flags):
+    run(
+        "clang-19", "--target=x86_64-linux-gnu", "-O2", "-g", "-fno-asynchronous-unwind-tables",
+        f"-ffile-prefix-map={FIXTURES}=/usr/src/debug/widget", f'-DRELEASE="{release}"', *flags,
+        "-c", FIXTURES / "widget.c", "-o", folder / "widget.o", cwd=FIXTURES,
+    )
+    run("x86_64-linux-gnu-as", "--gsframe", FIXTURES / "frames.s", "-o", folder / "frames.o")
+    module = link(folder / f"widget-{release}.ko", folder / "widget.o", folder / "frames.o")
+    image = module.read_bytes()
+    for placeholder, markup in MARKUP.items():
+        assert placeholder in image and len(placeholder) == len(markup)
+        image = image.replace(placeholder, markup)
+    module.write_bytes(image)
+    return module
+
+
+def build_many_functions(folder):
+    """The assembler writes DWARF for 50,000 functions far sooner than a compiler."""
+    names = (f"f{number:05}" for number in range(50_000))
+    source = folder / "many.s"
+    source.write_text("".join(f".type {f},@function\n{f}: ret\n.size {f},1\n" for f in names))
+    run("x86_64-linux-gnu-as", "--gdwarf-4", source, "-o", folder / "many.o")
+    return link(folder / "many.ko", folder / "many.o")
+
+
+def symbol_size(path, name):
+    with open(path, "rb") as file:
+        return ELFFile(file).get_section_by_name(".symtab").get_symbol_by_name(name)[0]["st_size"]
+
+
+@pytest.fixture
+def world(serve, tmp_path):
+    """What harness.js describes as `world`."""
+    old, new = build_widget(tmp_path, "1.0-old"), build_widget(tmp_path, "2.0-new", "-DNEXT")
+    many = build_many_functions(tmp_path)
+    served, later, tokens = tmp_path / "served", tmp_path / "later", tmp_path / "tokens"
+    package = make_deb(served / "widget-dbg.deb", {
+        "/usr/lib/debug/lib/modules/1.0-old/widget.ko": old,
+        "/usr/lib/debug/lib/modules/2.0-new/widget.ko": new,
+        "/usr/src/debug/widget/widget.c": FIXTURES / "widget.c",
+    })
+    shutil.copy(many, served)
+    (served / "<b>cut.deb").write_bytes(package.read_bytes()[:900])
+    later.mkdir()
+    tokens.write_text(f"read {TOKEN}\n")
+
+    server, empty = serve(served), serve(later)
+    guarded = serve("--require-token", "--token-file", tokens, package, wait=False)
+    wait_until(lambda: server.api("/search?q=widget")["complete"], "the search index")
+    return {
+        "url": server.url,
+        "empty": {"url": empty.url, "pid": empty.process.pid, "folder": str(later)},
+        "guarded": {"url": guarded.url, "token": TOKEN},
+        "package": str(package),
+        "oldFile": str(old),
+        "old": build_id_of(old),
+        "new": build_id_of(new),
+        "many": build_id_of(many),
+        "pokeSize": symbol_size(old, "widget_poke"),
+    }
+
+
+def test_every_flow_in_a_browser(world):
+    chromium = shutil.which("chromium")
+    assert chromium, "chromium is not on PATH"
+    result = run(
+        "node", "--test-reporter=spec", TOP / "tests/browser/main.js", check=False,
+        env={"EXPLORER_WORLD": json.dumps({**world, "chromium": chromium})},
+    )
+    print(result.stdout, result.stderr)
+    assert result.returncode == 0

@@ -1,0 +1,145 @@
+import assert from "node:assert/strict";
+import {
+  copied, downloaded, flow, follow, lineOf, open, page, press, see, WIDGET, world,
+} from "./harness.js";
+
+const row = (text) => page.locator(".listing .row", { hasText: text }).first();
+const piece = (text) => page.locator(".piece", { hasText: text }).first();
+const ask = (text) => page.getByLabel("Offset or member").fill(text);
+
+flow("the listing has every member, hole and cache line", async () => {
+  await open(WIDGET);
+  await see(".listing > *", [
+    "struct widget {",
+    "0 1 char tag;",
+    "1 7 /* 7-byte hole */",
+    "8 8 struct widget *parent;",
+    "16 4 int weight;",
+    "20 4 int legacy;",
+    "24 32 struct point corners[4];",
+    "56 4 union {",
+    "56 4 widget_id serial;",
+    "56 4 struct {",
+    "56 2 short low;",
+    "58 2 short high;",
+    "};",
+    "};",
+    "60:0 1b unsigned int visible:1;",
+    "60:1 5b unsigned int depth:5;",
+    "60:6 26b /* 26-bit hole */",
+    "cache line 1 at 64",
+    "64 8 int (*paint)(struct point *, widget_id);",
+    "72 4 enum mood mood;",
+    "76 4 /* 4 bytes of padding */",
+    "};",
+  ]);
+  await see(".statistics", /80 bytes.*2 cache lines.*7 bytes in 1 hole.*4 bytes of padding/);
+});
+
+flow("the picture is to scale, and stacks the members of a union", async () => {
+  await open(WIDGET);
+  const track = await page.locator(".track").nth(1).boundingBox();
+  const [corners, serial, low, paint] = await Promise.all(
+    ["corners", "serial", "low", "paint"].map((name) => piece(name).boundingBox()),
+  );
+  const inBytes = (pixels) => Math.round((pixels / track.width) * 64);
+  assert.deepEqual([inBytes(corners.x - track.x), inBytes(corners.width)], [24, 32]);
+  assert.ok(low.x === serial.x && low.y >= serial.y + serial.height);
+  assert.ok(paint.x === track.x && paint.y >= track.y + track.height);
+});
+
+flow("pointing at the listing or the picture marks both", async () => {
+  await open(WIDGET);
+  await row("corners").hover();
+  await see(".piece.pointed", ["corners[]"]);
+  await piece("paint").hover();
+  await see(".row.pointed", /^64 8 int \(\*paint\)/);
+  await row("depth").hover();
+  await see(".readout", /5 bits · mask 0x3e/);
+});
+
+flow("an offset is followed through arrays, unions, bit fields and holes", async () => {
+  await open(WIDGET);
+  for (const [text, answers] of [
+    ["0x2d", ["corners[2].y + 1"]],
+    ["42", ["2-byte hole in corners[2]"]],
+    ["58", ["serial + 2", "high"]],
+    ["60", ["visible", "depth", "26-bit hole"]],
+    ["corners[3].x", ["corners[3].x"]],
+    ["80", ["Nothing is there: the type has 80 bytes (0x50)."]],
+  ]) {
+    await ask(text);
+    await see(".answer > *", answers);
+  }
+  await ask("44");
+  await see(".row.chosen", ["44 4 int y;"]);
+});
+
+flow("what is unfolded and chosen, and the base, are in the URL", async () => {
+  await open(WIDGET);
+  await press("Unfold corners");
+  await row(/\by;/).locator(".offset").click();
+  await press("Hex");
+  await page.evaluate(() => localStorage.clear());
+  await page.reload();
+  await see(".row.chosen", ["0x1c 0x4 int y;"]);
+});
+
+flow("the listing works from the keyboard", async () => {
+  await open(WIDGET);
+  await page.keyboard.press("f");
+  await page.keyboard.type("legacy");
+  await see(".row.chosen", /legacy/);
+  for (const key of ["Enter", "ArrowDown", "ArrowRight"]) await page.keyboard.press(key);
+  await see(".row:focus", /^24 32 struct point {/);
+  await page.keyboard.press("ArrowDown");
+  await see(".row:focus", ["24 2 short x;"]);
+  for (const key of ["ArrowLeft", "ArrowLeft"]) await page.keyboard.press(key);
+  await see(".row:focus", ["24 32 struct point corners[4];"]);
+});
+
+flow("types are links, among a function's parameters too", async () => {
+  await open(WIDGET);
+  await row("paint").getByRole("link", { name: "widget_id" }).click();
+  await see(".facts", /typedef unsigned int widget_id;/);
+  await page.goBack();
+  await follow("mood");
+  await see(".list-body .list-row", ["MOOD_CALM 0 0x0", "MOOD_CROSS 18 0x12"]);
+});
+
+flow("the declaration leads to its line of source", async () => {
+  await open(WIDGET);
+  await see(".statistics .place", new RegExp(`widget.c:${lineOf("struct widget {")}$`));
+  await page.locator(".statistics .place").click();
+  await see(".source [aria-current]", ["struct widget {"]);
+});
+
+flow("source that is not served says so", async () => {
+  await open(`/buildid/${world.old}/source?path=/nowhere.c`);
+  await see(".state h2", ["This source file is not served"]);
+}, { refusal: /status of 404/ });
+
+flow("a type can be copied as C and downloaded as JSON", async () => {
+  await open(WIDGET);
+  assert.match(await copied("Copy as C"), /struct point {[^]*struct widget {/);
+  const { name, size } = JSON.parse(await downloaded("Download JSON"));
+  assert.deepEqual([name, size], ["widget", 80]);
+});
+
+flow("a misspelt type offers near names", async () => {
+  await open(`/buildid/${world.old}/types/struct/widgit`);
+  await follow("struct widget");
+  await see("h1", ["struct widget"]);
+}, { refusal: /status of 404/ });
+
+flow("names that look like markup stay text", async () => {
+  const name = "<script>alert(1)</script>";
+  await open(`/buildid/${world.old}/types`);
+  await follow(name);
+  await see("h1", [`struct ${name}`]);
+  await see(".listing", /int <img src=x onerror=alert\(1\)>;/);
+  await page.getByRole("combobox", { name: "Search" }).fill("<script");
+  await see("[role=option]:first-child .mono", [name]);
+  assert.equal(await page.locator("body script, main img").count(), 0);
+  await page.keyboard.press("Escape");
+});
