@@ -101,7 +101,7 @@ export async function get(route, query, signal) {
  */
 export async function getAll(route, query, signal) {
   const pages = [];
-  let cursor = null;
+  let { cursor } = query;
   do {
     const page = await get(route, { ...query, limit: 100000, cursor }, signal);
     pages.push(page.items);

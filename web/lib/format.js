@@ -41,8 +41,16 @@ export const shortId = (buildId) => buildId.slice(0, 12);
  * A source path without what the build put before it.
  * @param {string} path
  */
-export const shortPath = (path) =>
-  path.replace(/^.*\/(?:\.\.?\/)+|^(?:\.\.?\/)+/, "").replace(/^debian\/build\/[^/]+\//, "");
+export function shortPath(path) {
+  /** @type {string[]} */
+  const kept = [];
+  for (const segment of path.split("/")) {
+    if (segment === "..") kept.pop();
+    else if (segment !== ".") kept.push(segment);
+  }
+  // Debian's kernels name their build folder, some of them twice.
+  return kept.join("/").replace(/^(.*\/)?debian\/build\/[^/]+\//, "");
+}
 
 /**
  * Where code or data lies: its address, or in a module its section and offset.

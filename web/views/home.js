@@ -72,7 +72,7 @@ async function holdings({ counts, store, scanning }, signal) {
   const failures =
     problems.items.length > 0 &&
     card(
-      ["Files that failed", link("#/problems", `all ${count(counts.problems)}`)],
+      ["Files that failed", link("#/problems", "See all")],
       problemTable(problems.items),
     );
   if (!files.items.length) return [!scanning && howToAdd(), failures];
@@ -93,12 +93,11 @@ async function holdings({ counts, store, scanning }, signal) {
     div(
       "halves",
       card(
-        ["Files", link(filesUrl(), "all")],
+        ["Files", link(filesUrl(), "See all")],
         table(["Name", "Kind", "Build"], files.items.map(fileRow)),
       ),
-      hints(),
+      div("stack", failures, hints()),
     ),
-    failures,
   ];
 }
 

@@ -2,7 +2,7 @@
 import { div, fill, h, span } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { button, field } from "./controls.js";
-import { empty } from "./states.js";
+import { empty, failure, loading } from "./states.js";
 
 /** @typedef {import("../lib/dom.js").Child} Child */
 /**
@@ -59,15 +59,23 @@ class RowWindow {
     this.element.addEventListener("keydown", (event) => this.#onKey(event));
   }
 
-  /** @param {Item[]} items */
-  show(items) {
+  /**
+   * Adds to the end of what is shown, without disturbing the reader.
+   * @param {Item[]} items the old ones, then more
+   */
+  extend(items) {
     this.#items = items;
-    this.#drawn.clear();
-    this.#body.replaceChildren();
     this.#body.style.height = `${items.length * ROW_HEIGHT}px`;
     this.element.ariaRowCount = String(items.length + 1);
-    this.element.scrollTop = 0;
     this.#draw();
+  }
+
+  /** @param {Item[]} items */
+  show(items) {
+    this.#drawn.clear();
+    this.#body.replaceChildren();
+    this.element.scrollTop = 0;
+    this.extend(items);
   }
 
   /** Rows that stay are not touched, so that they keep the focus; all stay in order, for Tab. */
@@ -139,11 +147,12 @@ function sorted(items, columns, order) {
  * @param {object} list
  * @param {string} list.noun in the plural
  * @param {Item[]} list.items
+ * @param {Promise<Item[]> | null} [list.rest] more items, which are still on their way
  * @param {Column<Item>[]} list.columns
  * @param {(item: Item) => string} list.text what the filter's words are sought in
  * @param {string} [list.order] until the user chooses one
  */
-export function longList(visit, { noun, items, columns, text, order = "" }) {
+export function longList(visit, { noun, items, rest, columns, text, order = "" }) {
   let filter = visit.query.q ?? "";
   let sort = visit.query.sort ?? order;
   let ordered = sorted(items, columns, sort);
@@ -176,13 +185,16 @@ export function longList(visit, { noun, items, columns, text, order = "" }) {
   const tally = span("dim tally");
   const nothing = h("div");
 
-  function update() {
+  function update(hasGrown = false) {
     const words = filter.toLowerCase().split(/\s+/);
     const fits = (/** @type {string} */ line) => words.every((word) => line.includes(word));
     const shown = filter ? ordered.filter((item) => fits(text(item).toLowerCase())) : ordered;
-    rows.show(shown);
-    fill(tally, filter && `${count(shown.length)} of `, `${count(items.length)} ${noun}`);
-    fill(nothing, !shown.length && empty(items.length ? `No ${noun} match` : `No ${noun}`));
+    if (hasGrown && !sort) rows.extend(shown);
+    else rows.show(shown);
+    const total = [filter && `${count(shown.length)} of `, `${count(items.length)} ${noun}`];
+    fill(tally, rest ? "Loading the rest…" : total);
+    const absence = items.length ? `No ${noun} match` : `No ${noun}`;
+    fill(nothing, !shown.length && (rest ? loading() : empty(absence)));
     for (const [index, heading] of headings.entries()) {
       const name = columns[index].title.toLowerCase();
       heading.ariaSort = sort === name ? "ascending" : sort === `-${name}` ? "descending" : null;
@@ -202,6 +214,18 @@ export function longList(visit, { noun, items, columns, text, order = "" }) {
   const input = field(`Filter ${noun}`, filter, onFilter, { onkeydown, "data-key": "f" });
   const tracks = (/** @type {Column<Item>[]} */ some) => some.map(({ width }) => width).join(" ");
   update();
+  rest?.then(
+    (more) => {
+      items = items.concat(more);
+      ordered = sorted(items, columns, sort);
+      rest = null;
+      update(true);
+    },
+    (error) => {
+      fill(tally, "Incomplete");
+      fill(nothing, failure(error));
+    },
+  );
   return h(
     "section",
     {

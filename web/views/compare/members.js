@@ -2,7 +2,7 @@
 import { get } from "../../lib/api.js";
 import { div, fill, h, link, span } from "../../lib/dom.js";
 import { plural, signed } from "../../lib/format.js";
-import { typeUrl } from "../../lib/links.js";
+import { compareUrl, typeUrl } from "../../lib/links.js";
 import { getType, Radix } from "../../lib/types.js";
 import { badge, choice, radixChoice } from "../../widgets/controls.js";
 import { declaration } from "../../widgets/declaration.js";
@@ -93,6 +93,19 @@ function side(name, field, buildId, radix, differences) {
 }
 
 /**
+ * Leads on to why a member has changed its size, if it is the same type that both sides embed.
+ * @param {Field | undefined} before
+ * @param {Field | undefined} after
+ */
+function innerComparison(before, after) {
+  const [from, to] = [before, after].map((f) => f && "aggregate" in f && f.aggregate && f.ref);
+  if (!from || !to || !from.name || from.name !== to.name) return null;
+  const type = `${from.kind}/${from.name}`;
+  const sides = { from: from.build_id, to: to.build_id, from_id: from.id, to_id: to.id };
+  return h("a", { class: "aside", href: compareUrl({ ...sides, type }) }, "compare inside");
+}
+
+/**
  * @param {Type} type
  * @param {number} [growth]
  */
@@ -104,7 +117,7 @@ function summary(type, growth) {
     link(typeUrl(type.build_id, type, { id: type.id }), plural(type.size ?? 0, "byte")),
     growth ? h("b", {}, ` (${signed(growth)})`) : null,
     type.members.length > 0 &&
-      span("dim", ` · ${plural(type.cache_lines, "cache line")} · ${lost} in holes and padding`),
+      span("dim", ` · ${plural(type.cache_lines, "cache line")} · ${lost} B unused`),
     type.kind === "typedef" && [" · ", h("code", {}, type.type)],
   );
 }
@@ -133,6 +146,9 @@ export async function memberDiff(visit) {
     const [old, current] = [before, after].map((fields, index) =>
       side(name, fields.get(name), types[index].build_id, radix, differences),
     );
+    if (differences.includes("size")) {
+      current.lastElementChild?.append(innerComparison(before.get(name), after.get(name)) ?? "");
+    }
     return div(["pair", status], old, span("", status !== "same" && statusBadge(status)), current);
   }
   const draw = () => fill(body, names.map(drawRow));

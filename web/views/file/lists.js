@@ -1,5 +1,5 @@
 /** A file's types, functions, variables and units. */
-import { getAll, path } from "../../lib/api.js";
+import { get, getAll, path } from "../../lib/api.js";
 import { link, marked, span } from "../../lib/dom.js";
 import { placeOf, placeOrder, shortPath } from "../../lib/format.js";
 import { fileUrl, typeUrl } from "../../lib/links.js";
@@ -10,6 +10,8 @@ import { fileTab } from "./frame.js";
 
 /** @typedef {import("../../lib/shapes.js").Definition} Definition */
 
+const FIRST_PAGE = 500;
+
 /**
  * @param {string} noun the tab, and also the route
  * @param {(buildId: string) => import("../../widgets/long-list.js").Column<any>[]} columnsOf
@@ -17,8 +19,10 @@ import { fileTab } from "./frame.js";
  */
 const listTab = (noun, columnsOf, text) =>
   fileTab(noun, async ({ build_id }, visit) => {
-    const items = await getAll(path`/buildid/${build_id}/${noun}`, {}, visit.signal);
-    return longList(visit, { noun, items, text, columns: columnsOf(build_id) });
+    const route = path`/buildid/${build_id}/${noun}`;
+    const { items, next } = await get(route, { limit: FIRST_PAGE }, visit.signal);
+    const rest = next && getAll(route, { cursor: next }, visit.signal);
+    return longList(visit, { noun, items, rest, text, columns: columnsOf(build_id) });
   });
 
 export const typesView = listTab(

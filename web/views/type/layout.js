@@ -72,6 +72,7 @@ export class Layout {
 
     const tools = div(
       "toolbar",
+      h("b", { class: "mono optional" }, this.type.name),
       this.finder,
       radixChoice(this.radix, () => this.#draw()),
       button("Unfold a level", () => this.#unfoldLevel()),

@@ -7,6 +7,9 @@ import { declarationParts } from "../../widgets/declaration.js";
 /** @typedef {import("./layout.js").Drawing} Drawing */
 /** @typedef {import("../../lib/dom.js").Child} Child */
 
+/** Compilers pass an alignment up to every type around it, so small ones would be everywhere. */
+const NATURAL_ALIGNMENT = 8;
+
 /** @param {Part} part */
 export function describeGap({ gap, member: { size, bit_size } }) {
   const [amount, unit] = bit_size === undefined ? [size, "byte"] : [bit_size, "bit"];
@@ -32,7 +35,7 @@ function remarks({ member, start, end, open, subscripts }, lineSize) {
   const straddles = member.size <= lineSize && end > start && lineOf(start) !== lineOf(end - 1);
   return [
     member.role?.replace("_", " "),
-    member.alignment && `aligned ${member.alignment}`,
+    (member.alignment ?? 0) > NATURAL_ALIGNMENT && `aligned ${member.alignment}`,
     open && subscripts && `element ${subscripts}`,
     straddles && !open && "crosses a cache line",
   ].map((text) => text && span("aside", text));
