@@ -37,6 +37,9 @@ export function parseOffset(text) {
 /** @param {string} buildId */
 export const shortId = (buildId) => buildId.slice(0, 12);
 
+/** The top of a kernel's source tree, or the folder that Debian builds it in. */
+const KERNEL_TREE = /^(.*\/)?(linux-\d[^/]*|debian\/build\/[^/]+)\//;
+
 /**
  * A source path without what the build put before it.
  * @param {string} path
@@ -48,8 +51,7 @@ export function shortPath(path) {
     if (segment === "..") kept.pop();
     else if (segment !== ".") kept.push(segment);
   }
-  // Debian's kernels name their build folder, some of them twice.
-  return kept.join("/").replace(/^(.*\/)?debian\/build\/[^/]+\//, "");
+  return kept.join("/").replace(KERNEL_TREE, "");
 }
 
 /**
