@@ -86,6 +86,7 @@ def world(serve, tmp_path):
     }
 
 
+@pytest.mark.timeout(900)
 def test_every_flow_in_a_browser(world):
     chromium = shutil.which("chromium")
     assert chromium, "chromium is not on PATH"

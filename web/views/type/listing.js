@@ -88,7 +88,7 @@ export function drawListing(root, { type, radix, register }) {
     const hasWidth = member.bit_size === undefined || /:\s*\d+$/.test(member.declaration);
     const tail = [rest, !hasWidth && `:${member.bit_size}`, ";"];
     if (!part.open) {
-      const code = [head && span("type", head), span("name", tail, remarks(part, lineSize))];
+      const code = [head && span("type", head, " "), span("name", tail, remarks(part, lineSize))];
       return addRow(depth, code, part);
     }
     const opening = member.members ? span("keyword", member.type.split(" {")[0]) : head;
