@@ -27,10 +27,7 @@ static bool step_to_next(struct index *index, struct kernel *place, struct error
 		text_copy(next.arch.text, sizeof next.arch.text, sql_text(&query), SIZE_MAX);
 	}
 	/* Only a name too long for us, in an index that we did not write, could hold us up. */
-	if (text_equal(next.release, place->release) &&
-	    strcmp(next.arch.text, place->arch.text) <= 0)
-		*next.release = 0;
-	if (strcmp(next.release, place->release) < 0)
+	if ((strcmp(next.release, place->release) ?: strcmp(next.arch.text, place->arch.text)) <= 0)
 		*next.release = 0;
 	*place = next;
 	return sql_check(&query, err);

@@ -17,7 +17,9 @@ enum rank {
 };
 
 enum {
-	ID_DIGITS_MIN = 4
+	ID_DIGITS_MIN = 4,
+	SAMPLE_ROWS = 4000,
+	SAMPLE_MATCHES_MIN = 100,
 };
 
 struct lister {
@@ -40,17 +42,41 @@ struct lister {
 	" > ?5 OR +e.build_id >= ?6) AND " name " <= ?7 AND e.name LIKE ?10 AND " BELONGS_TO_BUILD \
 	" ORDER BY 1, +e.build_id"
 
-static const char *candidates_query(const struct lister *lister, enum rank rank)
+/*
+ * Walking the index of names costs a seek for each row, which pays only if the page fills soon. So
+ * a kind or CPU that is rare among the next rows is looked for by reading the table through.
+ */
+static bool matches_are_rare(const struct lister *lister, const char *from)
+{
+	const struct file_listing *listing = &lister->listing;
+	const char *arch = listing->scope.arch.text;
+	unsigned rows = 0, matches = 0;
+
+	if (*listing->part || (!*arch && listing->kinds == UINT32_MAX))
+		return false;
+
+	SCOPED(sql_fini)
+	struct sql query = sql_read(lister->index, "SELECT e.kind, e.arch FROM elves e"
+						   " WHERE " FOLDED " >= ? ORDER BY " FOLDED);
+	sql_bind_text(&query, from);
+	for (; rows < SAMPLE_ROWS && matches < SAMPLE_MATCHES_MIN && sql_next(&query); rows++)
+		matches += listing->kinds & 1U << (uint8_t)sql_int(&query) % KIND_COUNT &&
+			   (!*arch || arch_name_matches(sql_text(&query), arch));
+	return rows == SAMPLE_ROWS;
+}
+
+static const char *candidates_query(const struct lister *lister, const struct listing_place *from)
 {
 	const struct file_listing *listing = &lister->listing;
 
-	if (rank == RANK_ID_START)
+	if (from->rank == RANK_ID_START)
 		return SELECT_CANDIDATES(FOLDED_UNINDEXED, "e.build_id BETWEEN ?8 AND ?9");
-	if (*listing->name || (rank == RANK_NAME_START && !*listing->scope.release))
+	if (*listing->name || (from->rank == RANK_NAME_START && !*listing->scope.release &&
+			       !matches_are_rare(lister, from->name)))
 		return SELECT_CANDIDATES(FOLDED, "1");
 	if (*listing->scope.release)
 		return SELECT_CANDIDATES(FOLDED_UNINDEXED, HAS_RELEASE("e"));
-	return SELECT_CANDIDATES(FOLDED_UNINDEXED, "e.name LIKE ?10");
+	return SELECT_CANDIDATES(FOLDED_UNINDEXED, "1 << e.kind & ?4 AND e.name LIKE ?10");
 }
 
 static enum rank rank_of(const struct lister *lister, const char *name, const struct build_id *id)
@@ -126,7 +152,7 @@ static bool list_rank(struct lister *lister, struct listing_place from, struct e
 	stpcpy(stpcpy(stpcpy(pattern, "%"), from.rank == RANK_ID_START ? "" : listing->part), "%");
 
 	SCOPED(sql_fini)
-	struct sql query = sql_read(lister->index, candidates_query(lister, from.rank));
+	struct sql query = sql_read(lister->index, candidates_query(lister, &from));
 	sql_bind_kernel(&query, &listing->scope);
 	sql_bind_int(&query, listing->kinds);
 	sql_bind_text(&query, from.name);
