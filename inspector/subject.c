@@ -51,6 +51,7 @@ static void close_dwarf(struct subject *subject)
 	dwarf_end(TAKE(subject->dwarf));
 	elf_end(TAKE(subject->elf));
 	subject_release(TAKE(subject->supplement));
+	elf_image_fini(&subject->dwarf_image);
 	mapping_fini(&subject->writable);
 	spool_reset(&subject->readable);
 }
@@ -108,25 +109,25 @@ static bool check_strings(const struct elf_image *image, struct error *err)
 
 static bool open_elf(struct subject *subject, struct error *err)
 {
-	SCOPED(elf_image_fini) struct elf_image image = { 0 };
+	struct elf_image *image = &subject->dwarf_image;
 	struct mapping *writable = &subject->writable;
 	struct spool *readable = &subject->readable;
 
 	if (!mapping_init(writable, subject->fd, subject->file.size, true, err) ||
-	    !elf_image_init(&image, writable->data, writable->size, err))
+	    !elf_image_init(image, writable->data, writable->size, err))
 		return false;
-	if (image.type == ET_REL || image_needs_inflating(&image)) {
-		if (!make_readable(subject, &image, err) || !spool_seal(readable, err))
+	if (image->type == ET_REL || image_needs_inflating(image)) {
+		if (!make_readable(subject, image, err) || !spool_seal(readable, err))
 			return false;
-		elf_image_fini(&image);
+		elf_image_fini(image);
 		mapping_fini(writable);
-		if (!elf_image_init(&image, readable->data, readable->size, err))
+		if (!elf_image_init(image, readable->data, readable->size, err))
 			return false;
 	}
-	if (!check_strings(&image, err))
+	if (!check_strings(image, err))
 		return false;
 	elf_version(EV_CURRENT);
-	subject->elf = elf_memory((char *)image.data, image.size);
+	subject->elf = elf_memory((char *)image->data, image->size);
 	return subject->elf || fail(err, ERR_BAD_INPUT, "libelf: %s", elf_errmsg(-1));
 }
 

@@ -30,6 +30,7 @@ struct subject {
 	struct mapping file;
 	struct spool readable; /* what libdw is given, if it cannot read `file` */
 	struct mapping writable;
+	struct elf_image dwarf_image;
 	int fd;
 	Elf *elf;
 	Dwarf *dwarf;
@@ -56,6 +57,12 @@ DEFINE_AUTO_FREE(struct subject, subject_release)
  */
 MUST_CHECK bool subject_dwarf(struct subject *subject, struct catalog *catalog, Dwarf **dwarf,
 			      struct error *err);
+
+/* After subject_dwarf(): the image that libdw reads, with its DWARF relocated and inflated. */
+static inline const struct elf_image *subject_dwarf_image(const struct subject *subject)
+{
+	return &subject->dwarf_image;
+}
 
 /* The dwz supplement that subject_dwarf() has joined to it, or NULL. */
 static inline const struct subject *subject_supplement(const struct subject *subject)

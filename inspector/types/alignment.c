@@ -5,8 +5,7 @@
 #include "inspector/types/abi.h"
 
 enum {
-	ALIGNMENT_MAX = 1 << 28,
-	VECTOR_ALIGNMENT_MAX = 16,
+	ALIGNMENT_MAX = 1 << 28
 };
 
 static bool align_type(struct type_index *index, Dwarf_Die type, unsigned depth,
@@ -74,7 +73,10 @@ static bool align_record(struct type_index *index, Dwarf_Die *type, unsigned dep
 static bool align_scalar(struct type_index *index, Dwarf_Die *type, struct alignment *out,
 			 struct error *err)
 {
-	uint64_t size, encoding = 0, most = data_abi_of(&index->subject->image)->scalar_alignment;
+	const struct data_abi *abi = data_abi_of(&index->subject->image);
+	uint64_t most =
+		die_tag(type) == DW_TAG_array_type ? abi->vector_alignment : abi->scalar_alignment;
+	uint64_t size, encoding = 0;
 
 	if (!type_size(index, *type, &size, err))
 		return false;
@@ -83,9 +85,6 @@ static bool align_scalar(struct type_index *index, Dwarf_Die *type, struct align
 		size = elf_word_size(&index->subject->image);
 	else if (encoding == DW_ATE_complex_float)
 		size /= 2;
-	/* i386 aligns `double` to 4 bytes, but vectors to 16. */
-	if (die_tag(type) == DW_TAG_array_type && most < 8)
-		most = VECTOR_ALIGNMENT_MAX;
 	out->bytes = size ? MIN(size & -size, most) : 1;
 	return true;
 }

@@ -13,9 +13,17 @@ void describe_number(cJSON *object, const char *key, uint64_t number)
 
 void describe_source(Dwarf_Die *die, cJSON *object)
 {
+	Dwarf_Die root = unit_root_of(die);
+	const char *folder = die_is_void(&root) ? NULL : die_text(&root, DW_AT_comp_dir);
+	AUTO_BUFFER struct buffer path = { 0 };
 	uint64_t line;
+	const char *file = die_source(die, &line);
 
-	json_add_text(object, "file", die_source(die, &line));
+	/* A relative folder comes of a prefix map, which has made the files relative to its own
+	 * top. */
+	if (file && *file != '/' && folder && *folder == '/')
+		buffer_printf(&path, "%s/%s", folder, file);
+	json_add_text(object, "file", path.size ? buffer_text(&path) : file);
 	describe_number(object, "line", line ?: SIZE_UNKNOWN);
 }
 

@@ -1,14 +1,10 @@
 #include "inspector/types/index.h"
 
 #include "inspector/dwarf/units.h"
+#include "inspector/types/skim.h"
 
 enum {
 	SMALL_FILE_BYTES = 4 << 20
-};
-
-struct copy {
-	void *address;
-	uint32_t next;
 };
 
 struct builder {
@@ -18,7 +14,7 @@ struct builder {
 
 #define NAMES(index) BUFFER_ITEMS(&(index)->names, struct type_name)
 #define NAME_COUNT(index) BUFFER_COUNT(&(index)->names, struct type_name)
-#define COPIES(index) BUFFER_ITEMS(&(index)->copies, struct copy)
+#define COPIES(index) BUFFER_ITEMS(&(index)->copies, struct type_copy)
 
 struct type_name *type_index_find(const struct type_index *index, enum type_kind kind,
 				  const char *text)
@@ -55,38 +51,64 @@ static struct type_name *add_name(struct type_index *index, enum type_kind kind,
 		       : NULL;
 }
 
-static bool note_type(void *context, const struct walk_step *step, struct error *err)
+static bool add_sighting(void *context, const struct sighting *sighting, struct error *err)
 {
 	struct builder *builder = context;
 	struct type_index *index = builder->index;
-	enum type_kind kind = type_kind_of_tag(step->tag);
-	const char *text;
+	struct type_name *name = type_index_find(index, sighting->kind, sighting->name);
 
-	if (kind == TYPE_NONE)
-		return true;
-	if (!scopes_name(&index->scopes, step->die, &builder->qualified, &text, err))
+	if (!name && !(name = add_name(index, sighting->kind, sighting->name,
+				       sighting->name == buffer_text(&builder->qualified), err)))
 		return false;
-	if (!text)
+	if (sighting->is_declaration)
 		return true;
 
-	struct type_name *name =
-		type_index_find(index, kind, text)
-			?: add_name(index, kind, text, builder->qualified.size, err);
-	if (!name)
-		return false;
-	if (type_is_declaration(step->die))
-		return true;
-
-	size_t position = BUFFER_COUNT(&index->copies, struct copy);
-	struct copy *copy =
+	size_t position = BUFFER_COUNT(&index->copies, struct type_copy);
+	struct type_copy *copy =
 		position < UINT32_MAX ? buffer_extend(&index->copies, sizeof *copy) : NULL;
 	if (!copy)
 		return fail_no_memory(err);
-	*copy = (struct copy){ step->die->addr };
+	*copy = sighting->copy;
 	*(name->copy_count++ ? &COPIES(index)[name->last_copy].next : &name->first_copy) =
 		(uint32_t)position;
 	name->last_copy = (uint32_t)position;
 	return true;
+}
+
+static bool note_type(void *context, const struct walk_step *step, struct error *err)
+{
+	struct sighting sighting = { { step->die->addr }, type_kind_of_tag(step->tag) };
+	struct builder *builder = context;
+
+	if (sighting.kind == TYPE_NONE)
+		return true;
+	if (!scopes_name(&builder->index->scopes, step->die, &builder->qualified, &sighting.name,
+			 err))
+		return false;
+	sighting.is_declaration = type_is_declaration(step->die);
+	sighting.copy.outline = outline_of(step->die);
+	return !sighting.name || add_sighting(builder, &sighting, err);
+}
+
+static bool read_units(struct type_index *index, struct error *err)
+{
+	struct builder builder = { index };
+	bool done = true;
+
+	if (!units_collect(index->dwarf, &index->units, err))
+		return false;
+	if (!index->units.size)
+		return fail(err, ERR_BAD_INPUT, "it has no units in .debug_info");
+	for (size_t i = 0; done && i < BUFFER_COUNT(&index->units, struct unit); i++) {
+		struct unit *unit = &BUFFER_ITEMS(&index->units, struct unit)[i];
+		const struct elf_image *image = subject_dwarf_image(index->subject);
+
+		done = unit_can_be_skimmed(image, unit)
+			       ? unit_skim(image, unit, add_sighting, &builder, err)
+			       : unit_walk(&unit->root, WALK_LOCALS, note_type, &builder, err);
+	}
+	buffer_fini(&builder.qualified);
+	return done;
 }
 
 int type_name_compare(const struct type_name *a, const struct type_name *b)
@@ -139,34 +161,18 @@ static void index_free(void *attachment)
 }
 DEFINE_AUTO_FREE(struct type_index, index_free)
 
-static bool is_small(const struct type_index *index)
-{
-	size_t size = 0;
-
-	elf_rawfile(dwarf_getelf(index->dwarf), &size);
-	return size <= SMALL_FILE_BYTES;
-}
-
 static bool index_build(struct subject *subject, struct catalog *catalog, void **out,
 			struct error *err)
 {
 	AUTO(index_free) struct type_index *index = calloc(1, sizeof *index);
-	struct builder builder = { index };
 
 	if (!index)
 		return fail_no_memory(err);
 	index->subject = subject;
 	if (!subject_dwarf(subject, catalog, &index->dwarf, err))
 		return false;
-
-	bool done = units_collect(index->dwarf, &index->units, err) &&
-		    units_walk(&index->units, WALK_LOCALS, note_type, &builder, err);
-	buffer_fini(&builder.qualified);
-	if (done && !index->units.size)
-		done = fail(err, ERR_BAD_INPUT, "it has no units in .debug_info");
-	if (!done)
+	if (!read_units(index, err))
 		return fail_within(err, "%s has no usable DWARF", subject->identity.name);
-	index->small = is_small(index);
 	sort_names(index);
 	*out = TAKE(index);
 	return true;
@@ -180,30 +186,18 @@ bool type_index_of(struct subject *subject, struct catalog *catalog, struct type
 	return subject_attachment(subject, &type, catalog, (void **)out, err);
 }
 
-static bool sort_copies(const struct type_index *index, const struct type_name *name,
-			bool exhaustive, struct type_variants *variants, struct error *err)
-{
-	AUTO_FREE Dwarf_Die *dies = calloc(name->copy_count, sizeof *dies);
-	uint32_t at = name->first_copy;
-
-	if (!dies)
-		return fail_no_memory(err);
-	for (uint32_t i = 0; i < name->copy_count; i++, at = COPIES(index)[at].next)
-		if (!dwarf_die_addr_die(index->dwarf, COPIES(index)[at].address, &dies[i]))
-			return fail(err, ERR_BAD_INPUT, "DWARF: %s", dwarf_errmsg(-1));
-	return type_variants_init(variants, dies, name->copy_count, exhaustive, err) ||
-	       fail_within(err, "%s %.200s", type_kind_name(name->kind), name->text);
-}
-
 bool type_index_variants(struct type_index *index, struct type_name *name, bool exhaustive,
 			 struct type_variants *out, struct error *err)
 {
 	/* Kept apart, so that no answer depends on what was asked before. */
 	struct type_variants *variants = &name->variants[exhaustive];
+	struct copy_chain copies = { index->dwarf, COPIES(index), name->first_copy,
+				     name->copy_count };
 
-	if (name->copy_count && !variants->items &&
-	    !sort_copies(index, name, exhaustive || index->small, variants, err))
-		return false;
+	exhaustive |= subject_dwarf_image(index->subject)->size <= SMALL_FILE_BYTES;
+	if (copies.count && !variants->items &&
+	    !type_variants_init(variants, copies, exhaustive, err))
+		return fail_within(err, "%s %.200s", type_kind_name(name->kind), name->text);
 	*out = *variants;
 	return true;
 }

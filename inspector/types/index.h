@@ -34,7 +34,6 @@ struct type_index {
 	/* The rest is private. */
 	struct key_map positions; /* in `names` */
 	struct buffer copies;
-	bool small;
 };
 
 /* The subject owns the index. ERR_BAD_INPUT says why a file has no DWARF to index. */

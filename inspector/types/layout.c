@@ -54,6 +54,7 @@ static bool describe_field(struct unfolding *unfolding, const struct record_fiel
 	};
 	AUTO_BUFFER struct buffer storage = { 0 };
 	Dwarf_Die under = field->type, inner;
+	struct alignment natural = { 0 };
 	const char *name;
 
 	if (!field_name(unfolding->index, field, &storage, &name, err))
@@ -67,7 +68,10 @@ static bool describe_field(struct unfolding *unfolding, const struct record_fiel
 	if (!type_peel(&under, PEEL_TYPEDEFS, err) || !field_inner_record(field, &inner, err))
 		return false;
 	cJSON_AddBoolToObject(member, "aggregate", type_kind_has_members(type_kind_of(&under)));
-	if (field->alignment)
+	/* rustc states the alignment of every member, and gcc repeats that of its type. */
+	if (field->alignment && !type_alignment(unfolding->index, field->type, &natural, err))
+		return false;
+	if (field->alignment && field->alignment != natural.bytes)
 		json_add_uint(member, "alignment", field->alignment);
 	if (field->role != FIELD_MEMBER)
 		json_add_text(member, "role", roles[field->role]);

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 
 #include "inspector/dwarf/member.h"
+#include "inspector/dwarf/units.h"
 
 enum {
 	/* Parameters can share types, so the text could double with each level. */
@@ -106,6 +107,16 @@ static void bind_pointer(struct declarator *declarator)
 	declarator->after_pointer = false;
 }
 
+/* Other languages can point to an array of a struct from inside it. C can point to its element. */
+static bool must_decay(const struct speller *speller, Dwarf_Die *array,
+		       const struct declarator *declarator)
+{
+	Dwarf_Die root = unit_root_of(array);
+
+	return speller->name_type && declarator->after_pointer && unit_language(&root) &&
+	       unit_has_scopes(&root);
+}
+
 static bool add_dimensions(struct spelling *spelling, Dwarf_Die *type,
 			   struct declarator *declarator)
 {
@@ -113,6 +124,8 @@ static bool add_dimensions(struct spelling *spelling, Dwarf_Die *type,
 	bool bound = spelling->speller->bound_arrays;
 	uint64_t count;
 
+	if (must_decay(spelling->speller, type, declarator))
+		return true;
 	bind_pointer(declarator);
 	while (children_next(&each)) {
 		if (each.tag != DW_TAG_subrange_type)

@@ -100,24 +100,16 @@ static bool summarize_units(const struct type_index *index, cJSON *answer, struc
 	return true;
 }
 
-/* Of the image that libdw reads, in which they are inflated. */
-static bool summarize_sections(Dwarf *dwarf, cJSON *list, struct error *err)
+static void summarize_sections(const struct elf_image *image, cJSON *list)
 {
-	SCOPED(elf_image_fini) struct elf_image image = { 0 };
-	size_t size = 0;
-	char *data = elf_rawfile(dwarf_getelf(dwarf), &size);
-
-	if (!elf_image_init(&image, (uint8_t *)data, size, err))
-		return false;
-	for (uint32_t i = 0; i < image.section_count; i++) {
-		if (!elf_section_is_debug(&image.sections[i]))
+	for (uint32_t i = 0; i < image->section_count; i++) {
+		if (!elf_section_is_debug(&image->sections[i]))
 			continue;
 
 		cJSON *item = json_append_object(list);
-		json_add_text(item, "name", image.sections[i].name);
-		json_add_uint(item, "size", image.sections[i].size);
+		json_add_text(item, "name", image->sections[i].name);
+		json_add_uint(item, "size", image->sections[i].size);
 	}
-	return true;
 }
 
 bool query_dwarf_summary(struct query *query, struct error *err)
@@ -142,8 +134,7 @@ bool query_dwarf_summary(struct query *query, struct error *err)
 		      BUFFER_COUNT(&definitions->functions, struct definition));
 	json_add_uint(answer, "variables",
 		      BUFFER_COUNT(&definitions->variables, struct definition));
-	return (summarize_units(index, answer, err) &&
-		summarize_sections(index->dwarf, cJSON_AddArrayToObject(answer, "sections"),
-				   err)) ||
-	       fail_without_answer(query);
+	summarize_sections(subject_dwarf_image(index->subject),
+			   cJSON_AddArrayToObject(answer, "sections"));
+	return summarize_units(index, answer, err) || fail_without_answer(query);
 }

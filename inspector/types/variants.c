@@ -13,18 +13,22 @@ struct outline {
 	uint32_t copies, last, variant;
 };
 
+struct member {
+	void *address;
+	uint32_t group;
+};
+
 struct sorting {
-	Dwarf_Die *dies;
-	uint32_t count;
-	struct buffer outlines; /* a position in `groups` for each copy */
-	struct buffer groups;   /* of struct outline */
+	struct copy_chain copies;
+	struct buffer members; /* of struct member, one for each copy */
+	struct buffer groups;  /* of struct outline */
 	struct buffer variants;
 	struct key_map group_of_outline, variant_of_fingerprint, memo;
 };
 
 static void sorting_fini(struct sorting *sorting)
 {
-	buffer_fini(&sorting->outlines);
+	buffer_fini(&sorting->members);
 	buffer_fini(&sorting->groups);
 	buffer_fini(&sorting->variants);
 	key_map_fini(&sorting->group_of_outline);
@@ -32,18 +36,21 @@ static void sorting_fini(struct sorting *sorting)
 	key_map_fini(&sorting->memo);
 }
 
-static uint64_t outline_of(Dwarf_Die *die)
+static int add_term(Dwarf_Attribute *attribute, void *outline)
 {
-	static const unsigned attributes[] = { DW_AT_byte_size, DW_AT_decl_line, DW_AT_decl_column,
-					       DW_AT_encoding };
-	uint64_t values[COUNT_OF(attributes)] = { 0 }, hash = 0;
+	Dwarf_Word value;
 
-	for (size_t i = 0; i < COUNT_OF(attributes); i++) {
-		if (dwarf_hasattr(die, attributes[i]))
-			die_number(die, attributes[i], &values[i]);
-		hash = hash_number(hash, values[i]);
-	}
-	return hash;
+	if (dwarf_formudata(attribute, &value) == 0)
+		*(uint32_t *)outline += outline_term(attribute->code, value);
+	return DWARF_CB_OK;
+}
+
+uint32_t outline_of(Dwarf_Die *die)
+{
+	uint32_t outline = 0;
+
+	dwarf_getattrs(die, add_term, &outline, 0);
+	return outline;
 }
 
 /* The position in `items` of the item for `key`, which is added as zeros if it is new. */
@@ -65,42 +72,55 @@ static bool intern(struct key_map *map, uint64_t key, struct buffer *items, size
 
 static bool group_copies(struct sorting *sorting, struct error *err)
 {
-	for (uint32_t i = 0; i < sorting->count; i++) {
-		uint32_t position;
+	const struct type_copy *all = sorting->copies.all;
 
-		if (!intern(&sorting->group_of_outline, outline_of(&sorting->dies[i]),
-			    &sorting->groups, sizeof(struct outline), &position, err))
+	for (uint32_t i = 0, at = sorting->copies.first; i < sorting->copies.count;
+	     i++, at = all[at].next) {
+		struct member member = { all[at].address };
+
+		if (!intern(&sorting->group_of_outline, all[at].outline + UINT64_C(1),
+			    &sorting->groups, sizeof(struct outline), &member.group, err))
 			return false;
-		BUFFER_ITEMS(&sorting->groups, struct outline)[position].copies++;
-		BUFFER_ITEMS(&sorting->groups, struct outline)[position].last = i;
-		buffer_append(&sorting->outlines, &position, sizeof position);
+		BUFFER_ITEMS(&sorting->groups, struct outline)[member.group].copies++;
+		BUFFER_ITEMS(&sorting->groups, struct outline)[member.group].last = i;
+		buffer_append(&sorting->members, &member, sizeof member);
 	}
-	return buffer_check(&sorting->outlines, err);
+	return buffer_check(&sorting->members, err);
+}
+
+/* Sets *position to that of the copy's variant, which may be new. */
+static bool classify(struct sorting *sorting, void *address, uint32_t *position, struct error *err)
+{
+	struct type_variant found = { 0 };
+
+	key_map_fini(&sorting->memo);
+	if (!dwarf_die_addr_die(sorting->copies.dwarf, address, &found.die))
+		return fail(err, ERR_BAD_INPUT, "DWARF: %s", dwarf_errmsg(-1));
+	if (!type_fingerprint(&sorting->memo, &found.die, &found.fingerprint, err) ||
+	    !intern(&sorting->variant_of_fingerprint, found.fingerprint, &sorting->variants,
+		    sizeof found, position, err))
+		return false;
+
+	struct type_variant *variant =
+		&BUFFER_ITEMS(&sorting->variants, struct type_variant)[*position];
+	if (!variant->copies)
+		*variant = found;
+	return true;
 }
 
 static bool compare_copies(struct sorting *sorting, bool exhaustive, struct error *err)
 {
-	for (uint32_t i = 0, groups_met = 0; i < sorting->count; i++) {
-		uint32_t position = BUFFER_ITEMS(&sorting->outlines, uint32_t)[i];
-		struct outline *group = &BUFFER_ITEMS(&sorting->groups, struct outline)[position];
-		Dwarf_Die *die = &sorting->dies[i];
-		bool first = position == groups_met;
-		uint64_t fingerprint = 0;
+	for (uint32_t i = 0, groups_met = 0; i < sorting->copies.count; i++) {
+		const struct member *member = &BUFFER_ITEMS(&sorting->members, struct member)[i];
+		struct outline *group =
+			&BUFFER_ITEMS(&sorting->groups, struct outline)[member->group];
+		bool first = member->group == groups_met;
 
 		groups_met += first;
-		if (exhaustive || first || i == group->last || group->copies <= FEW_COPIES) {
-			key_map_fini(&sorting->memo);
-			if (!type_fingerprint(&sorting->memo, die, &fingerprint, err) ||
-			    !intern(&sorting->variant_of_fingerprint, fingerprint,
-				    &sorting->variants, sizeof(struct type_variant),
-				    &group->variant, err))
-				return false;
-		}
-
-		struct type_variant *variant =
-			&BUFFER_ITEMS(&sorting->variants, struct type_variant)[group->variant];
-		if (!variant->copies++)
-			*variant = (struct type_variant){ *die, fingerprint, 1 };
+		if ((exhaustive || first || i == group->last || group->copies <= FEW_COPIES) &&
+		    !classify(sorting, member->address, &group->variant, err))
+			return false;
+		BUFFER_ITEMS(&sorting->variants, struct type_variant)[group->variant].copies++;
 	}
 	return true;
 }
@@ -117,10 +137,10 @@ static int by_copies(const void *left, const void *right)
 	return (first > second) - (first < second);
 }
 
-bool type_variants_init(struct type_variants *variants, Dwarf_Die *copies, uint32_t count,
-			bool exhaustive, struct error *err)
+bool type_variants_init(struct type_variants *variants, struct copy_chain copies, bool exhaustive,
+			struct error *err)
 {
-	SCOPED(sorting_fini) struct sorting sorting = { copies, count };
+	SCOPED(sorting_fini) struct sorting sorting = { copies };
 
 	if (!group_copies(&sorting, err) || !compare_copies(&sorting, exhaustive, err))
 		return false;

@@ -1,0 +1,233 @@
+#include "inspector/types/skim.h"
+
+#include <sys/param.h>
+
+#include "inspector/addresses/source/abbreviations.h"
+
+enum {
+	VARIES = -1,
+	PREFETCH_DISTANCE = 2048,
+	PREFETCH_STEP = 64,
+};
+
+/* What to do with the DIEs of one abbreviation. */
+struct plan {
+	enum type_kind kind; /* TYPE_NONE unless they are named types */
+	int size;            /* of their attributes, or VARIES */
+	int sibling_at; /* where among those a 4-byte reference leads past the children; or VARIES
+			 */
+};
+
+struct skimmer {
+	Dwarf *dwarf;
+	struct debug_sections sections;
+	struct unit_header header;
+	struct abbreviations table;
+	struct plan *plans;
+	struct cursor c;
+	size_t prefetched;
+};
+
+static void skimmer_fini(struct skimmer *skimmer)
+{
+	abbreviations_fini(&skimmer->table);
+	free(skimmer->plans);
+}
+
+static struct cursor cursor_of(const struct elf_image *image, const char *name)
+{
+	const struct elf_section *section = elf_find_section(image, name);
+
+	return cursor_over(name, section ? elf_section_bytes(section) : NO_BYTES,
+			   image->big_endian);
+}
+
+bool unit_can_be_skimmed(const struct elf_image *image, struct unit *unit)
+{
+	struct bytes info = cursor_of(image, ".debug_info").bytes;
+	uint64_t offset = dwarf_dieoffset(&unit->root);
+	uint8_t address_size = 0;
+	Dwarf_Die root;
+
+	dwarf_diecu(&unit->root, &root, &address_size, NULL);
+	return offset < info.size && info.data + offset == unit->root.addr &&
+	       (address_size == 4 || address_size == 8) && !unit_has_scopes(&unit->root);
+}
+
+/* A form has a fixed size if it takes as many bytes to say all zeros as to say all ones. */
+static int size_of_form(const struct encoding *encoding, uint64_t form)
+{
+	static const uint8_t zeros[16];
+	static const uint64_t ones[2] = { UINT64_MAX, UINT64_MAX };
+	struct cursor low = cursor_over("", BYTES_OF(zeros), false);
+	struct cursor high = cursor_over("", BYTES_OF(ones), false);
+
+	if (form == DW_FORM_indirect)
+		return VARIES;
+	form_read(&low, encoding, &form);
+	form_read(&high, encoding, &form);
+	return !low.failed && !high.failed && low.offset == high.offset ? (int)low.offset : VARIES;
+}
+
+static const struct attribute_shape *shapes_of(const struct skimmer *skimmer,
+					       const struct abbreviation *entry)
+{
+	const struct attribute_shape *all =
+		BUFFER_ITEMS(&skimmer->table.attributes, struct attribute_shape);
+
+	return all ? all + entry->first_attribute : NULL;
+}
+
+static bool make_plans(struct skimmer *skimmer, struct error *err)
+{
+	const struct abbreviation *all = BUFFER_ITEMS(&skimmer->table.entries, struct abbreviation);
+	size_t count = BUFFER_COUNT(&skimmer->table.entries, struct abbreviation);
+	int sizes[DW_FORM_addrx4 + 1];
+
+	skimmer->plans = calloc(count + 1, sizeof *skimmer->plans);
+	if (!skimmer->plans)
+		return fail_no_memory(err);
+	for (size_t form = 0; form < COUNT_OF(sizes); form++)
+		sizes[form] = size_of_form(&skimmer->header.encoding, form);
+	for (size_t i = 0; i < count; i++) {
+		const struct attribute_shape *shapes = shapes_of(skimmer, &all[i]);
+		int tag = (int)all[i].tag;
+		bool holds_types = tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
+		struct plan plan = { .sibling_at = VARIES };
+
+		for (size_t j = 0; j < all[i].attribute_count; j++) {
+			uint64_t form = shapes[j].form;
+			int size = form < COUNT_OF(sizes) ? sizes[form] : VARIES;
+
+			if (shapes[j].name == DW_AT_name)
+				plan.kind = type_kind_of_tag(tag);
+			if (shapes[j].name == DW_AT_sibling && form == DW_FORM_ref4 && !holds_types)
+				plan.sibling_at = plan.size;
+			plan.size =
+				plan.size == VARIES || size == VARIES ? VARIES : plan.size + size;
+		}
+		skimmer->plans[i] = plan;
+	}
+	return true;
+}
+
+static bool skimmer_init(struct skimmer *skimmer, const struct elf_image *image, struct unit *unit,
+			 struct error *err)
+{
+	struct unit_header *header = &skimmer->header;
+	struct encoding *encoding = &header->encoding;
+	Dwarf_Die root;
+
+	skimmer->dwarf = dwarf_cu_getdwarf(unit->root.cu);
+	skimmer->sections.abbrev = cursor_of(image, ".debug_abbrev");
+	skimmer->sections.str = cursor_of(image, ".debug_str");
+	skimmer->c = cursor_of(image, ".debug_info");
+	header->sections = &skimmer->sections;
+	header->first_die = dwarf_dieoffset(&unit->root);
+	header->offset = header->first_die - dwarf_cuoffset(&unit->root);
+	dwarf_cu_die(unit->root.cu, &root, &encoding->version, &header->abbrev_offset,
+		     &encoding->address_size, NULL, NULL, NULL);
+	cursor_seek(&skimmer->c, header->offset);
+	cursor_enter_unit(&skimmer->c, &encoding->offset_size);
+	cursor_seek(&skimmer->c, header->first_die);
+	return abbreviations_init(&skimmer->table, header, err) && make_plans(skimmer, err);
+}
+
+/* subject_dwarf() has made sure that the last string of .debug_str ends. */
+static const char *name_at(const struct skimmer *skimmer, void *address, uint64_t form,
+			   uint64_t value)
+{
+	struct bytes strings = skimmer->sections.str.bytes;
+	Dwarf_Die die;
+
+	if (form == DW_FORM_strp)
+		return value < strings.size ? (const char *)strings.data + value : NULL;
+	if (form == DW_FORM_string)
+		return skimmer->c.failed ? NULL : (const char *)skimmer->c.bytes.data + value;
+	return dwarf_die_addr_die(skimmer->dwarf, address, &die) ? die_name(&die) : NULL;
+}
+
+static void read_type(struct skimmer *skimmer, const struct abbreviation *entry,
+		      struct sighting *sighting)
+{
+	const struct attribute_shape *shapes = shapes_of(skimmer, entry);
+
+	for (size_t i = 0; i < entry->attribute_count; i++) {
+		uint64_t form = shapes[i].form, name = shapes[i].name;
+		uint64_t value = form_read(&skimmer->c, &skimmer->header.encoding, &form);
+
+		if (name == DW_AT_name)
+			sighting->name = name_at(skimmer, sighting->copy.address, form, value);
+		else if (name == DW_AT_declaration || name == DW_AT_signature)
+			sighting->is_declaration |= value || form != DW_FORM_flag;
+		else
+			sighting->copy.outline += outline_term(name, value + shapes[i].constant);
+	}
+}
+
+static void skip_attributes(struct skimmer *skimmer, const struct abbreviation *entry)
+{
+	const struct attribute_shape *shapes = shapes_of(skimmer, entry);
+
+	for (size_t i = 0; i < entry->attribute_count; i++)
+		form_read(&skimmer->c, &skimmer->header.encoding, &(uint64_t){ shapes[i].form });
+}
+
+/* The CPU does not foresee the jumps to siblings, and would wait for memory at each. */
+static void prefetch(struct skimmer *skimmer)
+{
+	const struct cursor *c = &skimmer->c;
+	size_t end = MIN(c->offset + PREFETCH_DISTANCE, c->bytes.size);
+	size_t at = MAX(skimmer->prefetched, c->offset);
+
+	for (; at < end; at += PREFETCH_STEP)
+		__builtin_prefetch(c->bytes.data + at);
+	skimmer->prefetched = at;
+}
+
+bool unit_skim(const struct elf_image *image, struct unit *unit, sighting_visitor *visit,
+	       void *context, struct error *err)
+{
+	SCOPED(skimmer_fini) struct skimmer skimmer = { 0 };
+	struct cursor *c = &skimmer.c;
+
+	if (!skimmer_init(&skimmer, image, unit, err))
+		return false;
+	while (cursor_remaining(c)) {
+		struct sighting sighting = { { (void *)(c->bytes.data + c->offset) } };
+		uint64_t code = cursor_uleb(c);
+
+		if (!code)
+			continue;
+
+		const struct abbreviation *entry = abbreviations_find(&skimmer.table, code);
+		if (!entry)
+			return cursor_error(c, err, "unknown abbreviation");
+
+		const struct plan *plan =
+			&skimmer.plans[entry -
+				       BUFFER_ITEMS(&skimmer.table.entries, struct abbreviation)];
+		const uint8_t *attributes = c->bytes.data + c->offset;
+		sighting.kind = plan->kind;
+		if (plan->kind != TYPE_NONE)
+			read_type(&skimmer, entry, &sighting);
+		else if (plan->size != VARIES)
+			cursor_bytes(c, (uint64_t)plan->size);
+		else
+			skip_attributes(&skimmer, entry);
+		if (c->failed)
+			break;
+		if (sighting.name && *sighting.name && !visit(context, &sighting, err))
+			return false;
+		if (plan->sibling_at != VARIES) {
+			uint64_t sibling =
+				skimmer.header.offset +
+				load_uint(attributes + plan->sibling_at, 4, c->big_endian);
+
+			c->failed = sibling < c->offset;
+			cursor_seek(c, sibling);
+			prefetch(&skimmer);
+		}
+	}
+	return !c->failed || cursor_error(c, err, "malformed entry");
+}

@@ -1,0 +1,26 @@
+/*
+ * Finds the named types of a C unit without libdw, which would decode each DIE again for its tag,
+ * its name, its sibling and every other question. A kernel has millions of them.
+ */
+#pragma once
+
+#include "inspector/dwarf/type_kind.h"
+#include "inspector/dwarf/units.h"
+#include "inspector/types/variants.h"
+#include "relocator/elf_image.h"
+
+struct sighting {
+	struct type_copy copy;
+	enum type_kind kind;
+	const char *name; /* lives as long as the file */
+	bool is_declaration;
+};
+
+typedef bool sighting_visitor(void *context, const struct sighting *sighting, struct error *err);
+
+/* Whether unit_skim() can read the unit. `image` is the one that libdw reads. */
+bool unit_can_be_skimmed(const struct elf_image *image, struct unit *unit);
+
+/* Visits types in functions too. */
+MUST_CHECK bool unit_skim(const struct elf_image *image, struct unit *unit, sighting_visitor *visit,
+			  void *context, struct error *err);

@@ -1,0 +1,160 @@
+"""Types in DWARF that is packed, shared, split, missing or malicious."""
+
+import shutil
+
+import pytest
+
+from tests.support.handmade_dwarf import CPP, RUST, assemble, die
+from tests.support.layouts import ask, build_with_gcc, compile_for, layout_of, pahole, sample
+from tests.support.programs import relinfo, run
+
+NAMES = ["holes", "bits", "nested", "everything", "elsewhere"]
+
+
+def refusal(*arguments):
+    result = relinfo(*arguments, check=False)
+    assert result.returncode == 1, result.stdout
+    return result.stderr
+
+
+@pytest.fixture(scope="module")
+def plain(tmp_path_factory):
+    return build_with_gcc(tmp_path_factory.mktemp("plain") / "plain.so", "shapes.c other.c")
+
+
+def check_like(plain, file, *flags):
+    expected = pahole(plain)
+    for name in NAMES:
+        answer = ask("type", file, "struct", name, *flags)
+        assert ({layout_of(answer)}, answer["alternatives"]) == (expected[name], [])
+        assert answer["file"].endswith(".c")
+    ref = ask("type", file, "everything", *flags)["members"][0]["ref"]
+    assert ask("type", file, ref["name"], "--id", ref["id"], *flags)["size"] == 32
+    assert len(ask("type", file, "twin", *flags)["alternatives"]) == 1
+
+
+@pytest.mark.parametrize("flags", [
+    "-flto", "-gz", "-gdwarf64", "-gdwarf-4 -fdebug-types-section", "-gdwarf-5 -fdebug-types-section",
+])
+def test_other_forms_of_dwarf_give_the_same_layouts(flags, plain, tmp_path):
+    check_like(plain, build_with_gcc(tmp_path / "other.so", "shapes.c other.c", *flags.split()))
+
+
+@pytest.mark.parametrize("version", ["-gdwarf-4", "-gdwarf-5"])
+def test_type_units_in_an_object_file(version):
+    module = sample("classes.cc", "x86_64", version, "-fdebug-types-section", "-fstandalone-debug")
+    assert ask("type", module.full, "shapes::square")["members"][2]["size"] == 16
+
+
+@pytest.fixture(scope="module")
+def shrunk(plain, tmp_path_factory):
+    """A library whose types dwz has moved to a supplement, and that supplement."""
+    folder = tmp_path_factory.mktemp("dwz")
+    first = shutil.copy(plain, folder / "first.so")
+    others = [build_with_gcc(folder / "second.so", "shapes.c other.c versions.c"),
+              build_with_gcc(folder / "third.so", "versions.c")]
+    run("dwz", "-m", folder / "common.debug", first, *others)
+    return first, folder / "common.debug"
+
+
+def test_types_in_a_dwz_supplement(plain, shrunk):
+    library, supplement = shrunk
+    assert ask("type", library, "holes", "--with", supplement)["id"].startswith("s")
+    check_like(plain, library, "--with", supplement)
+
+
+def test_the_types_of_a_supplements_other_users_are_not_the_files(shrunk):
+    assert ask("type", shrunk[1], "device")["size"] == 24
+    assert "has no type device" in refusal("type", shrunk[0], "device", "--with", shrunk[1])
+
+
+def test_a_missing_supplement_is_named(shrunk):
+    assert "common.debug" in refusal("type", shrunk[0], "holes")
+
+
+@pytest.mark.parametrize("version", ["-gdwarf-4", "-gdwarf-5"])
+def test_a_missing_dwo_file_is_named(version, tmp_path):
+    library = build_with_gcc(tmp_path / "split.so", "shapes.c", "-gsplit-dwarf", version)
+    assert "shapes.dwo is missing" in refusal("type", library, "holes")
+    assert ask("dwarf", library)["split_units"] == 1
+
+
+def test_a_stripped_file_says_why_it_has_no_types():
+    assert "has no usable DWARF" in refusal("type", sample("shapes.c other.c").stripped, "holes")
+
+
+def holder(label, name="s"):
+    return die("struct", name, 8, label=name, children=[die("member", "m", label, 0)])
+
+
+def doubling(kind, child, *values):
+    """Sixty levels from t0, each of which has the next one twice."""
+    levels = [die(kind, *values, label=f"t{i}", children=[child(f"t{i + 1}")] * 2) for i in range(60)]
+    return [*levels, die("base", "long", 8, label="t60")]
+
+
+MALICIOUS = {
+    "typedef of itself": [holder("t"), die("typedef", "t", "t", label="t")],
+    "qualifier of itself": [holder("t"), die("const", "t", label="t")],
+    "pointer to itself": [holder("t"), die("pointer", "t", label="t")],
+    "array of itself": [holder("t"), die("array", "t", label="t", children=[die("subrange", 1)])],
+    "struct in itself": [holder("s")],
+    "function taking itself": [
+        holder("t"), die("function", label="t", children=[die("parameter", "t")]),
+    ],
+    "deep structs": [
+        holder("t0"), *(holder(f"t{i + 1}", f"t{i}") for i in range(5000)),
+        die("base", "long", 8, label="t5000"),
+    ],
+    "doubling structs": [
+        holder("t0"), *doubling("struct", lambda label: die("member", "", label, 0), "", 8),
+    ],
+    "doubling parameters": [
+        holder("p"), die("pointer", "t0", label="p"),
+        *doubling("function", lambda label: die("parameter", label)),
+    ],
+    "huge array": [
+        holder("t"), die("array", "b", label="t", children=[die("subrange", 1 << 62)]),
+        die("base", "long", 8, label="b"),
+    ],
+    "reference past the unit": [holder("end + 100")],
+}
+
+
+@pytest.mark.parametrize("case", MALICIOUS)
+def test_malicious_dwarf_ends_in_an_error(case, tmp_path):
+    file = assemble(tmp_path / "bad.o", MALICIOUS[case])
+    for command in ("type", file, "s"), ("type", file, "s", "--format=c"), ("diff", file, file, "s"):
+        message = refusal(*command)
+        assert "DWARF entry at 0x" in message or "unfolds to more than" in message
+
+
+def test_a_rust_enum_has_a_discriminant_and_variants_that_overlap(tmp_path):
+    variants = [die("variant", children=[die("member", name, "s", 0)]) for name in "AB"]
+    part = die("variant part", children=[die("member", "", "u8", 0), *variants])
+    file = assemble(tmp_path / "rust.o", [
+        die("namespace", "crate", children=[die("struct", "E", 8, children=[part])]),
+        holder("u8"), die("base", "u8", 1, label="u8"),
+    ], RUST)
+    members = ask("type", file, "crate::E")["members"]
+    assert [(member["name"], member["role"]) for member in members] == [
+        (None, "discriminant"), ("A", "variant"), ("B", "variant"),
+    ]
+    header = relinfo("type", file, "crate::E", "--format=c").stdout
+    check = '_Static_assert(__builtin_offsetof(struct crate_E, B) == 0, "");'
+    compile_for("x86_64", header + check, "-fsyntax-only")
+
+
+def test_absurdly_deep_namespaces_end_in_an_error(tmp_path):
+    nest = die("base", "long", 8)
+    for _ in range(1000):
+        nest = die("namespace", "n", children=[nest])
+    assert "nested too deeply" in refusal("dwarf", assemble(tmp_path / "deep.o", [nest], CPP))
+
+
+def test_control_characters_reach_neither_a_terminal_nor_a_compiler(tmp_path):
+    member = die("member", r"x\033[2J*/", "b", 0)
+    dies = [die("struct", "s", 8, children=[member]), die("base", "long", 8, label="b")]
+    file = assemble(tmp_path / "odd.o", dies)
+    assert r"long x\x1b[2J*/;" in relinfo("type", file, "s").stdout
+    assert "long x_2J_;" in relinfo("type", file, "s", "--format=c").stdout
