@@ -180,10 +180,7 @@ struct elf_section *elf_find_section(const struct elf_image *image, const char *
 
 bool elf_section_is_debug(const struct elf_section *section)
 {
-	bool holds_data = section->type == SHT_PROGBITS ||
-			  (section->type >= SHT_LOPROC && section->type <= SHT_HIPROC);
-
-	return holds_data && !(section->flags & SHF_ALLOC) &&
+	return elf_section_holds_data(section) && !(section->flags & SHF_ALLOC) &&
 	       (text_starts_with(section->name, ".debug_") ||
 		text_starts_with(section->name, ".zdebug_") ||
 		text_starts_with(section->name, ".gnu.debuglto_.debug_"));

@@ -59,6 +59,13 @@ static inline unsigned elf_word_size(const struct elf_image *image)
 /* The first section of that name, or NULL. */
 struct elf_section *elf_find_section(const struct elf_image *image, const char *name);
 
+/* Whether it holds a program's or a producer's bytes, rather than none or one of ELF's tables. */
+static inline bool elf_section_holds_data(const struct elf_section *section)
+{
+	return section->type == SHT_PROGBITS ||
+	       (section->type >= SHT_LOPROC && section->type <= SHT_HIPROC);
+}
+
 /* Whether it is a non-allocated DWARF section, compressed or not. */
 bool elf_section_is_debug(const struct elf_section *section);
 

@@ -114,15 +114,16 @@ static void put_section_header(struct output *out, const struct elf_section *sec
 }
 
 /*
- * Gives new offsets, from `start`, to the sections at or after offset `fixed_end`, and returns that
- * of the section headers.
+ * Gives new offsets, from `start`, to the sections that can move, and returns that of the section
+ * headers. Unless `fixed_end` is 0, those before it cannot, nor any allocated one.
  */
 static uint64_t pack_sections(struct elf_image *image, uint64_t fixed_end, uint64_t start)
 {
 	for (uint32_t i = 1; i < image->section_count; i++) {
 		struct elf_section *section = &image->sections[i];
 
-		if (section->type == SHT_NULL || section->offset < fixed_end)
+		if (section->type == SHT_NULL || section->offset < fixed_end ||
+		    (fixed_end && section->flags & SHF_ALLOC))
 			continue;
 		if (elf_section_bytes(section).size)
 			start = align_up(start, MIN(section->alignment, FILE_ALIGNMENT_MAX));
@@ -175,8 +176,7 @@ bool elf_write(struct elf_image *image, const struct planned_segment *segments,
 	return put_sections(&output, 0, section_table, err);
 }
 
-/* The end of what cannot move: headers, segments, allocated sections and all that lies among them.
- */
+/* The end of what cannot move: headers, segments, allocated sections and all among them. */
 static uint64_t end_of_loaded_part(const struct elf_image *image)
 {
 	uint64_t end = ELF_SIZEOF(image, Ehdr);

@@ -15,7 +15,7 @@
 
 struct engine {
 	const struct elf_image *image;
-	const struct arch *arch;
+	const struct arch *arch; /* one with no rules, if we do not know the CPU */
 	enum engine_scope scope;
 	uint64_t tls_start;
 	struct elf_symbols symbols;
@@ -150,6 +150,11 @@ static bool add_to_group(const struct engine *engine, struct pass *pass,
 		group->unknowable |= section_is_movable(pass->target);
 	} else if (rule->operation == RELOC_TLS_OFFSET) {
 		operand -= engine->tls_start + engine->arch->tls_bias;
+		group->unknowable = true;
+	} else if (rule->operation == RELOC_SET && engine->operands[entry->symbol].thread_local) {
+		/* Some compilers write a TLS offset as if it were an
+		 * address. */
+		operand -= engine->tls_start;
 		group->unknowable = true;
 	}
 	group->value += rule->operation == RELOC_SUB ? -operand : operand;
@@ -353,7 +358,7 @@ static void pass_fini(struct pass *pass)
 
 static uint32_t offset_type_of(const struct arch *arch)
 {
-	for (size_t i = 0; arch && i < arch->rule_count; i++)
+	for (size_t i = 0; i < arch->rule_count; i++)
 		if (arch->rules[i].operation == RELOC_SET && arch->rules[i].field == FIELD_32)
 			return arch->rules[i].type;
 	return 0;
@@ -370,8 +375,7 @@ static bool run_pass(const struct engine *engine, struct elf_section *section, s
 	    section->link != (uint32_t)(engine->symbols.table - image->sections))
 		return fail(err, ERR_BAD_INPUT, "%s: section %u is not the symbol table",
 			    section->name, section->link);
-	pass.fields_hold_addends =
-		!pass.entries.has_addends || (engine->arch && engine->arch->fields_hold_addends);
+	pass.fields_hold_addends = !pass.entries.has_addends || engine->arch->fields_hold_addends;
 	pass.offset_type = offset_type_of(engine->arch);
 	pass.kept = calloc(pass.entries.count / 64 + 1, sizeof *pass.kept);
 	if (!pass.kept)
@@ -387,20 +391,30 @@ static void engine_fini(struct engine *engine)
 	free(engine->operands);
 }
 
-bool engine_run(struct elf_image *image, enum engine_scope scope, struct relocation_report *report,
-		struct error *err)
+static bool engine_init(struct engine *engine, const struct elf_image *image,
+			enum engine_scope scope, struct relocation_report *report,
+			struct error *err)
 {
-	SCOPED(engine_fini)
-	struct engine engine = {
+	static const struct arch unknown;
+	const struct arch *arch = arch_find(image->machine);
+
+	*engine = (struct engine){
 		.image = image,
-		.arch = arch_find(image->machine),
+		.arch = arch ? arch : &unknown,
 		.scope = scope,
 		.tls_start = engine_tls_start(image),
 		.report = report,
 	};
+	return elf_symbols_find(image, SHT_SYMTAB, &engine->symbols, err) &&
+	       operands_new(&engine->symbols, engine->arch, &engine->operands, err);
+}
 
-	if (!elf_symbols_find(image, SHT_SYMTAB, &engine.symbols, err) ||
-	    !operands_new(&engine.symbols, engine.arch, &engine.operands, err))
+bool engine_run(struct elf_image *image, enum engine_scope scope, struct relocation_report *report,
+		struct error *err)
+{
+	SCOPED(engine_fini) struct engine engine = { 0 };
+
+	if (!engine_init(&engine, image, scope, report, err))
 		return false;
 	for (uint32_t i = 1; i < image->section_count; i++) {
 		struct elf_section *section = &image->sections[i];
@@ -410,4 +424,17 @@ bool engine_run(struct elf_image *image, enum engine_scope scope, struct relocat
 			return false;
 	}
 	return true;
+}
+
+bool engine_run_section(struct elf_image *image, struct elf_section *relocations, struct error *err)
+{
+	SCOPED(engine_fini) struct engine engine = { 0 };
+	struct relocation_report report = { 0 };
+
+	if (!elf_section_is_relocations(relocations) || relocations->info >= image->section_count ||
+	    !elf_section_holds_data(&image->sections[relocations->info]))
+		return fail(err, ERR_BAD_INPUT, "%s: section %u cannot be relocated",
+			    relocations->name, relocations->info);
+	return engine_init(&engine, image, RESOLVE_ALL, &report, err) &&
+	       run_pass(&engine, relocations, err);
 }

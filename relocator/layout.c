@@ -75,8 +75,7 @@ bool layout_apply(const struct layout *layout, struct elf_image *image, struct e
 	for (size_t i = 0; i < given_count; i++) {
 		struct elf_section *section = find_allocated(image, given[i].name);
 
-		/* /sys/module/NAME/sections also lists .symtab and .strtab, which have no address
-		 * here. */
+		/* /sys/module/NAME/sections also lists .symtab and .strtab. */
 		if (!section && elf_find_section(image, given[i].name))
 			continue;
 		if (!section)

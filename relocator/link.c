@@ -99,13 +99,25 @@ static void plan_segments(const struct elf_image *image, const struct buffer *se
 		if ((type == PT_NOTE && section->type != SHT_NOTE) ||
 		    (type == PT_TLS && !(section->flags & SHF_TLS)))
 			continue;
-		/* A segment's file bytes come first in it, so a section that has any starts a new
-		 * one. */
-		if (section->data || !count ||
+		/* A segment's file bytes come first, so a section with any starts a new one. */
+		if (section->data || !i || !count ||
 		    !absorb(&BUFFER_ITEMS(plan, struct planned_segment)[count - 1].segment,
 			    &next.segment, type == PT_TLS ? UINT64_MAX : SEGMENT_GAP_MAX))
 			buffer_append(plan, &next, sizeof next);
 	}
+}
+
+/*
+ * libdwfl moves a separate file's DWARF so that its first PT_LOAD ends where the main file's does,
+ * which for an ET_REL means at 0. Only with an empty one do a stripped module's lines stay right.
+ */
+static void plan_empty_segment(uint64_t address, struct buffer *plan)
+{
+	struct planned_segment empty = {
+		.segment = { .type = PT_LOAD, .flags = PF_R, .address = address, .alignment = 1 },
+	};
+
+	buffer_append(plan, &empty, sizeof empty);
 }
 
 bool link_and_write(struct elf_image *image, struct writer *out, struct error *err)
@@ -121,9 +133,12 @@ bool link_and_write(struct elf_image *image, struct writer *out, struct error *e
 	for (uint32_t i = 1; i < image->section_count; i++)
 		if (image->sections[i].flags & SHF_ALLOC && image->sections[i].size)
 			buffer_append(&allocated, &i, sizeof i);
-	if (allocated.size)
+	if (allocated.size) {
 		qsort_r(allocated.data, BUFFER_COUNT(&allocated, uint32_t), sizeof(uint32_t),
 			compare_addresses, image->sections);
+		plan_empty_segment(image->sections[*BUFFER_ITEMS(&allocated, uint32_t)].address,
+				   &plan);
+	}
 	plan_segments(image, &allocated, PT_LOAD, &plan);
 	plan_segments(image, &allocated, PT_NOTE, &plan);
 	plan_segments(image, &allocated, PT_TLS, &plan);

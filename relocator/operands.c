@@ -7,7 +7,7 @@ static struct operand operand_of(const struct elf_image *image, const struct arc
 
 	if (symbol.section == SHN_UNDEF || symbol.section == ELF_SECTION_COMMON)
 		return (struct operand){ .kind = OPERAND_ELSEWHERE };
-	if (arch && symbol.other & arch->odd_address_mark)
+	if (symbol.other & arch->odd_address_mark)
 		operand.value |= 1;
 	if (symbol.section == ELF_SECTION_ABSOLUTE)
 		return operand;
@@ -15,6 +15,7 @@ static struct operand operand_of(const struct elf_image *image, const struct arc
 		operand.kind = OPERAND_BROKEN;
 	else if (section_is_movable(&image->sections[symbol.section]))
 		operand.kind = OPERAND_MOVABLE;
+	operand.thread_local = operand.kind == OPERAND_MOVABLE && symbol.type == STT_TLS;
 	return operand;
 }
 

@@ -14,7 +14,8 @@ enum operand_kind {
 struct operand {
 	uint64_t value; /* without the address of `section` */
 	uint32_t section;
-	enum operand_kind kind;
+	uint8_t kind; /* enum operand_kind */
+	bool thread_local;
 };
 
 /*
@@ -26,6 +27,6 @@ static inline bool section_is_movable(const struct elf_section *section)
 	return section->flags & SHF_ALLOC || section->address;
 }
 
-/* An array with an entry for each symbol, which the caller frees. `arch` may be NULL. */
+/* An array with an entry for each symbol, which the caller frees. */
 MUST_CHECK bool operands_new(const struct elf_symbols *symbols, const struct arch *arch,
 			     struct operand **out, struct error *err);

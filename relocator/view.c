@@ -86,7 +86,7 @@ static bool write_relocated(struct elf_image *image, enum view view, const struc
 	if (!view_portable_differs(image))
 		return writer_write(out, BYTES(image->data, image->size), err);
 
-	/* libdwfl before 0.195 takes any other address for a finished layout. */
+	/* gdb, and libdwfl before 0.195, take any other address for a finished layout. */
 	for (uint32_t i = 1; i < image->section_count; i++)
 		image->sections[i].address = 0;
 	return elf_write(image, NULL, 0, out, err);

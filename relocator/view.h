@@ -1,5 +1,4 @@
-/* The relocator's front door: an ELF image in, one of its views out. docs/views.md has the rules.
- */
+/* The relocator's front door: an ELF image in, one of its views out. See docs/views.md. */
 #pragma once
 
 #include "base/stream.h"

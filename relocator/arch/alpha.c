@@ -1,4 +1,4 @@
-/* Alpha. It has no published ELF supplement: GNU ld defines its relocations. */
+/* Alpha, as GNU ld links it: despite RELA, it adds to what a field holds. */
 #include "relocator/arch.h"
 
 static const struct reloc_rule rules[] = {
@@ -15,4 +15,5 @@ const struct arch arch_alpha = {
 	.machine = EM_ALPHA,
 	.names = { NULL, NULL, "alpha" },
 	ARCH_RULES(rules),
+	.fields_hold_addends = true,
 };

@@ -1,4 +1,7 @@
-/* ARCompact and ARCv2: ARCv2 System V ABI supplement. */
+/*
+ * ARCompact and ARCv2: ARCv2 System V ABI supplement. R_ARC_TLS_DTPOFF is left out: it patches an
+ * instruction's middle-endian operand, and gcc puts no TLS offset in a debug section.
+ */
 #include "relocator/arch.h"
 
 /* Missing from glibc's elf.h. */
@@ -7,12 +10,10 @@ enum {
 };
 
 static const struct reloc_rule rules[] = {
-	{ R_ARC_32, RELOC_SET, FIELD_32 },
-	{ R_ARC_24, RELOC_SET, FIELD_24 },
-	{ R_ARC_16, RELOC_SET, FIELD_16 },
-	{ R_ARC_8, RELOC_SET, FIELD_8 },
+	{ R_ARC_32, RELOC_SET, FIELD_32 },          { R_ARC_24, RELOC_SET, FIELD_24 },
+	{ R_ARC_16, RELOC_SET, FIELD_16 },          { R_ARC_8, RELOC_SET, FIELD_8 },
 	{ ARC_32_PCREL, RELOC_RELATIVE, FIELD_32 },
-	{ R_ARC_TLS_DTPOFF, RELOC_TLS_OFFSET, FIELD_32 },
+
 	{ R_ARC_NONE, RELOC_IGNORE, FIELD_NONE },
 };
 
