@@ -1,0 +1,28 @@
+from tests.support.abis import ABIS
+from tests.support.elf_files import ALLOC, STT_TLS, TLS, Relocation
+from tests.support.programs import run
+
+SOURCE = b"#define ONE 1\n__thread int count; int next(void) { return count += ONE; }\n"
+BUILDS = {
+    "groups": "-c -g3 -undef",
+    "zlib": "-c -g -gz=zlib",
+    "zdebug": "-c -g -gz=zlib-gnu",
+    "zstd": "-c -g -Wa,--compress-debug-sections=zstd",
+    "linked": "-g -nostdlib -static -Wl,--emit-relocs,-N,-e0",
+}
+
+
+def write(folder):
+    for name, abi in ABIS.items():
+        builder = abi.builder()
+        symbols = [
+            builder.symbol(builder.section(".text", bytes(8), flags=ALLOC)),
+            builder.symbol(builder.section(".tdata", bytes(8), flags=ALLOC | TLS), type=STT_TLS),
+            builder.symbol(builder.section(".debug_str", bytes(8))),
+        ]
+        entries = [Relocation(8 * i, t.number, symbols[i % 3]) for i, t in enumerate(abi.types)]
+        builder.relocate(builder.section(".debug_info", bytes(8 * len(entries))), entries)
+        builder.save(folder / f"seed-{name}")
+    for name, flags in BUILDS.items():
+        output = folder / f"seed-{name}"
+        run("gcc", *flags.split(), "-xc", "-", "-o", output, input=SOURCE, text=False)
