@@ -425,16 +425,3 @@ bool engine_run(struct elf_image *image, enum engine_scope scope, struct relocat
 	}
 	return true;
 }
-
-bool engine_run_section(struct elf_image *image, struct elf_section *relocations, struct error *err)
-{
-	SCOPED(engine_fini) struct engine engine = { 0 };
-	struct relocation_report report = { 0 };
-
-	if (!elf_section_is_relocations(relocations) || relocations->info >= image->section_count ||
-	    !elf_section_holds_data(&image->sections[relocations->info]))
-		return fail(err, ERR_BAD_INPUT, "%s: section %u cannot be relocated",
-			    relocations->name, relocations->info);
-	return engine_init(&engine, image, RESOLVE_ALL, &report, err) &&
-	       run_pass(&engine, relocations, err);
-}

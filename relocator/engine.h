@@ -30,9 +30,5 @@ bool engine_handles(const struct elf_image *image, const struct elf_section *sec
 MUST_CHECK bool engine_run(struct elf_image *image, enum engine_scope scope,
 			   struct relocation_report *report, struct error *err);
 
-/* As engine_run() with RESOLVE_ALL, for one relocation section, whose target may be allocated. */
-MUST_CHECK bool engine_run_section(struct elf_image *image, struct elf_section *relocations,
-				   struct error *err);
-
 /* The lowest address of a thread-local section, or 0. */
 uint64_t engine_tls_start(const struct elf_image *image);
