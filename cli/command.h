@@ -47,4 +47,5 @@ void invocation_fini(struct invocation *call);
 void command_print_help(const struct command *command);
 
 /* Each table is in the file of its name. */
-extern const struct command file_commands[], type_commands[], address_commands[], frame_commands[];
+extern const struct command file_commands[], type_commands[], address_commands[], frame_commands[],
+	operator_commands[];

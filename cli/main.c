@@ -11,7 +11,7 @@ enum {
 };
 
 static const struct command *const tables[] = { file_commands, type_commands, address_commands,
-						frame_commands };
+						frame_commands, operator_commands };
 
 static const struct command *find_command(const char *name)
 {

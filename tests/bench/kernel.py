@@ -5,7 +5,6 @@ import random
 import shutil
 import signal
 import statistics
-import subprocess
 import tempfile
 import time
 from dataclasses import dataclass
@@ -15,7 +14,8 @@ from tests.bench import debian
 from tests.bench.results import Results, cpu_seconds, wall_seconds
 from tests.bench.servers import PORT, URL, Client, Running, requests_per_second
 from tests.support.modules import build_id_of
-from tests.support.programs import RELINFO, run
+from tests.support.nginx import nginx
+from tests.support.programs import RELINFO
 
 PARTIES = {"debuginfod": False, "ours": True}
 MISS = f"{URL}/buildid/{'ab' * 20}/debuginfo"
@@ -92,22 +92,12 @@ def measure_bytes(results: Results, server: Running) -> None:
 
 
 def nginx_misses() -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        temporary = "".join(
-            f"{kind}_temp_path .;" for kind in ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
-        )
-        Path(folder, "conf").write_text(
-            "user root root; daemon off; pid pid; worker_processes auto; events {} http {"
-            f"access_log off; log_not_found off; keepalive_requests 10000000; {temporary}"
-            f"server {{ listen 127.0.0.1:{PORT}; root .; }} }}"
-        )
-        command = ["/usr/sbin/nginx", "-p", folder, "-c", "conf", "-e", f"{folder}/log"]
-        with subprocess.Popen(command) as nginx:
-            try:
-                run("curl", "--retry", "9", "--retry-connrefused", MISS)
-                return requests_per_second(MISS, expect_misses=True)
-            finally:
-                nginx.terminate()
+    settings = (
+        "log_not_found off; keepalive_requests 10000000;"
+        f"server {{ listen 127.0.0.1:{PORT}; root .; }}"
+    )
+    with tempfile.TemporaryDirectory() as folder, nginx(Path(folder), settings, PORT, "auto"):
+        return requests_per_second(MISS, expect_misses=True)
 
 
 def zstd_package(results: Results) -> None:

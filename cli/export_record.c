@@ -1,0 +1,97 @@
+#include "cli/export_record.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/file.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "indexer/digest.h"
+
+#define HEADING_START "relinfo-export 1 "
+
+/* With the relocator's version in it, a new relocator finds no file done. */
+static uint64_t digest_of(const char *path, struct stamp stamp)
+{
+	const uint64_t parts[] = { content_of_bytes(BYTES(path, strlen(path))).digest, stamp.size,
+				   (uint64_t)stamp.mtime_ns, RELOCATOR_VERSION };
+
+	return content_of_bytes(BYTES_OF(parts)).digest;
+}
+
+static int compare_digests(const void *left, const void *right)
+{
+	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+
+	return (a > b) - (a < b);
+}
+
+static bool read_lines(struct export_record *record, char *text, enum view view, struct error *err)
+{
+	const char *heading = strsep(&text, "\n");
+	uint64_t digest;
+
+	if (!text_starts_with(heading, HEADING_START))
+		return fail(err, ERR_UNSUPPORTED, "it is not of a format that this relinfo knows");
+	if (!text_equal(heading + strlen(HEADING_START), view_name(view)))
+		return fail(err, ERR_BAD_REQUEST,
+			    "this tree holds the %.20s view; export the %s view to another folder",
+			    heading + strlen(HEADING_START), view_name(view));
+	while (text)
+		if (text_parse_address(strsep(&text, "\n"), &digest))
+			buffer_append(&record->done, &digest, sizeof digest);
+	if (record->done.size)
+		qsort(record->done.data, BUFFER_COUNT(&record->done, uint64_t), sizeof digest,
+		      compare_digests);
+	return buffer_check(&record->done, err);
+}
+
+static bool load(struct export_record *record, const char *path, enum view view, struct error *err)
+{
+	AUTO_BUFFER struct buffer text = { 0 };
+
+	record->fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+	if (record->fd < 0 || flock(record->fd, LOCK_EX) != 0)
+		return fail_errno(err, "cannot open it");
+	if (!file_read(path, GIB, &text, err))
+		return false;
+	if (text.size)
+		return read_lines(record, (char *)text.data, view, err);
+	buffer_printf(&text, HEADING_START "%s\n", view_name(view));
+	return buffer_check(&text, err) && file_write(record->fd, buffer_bytes(&text), err);
+}
+
+bool export_record_init(struct export_record *record, const char *dir, enum view view,
+			struct error *err)
+{
+	struct path path;
+
+	*record = (struct export_record){ .fd = -1 };
+	return file_make_dirs(dir, err) && path_format(&path, err, "%s/.relinfo-export", dir) &&
+	       (load(record, path.text, view, err) || fail_within(err, "%s", path.text));
+}
+
+void export_record_fini(struct export_record *record)
+{
+	fd_close(&record->fd);
+	buffer_fini(&record->done);
+}
+
+bool export_record_has(const struct export_record *record, const char *path, struct stamp stamp)
+{
+	uint64_t digest = digest_of(path, stamp);
+
+	return record->done.size &&
+	       bsearch(&digest, record->done.data, BUFFER_COUNT(&record->done, uint64_t),
+		       sizeof digest, compare_digests);
+}
+
+bool export_record_add(struct export_record *record, const char *path, struct stamp stamp,
+		       struct error *err)
+{
+	char line[24];
+	int length = snprintf(line, sizeof line, "%016" PRIx64 "\n", digest_of(path, stamp));
+
+	return file_write(record->fd, BYTES(line, (size_t)length), err);
+}

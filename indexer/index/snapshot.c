@@ -1,0 +1,45 @@
+#include "indexer/index/snapshot.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+
+#include "base/file.h"
+#include "indexer/index/sql.h"
+
+static bool is_same_file(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
+static bool write_copy(struct index *index, const char *path, struct error *err)
+{
+	SCOPED(sql_fini) struct sql copy = sql_read(index, "VACUUM INTO ?");
+	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+
+	if (fd < 0)
+		return fail_errno(err, "cannot create %s", path);
+	sql_bind_text(&copy, path);
+	return sql_run(&copy, err) && (fsync(fd) == 0 || fail_errno(err, "cannot write %s", path));
+}
+
+bool index_snapshot(struct index *index, const char *path, struct error *err)
+{
+	struct path unfinished, lock;
+
+	if (!path_format(&unfinished, err, "%s.part-%d", path, getpid()) ||
+	    !path_format(&lock, err, "%s.lock", path))
+		return false;
+	/* The log that a writer leaves beside its index would be applied to the snapshot. */
+	if (is_same_file(path, index_path(index)) || access(lock.text, F_OK) == 0)
+		return fail(err, ERR_BAD_REQUEST, "%s is an index that a server writes", path);
+
+	bool done =
+		write_copy(index, unfinished.text, err) &&
+		(rename(unfinished.text, path) == 0 || fail_errno(err, "cannot create %s", path));
+	if (!done)
+		unlink(unfinished.text);
+	return done;
+}
