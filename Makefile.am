@@ -13,7 +13,7 @@ bin_PROGRAMS = relinfod relinfo
 # libcore is base/, relocator/, inspector/ and indexer/, which both programs use.
 noinst_LIBRARIES = libcore.a libserver.a
 nodist_libserver_a_SOURCES = embedded.c
-CLEANFILES = embedded.c
+CLEANFILES = embedded.c $(completion_DATA)
 
 relinfo_LDADD = libcore.a $(CORE_LIBS) -lm
 relinfod_SOURCES = server/main.c
@@ -23,7 +23,16 @@ relinfod_LDADD = libserver.a $(relinfo_LDADD) $(SERVER_LIBS)
 LDADD = $(relinfod_LDADD) $(CMOCKA_LIBS)
 TESTS = $(check_PROGRAMS)
 
-EXTRA_DIST = LICENSE README.md run .clang-format .clang-tidy setup.cfg $(other_files)
+man_MANS = docs/relinfod.8 docs/relinfo.1
+dist_pkgdata_DATA = tools/gdb-relative-sources.py
+completiondir = $(datadir)/bash-completion/completions
+completion_DATA = relinfo.bash relinfod.bash
+
+$(completion_DATA): deploy/completion.bash
+	$(AM_V_GEN)cp $< $@
+
+EXTRA_DIST = LICENSE README.md run .clang-format .clang-tidy setup.cfg \
+	eslint.config.js package.json package-lock.json tsconfig.json $(other_files)
 
 embedded.c: tools/embed sources.am $(embedded_files)
 	$(AM_V_GEN)(cd $(srcdir) && tools/embed $(embedded_files)) >$@.new && mv $@.new $@
