@@ -25,7 +25,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (relay_init(&relay, &(struct relay_source){ text, text, "::1" }, &mark, 8) ==
 		    RELAY_ALLOWED &&
 	    (strpbrk(relay.user_agent, "\r\n") || strpbrk(relay.forwarded_for, "\r\n") ||
-	     relay_init(&again, &(struct relay_source){ relay.user_agent }, &mark, 8) != RELAY_LOOP))
+	     relay_init(&again, &(struct relay_source){ relay.user_agent }, &mark, 8) !=
+		     RELAY_LOOP))
 		abort();
 	return 0;
 }
