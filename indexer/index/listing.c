@@ -65,7 +65,26 @@ static bool matches_are_rare(const struct lister *lister, const char *from)
 	return rows == SAMPLE_ROWS;
 }
 
-static const char *candidates_query(const struct lister *lister, const struct listing_place *from)
+/* Leaves the filter's CPU as the index spells it. False if it stands for several. */
+static bool spell_arch(const struct lister *lister, struct arch_name *spelled)
+{
+	SCOPED(sql_fini)
+	struct sql query = sql_read(lister->index, "SELECT DISTINCT +arch FROM elves");
+	unsigned count = 0;
+
+	*spelled = lister->listing.scope.arch;
+	while (sql_next(&query)) {
+		const char *arch = sql_text(&query);
+
+		if (arch_name_matches(arch, lister->listing.scope.arch.text) && !count++)
+			text_copy(spelled->text, sizeof spelled->text, arch, SIZE_MAX);
+	}
+	return count < 2;
+}
+
+/* It may change `arch`, which is to be bound as the scope's. */
+static const char *candidates_query(const struct lister *lister, const struct listing_place *from,
+				    struct arch_name *arch)
 {
 	const struct file_listing *listing = &lister->listing;
 
@@ -76,6 +95,8 @@ static const char *candidates_query(const struct lister *lister, const struct li
 		return SELECT_CANDIDATES(FOLDED, "1");
 	if (*listing->scope.release)
 		return SELECT_CANDIDATES(FOLDED_UNINDEXED, HAS_RELEASE("e"));
+	if (*arch->text && !*listing->part && spell_arch(lister, arch))
+		return SELECT_CANDIDATES(FOLDED_UNINDEXED, "e.arch = ?2");
 	return SELECT_CANDIDATES(FOLDED_UNINDEXED, "1 << e.kind & ?4 AND e.name LIKE ?10");
 }
 
@@ -139,6 +160,7 @@ static bool list_rank(struct lister *lister, struct listing_place from, struct e
 	const char *start = from.rank == RANK_NAME_START ? listing->part : "";
 	char last[sizeof from.name + 1], pattern[sizeof listing->part + 2];
 	struct listing_place place = { .rank = from.rank };
+	struct kernel scope = listing->scope;
 
 	memset(last, 0xff, sizeof last - 1);
 	last[sizeof last - 1] = 0;
@@ -152,8 +174,8 @@ static bool list_rank(struct lister *lister, struct listing_place from, struct e
 	stpcpy(stpcpy(stpcpy(pattern, "%"), from.rank == RANK_ID_START ? "" : listing->part), "%");
 
 	SCOPED(sql_fini)
-	struct sql query = sql_read(lister->index, candidates_query(lister, &from));
-	sql_bind_kernel(&query, &listing->scope);
+	struct sql query = sql_read(lister->index, candidates_query(lister, &from, &scope.arch));
+	sql_bind_kernel(&query, &scope);
 	sql_bind_int(&query, listing->kinds);
 	sql_bind_text(&query, from.name);
 	sql_bind_blob(&query, BYTES(from.build_id.data, from.build_id.size));

@@ -63,7 +63,7 @@ static inline const char *name_index_spelling(const struct name_index *index, ui
 
 static inline char name_fold(char c)
 {
-	return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+	return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
 }
 
 /* Whether an index can hold the name: it has no control character. */

@@ -23,7 +23,8 @@ void name_record_write(const struct name_record *record, struct buffer *out)
 
 	uint64_t numbers[] = { htole64(record->key), htole64(record->size) };
 	buffer_append(out, numbers, sizeof numbers);
-	buffer_append(out, record->id, strlen(record->id) + 1);
+	buffer_append_text(out, record->id);
+	buffer_append(out, "", 1);
 }
 
 bool name_record_read(struct cursor *c, struct name_record *record)

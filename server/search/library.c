@@ -73,6 +73,9 @@ bool library_survey(struct library *library, struct server *server, struct error
 		if (known && !shelf_is_done(shelf)) {
 			shelf->edition = known->edition;
 			known->edition = (struct edition){ 0 };
+			/* They may be back, with the same contents and so in the same plan. */
+			if (edition_misses_files(&shelf->edition))
+				shelf->edition.key = (struct store_key){ 0 };
 		}
 		/* How much of an older edition still holds is not known until work starts. */
 		if (!shelf_is_done(shelf))

@@ -62,6 +62,14 @@ void edition_fini(struct edition *edition)
 	*edition = (struct edition){ 0 };
 }
 
+bool edition_misses_files(const struct edition *edition)
+{
+	for (uint32_t i = 0; i < edition->index.counts.file_count; i++)
+		if (edition->index.files[i].digest == DIGEST_OF_MISSING)
+			return true;
+	return false;
+}
+
 bool edition_load(struct edition *edition, struct store *store, const struct store_key *key)
 {
 	SCOPED(stored_fini) struct stored entry = STORED_NONE;
@@ -102,13 +110,10 @@ void edition_save(const struct edition *edition, struct server *server)
 	SCOPED(stored_fini) struct stored entry = STORED_NONE;
 	struct error err;
 
-	if (!edition->key.content.size ||
+	if (!edition->key.content.size || edition_misses_files(edition) ||
 	    store_contains(server->store, &edition->key, ENCODING_PLAIN) ||
 	    !store_has_room(server->store, bytes.size, ADMIT_LIKELY))
 		return;
-	for (uint32_t i = 0; i < edition->index.counts.file_count; i++)
-		if (edition->index.files[i].digest == DIGEST_OF_MISSING)
-			return;
 	if (write_entry(server, bytes, &edition->key, &entry, &err))
 		store_admit(server->store, &edition->key, &entry, ADMIT_LIKELY);
 	else

@@ -42,8 +42,10 @@ void edition_fini(struct edition *edition);
 /* False unless the store has a sound entry under `key`. */
 bool edition_load(struct edition *edition, struct store *store, const struct store_key *key);
 
-/* Offers a whole edition to the store, unless it is there or has a file that may come back. */
+/* Offers a whole edition to the store, unless it is there or misses files. */
 void edition_save(const struct edition *edition, struct server *server);
 
 /* The digest of a file that was skipped because its package had gone. No file has it. */
 #define DIGEST_OF_MISSING UINT64_MAX
+
+bool edition_misses_files(const struct edition *edition);

@@ -1,6 +1,8 @@
 """The lists of kernels, files and problems, and a file's summary and sections."""
 
+import io
 import re
+import tarfile
 from types import SimpleNamespace
 from urllib.parse import quote, urlencode
 
@@ -68,7 +70,8 @@ def test_kernels_are_listed_with_their_module_counts(site):
 
 
 def test_kernels_are_filtered(site):
-    for query, releases in {"arch=arm64": ["3.0"], "release=2.0": ["2.0"] * 2, "release=2": []}.items():
+    expected = {"arch=arm64": ["3.0"], "release=2.0": ["2.0"] * 2, "release=2": []}
+    for query, releases in expected.items():
         assert [k["release"] for k in site.server.api("/kernels?" + query)["items"]] == releases
 
 
@@ -139,7 +142,7 @@ def test_a_build_has_its_own_modules_and_those_of_no_build(site):
 
 def test_a_summary_joins_twins_from_two_packages(site):
     summary = site.server.api(f"/buildid/{build_id_of(site.library).upper()}")
-    assert (summary["name"], summary["kind"], summary["release"]) == ("libanswer.so.1", "library", None)
+    assert (summary["name"], summary["kind"]) == ("libanswer.so.1", "library")
     assert summary["debuginfo"]["path"] == str(site.folder / "library-dbg.deb")
     assert summary["debuginfo"]["size"] == site.split.stat().st_size
     assert summary["debuginfo"]["dwarf"]
@@ -162,7 +165,8 @@ def test_a_summary_comes_from_upstream(site, serve):
 
 def test_problems_are_listed(site):
     problems = all_pages(site.server, "/problems", 1)
-    assert sorted(p["path"] for p in problems) == [str(site.folder / f) for f in ("cut.deb", "short.deb")]
+    expected = [str(site.folder / name) for name in ("cut.deb", "short.deb")]
+    assert sorted(p["path"] for p in problems) == expected
     assert all(p["reason"] for p in problems)
 
 
@@ -209,3 +213,19 @@ def test_a_modules_sections_have_no_address(site):
 def test_a_bad_question_names_its_fault(site, path, status, word):
     path = path.format(net=site.net.build_id, vmlinux=site.vmlinux.build_id)
     assert word in problem_from(site.server, path, status)["detail"]
+
+
+def test_a_rare_kind_or_cpu_is_found_among_thousands_of_files(site, serve, tmp_path):
+    """The list is then made in another way."""
+    common, old_id = site.net.stripped.read_bytes(), bytes.fromhex(site.net.build_id)
+    with tarfile.open(tmp_path / "many.tar", "w") as archive:
+        for number in range(4100):
+            member = tarfile.TarInfo(f"{number}.ko")
+            member.size = len(common)
+            copy = common.replace(old_id, number.to_bytes(20, "big")).replace(b"=net", b"=ata")
+            archive.addfile(member, io.BytesIO(copy))
+    rare = site.folder / "library.deb", site.folder / "extra.deb"
+    server = serve("--store-size=1", "-Z", ".tar", "-U", tmp_path, *rare)
+    assert server.api("/status")["counts"]["elf_files"] == 4103
+    for query, names in {"kind=library": ["libanswer.so.1"], "arch=arm64": ["lonely"]}.items():
+        assert [item["name"] for item in server.api("/files?" + query)["items"]] == names

@@ -83,7 +83,7 @@ def test_every_operation_and_response_is_explained(served):
 def test_every_operation_refuses_with_a_valid_problem_document(server, served):
     for method, template, _ in operations(served):
         path = re.sub(r"{\w+}", "00", template) + "?surprise=1"
-        response = server.request(method.upper(), "/api/v1" + path, None if method == "get" else b"")
+        response = server.request(method.upper(), "/api/v1" + path)
         assert response.status == 400, (path, response.body)
         assert response.headers["Content-Type"] == "application/problem+json"
         assert "surprise" in response.json()["detail"]

@@ -242,3 +242,17 @@ def test_a_file_with_broken_dwarf_spoils_only_itself(serve, shop, package, tmp_p
     answer = settled(serve("-F", tmp_path / "vmlinux", driver)).api("/search?q=run_queue")
     assert [hit["file"] for hit in answer["items"]] == ["a"]
     assert answer["complete"] and answer["files"] == {"indexed": 1, "pending": 0, "skipped": 1}
+
+
+def test_a_package_that_was_away_is_indexed_when_it_returns(serve, package, tmp_path):
+    copy = shutil.copy(package, tmp_path / "one.deb")
+    first = settled(serve(copy))
+    first.stop()
+    shutil.rmtree(first.store)
+    os.utime(copy, (1, 1))
+    passive = settled(serve("--passive", state=first.state))
+    assert passive.api("/search?q=driver_state")["files"]["skipped"] == 4
+    assert stored_indexes(passive) == []
+
+    serve("--store", tmp_path / "store", copy, state=first.state)
+    assert len(search(settled(passive), "driver_state")) == 2
