@@ -57,12 +57,6 @@ struct identity {
 	char release[128]; /* of the kernel; or empty */
 };
 
-/* The file's enum debug_grade or enum code_grade. */
-static inline unsigned identity_grade(const struct identity *identity, enum role role)
-{
-	return role == ROLE_DEBUGINFO ? identity->debug_grade : identity->code_grade;
-}
-
 /* `path` supplies the name and release where the contents do not. The build id may be empty. */
 void identity_read(const struct elf_image *image, const char *path, struct identity *identity);
 
