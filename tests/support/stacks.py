@@ -20,6 +20,8 @@ CALLERS = {
     "returns_early": "sized_at_run_time",
     "sized_at_run_time": "run",
     "huge_frame": "run",
+    "in_a_case": "switches",
+    "switches": "run",
     "stop": "run",
     "run": "_start",
 }

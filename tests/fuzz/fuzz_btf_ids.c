@@ -1,0 +1,13 @@
+/* The input is an ELF file with .BTF_ids, its symbols and its BTF. */
+#include "tests/fuzz/one_file.h"
+
+#include "inspector/btf/query.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	SCOPED(one_file_fini) struct sole_file file = sole_file_of(fuzz_file(data, size));
+
+	if (file.subject)
+		one_file_ask(&file, query_btf_ids, "{\"limit\": \"3\"}", "");
+	return 0;
+}

@@ -1,0 +1,18 @@
+/* The input is a request, a NUL, and the ELF file that all of its modules are. */
+#include "tests/fuzz/one_file.h"
+
+#include "inspector/unwind/query.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	size_t skipped = strnlen((const char *)data, size) + 1;
+
+	if (skipped >= size)
+		return 0;
+
+	SCOPED(one_file_fini)
+	struct sole_file file = sole_file_of(fuzz_file(data + skipped, size - skipped));
+	if (file.subject)
+		one_file_ask(&file, query_unwind, "{}", (const char *)data);
+	return 0;
+}
