@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { flow, open, page, see, texts, world } from "./harness.js";
+import { flow, open, page, see, texts, WIDGET, world } from "./harness.js";
 
 /** From within the old module, whose kernel is then searched first. */
 async function type(text) {
@@ -49,5 +49,16 @@ flow("the last suggestion leads to the results of all kernels", async () => {
 flow("a search without results says so", async () => {
   await type("zzzz");
   await see(".suggestions", ["Nothing is named like that."]);
+  await page.keyboard.press("Escape");
+});
+
+flow("typing in the search box leaves the page where it is", async () => {
+  await page.setViewportSize({ width: 1300, height: 300 });
+  await open(WIDGET);
+  await page.evaluate(() => scrollTo(0, 250));
+  await page.keyboard.press("/");
+  await page.keyboard.type("point");
+  await see("[role=option] .mono", /point/);
+  assert.equal(await page.evaluate(() => scrollY), 250);
   await page.keyboard.press("Escape");
 });

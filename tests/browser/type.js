@@ -143,3 +143,15 @@ flow("names that look like markup stay text", async () => {
   assert.equal(await page.locator("body script, main img").count(), 0);
   await page.keyboard.press("Escape");
 });
+
+flow("Back returns to the same place in a listing", async () => {
+  await page.setViewportSize({ width: 1300, height: 300 });
+  await open(WIDGET);
+  await page.getByRole("link", { name: "mood" }).evaluate((link) => link.scrollIntoView());
+  const position = await (await page.waitForFunction(() => history.state?.scrollY)).jsonValue();
+  await follow("mood");
+  await see("h1", ["enum mood"]);
+  await page.goBack();
+  await see("h1", ["struct widget"]);
+  assert.equal(await page.evaluate(() => scrollY), position);
+});

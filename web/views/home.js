@@ -88,13 +88,13 @@ async function holdings({ counts, store, scanning }, signal) {
     kernels.length > 0 &&
       card(
         "Kernels",
-        table(["Release", "CPU", ">Modules", "vmlinux", "Start with"], kernels.map(kernelRow)),
+        table(["Release", "CPU", ">Modules", "?vmlinux", "?Start with"], kernels.map(kernelRow)),
       ),
     div(
       "halves",
       card(
         ["Files", link(filesUrl(), "See all")],
-        table(["Name", "Kind", "Build"], files.items.map(fileRow)),
+        table(["Name", "?Kind", "Build"], files.items.map(fileRow)),
       ),
       div("stack", failures, hints()),
     ),

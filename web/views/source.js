@@ -43,9 +43,9 @@ export async function sourceView(visit) {
       div(
         "heading",
         crumbs(file, link(fileUrl(file.build_id), nameOf(file))),
-        h("h1", { class: "mono", title: path }, shortPath(path)),
+        h("h1", { class: "mono" }, path.split("/").at(-1)),
       ),
-      h("section", { class: "card" }, body),
+      h("section", { class: "card" }, div("toolbar pinned mono wrap", path), body),
     ],
   };
 }

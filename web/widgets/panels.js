@@ -37,13 +37,15 @@ export const meter = (share) =>
   h("span", { class: "meter", "--share": Math.min(share, 1) || 0, "aria-hidden": "true" });
 
 /**
- * A short table. A heading that starts with ">" is of a column of numbers.
+ * A short table. A heading starts with ">" for numbers, or with "?" if narrow windows may omit it.
  * @param {string[]} headings
  * @param {Child[][]} rows
  */
 export function table(headings, rows) {
-  const classes = headings.map((heading) => heading.startsWith(">") && "number");
-  const head = headings.map((text, i) => h("th", { class: classes[i] }, text.replace(/^>/, "")));
+  const classes = headings.map(([mark]) => (mark === ">" ? "number" : mark === "?" && "optional"));
+  const head = headings.map((text, i) =>
+    h("th", { class: classes[i] }, text.replace(/^[>?]/, "")),
+  );
   const body = rows.map((cells) =>
     h("tr", {}, cells.map((cell, i) => h("td", { class: classes[i] }, cell))),
   );

@@ -54,6 +54,7 @@ export class SearchBox {
       this.#input.value = "";
       this.#input.blur();
     });
+    addEventListener("hashchange", () => this.#close());
     this.#close();
   }
 

@@ -56,14 +56,14 @@ const definitionsView = (noun) =>
       },
       {
         title: "Declaration",
-        width: "minmax(0, 6fr)",
+        width: "minmax(0, 5fr)",
         cell: (/** @type {Definition} */ { signature, declaration: text, ref }) =>
           declaration(signature ?? text ?? "", buildId, { name: null, ref }),
         optional: true,
       },
       {
         title: "Source",
-        width: "minmax(0, 3fr)",
+        width: "minmax(0, 4fr)",
         cell: ({ file, line }) => sourceLink(buildId, file, line),
         key: ({ file, line }) => `${file} ${String(line).padStart(9)}`,
         optional: true,

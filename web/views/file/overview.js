@@ -44,7 +44,7 @@ function relocations({ relocations: { resolved, kept, unsupported } }) {
   return card(
     "Relocations",
     table(
-      ["State", ">Count", "", ""],
+      ["State", ">Count", "?", ""],
       [
         row("Resolved", resolved, "applied by the server"),
         row("Kept", kept, "depend on where it is loaded"),

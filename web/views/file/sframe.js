@@ -57,7 +57,7 @@ export const sframeView = fileTab("sframe", async (file, visit) => {
   /** @type {SframeFunction | undefined} */
   const deepest = summary.largest_frames[0];
 
-  const panel = h("div");
+  const panel = div("scroll-target");
   /** @param {number | string} index */
   function show(index) {
     const answer = get(`${route}/functions`, { index, rows: 1 }, visit.signal);

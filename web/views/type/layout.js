@@ -4,10 +4,11 @@ import { hex, parseOffset, plural } from "../../lib/format.js";
 import { Radix } from "../../lib/types.js";
 import { button, field, radixChoice } from "../../widgets/controls.js";
 import { messageOf, notify } from "../../widgets/states.js";
-import { describeGap, drawListing } from "./listing.js";
+import { describeGap, drawListing, typeColumnWidth } from "./listing.js";
 import { Part } from "./part.js";
 import { drawPicture, legend } from "./picture.js";
 import { drawReadout } from "./readout.js";
+import { Sheet } from "./sheet.js";
 
 /**
  * @typedef {object} Drawing
@@ -30,6 +31,7 @@ export class Layout {
   #question = "";
   #listing = h("section", { class: "listing mono", tabindex: 0, "aria-label": "Members" });
   #picture = h("div", { class: "picture", "aria-hidden": "true" });
+  #sheets = { listing: new Sheet(this.#listing), picture: new Sheet(this.#picture) };
   #readout = div("readout mono");
   #answer = h("div", { class: "answer", role: "status" });
 
@@ -74,7 +76,7 @@ export class Layout {
       "toolbar",
       h("b", { class: "mono optional" }, this.type.name),
       this.finder,
-      radixChoice(this.radix, () => this.#draw()),
+      radixChoice(this.radix, () => this.#drawAfresh()),
       button("Unfold a level", () => this.#unfoldLevel()),
       button("Fold", () => this.#foldAll()),
     );
@@ -95,21 +97,29 @@ export class Layout {
   }
 
   #draw() {
-    const { type, radix } = this;
+    const { type, radix, root } = this;
+    /** @type {Drawing} */
+    const drawing = { type, radix, register: (part, element) => this.#parts.set(element, part) };
+    this.#listing.style.setProperty("--type-width", `${typeColumnWidth(root)}ch`);
+    this.#sheets.listing.show(drawListing(root, drawing));
+    this.#sheets.picture.show(drawPicture(root, drawing));
+
     this.#rows.clear();
     this.#pieces.clear();
-    /** @type {(note: Drawing["register"]) => Drawing} */
-    const drawing = (note) => ({
-      type,
-      radix,
-      register: (part, element) => {
-        this.#parts.set(element, part);
-        note(part, element);
-      },
-    });
-    fill(this.#listing, drawListing(this.root, drawing((part, e) => this.#rows.set(part, e))));
-    fill(this.#picture, drawPicture(this.root, drawing((part, e) => this.#pieces.set(e, part))));
+    for (const row of this.#listing.querySelectorAll("div")) {
+      const part = this.#parts.get(row);
+      if (part) this.#rows.set(part, row);
+    }
+    for (const piece of this.#picture.querySelectorAll("div")) {
+      const part = this.#parts.get(piece);
+      if (part) this.#pieces.set(piece, part);
+    }
     this.#choose(this.#chosen);
+  }
+
+  #drawAfresh() {
+    for (const sheet of Object.values(this.#sheets)) sheet.expire();
+    this.#draw();
   }
 
   /** @param {Event} event */

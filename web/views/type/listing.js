@@ -9,6 +9,8 @@ import { declarationParts } from "../../widgets/declaration.js";
 
 /** Compilers pass an alignment up to every type around it, so small ones would be everywhere. */
 const NATURAL_ALIGNMENT = 8;
+const INDENT = 2.5; // In characters, as in type.css.
+const WIDEST_TYPE_COLUMN = 36;
 
 /** @param {Part} part */
 export function describeGap({ gap, member: { size, bit_size } }) {
@@ -42,31 +44,76 @@ function remarks({ member, start, end, open, subscripts }, lineSize) {
 }
 
 /**
+ * The column that names start in, in characters: one that suits nearly all members.
+ * @param {Part} root
+ */
+export function typeColumnWidth(root) {
+  const widths = root.visible
+    .filter(({ gap, open }) => !gap && !open)
+    .map(({ member, depth }) => member.type.replace(/\s*[*([].*/, "").length + depth * INDENT + 2)
+    .sort((a, b) => a - b);
+  return Math.min(widths[Math.floor(widths.length * 0.95)] ?? 0, WIDEST_TYPE_COLUMN);
+}
+
+/**
+ * @param {number} depth
+ * @param {Child} code
+ */
+const plainRow = (depth, code) =>
+  h("div", { class: "row", "--depth": depth }, span(""), span(""), div("code", span("name", code)));
+
+/**
+ * A member's type, and what follows it up to the semicolon.
+ * @param {Part} part
+ * @param {Drawing} drawing
+ */
+function declarationOf({ member }, { type }) {
+  const buildId = member.ref?.build_id ?? type.build_id;
+  const [head, rest] = declarationParts(member.declaration, buildId, member);
+  return { head, tail: [rest, member.bit_size !== undefined && `:${member.bit_size}`, ";"] };
+}
+
+/**
+ * @param {Part} part
+ * @param {Drawing} drawing
+ */
+function codeOf(part, drawing) {
+  if (part.gap) return span("gap", `/* ${describeGap(part)} */`);
+  const { head, tail } = declarationOf(part, drawing);
+  const notes = remarks(part, drawing.type.cache_line_size);
+  if (!part.open) return [head && span("type", head, " "), span("name", tail, notes)];
+  const { members, type } = part.member;
+  return span("name", members ? span("keyword", type.split(" {")[0]) : head, " {", notes);
+}
+
+/**
+ * @param {Part} part
+ * @param {Drawing} drawing
+ */
+function partRow(part, drawing) {
+  const row = h(
+    "div",
+    { class: ["row", part.gap], "--depth": part.depth, tabindex: -1 },
+    span("offset", drawing.radix.offset(part.extent)),
+    span("size", drawing.radix.size(part.extent)),
+    div("code", part.canUnfold && foldButton(part), codeOf(part, drawing)),
+  );
+  drawing.register(part, row);
+  return row;
+}
+
+/**
  * @param {Part} root
  * @param {Drawing} drawing
  */
-export function drawListing(root, { type, radix, register }) {
+export function drawListing(root, drawing) {
+  const { type, radix } = drawing;
   const lineSize = type.cache_line_size;
-  /** @type {HTMLElement[]} */
+  /** @type {import("./sheet.js").Entry[]} */
   const rows = [];
+  /** @type {(key: string, build: () => HTMLElement) => void} */
+  const add = (key, build) => rows.push({ key, build });
   let line = 0;
-
-  /**
-   * @param {number} depth
-   * @param {Child} code
-   * @param {Part} [part] without one the row has no numbers, and takes no focus
-   */
-  function addRow(depth, code, part) {
-    const row = h(
-      "div",
-      { class: ["row", part?.gap], "--depth": depth },
-      span("offset", part && radix.offset(part.extent)),
-      span("size", part && radix.size(part.extent)),
-      div("code", part?.canUnfold && foldButton(part), code),
-    );
-    rows.push(row);
-    if (part) register(part, Object.assign(row, { tabIndex: -1 }));
-  }
 
   /** @param {Part} part */
   function markLine({ start }) {
@@ -74,33 +121,27 @@ export function drawListing(root, { type, radix, register }) {
     if (reached <= line) return;
     line = reached;
     const early = Math.floor(start / 8) - line * lineSize;
-    const since = early > 0 && `, began ${plural(early, "byte")} ago`;
-    rows.push(div("boundary", `cache line ${line} at ${radix.format(line * lineSize)}`, since));
+    const since = early > 0 ? `, began ${plural(early, "byte")} ago` : "";
+    const text = `cache line ${line} at ${radix.format(line * lineSize)}${since}`;
+    add(text, () => div("boundary", text));
   }
 
   /** @param {Part} part */
   function addPart(part) {
-    const { member, depth } = part;
+    const { serial, open, start, index, depth, member } = part;
     markLine(part);
-    if (part.gap) return addRow(depth, span("gap", `/* ${describeGap(part)} */`), part);
-    const buildId = member.ref?.build_id ?? type.build_id;
-    const [head, rest] = declarationParts(member.declaration, buildId, member);
-    const hasWidth = member.bit_size === undefined || /:\s*\d+$/.test(member.declaration);
-    const tail = [rest, !hasWidth && `:${member.bit_size}`, ";"];
-    if (!part.open) {
-      const code = [head && span("type", head, " "), span("name", tail, remarks(part, lineSize))];
-      return addRow(depth, code, part);
-    }
-    const opening = member.members ? span("keyword", member.type.split(" {")[0]) : head;
-    addRow(depth, span("name", opening, " {", remarks(part, lineSize)), part);
+    add(`${serial} ${open} ${start} ${index}`, () => partRow(part, drawing));
+    if (!open) return;
     part.children?.forEach(addPart);
-    addRow(depth, span("name", "}", member.name && " ", tail));
+    add(`${serial} end`, () =>
+      plainRow(depth, ["}", member.name && " ", declarationOf(part, drawing).tail]),
+    );
   }
 
   const isTypedef = type.kind === "typedef";
   const opening = isTypedef ? `typedef ${type.resolved?.type.split(" {")[0]}` : type.kind;
-  addRow(0, span("name", span("keyword", opening), " ", !isTypedef && type.name, " {"));
+  add("start", () => plainRow(0, [span("keyword", opening), " ", !isTypedef && type.name, " {"]));
   root.children?.forEach(addPart);
-  addRow(0, span("name", isTypedef ? `} ${type.name};` : "};"));
+  add("end", () => plainRow(0, isTypedef ? `} ${type.name};` : "};"));
   return rows;
 }

@@ -13,6 +13,8 @@ const NO_MEMBER = {
 };
 
 export class Part {
+  static #count = 0;
+  serial = Part.#count++;
   /** @type {Part[] | null} null until fetched */
   children = null;
   open = false;

@@ -54,12 +54,33 @@ function blocksOf(part, top, height) {
   });
 }
 
-/** Each kind has a colour, and also a mark in its label or a pattern. @param {Part} part */
-function styleOf({ gap, member: { name, type, bit_size, dimensions, aggregate } }) {
+/**
+ * What most members' names start with, such as "sk_". Labels have little room, and leave it out.
+ * @param {Part} root
+ */
+function commonPrefix(root) {
+  const names = (root.children ?? []).flatMap(({ member }) => member.name ?? []).sort();
+  const prefix = /^[a-z]+_/i.exec(names[Math.floor(names.length / 2)] ?? "")?.[0] ?? "";
+  const sharing = names.filter((name) => name.startsWith(prefix)).length;
+  return sharing > Math.max(names.length * 0.7, 4) ? prefix : "";
+}
+
+/** A name that breaks after its underscores, if it must. @param {string} label */
+const breakable = (label) => label.split(/(?<=[^_*]_)/).map((word) => [word, h("wbr")]);
+
+/**
+ * Each kind has a colour, and also a mark in its label or a pattern.
+ * @param {Part} part
+ * @param {string} prefix
+ */
+function styleOf({ gap, member }, prefix) {
+  const { type, bit_size, dimensions, aggregate } = member;
+  const fullName = member.name ?? "";
+  const name = fullName.startsWith(prefix) ? fullName.slice(prefix.length) : fullName;
   if (gap) return { kind: gap, label: gap };
-  if (bit_size !== undefined) return { kind: "bits", label: `${name ?? ""}:${bit_size}` };
+  if (bit_size !== undefined) return { kind: "bits", label: `${name}:${bit_size}` };
   if (dimensions) return { kind: "array", label: `${name}[]` };
-  if (aggregate) return { kind: "nested", label: `${name ?? ""}{}` };
+  if (aggregate) return { kind: "nested", label: `${name}{}` };
   if (type.includes("*")) return { kind: "pointer", label: `*${name}` };
   return { kind: "value", label: name };
 }
@@ -87,6 +108,7 @@ export function drawPicture(root, { type, radix, register }) {
   // A small type gets the whole width.
   const rowBytes = Math.min(lineSize, Math.max(TICKS, 2 ** Math.ceil(Math.log2(root.member.size))));
   const rowBits = rowBytes * 8;
+  const prefix = commonPrefix(root);
   const blocks = blocksOf(root, 0, 1).filter(({ start, end }) => end > start);
   const edges = blocks.flatMap(({ start, end }) => [start, end - 1]);
   const lines = [...new Set(edges.map((bit) => Math.floor(bit / rowBits)))].sort((a, b) => a - b);
@@ -95,11 +117,22 @@ export function drawPicture(root, { type, radix, register }) {
    * @param {number} line
    * @param {number} repeats how many lines it stands for, in which nothing starts or ends
    */
-  function drawRow(line, repeats) {
+  function entry(line, repeats) {
     const first = line * rowBits;
     const present = blocks.filter(({ start, end }) => start < first + rowBits && end > first);
+    const key = [line, repeats, present.map(({ part, top, height }) => [part.serial, top, height])];
+    return { key: key.join(), build: () => drawRow(line, repeats, present) };
+  }
+
+  /**
+   * @param {number} line
+   * @param {number} repeats
+   * @param {Block[]} present
+   */
+  function drawRow(line, repeats, present) {
+    const first = line * rowBits;
     const pieces = present.map(({ part, start, end, top, height }) => {
-      const { kind, label } = styleOf(part);
+      const { kind, label } = styleOf(part, prefix);
       const [from, to] = [Math.max(start, first), Math.min(end, first + rowBits)];
       const piece = h(
         "div",
@@ -110,7 +143,7 @@ export function drawPicture(root, { type, radix, register }) {
           "--from-top": top,
           "--height": height,
         },
-        span("", label, repeats > 1 && ` ⋯ ${count(repeats)} lines`),
+        span("", breakable(label), repeats > 1 && ` ⋯ ${count(repeats)} lines`),
       );
       register(part, piece);
       return piece;
@@ -127,10 +160,10 @@ export function drawPicture(root, { type, radix, register }) {
   const step = rowBytes / TICKS;
   const ticks = Array.from({ length: TICKS }, (_, tick) => span("", radix.format(tick * step)));
   return [
-    div("line ruler", span("offset"), div("track", ticks)),
-    lines.map((line, index) => {
+    { key: "ruler", build: () => div("line ruler", span("offset"), div("track", ticks)) },
+    ...lines.flatMap((line, index) => {
       const skipped = (lines[index + 1] ?? 0) - line - 1;
-      return [drawRow(line, 1), skipped > 0 && drawRow(line + 1, skipped)];
+      return [entry(line, 1), ...(skipped > 0 ? [entry(line + 1, skipped)] : [])];
     }),
   ];
 }

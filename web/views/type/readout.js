@@ -26,7 +26,7 @@ function bitStrip({ start, end, offset, member }, endian) {
  * @param {import("../../lib/shapes.js").Type} type
  */
 export function drawReadout(part, { cache_line_size, endian }) {
-  if (!part) return div("dim hint", "Point at a member, here or in the listing. Click to keep it.");
+  if (!part) return div("dim hint", "Point at a member; click to keep it marked.");
   const { member, offset, start, end } = part;
   const [first, last] = [start, Math.max(start, end - 1)].map((bit) =>
     Math.floor(bit / 8 / cache_line_size),
