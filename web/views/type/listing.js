@@ -111,7 +111,7 @@ export function drawListing(root, drawing) {
   const lineSize = type.cache_line_size;
   /** @type {import("./sheet.js").Entry[]} */
   const rows = [];
-  /** @type {(key: string, build: () => HTMLElement) => void} */
+  /** @type {(key: string, build: () => HTMLElement) => unknown} */
   const add = (key, build) => rows.push({ key, build });
   let line = 0;
 
