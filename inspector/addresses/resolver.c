@@ -93,7 +93,7 @@ static bool add_frames(struct resolver *resolver, uint64_t pc, const struct elf_
 	}
 	if (!found.count)
 		found.items[found.count++] = (struct source_frame){ 0 };
-	if (symbol && !found.items[found.count - 1].function)
+	if (symbol && !*(found.items[found.count - 1].function ?: ""))
 		found.items[found.count - 1].function = symbol->name;
 
 	cJSON *frames = cJSON_AddArrayToObject(result, "frames");

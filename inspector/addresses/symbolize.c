@@ -5,6 +5,11 @@
 #include "inspector/addresses/request.h"
 #include "inspector/addresses/space.h"
 
+struct wanted {
+	uint64_t address;
+	size_t position; /* in the request */
+};
+
 static bool read_addresses(const cJSON *list, uint64_t limit, struct buffer *addresses,
 			   struct error *err)
 {
@@ -18,14 +23,55 @@ static bool read_addresses(const cJSON *list, uint64_t limit, struct buffer *add
 			    " in one batch (--max-addresses)",
 			    cJSON_GetArraySize(list), limit);
 	cJSON_ArrayForEach(item, list) {
-		uint64_t address;
+		struct wanted wanted = { .position = BUFFER_COUNT(addresses, struct wanted) };
 
-		if (!request_address(item, &address, err))
-			return fail_within(err, "addresses[%zu]",
-					   BUFFER_COUNT(addresses, uint64_t));
-		buffer_append(addresses, &address, sizeof address);
+		if (!request_address(item, &wanted.address, err))
+			return fail_within(err, "addresses[%zu]", wanted.position);
+		buffer_append(addresses, &wanted, sizeof wanted);
 	}
 	return buffer_check(addresses, err);
+}
+
+static int compare_addresses(const void *left, const void *right)
+{
+	const struct wanted *a = left, *b = right;
+
+	return (a->address > b->address) - (a->address < b->address);
+}
+
+/* As text: the trees of a whole batch would cost several times the memory, and the time. */
+static bool describe_as_text(const struct address_space *space, uint64_t address,
+			     enum address_use use, char **text, struct error *err)
+{
+	AUTO_JSON cJSON *result = cJSON_CreateObject();
+
+	if (!address_space_describe(space, address, use, result, err))
+		return false;
+	*text = cJSON_PrintBuffered(result, 1000, false);
+	return *text || fail_no_memory(err);
+}
+
+/* Works in the order of the addresses, so that each unit's tables are fetched from memory once. */
+static bool add_results(const struct address_space *space, struct buffer *addresses,
+			enum address_use use, cJSON *results, struct error *err)
+{
+	struct wanted *all = BUFFER_ITEMS(addresses, struct wanted);
+	size_t count = BUFFER_COUNT(addresses, struct wanted);
+	AUTO_FREE cJSON **items = (cJSON **)calloc(count + 1, sizeof(cJSON *));
+	bool done = items || fail_no_memory(err);
+
+	if (count)
+		qsort(all, count, sizeof *all, compare_addresses);
+	for (size_t i = 0; done && i < count; i++) {
+		AUTO_FREE char *text = NULL;
+
+		done = describe_as_text(space, all[i].address, use, &text, err);
+		items[all[i].position] = done ? cJSON_CreateRaw(text) : NULL;
+	}
+	for (size_t i = 0; items && i < count; i++)
+		if (!cJSON_AddItemToArray(results, items[i]))
+			cJSON_Delete(items[i]);
+	return done;
 }
 
 bool symbolize_query(struct query *query, struct error *err)
@@ -45,11 +91,6 @@ bool symbolize_query(struct query *query, struct error *err)
 	    !address_space_init(&space, query->catalog, json_get(request, "modules"), err))
 		return false;
 
-	enum address_use use = cJSON_IsTrue(returns) ? ADDRESS_RETURN : ADDRESS_PC;
-	cJSON *results = cJSON_AddArrayToObject(query->answer, "results");
-	for (size_t i = 0; i < BUFFER_COUNT(&addresses, uint64_t); i++)
-		if (!address_space_describe(&space, BUFFER_ITEMS(&addresses, uint64_t)[i], use,
-					    json_append_object(results), err))
-			return false;
-	return true;
+	return add_results(&space, &addresses, cJSON_IsTrue(returns) ? ADDRESS_RETURN : ADDRESS_PC,
+			   cJSON_AddArrayToObject(query->answer, "results"), err);
 }

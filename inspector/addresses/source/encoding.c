@@ -111,3 +111,14 @@ uint64_t form_read(struct cursor *c, const struct encoding *encoding, uint64_t *
 		return 0;
 	}
 }
+
+const char *form_string(const struct debug_sections *sections, const struct cursor *from,
+			uint64_t form, uint64_t value)
+{
+	struct bytes strings = form == DW_FORM_strp        ? sections->str.bytes
+			       : form == DW_FORM_line_strp ? sections->line_str.bytes
+			       : form == DW_FORM_string    ? from->bytes
+							   : NO_BYTES;
+
+	return value < strings.size ? (const char *)strings.data + value : NULL;
+}

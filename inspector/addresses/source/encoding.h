@@ -11,7 +11,7 @@
 
 #include "base/cursor.h"
 
-/* Each is at offset 0; that of a missing section is empty. */
+/* Each is at offset 0; that of a missing section is empty. `str` and `line_str` end in NUL. */
 struct debug_sections {
 	struct cursor info, abbrev, line, str, line_str, addr, ranges, rnglists;
 	/* The lowest address of code. A linker moves what it discards below that, to 0 or 1. */
@@ -52,3 +52,10 @@ void cursor_enter_unit(struct cursor *c, uint8_t *offset_size);
  * the cursor; for a block, 0. DW_FORM_indirect is replaced in *form. An unknown form fails `c`.
  */
 uint64_t form_read(struct cursor *c, const struct encoding *encoding, uint64_t *form);
+
+/*
+ * The string for what form_read() gave from the section `from`, without failing; NULL for a form
+ * that needs an index or another file.
+ */
+const char *form_string(const struct debug_sections *sections, const struct cursor *from,
+			uint64_t form, uint64_t value);

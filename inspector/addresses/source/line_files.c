@@ -30,17 +30,6 @@ static void read_old_lists(struct line_files *files, struct cursor *c)
 	}
 }
 
-static const char *string_at(const struct debug_sections *sections, uint64_t form, uint64_t offset)
-{
-	struct cursor c = form == DW_FORM_line_strp ? sections->line_str
-			  : form == DW_FORM_strp    ? sections->str
-			  : form == DW_FORM_string  ? sections->line
-						    : (struct cursor){ 0 };
-
-	cursor_seek(&c, offset);
-	return cursor_string(&c);
-}
-
 static void read_list(struct buffer *list, struct cursor *c, const struct encoding *encoding,
 		      const struct debug_sections *sections)
 {
@@ -61,7 +50,7 @@ static void read_list(struct buffer *list, struct cursor *c, const struct encodi
 			uint64_t form = forms[i], value = form_read(c, encoding, &form);
 
 			if (contents[i] == DW_LNCT_path)
-				entry.name = string_at(sections, form, value);
+				entry.name = form_string(sections, c, form, value);
 			else if (contents[i] == DW_LNCT_directory_index)
 				entry.directory = value;
 		}

@@ -14,18 +14,33 @@ struct walk {
 	struct scope_table *table;
 	const struct unit_header *unit;
 	struct abbreviations abbreviations;
+	struct buffer names; /* of struct function_name, by offset */
 	struct cursor c;
 	unsigned depth;
 	uint32_t open;     /* the innermost scope whose DIE has not ended */
 	size_t ranges_max; /* DIEs can share a list, so this is not bounded otherwise */
 };
 
+struct function_name {
+	uint64_t die;
+	const char *name;
+};
+
 /* The attributes that matter here. */
 struct die {
-	uint64_t offset, sibling;
+	uint64_t offset, sibling, origin;
+	struct raw_attribute name;
 	struct code_attributes code;
 	struct source_position call;
 };
+
+/* The offset in .debug_info of a DIE of the same unit; 0 for any other kind of reference. */
+static uint64_t reference_in(const struct unit_header *unit, struct raw_attribute reference)
+{
+	return reference.form >= DW_FORM_ref1 && reference.form <= DW_FORM_ref_udata
+		       ? unit->offset + reference.value
+		       : 0;
+}
 
 static void read_die(struct walk *walk, const struct abbreviation *abbreviation, struct die *die)
 {
@@ -39,8 +54,13 @@ static void read_die(struct walk *walk, const struct abbreviation *abbreviation,
 		raw.value = form_read(&walk->c, &walk->unit->encoding, &raw.form) + shape->constant;
 		switch (shape->name) {
 		case DW_AT_sibling:
-			die->sibling =
-				raw.value + (raw.form == DW_FORM_ref_addr ? 0 : walk->unit->offset);
+			die->sibling = reference_in(walk->unit, raw);
+			break;
+		case DW_AT_abstract_origin:
+			die->origin = reference_in(walk->unit, raw);
+			break;
+		case DW_AT_name:
+			die->name = raw;
 			break;
 		case DW_AT_low_pc:
 			die->code.low_pc = raw;
@@ -96,7 +116,7 @@ static bool open_scope(struct walk *walk, const struct die *die, bool inlined, s
 			      index);
 
 	struct scope scope = {
-		.die = die->offset,
+		.die = die->origin && !die->name.form ? die->origin : die->offset,
 		.call = die->call,
 		.parent = walk->open,
 		.first_range = (uint32_t)first,
@@ -106,6 +126,31 @@ static bool open_scope(struct walk *walk, const struct die *die, bool inlined, s
 	buffer_append(&table->scopes, &scope, sizeof scope);
 	walk->open = (uint32_t)index;
 	return buffer_check(&table->scopes, err);
+}
+
+static void note_name(struct walk *walk, const struct die *die)
+{
+	const struct debug_sections *sections = walk->unit->sections;
+	const char *name = form_string(sections, &sections->info, die->name.form, die->name.value);
+
+	if (name)
+		buffer_append(&walk->names, &(struct function_name){ die->offset, name },
+			      sizeof(struct function_name));
+}
+
+/* Asking libdw later would be simpler, but each name would then cost a dozen cache misses. */
+static void name_scopes(struct walk *walk)
+{
+	const struct function_name *names = BUFFER_ITEMS(&walk->names, struct function_name);
+	size_t count = BUFFER_COUNT(&walk->names, struct function_name);
+
+	for (size_t i = 0; i < BUFFER_COUNT(&walk->table->scopes, struct scope); i++) {
+		struct scope *scope = &SCOPES(walk->table)[i];
+		size_t before = count_up_to(scope->die, names, count, sizeof *names);
+
+		if (before && names[before - 1].die == scope->die)
+			scope->name = names[before - 1].name;
+	}
 }
 
 /* Most of a unit is the members of types, which DW_AT_sibling lets us jump over. */
@@ -143,6 +188,8 @@ static bool visit_next(struct walk *walk, struct error *err)
 	bool inlined = abbreviation->tag == DW_TAG_inlined_subroutine;
 	read_die(walk, abbreviation, &die);
 	close_scopes(walk);
+	if (abbreviation->tag == DW_TAG_subprogram && !walk->c.failed)
+		note_name(walk, &die);
 	if ((inlined || abbreviation->tag == DW_TAG_subprogram) && !walk->c.failed &&
 	    !open_scope(walk, &die, inlined, err))
 		return false;
@@ -158,6 +205,7 @@ static bool visit_next(struct walk *walk, struct error *err)
 static void walk_fini(struct walk *walk)
 {
 	abbreviations_fini(&walk->abbreviations);
+	buffer_fini(&walk->names);
 }
 
 bool scope_table_init(struct scope_table *table, const struct unit_header *unit, struct error *err)
@@ -181,7 +229,8 @@ bool scope_table_init(struct scope_table *table, const struct unit_header *unit,
 		return cursor_error(&walk.c, err, "malformed DIE");
 	walk.depth = 0;
 	close_scopes(&walk);
-	return range_map_seal(&table->functions, err);
+	name_scopes(&walk);
+	return buffer_check(&walk.names, err) && range_map_seal(&table->functions, err);
 }
 
 void scope_table_fini(struct scope_table *table)

@@ -8,7 +8,8 @@ enum {
 };
 
 struct scope {
-	uint64_t die;                /* its offset in .debug_info */
+	uint64_t die; /* in .debug_info: the offset of its DIE, or of that one's abstract origin */
+	const char *name; /* NULL if it takes more than this unit's plain strings to tell */
 	struct source_position call; /* if it is inlined */
 	uint32_t parent;             /* private, as is the rest */
 	uint32_t first_range, end_range;

@@ -202,7 +202,8 @@ static void name_frame(const struct source_map *map, const struct code_unit *uni
 {
 	Dwarf_Die die;
 
-	if (!dwarf_offdie(map->dwarf, scope->die, &die))
+	frame->function = scope->name;
+	if ((scope->name && unit->header.is_c) || !dwarf_offdie(map->dwarf, scope->die, &die))
 		return;
 	if (!unit->header.is_c)
 		frame->linkage_name = die_text(&die, DW_AT_linkage_name)
