@@ -238,7 +238,8 @@ def test_an_unknown_module_spoils_only_its_own_line(site):
     ],
 )
 def test_the_release_chooses_the_files(site, line, query):
-    results = decode(site, f"{site.at} [my_driver]", line, "Tainted: [W]=WARN", site.at, query=query)
+    log = [f"{site.at} [my_driver]", line, "Tainted: [W]=WARN", site.at]
+    results = decode(site, *log, query=query)
     assert [result["build_id"] for result in results] == [
         build_id_of(site.other.module), build_id_of(site.other.kernel),
     ]
@@ -310,7 +311,8 @@ def test_relinfo_prints_frames_and_candidates(site):
     lines = output.splitlines()
     assert lines[0] == "\\x07" + site.at
     assert lines[1].startswith("    reset_device at {}:{}".format(*marked("plain call")))
-    assert [line.split()[0] for line in lines[2:]] == [twin, "error:", *["perhaps", "same_size"] * 2]
+    first_words = [line.split()[0] for line in lines[2:]]
+    assert first_words == [twin, "error:", *["perhaps", "same_size"] * 2]
 
 
 def local_result(path, log):

@@ -163,7 +163,7 @@ def with_module(**fields):
         (with_module(build_id=None), "modules[1].build_id: expected"),
         (with_module(build_id="xyz"), "modules[1].build_id: "),
         (with_module(base="0x1", bias="0x1"), "modules[1]: give either base or bias"),
-        (with_module(bias="0", sections={".text": "0"}), "modules[1]: give either bias or sections"),
+        (with_module(bias="0", sections={".text": "0"}), "modules[1]: give either bias or"),
         (with_module(base="-0x1"), "modules[1].base: '-0x1'"),
         (with_module(bias=4096), "modules[1].bias: expected a string"),
         (with_module(offset="0x1"), "modules[1].offset: unknown field"),

@@ -10,7 +10,7 @@ struct range_reader {
 
 static uint64_t highest_address(const struct unit_header *unit)
 {
-	return UINT64_MAX >> (64 - 8 * unit->encoding.address_size);
+	return unit->encoding.address_size == 8 ? UINT64_MAX : UINT32_MAX;
 }
 
 /* Linkers mark discarded code with 0, 1, -1 or -2. */

@@ -89,7 +89,6 @@ static void unload_unit(struct code_unit *unit)
 {
 	line_table_fini(&unit->lines);
 	scope_table_fini(&unit->scopes);
-	unit->lines = (struct line_table){ 0 };
 }
 
 static bool load_unit(struct code_unit *unit, struct error *err)
