@@ -4,6 +4,8 @@ from tests.support.toolchains import clang, gcc
 
 NO_TLS = "-DWITHOUT_TLS"
 SPARC_LD, M68K_LD = "sparc64-linux-gnu-ld", "m68k-linux-gnu-ld"
+# clang writes TLS offsets as addresses, which lld makes offsets of but GNU ld does not.
+SPARC_FLAGS = ("-fintegrated-as", NO_TLS)
 
 # The name of the case, then what `uname -m` says, and the toolchain.
 CLANG = {
@@ -34,8 +36,8 @@ CLANG = {
     "riscv32": ("riscv32", clang("riscv32")),
     "riscv64": ("riscv64", clang("riscv64")),
     "s390x": ("s390x", clang("s390x")),
-    "sparc": ("sparc", clang("sparc", "-fintegrated-as", linker=(SPARC_LD, "-melf32_sparc"))),
-    "sparc64": ("sparc64", clang("sparc64", "-fintegrated-as", linker=(SPARC_LD,))),
+    "sparc": ("sparc", clang("sparc", *SPARC_FLAGS, linker=(SPARC_LD, "-melf32_sparc"))),
+    "sparc64": ("sparc64", clang("sparc64", *SPARC_FLAGS, linker=(SPARC_LD,))),
     "x32": ("x86_64", clang("x86_64-linux-gnux32", linker=("ld", "-melf32_x86_64"))),
     "x86_64": ("x86_64", clang("x86_64")),
 }
