@@ -96,15 +96,29 @@ static bool check_strings(const struct elf_image *image, struct error *err)
 {
 	for (uint32_t i = 1; i < image->section_count; i++) {
 		const struct elf_section *section = &image->sections[i];
+		bool holds_strings = strstr(section->name, "debug_line_str") ||
+				     (strstr(section->name, "debug_str") &&
+				      !strstr(section->name, "debug_str_offsets"));
 
-		if (section->data &&
-		    (text_ends_with(section->name, "debug_str") ||
-		     text_ends_with(section->name, "debug_line_str")) &&
-		    !elf_string(section, 0))
+		if (holds_strings && section->data && section->size && !elf_string(section, 0))
 			return fail(err, ERR_BAD_INPUT, "%s: its last string has no end",
 				    section->name);
 	}
 	return true;
+}
+
+/*
+ * dwz writes a supplement of nothing but strings if no DIE is worth sharing, and libdw refuses a
+ * file without units, lines or frames. In our private copy, the build id's note poses as frames.
+ */
+static void admit_strings_alone(struct elf_image *copy)
+{
+	static const char pose[] = ".debug_frame";
+	struct elf_section *note = elf_find_section(copy, ".note.gnu.build-id");
+
+	if (note && elf_find_section(copy, ".debug_str") &&
+	    !elf_find_section(copy, ".debug_info") && !elf_find_section(copy, pose))
+		memcpy((char *)note->name, pose, sizeof pose);
 }
 
 static bool open_elf(struct subject *subject, struct error *err)
@@ -116,6 +130,7 @@ static bool open_elf(struct subject *subject, struct error *err)
 	if (!mapping_init(writable, subject->fd, subject->file.size, true, err) ||
 	    !elf_image_init(image, writable->data, writable->size, err))
 		return false;
+	admit_strings_alone(image);
 	if (image->type == ET_REL || image_needs_inflating(image)) {
 		if (!make_readable(subject, image, err) || !spool_seal(readable, err))
 			return false;
@@ -131,10 +146,19 @@ static bool open_elf(struct subject *subject, struct error *err)
 	return subject->elf || fail(err, ERR_BAD_INPUT, "libelf: %s", elf_errmsg(-1));
 }
 
+/* libdw also takes the link under a prefix or a suffix, such as that of a compressed section. */
+static const struct elf_section *find_supplement_link(const struct elf_image *image)
+{
+	for (uint32_t i = 1; i < image->section_count; i++)
+		if (strstr(image->sections[i].name, "gnu_debugaltlink"))
+			return &image->sections[i];
+	return NULL;
+}
+
 /* Done before any DIE is read, as libdw would otherwise open whatever path the file names. */
 static bool join_supplement(struct subject *subject, struct catalog *catalog, struct error *err)
 {
-	const struct elf_section *link = elf_find_section(&subject->image, ".gnu_debugaltlink");
+	const struct elf_section *link = find_supplement_link(&subject->dwarf_image);
 	struct subject *supplement;
 	struct build_id id;
 	Dwarf *dwarf;
@@ -158,7 +182,7 @@ static bool join_supplement(struct subject *subject, struct catalog *catalog, st
 				  path, build_id_format(&id).text);
 		return false;
 	}
-	if (elf_find_section(&supplement->image, ".gnu_debugaltlink"))
+	if (find_supplement_link(&supplement->image))
 		return fail(err, ERR_BAD_INPUT, "its supplementary file %.400s has one of its own",
 			    path);
 	if (!subject_dwarf(supplement, catalog, &dwarf, err))

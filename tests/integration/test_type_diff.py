@@ -35,7 +35,8 @@ def test_a_change_says_what_differs():
 
 
 def test_an_enumerator_that_was_pushed_along_is_only_moved():
-    assert names(ask("diff", *versions(), "enum", "state")) == [["WAITING"], [], ["BROKEN"], ["BUSY"]]
+    answer = ask("diff", *versions(), "enum", "state")
+    assert names(answer) == [["WAITING"], [], ["BROKEN"], ["BUSY"]]
 
 
 def test_cpus_of_different_word_size():

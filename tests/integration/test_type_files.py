@@ -34,7 +34,8 @@ def check_like(plain, file, *flags):
 
 
 @pytest.mark.parametrize("flags", [
-    "-flto", "-gz", "-gdwarf64", "-gdwarf-4 -fdebug-types-section", "-gdwarf-5 -fdebug-types-section",
+    "-flto", "-gz", "-gdwarf64",
+    "-gdwarf-4 -fdebug-types-section", "-gdwarf-5 -fdebug-types-section",
 ])
 def test_other_forms_of_dwarf_give_the_same_layouts(flags, plain, tmp_path):
     check_like(plain, build_with_gcc(tmp_path / "other.so", "shapes.c other.c", *flags.split()))
@@ -68,6 +69,25 @@ def test_the_types_of_a_supplements_other_users_are_not_the_files(shrunk):
     assert "has no type device" in refusal("type", shrunk[0], "device", "--with", shrunk[1])
 
 
+def test_a_supplement_of_nothing_but_strings(tmp_path):
+    files = [tmp_path / "a.so", tmp_path / "b.so"]
+    for file, kind in zip(files, ["char", "double"]):
+        run("gcc", "-g", "-shared", "-nostdlib", "-Wl,--build-id", "-xc", "-", "-o", file,
+            input=f"struct shared_name {{ {kind} shared_member; }} {kind}_variable;")
+    supplement = tmp_path / "strings.debug"
+    run("dwz", "-m", supplement, *files)
+    assert ".debug_info" not in run("readelf", "-SW", supplement).stdout
+    (member,) = ask("type", files[1], "shared_name", "--with", supplement)["members"]
+    assert member["declaration"] == "double shared_member"
+
+
+def test_the_path_of_a_supplement_is_never_opened(shrunk, tmp_path):
+    renamed = tmp_path / "renamed.so"
+    run("llvm-objcopy-19", "--rename-section=.gnu_debugaltlink=.zgnu_debugaltlink", shrunk[0],
+        renamed)
+    assert "is missing" in refusal("type", renamed, "holes")
+
+
 def test_a_missing_supplement_is_named(shrunk):
     assert "common.debug" in refusal("type", shrunk[0], "holes")
 
@@ -89,7 +109,9 @@ def holder(label, name="s"):
 
 def doubling(kind, child, *values):
     """Sixty levels from t0, each of which has the next one twice."""
-    levels = [die(kind, *values, label=f"t{i}", children=[child(f"t{i + 1}")] * 2) for i in range(60)]
+    levels = [
+        die(kind, *values, label=f"t{i}", children=[child(f"t{i + 1}")] * 2) for i in range(60)
+    ]
     return [*levels, die("base", "long", 8, label="t60")]
 
 
@@ -124,8 +146,8 @@ MALICIOUS = {
 @pytest.mark.parametrize("case", MALICIOUS)
 def test_malicious_dwarf_ends_in_an_error(case, tmp_path):
     file = assemble(tmp_path / "bad.o", MALICIOUS[case])
-    for command in ("type", file, "s"), ("type", file, "s", "--format=c"), ("diff", file, file, "s"):
-        message = refusal(*command)
+    for command in ("type", file), ("type", file, "--format=c"), ("diff", file, file):
+        message = refusal(*command, "s")
         assert "DWARF entry at 0x" in message or "unfolds to more than" in message
 
 

@@ -3,7 +3,8 @@
 import pytest
 
 from tests.support.layouts import (
-    CPUS, SOURCES, all_members, ask, build_with_gcc, by_name, compile_for, layout_of, pahole, sample,
+    CPUS, SOURCES, all_members, ask, build_with_gcc, by_name, compile_for, layout_of, pahole,
+    sample,
 )
 from tests.support.programs import relinfo, run
 
@@ -118,7 +119,8 @@ def test_enumerators_keep_their_sign_and_all_their_bits(tmp_path):
     for file in shapes(), build_with_gcc(tmp_path / "shapes.so", "shapes.c"):
         for name, values in ("colour", [-2, -1, 200]), ("tiny", [0, 255]), ("huge", [2**64 - 1]):
             enumerators = ask("type", file, "enum", name)["enumerators"]
-            assert [(e["value"], e["literal"]) for e in enumerators] == [(v, str(v)) for v in values]
+            assert [each["value"] for each in enumerators] == values
+            assert [each["literal"] for each in enumerators] == list(map(str, values))
 
 
 def test_a_typedef_has_the_members_of_what_it_names():
@@ -138,7 +140,8 @@ def test_a_struct_inside_a_function_is_found():
 def test_the_declaration_is_located():
     answer = ask("type", shapes(), "bits")
     lines = (SOURCES / "shapes.c").read_text().splitlines()
-    assert (answer["file"], lines[answer["line"] - 1]) == (str(SOURCES / "shapes.c"), "struct bits {")
+    assert answer["file"] == str(SOURCES / "shapes.c")
+    assert lines[answer["line"] - 1] == "struct bits {"
 
 
 def test_twins_of_one_name_size_and_line_are_both_offered():
@@ -179,7 +182,8 @@ def classes(request, tmp_path_factory):
 
 def test_a_class_has_its_bases_but_no_static_members(classes):
     def outline(name):
-        return [(m["name"], m.get("role"), m["offset"]) for m in ask("type", classes, name)["members"]]
+        members = ask("type", classes, name)["members"]
+        return [(m["name"], m.get("role"), m["offset"]) for m in members]
 
     assert outline("shapes::square")[:3] == [
         ("shapes::shape", "base", 0), ("shapes::named", "base", 16), ("corners", None, 24),

@@ -25,7 +25,8 @@ class Served:
 
     def follow(self, ref):
         name = quote(ref["name"] or "-", safe="")
-        return self.server.api(f"/buildid/{ref['build_id']}/types/{ref['kind']}/{name}?id={ref['id']}")
+        path = f"/types/{ref['kind']}/{name}?id={ref['id']}"
+        return self.server.api(f"/buildid/{ref['build_id']}{path}")
 
     def problem(self, name, path):
         return self.server.get(f"/api/v1/buildid/{self.id(name)}{path}").json()
@@ -36,15 +37,17 @@ def served(serve_shared, tmp_path_factory):
     folder = tmp_path_factory.mktemp("kernel")
     modinfo, banner = folder / "modinfo.c", folder / "banner.c"
     modinfo.write_text(
-        f'__attribute__((section(".modinfo"))) const char info[] = "name=shapes\\0vermagic={RELEASE} ";'
+        '__attribute__((section(".modinfo")))\n'
+        f'const char info[] = "name=shapes\\0vermagic={RELEASE} ";'
     )
     banner.write_text(
         f'const char linux_banner[] = "Linux version {RELEASE} (a@b)";\n'
         '__attribute__((section(".init.text"))) void start_kernel(void) {}\n'
         "struct nowhere { char in_kernel[3]; } nowhere;\n"
     )
+    module = build_module(folder, "x86_64", (), [SOURCES / "shapes.c", modinfo], "shapes")
     files = {
-        "module": build_module(folder, "x86_64", (), [SOURCES / "shapes.c", modinfo], "shapes").full,
+        "module": module.full,
         "kernel": folder / f"vmlinux-{RELEASE}",
         "both": sample("shapes.c other.c").full,
         "classes": build_with_gcc(folder / "classes.so", "classes.cc"),
