@@ -29,7 +29,7 @@ static void tally_fini(struct tally *tally)
 static bool tally_add(struct tally *tally, const char *name, struct error *err)
 {
 	const char *flags = name ? strstr(name, " -") : NULL;
-	struct tally_entry entry = { name };
+	struct tally_entry entry = { name, .units = 1 };
 	char text[256];
 
 	if (!name)
@@ -40,13 +40,13 @@ static bool tally_add(struct tally *tally, const char *name, struct error *err)
 	uint64_t key = hash_text(0, text),
 		 count = BUFFER_COUNT(&tally->entries, struct tally_entry);
 	const uint64_t *known = key_map_find(&tally->positions, key);
-	uint64_t position = known ? *known : count;
-	if (!known)
-		buffer_append(&tally->entries, &entry, sizeof entry);
-	if (!buffer_check(&tally->entries, err))
-		return false;
-	BUFFER_ITEMS(&tally->entries, struct tally_entry)[position].units++;
-	return key_map_put(&tally->positions, key, position, err);
+	if (known && *known < count) {
+		BUFFER_ITEMS(&tally->entries, struct tally_entry)[*known].units++;
+		return true;
+	}
+	buffer_append(&tally->entries, &entry, sizeof entry);
+	return buffer_check(&tally->entries, err) &&
+	       key_map_put(&tally->positions, key, count, err);
 }
 
 static int by_units(const void *left, const void *right)

@@ -60,7 +60,7 @@ static bool intern(struct key_map *map, uint64_t key, struct buffer *items, size
 	const uint64_t *known = key_map_find(map, key);
 
 	*position = (uint32_t)(known ? *known : items->size / item_size);
-	if (known)
+	if (known && items->data)
 		return true;
 
 	void *item = buffer_extend(items, item_size);
