@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -44,6 +45,17 @@ bool file_make_dirs(const char *dir, struct error *err)
 		*slash = '/';
 	}
 	return true;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+	remove(path);
+	return 0;
+}
+
+void file_remove_tree(const char *dir)
+{
+	nftw(dir, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 bool file_open(const char *path, int *fd, struct stat *status, struct error *err)

@@ -22,6 +22,9 @@ struct path path_parent(const char *path);
 /* Creates `dir` and the folders above it, as needed. */
 MUST_CHECK bool file_make_dirs(const char *dir, struct error *err);
 
+/* Removes `dir` and all in it, as far as it can, following no link. */
+void file_remove_tree(const char *dir);
+
 /* Opens a regular file for reading; a FIFO or device is refused without blocking. */
 MUST_CHECK bool file_open(const char *path, int *fd, struct stat *status, struct error *err);
 

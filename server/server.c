@@ -1,7 +1,5 @@
 #include "server/server.h"
 
-#include <ftw.h>
-#include <stdio.h>
 #include <sys/param.h>
 
 #include "base/cpu.h"
@@ -116,12 +114,6 @@ void server_stop_jobs(struct server *server)
 		pool_stop(server->pools[i]);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-	remove(path);
-	return 0;
-}
-
 void server_fini(struct server *server)
 {
 	if (!server->options)
@@ -139,5 +131,5 @@ void server_fini(struct server *server)
 	tokens_free(server->tokens);
 	metrics_fini(&server->metrics);
 	if (*server->temporary_dir.text)
-		nftw(server->temporary_dir.text, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+		file_remove_tree(server->temporary_dir.text);
 }

@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
 #include <strings.h>
@@ -23,17 +22,6 @@ void transfer_fini(struct transfer *transfer)
 {
 	fd_close(&transfer->fd);
 	buffer_fini(&transfer->report);
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-	remove(path);
-	return 0;
-}
-
-static void remove_cache(const struct path *cache)
-{
-	nftw(cache->text, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }
 
 static bool create_cache(const struct server *server, struct path *cache, struct error *err)
@@ -59,7 +47,7 @@ void transfer_remove_leftovers(const struct server *server)
 
 		if (owner > 0 && (owner == getpid() || (kill(owner, 0) != 0 && errno == ESRCH)) &&
 		    path_format(&cache, &ignored, "%s/%s", caches.text, entry->d_name))
-			remove_cache(&cache);
+			file_remove_tree(cache.text);
 	}
 	closedir(folder);
 }
@@ -114,7 +102,7 @@ bool transfer_run(struct server *server, const struct transfer_order *order, str
 		return false;
 
 	bool done = pool_run(server->pools[LANE_UPSTREAM], &job, err);
-	remove_cache(&head.cache);
+	file_remove_tree(head.cache.text);
 	return done && measure(out, order->size_limit, err);
 }
 

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "indexer/folders.h"
+#include "indexer/index/roster.h"
 #include "server/scan/groom.h"
 #include "server/scan/intake.h"
 #include "server/scan/listed.h"
@@ -20,6 +21,7 @@ struct pending_file {
 struct round {
 	struct folder_visitor visitor;
 	struct server *server;
+	struct roster roster;
 	uint64_t traversed;
 	struct buffer unchanged; /* of int64_t package ids */
 	struct buffer pending;   /* of struct pending_file; largest first, once sorted */
@@ -35,6 +37,7 @@ static void round_fini(struct round *round)
 {
 	for (size_t i = 0; i < BUFFER_COUNT(&round->pending, struct pending_file); i++)
 		free(BUFFER_ITEMS(&round->pending, struct pending_file)[i].path);
+	roster_fini(&round->roster);
 	buffer_fini(&round->pending);
 	buffer_fini(&round->unchanged);
 }
@@ -45,7 +48,8 @@ static bool consider_file(struct folder_visitor *self, const char *path, struct 
 	struct package package = intake_describe(round->server, path, stamp);
 	struct error err;
 
-	if (!index_find_current(round->server->index, &package, &package.id, &err)) {
+	package.id = roster_find(&round->roster, &package);
+	if (!package.id && !index_find_current(round->server->index, &package, &package.id, &err)) {
 		log_line(LOG_ERROR, "%s", err.message);
 		return false;
 	}
@@ -234,6 +238,9 @@ static void find_files(struct round *round)
 	const char *store_dir = round->server->store_dir.text;
 	struct error err;
 
+	/* What it lacks is looked up one by one. */
+	if (!roster_init(&round->roster, round->server->index, &err))
+		log_line(LOG_ERROR, "%s", err.message);
 	for (size_t i = 0; i < BUFFER_COUNT(&options->paths, const char *); i++)
 		folders_search(BUFFER_ITEMS(&options->paths, const char *)[i], &options->rules,
 			       store_dir, &round->visitor);
