@@ -59,11 +59,10 @@ static bool pad(struct body *body, uint64_t from, uint64_t to)
 static void comment_on(struct body *body, const struct record_field *field)
 {
 	const char *text = buffer_text(body->out);
-	const char *line = memrchr(text, '\n', body->out->size);
 	size_t column = 0;
 
-	for (line = line ? line + 1 : text; *line; line++)
-		column += *line == '\t' ? 8 : 1;
+	for (size_t i = body->out->size; i > 0 && text[i - 1] != '\n'; i--)
+		column += text[i - 1] == '\t' ? 8 : 1;
 	buffer_printf(body->out, "%*s/* %5" PRIu64,
 		      column < COMMENT_COLUMN ? (int)(COMMENT_COLUMN - column) : 1, "",
 		      body->at.base + field->bit_offset / 8);
