@@ -7,7 +7,7 @@
 
 enum {
 	UNFOLDED_DEPTH_MAX = 128,
-	UNFOLDED_FIELDS_MAX = 200000,
+	UNFOLDED_FIELDS_MAX = 50000,
 };
 
 static void choose_storage(struct record_field *field, uint64_t record_size)
