@@ -17,7 +17,8 @@ static int outcome_of(int (*attempt)(void), bool may_use_network)
 	int status = 0;
 
 	if (!child) {
-		sandbox_enter(&(struct worker_setup){ .memory = GIB, .may_use_network = may_use_network });
+		sandbox_enter(&(struct worker_setup){ .memory = GIB,
+						      .may_use_network = may_use_network });
 		_exit(attempt() < 0 ? errno : 0);
 	}
 	assert_int_equal(waitpid(child, &status, 0), child);
