@@ -1,6 +1,6 @@
 /*
- * Files. Everything we write starts as an unnamed file and gets its name once whole, so no reader
- * sees a part of it and no crash leaves anything behind.
+ * Files. One that is made here starts unnamed and gets its name once whole, so no reader sees a
+ * part of it. A crash leaves at most a hidden file, which file_is_leftover() recognises.
  */
 #pragma once
 

@@ -9,7 +9,7 @@
 #include "base/json.h"
 #include "base/text.h"
 
-/* A process has one standard error, so this is the one piece of state that is not passed around. */
+/* A process has one standard error, so this state is not passed around. */
 static struct {
 	enum log_level most_detail;
 	enum log_format format;

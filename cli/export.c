@@ -31,8 +31,7 @@ static void exporter_fini(struct exporter *exporter)
 	scan_rules_fini(&exporter->rules);
 }
 
-/* Whether the tree lacks this file, or has one of a lower grade. One that cannot be read is none.
- */
+/* Whether the tree lacks this file, or has one that is unreadable or of a lower grade. */
 static bool improves_on(const char *path, const struct identity *identity, enum role role)
 {
 	SCOPED(mapping_fini) struct mapping file = { 0 };

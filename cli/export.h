@@ -1,5 +1,4 @@
-/* relinfo export: the debuginfod protocol as a static tree, DIR/buildid/ID/{debuginfo,executable}.
- */
+/* relinfo export: the protocol as a static tree, DIR/buildid/ID/{debuginfo,executable}. */
 #pragma once
 
 #include "cli/command.h"

@@ -162,8 +162,7 @@ bool local_query_print(struct local_query *local, query_handler *handler, answer
 	if (!done || (!out.size && !json_print(answer, &out, err)))
 		return false;
 	if (!query.text.size && !invocation_flag(local->call, "json", 0)) {
-		/* The printer gets what a client would: a tree with real numbers and valid UTF-8.
-		 */
+		/* The printer gets what a client would: real numbers and valid UTF-8. */
 		AUTO_JSON cJSON *parsed = NULL;
 
 		if (!json_parse(buffer_bytes(&out), &parsed, err))

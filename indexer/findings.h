@@ -12,8 +12,7 @@ enum finding_type {
 	FINDING_FILE,    /* name, member */
 	FINDING_ELF,     /* name, member, elf */
 	FINDING_LINK,    /* `name` is a hard link to `detail`; member has its number and parent */
-	FINDING_PROBLEM, /* member `name`, or the package if that is empty, failed because of
-			    `detail` */
+	FINDING_PROBLEM, /* member `name`, or the package if that is empty; `detail` says why */
 	/* These two come last, if at all; see package/provenance.h. */
 	FINDING_BUILT_FROM, /* source package `name`, of version `detail` */
 	FINDING_SOURCES_OF, /* the same, and its members are those sources */

@@ -95,8 +95,7 @@ static bool examine_elf(struct scan *scan, struct finding *found, struct error *
 	}
 	if (error_is_transient(err))
 		return false;
-	/* A file that cannot be relocated is served as it is, which is never worse than the
-	 * original. */
+	/* A file that cannot be relocated is served as it is, unless a limit was the cause. */
 	found->elf.relocations.unsupported = relocations;
 	identity->portable_differs = err->kind == ERR_LIMIT;
 	error_prefix(err, "cannot relocate");

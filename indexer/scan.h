@@ -17,13 +17,11 @@ struct scan_output {
 	struct writer *findings; /* see findings.h */
 	/* Told the share done after each member. It may be NULL. */
 	bool (*progress)(struct scan_output *self, double share, struct error *err);
-	/* If not NULL, gets each ELF file with a build id in place of the store, and may spoil it.
-	 */
+	/* If set, gets each ELF file with a build id in place of the store, and may spoil it. */
 	bool (*take_elf)(struct scan_output *self, const struct identity *identity,
 			 struct elf_image *image, struct error *err);
 };
 
-/* A member that cannot be read is a finding. Failure means that the package as a whole is no good.
- */
+/* A member that cannot be read is a finding. Failure means that the whole package is no good. */
 MUST_CHECK bool scan_package(const struct scan_input *input, struct preparer *preparer,
 			     struct scan_output *output, struct error *err);

@@ -1,4 +1,4 @@
-/* What an ELF file is, from its headers, notes and .modinfo. No DWARF is read. */
+/* What an ELF file is, from its headers, notes, .modinfo and kernel banner. No DWARF is read. */
 #pragma once
 
 #include "base/build_id.h"

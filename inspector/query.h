@@ -9,12 +9,11 @@
 struct query {
 	struct catalog *catalog;
 	const struct workspace *workspace;
-	const cJSON *parameters; /* an object of strings. "build_id" names the file, where there is
-				    one */
-	struct bytes body;       /* followed by a NUL */
+	/* An object of strings. "build_id" names the file, where there is one. */
+	const cJSON *parameters;
+	struct bytes body; /* followed by a NUL */
 
-	/* An object, empty at first. After a failure, its members are added to the problem
-	 * document. */
+	/* An object, empty at first. After a failure, its members join the problem document. */
 	cJSON *answer;
 	/* If this is not left empty, it is the answer instead, as plain text. */
 	struct buffer text;

@@ -35,15 +35,16 @@ struct reloc_rule {
 enum info_layout {
 	INFO_PLAIN,          /* one word: 32 bits of symbol, 32 of type */
 	INFO_TYPE_WITH_DATA, /* the same, but only the low 8 bits are the type */
-	INFO_THREE_TYPES, /* a 32-bit symbol, then single bytes, of which the last is the first type
-			   */
+	INFO_THREE_TYPES,    /* a 32-bit symbol, then single bytes; the last is the first type */
 };
 
 struct arch {
 	uint16_t machine;
 	uint16_t other_machine; /* another e_machine with the same relocations, or EM_NONE */
-	/* As `uname -m` spells it: 32-bit little- and big-endian, then 64-bit. NULL: the first
-	 * given. */
+	/*
+	 * As `uname -m` spells it, for 32-bit little- and big-endian, then for 64-bit. NULL stands
+	 * for the first name that is given.
+	 */
 	const char *names[4];
 	/* Debian's and the kernel's names, as space-separated ALIAS=NAME. */
 	const char *aliases;

@@ -152,8 +152,7 @@ static bool add_to_group(const struct engine *engine, struct pass *pass,
 		operand -= engine->tls_start + engine->arch->tls_bias;
 		group->unknowable = true;
 	} else if (rule->operation == RELOC_SET && engine->operands[entry->symbol].thread_local) {
-		/* Some compilers write a TLS offset as if it were an
-		 * address. */
+		/* Some compilers write a TLS offset as if it were an address. */
 		operand -= engine->tls_start;
 		group->unknowable = true;
 	}

@@ -9,8 +9,8 @@
 
 /* Start with a zeroed struct. */
 struct pieces {
-	uint32_t *
-		first; /* for each section, the first one of its name; 0 if it has that to itself */
+	/* For each section, the first one of its name; 0 if it has that to itself. */
+	uint32_t *first;
 	uint32_t *order; /* the `count` debug sections, by name and then by number */
 	size_t count;
 };

@@ -163,8 +163,7 @@ static bool open_writer(struct index *index, bool create, struct error *err)
 	AUTO_BUFFER struct buffer script = { 0 };
 	int status;
 
-	/* Before the switch to WAL, so that the file's own header says whose it is from the start.
-	 */
+	/* Before the switch to WAL, so that the file's header says whose it is from the start. */
 	if (create)
 		buffer_printf(
 			&script,

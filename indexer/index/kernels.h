@@ -25,8 +25,7 @@ MUST_CHECK bool index_count_modules(struct index *index, const struct kernel *ke
 
 /* A build id for which there is full DWARF. Plain data, with no padding. */
 struct debug_file {
-	uint64_t digest; /* changes with the bytes of any of its debug files, and when a twin comes
-			  */
+	uint64_t digest; /* changes with the bytes of its debug files, and when a twin comes */
 	uint64_t size;
 	struct build_id build_id;
 	uint8_t unused[7];

@@ -191,8 +191,7 @@ static bool insert_findings(struct transaction *transaction, int64_t package,
 		if (found.type == FINDING_LINK)
 			buffer_append(&links, &start, sizeof start);
 	}
-	/* Backwards: in cpio the links lead to the first name, and only the last link gives it
-	 * bytes. */
+	/* Backwards: in cpio the links lead to the first name, and only the last brings bytes. */
 	for (size_t i = BUFFER_COUNT(&links, size_t); i-- > 0;) {
 		cursor_seek(&findings, BUFFER_ITEMS(&links, size_t)[i]);
 		if (finding_read(&findings, &found) &&

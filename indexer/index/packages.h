@@ -16,8 +16,7 @@ struct package {
 	struct stamp stamp;
 	bool loose;
 	bool uploaded;
-	/* Stands for the limits and relocator in use; problems are looked at again when it changes.
-	 */
+	/* Stands for the limits, relocator and -Z command; a change has problems retried. */
 	int64_t recipe;
 };
 

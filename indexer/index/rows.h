@@ -1,5 +1,4 @@
-/* The columns of the structs that several queries return, and their readers. For this folder alone.
- */
+/* The columns that several queries return, and their readers. For this folder alone. */
 #pragma once
 
 #include "indexer/index/origins.h"
@@ -18,6 +17,5 @@ void row_read_member(struct sql *row, struct member *member);
 void row_read_elf(struct sql *row, struct elf_facts *elf);
 void row_read_origin(struct sql *row, struct origin *origin);
 
-/* Gives the first row of ORIGIN_COLUMNS whose package is still as it was scanned, or ERR_NOT_FOUND.
- */
+/* The first row of ORIGIN_COLUMNS whose package is still as it was scanned, or ERR_NOT_FOUND. */
 MUST_CHECK bool rows_first_current(struct sql *query, struct origin *origin, struct error *err);

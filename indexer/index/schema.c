@@ -4,16 +4,18 @@
 const char index_schema[] =
 	/*
 	 * A row for every scanned file, even one that held nothing for us, so that it is not read
-	 * again. `recipe` is set if there were problems: it stands for the limits and relocator
-	 * that had them.
+	 * again. `recipe` is set if there were problems: it stands for the limits, relocator and -Z
+	 * command that had them.
 	 */
 	"CREATE TABLE packages ("
 	" id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, size INTEGER NOT NULL,"
 	" mtime_ns INTEGER NOT NULL, loose INTEGER NOT NULL, uploaded INTEGER NOT NULL,"
 	" recipe INTEGER, elf_count INTEGER NOT NULL, problem_count INTEGER NOT NULL);"
 
-	/* struct member. Each name of a hard-linked file has a row; `holder` is the number of the
-	 * one that came with the bytes, and NULL in that one. */
+	/*
+	 * struct member. Each name of a hard-linked file has a row; `holder` is the number of the
+	 * one that came with the bytes, and NULL in that one.
+	 */
 	"CREATE TABLE members ("
 	" package INTEGER NOT NULL, number INTEGER NOT NULL, name TEXT NOT NULL,"
 	" parent INTEGER NOT NULL, position INTEGER NOT NULL, form INTEGER NOT NULL,"
@@ -45,8 +47,7 @@ const char index_schema[] =
 	"CREATE TABLE provenance ("
 	" package INTEGER PRIMARY KEY, source TEXT NOT NULL, version TEXT NOT NULL);"
 	"CREATE INDEX provenance_by_source ON provenance (source, version);"
-	/* In a package of sources, how the names of a tree's members start: "/linux-source-6.1", or
-	   "". */
+	/* How the names in a source package's tree start: "/linux-source-6.1", or "". */
 	"CREATE TABLE source_trees ("
 	" package INTEGER NOT NULL, top TEXT NOT NULL, PRIMARY KEY (package, top)) WITHOUT ROWID;"
 

@@ -3,6 +3,5 @@
 
 #include "indexer/index/index.h"
 
-/* Atomically replaces `path` with the index as of one moment, in one file. Writers need not wait.
- */
+/* Atomically replaces `path` with the index as of one moment, in one file. Writers go on. */
 MUST_CHECK bool index_snapshot(struct index *index, const char *path, struct error *err);

@@ -2,9 +2,12 @@
  * Statements, for this folder alone. Parameters are bound and columns are read in order. Failure is
  * sticky, so a query is checked once, at its end:
  *
- *	SCOPED(sql_fini) struct sql query = sql_read(index, "SELECT size FROM packages WHERE id =
- *?"); sql_bind_int(&query, id); while (sql_next(&query)) size = sql_int(&query); return
- *sql_check(&query, err);
+ *	SCOPED(sql_fini) struct sql query =
+ *		sql_read(index, "SELECT size FROM packages WHERE id = ?");
+ *	sql_bind_int(&query, id);
+ *	while (sql_next(&query))
+ *		size = sql_int(&query);
+ *	return sql_check(&query, err);
  *
  * The text must be a constant: prepared statements are cached by its address.
  */
@@ -64,11 +67,11 @@ MUST_CHECK bool sql_check(struct sql *sql, struct error *err);
 /* Runs a statement that gives no rows, and checks it. */
 MUST_CHECK bool sql_run(struct sql *sql, struct error *err);
 
-/* What index.c provides for sql.c. */
+/* What index.c provides for the rest of this folder. */
 struct connection *index_borrow_reader(struct index *index);
 void index_return_reader(struct index *index, struct connection *connection);
-struct connection *
-index_lock_writer(struct index *index); /* NULL, and unlocked, if there is none */
+/* NULL, and unlocked, if there is none. */
+struct connection *index_lock_writer(struct index *index);
 void index_unlock_writer(struct index *index);
 void index_note_damage(struct index *index);
 

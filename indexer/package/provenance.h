@@ -6,8 +6,7 @@
 struct provenance {
 	char name[256];    /* of the source package; empty if the package does not say */
 	char version[256]; /* with the distribution's revision */
-	/* It has those sources as they were compiled: linux-source, or a source rpm with no
-	 * patches. */
+	/* It has those sources as they were compiled: linux-source, or an unpatched source rpm. */
 	bool holds_sources;
 };
 

@@ -122,8 +122,7 @@ static void choose_formats(struct walk *walk)
 	struct archive *archive = walk->archive;
 
 	if (walk->payload.is_zip) {
-		/* Only the directory at its end tells links from files, and shows that it is whole.
-		 */
+		/* Only its closing directory tells links from files, and shows it is whole. */
 		archive_read_support_format_zip_seekable(archive);
 		archive_read_set_seek_callback(archive, seek_in_zip);
 		return;

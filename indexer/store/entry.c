@@ -28,8 +28,7 @@ static struct trailer trailer_of(const struct stored *stored, const struct store
 		.key_size = htole64(key->content.size),
 		.body_size = htole64(stored->body_size),
 		.plain_size = htole64(stored->plain_size),
-		/* Folding the size in makes the checksum cover the one field that nothing else
-		   does. */
+		/* Folded in, as nothing else would show damage to this size. */
 		.checksum = htole64(stored->checksum ^ stored->plain_size),
 		.magic = { 'r', 'e', 'l', 'i', 'n', 'f', '1' },
 		.encoding = (uint8_t)stored->encoding,

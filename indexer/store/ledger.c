@@ -2,7 +2,7 @@
 
 #include <search.h>
 
-/* What "lately" means in "scanning never evicts what requests have used lately". */
+/* What has lain unused for this long may be evicted even by a scan. */
 enum {
 	STALE_AFTER_SECONDS = 24 * 60 * 60
 };

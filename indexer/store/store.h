@@ -50,8 +50,7 @@ bool store_contains(struct store *store, const struct store_key *key, enum encod
 /* Whether an entry of `size` bytes could be admitted now. */
 bool store_has_room(struct store *store, uint64_t size, enum admission admission);
 
-/* Names a finished entry, which stays the caller's and stays readable. False if there is no room.
- */
+/* Names a finished entry, which stays the caller's and readable. False if it was not added. */
 bool store_admit(struct store *store, const struct store_key *key, const struct stored *entry,
 		 enum admission admission);
 

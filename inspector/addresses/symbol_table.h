@@ -7,8 +7,7 @@ struct function_symbol {
 	/* Of its code: no Thumb bit, and on 64-bit PowerPC ELFv1 not its descriptor. */
 	uint64_t address;
 	uint64_t size; /* as declared; 0 for a bare label */
-	/* The distance to the next symbol, which kallsyms calls the size, or to the section's end.
-	 */
+	/* To the next symbol, which is what kallsyms calls the size, or to the section's end. */
 	uint64_t span;
 	const char *name; /* never empty; ELFv1's leading dot is left off */
 	uint32_t section;

@@ -79,8 +79,7 @@ static bool sets_sp(uint32_t word)
 	       (word & 0xffe007ff) == 0x7c200214;   /* add r1,rN,rM */
 }
 
-/* Setting SP from another register may only free an array: it is an epilogue if a return follows.
- */
+/* Setting SP from another register may only free an array; before a return it is an epilogue. */
 static bool pops_frame(const struct code *code, uint32_t index)
 {
 	uint32_t word = fetch(code, index);

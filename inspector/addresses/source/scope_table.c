@@ -247,8 +247,7 @@ const struct scope *scope_table_find(const struct scope_table *table, uint64_t a
 	if (!range_map_find(&table->functions, address, &index))
 		return NULL;
 
-	/* A scope's ranges come before those of its children, so the last that fits is innermost.
-	 */
+	/* A scope's ranges come before its children's, so the last that fits is innermost. */
 	const struct scope *function = &SCOPES(table)[index];
 	for (size_t i = function->end_range; i-- > function->first_range;)
 		if (RANGES(table)[i].start <= address && address < RANGES(table)[i].end)
