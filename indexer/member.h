@@ -1,6 +1,7 @@
 /* What a scan learns about the files in a package. All of it is plain data. */
 #pragma once
 
+#include <errno.h>
 #include <sys/stat.h>
 
 #include "inspector/identity.h"
@@ -30,6 +31,16 @@ static inline bool stamp_is_current(struct stamp stamp, const char *path)
 	struct stat status;
 
 	return stat(path, &status) == 0 && stamp_equal(stamp, stamp_of(&status));
+}
+
+/* Whether it is known not to be. A file on a share that is down is neither current nor changed. */
+static inline bool stamp_has_changed(struct stamp stamp, const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0)
+		return errno == ENOENT || errno == ENOTDIR;
+	return !stamp_equal(stamp, stamp_of(&status));
 }
 
 /* Names a file's bytes, once a compressed module has been unpacked. */

@@ -20,8 +20,10 @@ struct catalog;
 
 struct subject {
 	struct identity identity;
-	/* The original or the portable view. Never write to its bytes. Symbols of ET_REL are
-	 * section offsets. */
+	/*
+	 * The original or the portable view. Never write to its bytes. Symbols of ET_REL are
+	 * section offsets.
+	 */
 	struct elf_image image;
 
 	/* The rest is private. */
@@ -70,7 +72,8 @@ static inline const struct subject *subject_supplement(const struct subject *sub
 	return subject->supplement;
 }
 
-/* Something that is computed from a subject once and lives as long, such as an index of its types.
+/*
+ * Something that is computed from a subject once and lives as long, such as an index of its types.
  */
 struct attachment_type {
 	bool (*build)(struct subject *subject, struct catalog *catalog, void **out,

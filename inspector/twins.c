@@ -9,7 +9,7 @@ static bool open_if_known(struct catalog *catalog, const struct build_id *id, en
 	return err->kind == ERR_NOT_FOUND;
 }
 
-bool twins_open(struct catalog *catalog, const struct build_id *id, struct twins *twins,
+bool twins_open(struct catalog *catalog, const struct build_id *id, struct twin_subjects *twins,
 		struct error *err)
 {
 	return open_if_known(catalog, id, ROLE_EXECUTABLE, &twins->executable, err) &&
@@ -18,7 +18,7 @@ bool twins_open(struct catalog *catalog, const struct build_id *id, struct twins
 		fail(err, ERR_NOT_FOUND, "no file has build id %s", build_id_format(id).text));
 }
 
-bool twins_open_query(const struct query *query, struct twins *twins, struct error *err)
+bool twins_open_query(const struct query *query, struct twin_subjects *twins, struct error *err)
 {
 	struct subject *either;
 
@@ -34,14 +34,14 @@ static bool holds(const struct subject *subject, const char *name)
 	return section && section->type != SHT_NOBITS;
 }
 
-struct subject *twins_holder(const struct twins *twins, const char *section)
+struct subject *twins_holder(const struct twin_subjects *twins, const char *section)
 {
 	if (holds(twins->executable, section))
 		return twins->executable;
 	return holds(twins->debuginfo, section) ? twins->debuginfo : NULL;
 }
 
-bool twins_require(const struct twins *twins, const char *section, struct subject **holder,
+bool twins_require(const struct twin_subjects *twins, const char *section, struct subject **holder,
 		   struct error *err)
 {
 	const struct subject *known = twins_best(twins);

@@ -4,25 +4,26 @@
 #include "inspector/query.h"
 
 /* One of them may be NULL, and both may be the same. The catalog owns them. */
-struct twins {
+struct twin_subjects {
 	struct subject *executable, *debuginfo;
 };
 
 /* ERR_NOT_FOUND only if there is neither. */
-MUST_CHECK bool twins_open(struct catalog *catalog, const struct build_id *id, struct twins *twins,
-			   struct error *err);
+MUST_CHECK bool twins_open(struct catalog *catalog, const struct build_id *id,
+			   struct twin_subjects *twins, struct error *err);
 /* The same, for the parameter "build_id". */
-MUST_CHECK bool twins_open_query(const struct query *query, struct twins *twins, struct error *err);
+MUST_CHECK bool twins_open_query(const struct query *query, struct twin_subjects *twins,
+				 struct error *err);
 
 /* The debuginfo if there is one, since it has the most symbols. */
-static inline struct subject *twins_best(const struct twins *twins)
+static inline struct subject *twins_best(const struct twin_subjects *twins)
 {
 	return twins->debuginfo ? twins->debuginfo : twins->executable;
 }
 
 /* The one that holds the bytes of a section, preferably the executable; or NULL. */
-struct subject *twins_holder(const struct twins *twins, const char *section);
+struct subject *twins_holder(const struct twin_subjects *twins, const char *section);
 
 /* As twins_holder(), but neither is ERR_NOT_FOUND, and says whether an executable is missing. */
-MUST_CHECK bool twins_require(const struct twins *twins, const char *section,
+MUST_CHECK bool twins_require(const struct twin_subjects *twins, const char *section,
 			      struct subject **holder, struct error *err);

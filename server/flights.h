@@ -10,8 +10,10 @@ struct flight;
 struct flight_plan {
 	struct store_key key; /* with `encoding`, what makes two flights identical */
 	enum encoding encoding;
-	/* Runs on a thread of its own, and calls flight_deliver() unless it fails. It may go on
-	 * after. */
+	/*
+	 * Runs on a thread of its own, and calls flight_deliver() unless it fails. It may go on
+	 * after.
+	 */
 	bool (*run)(struct flight *flight, void *context, struct error *err);
 	void *context;
 	void (*release)(void *context); /* called exactly once, whether or not `run` is */

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "indexer/index/origins.h"
+#include "indexer/index/twins.h"
 #include "server/http/request.h"
 
 /*
@@ -22,3 +22,7 @@ MUST_CHECK bool locate_local(struct server *server, const struct build_id *id, e
 /* As locate(), for a route that other servers ask, so that it can be part of a loop. */
 MUST_CHECK bool locate_for(const struct request *request, const struct build_id *id, enum role role,
 			   struct origin *origin, struct error *err);
+
+/* Finds at least one of the twins, as locate() would. It blocks. */
+MUST_CHECK bool locate_twins(struct server *server, const struct build_id *id, struct twins *twins,
+			     struct error *err);

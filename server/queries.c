@@ -86,8 +86,10 @@ bool query_serve_catalog(void *server, struct channel *channel, struct message *
 									  err);
 }
 
-/* Questions about one file go to the worker that has it open; the others, to the last that had
- * their like. */
+/*
+ * Questions about one file go to the worker that has it open; the others, to the last that had
+ * their like.
+ */
 static uint64_t affinity_of(query_handler *handler, const cJSON *parameters)
 {
 	const char *id = json_get_text(parameters, "build_id");
@@ -134,6 +136,17 @@ static bool add_parameters(cJSON *object, const struct buffer *list, struct erro
 	return true;
 }
 
+/* Waits for the first scan and for upstream here, where the wait holds no worker. */
+static bool await_file(struct request *request, struct error *err)
+{
+	const char *text = request_capture(request, "build_id");
+	struct twins twins;
+	struct build_id id;
+
+	return !text || !build_id_parse(text, &id, err) ||
+	       locate_twins(request->server, &id, &twins, err);
+}
+
 bool query_route(struct request *request, struct error *err)
 {
 	AUTO_JSON cJSON *parameters = cJSON_CreateObject();
@@ -141,7 +154,7 @@ bool query_route(struct request *request, struct error *err)
 	struct error unusable;
 
 	if (!add_parameters(parameters, &request->captures, err) ||
-	    !add_parameters(parameters, &request->arguments, err))
+	    !add_parameters(parameters, &request->arguments, err) || !await_file(request, err))
 		return false;
 	if (!query_run(request->server, request->route->query, parameters,
 		       buffer_bytes(&request->body), &result, err)) {

@@ -1,5 +1,7 @@
-/* The parts of a running server. After server_init() the fields do not change; each part has its
- * own lock. */
+/*
+ * The parts of a running server. After server_init() the fields do not change; each part has its
+ * own lock.
+ */
 #pragma once
 
 #include "base/file.h"

@@ -7,6 +7,7 @@
 
 #include "base/cpu.h"
 #include "base/log.h"
+#include "indexer/digest.h"
 #include "server/disk.h"
 #include "server/federation/federation.h"
 #include "server/flights.h"
@@ -135,7 +136,10 @@ static bool open_container(struct order *order, struct stored *holder, struct re
 		if (!federation_open(server, origin, container, err))
 			return false;
 	} else if (origin->member.parent) {
+		/* An archive that holds itself would wait for its own flight. */
 		return index_find_parent(server->index, origin, &parent, err) &&
+		       (!content_equal(parent.member.content, origin->member.content) ||
+			fail(err, ERR_BAD_INPUT, "the archive holds itself")) &&
 		       open_original(server, &parent, holder, container, err);
 	} else if (!package_file_open(server, LANE_FILES, origin->path.text, origin->stamp,
 				      container, err)) {
@@ -195,7 +199,8 @@ static bool extract(struct order *order, struct error *err)
 			    container.fd, err))
 			return true;
 	}
-	/* Whatever a worker made of a package that was being overwritten, the next scan mends it.
+	/*
+	 * Whatever a worker made of a package that was being overwritten, the next scan mends it.
 	 */
 	if (origin_is_upstream(origin))
 		err->kind = err->kind == ERR_CONFLICT ? ERR_BUSY : err->kind;

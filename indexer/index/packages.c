@@ -220,6 +220,19 @@ bool index_record(struct index *index, const struct package *package, struct byt
 	       insert_findings(&transaction, id, all, err) && transaction_commit(&transaction, err);
 }
 
+bool index_serves(struct index *index, const struct package *package)
+{
+	SCOPED(sql_fini)
+	struct sql query = sql_read(
+		index,
+		"SELECT 1 FROM packages WHERE path = ? AND size = ? AND mtime_ns = ? AND elf_count > 0");
+
+	sql_bind_text(&query, package->path);
+	sql_bind_int(&query, (int64_t)package->stamp.size);
+	sql_bind_int(&query, package->stamp.mtime_ns);
+	return sql_next(&query);
+}
+
 bool index_has_problem(struct index *index, const char *path, const char *member,
 		       const char *reason)
 {

@@ -32,6 +32,9 @@ MUST_CHECK bool index_find_current(struct index *index, const struct package *pa
 MUST_CHECK bool index_record(struct index *index, const struct package *package,
 			     struct bytes findings, struct error *err);
 
+/* Whether ELF files are on record for the package as it is now. */
+bool index_serves(struct index *index, const struct package *package);
+
 /* Whether this very problem is on record, and so has been logged. */
 bool index_has_problem(struct index *index, const char *path, const char *member,
 		       const char *reason);

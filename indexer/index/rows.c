@@ -54,7 +54,7 @@ bool rows_first_current(struct sql *query, struct origin *origin, struct error *
 {
 	while (sql_next(query)) {
 		row_read_origin(query, origin);
-		if (stamp_is_current(origin->stamp, origin->path.text))
+		if (!stamp_has_changed(origin->stamp, origin->path.text))
 			return true;
 	}
 	return sql_check(query, err) && fail(err, ERR_NOT_FOUND, "not in the index");

@@ -20,8 +20,12 @@ static size_t shared_length(const char *a, const char *b)
 }
 
 bool index_find_source(struct index *index, const struct build_id *id, const char *near,
-		       const char *path, struct origin *origin, struct error *err)
+		       const char *path, bool from_strangers, struct origin *origin,
+		       struct error *err)
 {
+	enum {
+		SCANNED_STRANGER = 4
+	};
 	SCOPED(sql_fini)
 	struct sql query = sql_read(
 		index,
@@ -40,12 +44,13 @@ bool index_find_source(struct index *index, const struct build_id *id, const cha
 	while (sql_next(&query)) {
 		struct rank rank = { .kinship = sql_int(&query) };
 
-		if (rank.kinship < best.kinship)
+		if (rank.kinship < best.kinship ||
+		    (!from_strangers && rank.kinship <= SCANNED_STRANGER))
 			break;
 		row_read_origin(&query, &row);
 		rank.shared = shared_length(row.path.text, near);
 		if ((best.kinship < 0 || rank.shared > best.shared) &&
-		    stamp_is_current(row.stamp, row.path.text)) {
+		    !stamp_has_changed(row.stamp, row.path.text)) {
 			best = rank;
 			*origin = row;
 		}

@@ -6,10 +6,12 @@
 /*
  * The member called `path`, or ERR_NOT_FOUND. `near` is the package that has the debuginfo of `id`,
  * and comes first. Uploads come last. Otherwise a package that holds `id` wins, then one built from
- * the same sources, then the one whose path is most like `near`, then the newest.
+ * the same sources, then the one whose path is most like `near`, then the newest. Without
+ * `from_strangers`, only `near` and the scanned packages of the first two kinds count.
  */
 MUST_CHECK bool index_find_source(struct index *index, const struct build_id *id, const char *near,
-				  const char *path, struct origin *origin, struct error *err);
+				  const char *path, bool from_strangers, struct origin *origin,
+				  struct error *err);
 
 /*
  * The file at `path` within the source tree that `id` was built from: the archive in a source

@@ -47,7 +47,7 @@ static bool kernel_types(const struct query *query, const struct identity *modul
 {
 	struct identity found;
 	struct subject *holder;
-	struct twins kernel;
+	struct twin_subjects kernel;
 
 	if (!id->size) {
 		if (!catalog_find_kernel(query->catalog, module, &found, err))
@@ -58,8 +58,8 @@ static bool kernel_types(const struct query *query, const struct identity *modul
 	       twins_require(&kernel, ".BTF", &holder, err) && whole_types(holder, out, err);
 }
 
-static bool find_names(const struct query *query, const struct twins *file, struct names *names,
-		       struct error *err)
+static bool find_names(const struct query *query, const struct twin_subjects *file,
+		       struct names *names, struct error *err)
 {
 	struct subject *holder, *base_holder = twins_holder(file, ".BTF.base");
 	struct btf *base;
@@ -168,7 +168,7 @@ bool query_btf_ids(struct query *query, struct error *err)
 	SCOPED(btf_ids_fini) struct btf_ids ids = { 0 };
 	SCOPED(names_fini) struct names names = { 0 };
 	struct subject *holder;
-	struct twins file;
+	struct twin_subjects file;
 	struct error why;
 	struct page page;
 

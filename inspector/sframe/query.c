@@ -30,7 +30,7 @@ static bool open_file(const struct query *query, struct named_sframe *file, stru
 {
 	struct symbol_table *symbols;
 	struct subject *holder;
-	struct twins twins;
+	struct twin_subjects twins;
 
 	if (!twins_open_query(query, &twins, err) ||
 	    !twins_require(&twins, SFRAME_SECTION, &holder, err) ||

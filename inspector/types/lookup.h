@@ -5,7 +5,8 @@
 #include "inspector/types/index.h"
 
 enum {
-	/* A position in a list of types is that of the name, and in these low bits, of the variant.
+	/*
+	 * A position in a list of types is that of the name, and in these low bits, of the variant.
 	 */
 	VARIANT_BITS = 24
 };

@@ -4,7 +4,7 @@
 #include "inspector/unwind/eh_frame.h"
 
 /* Unlike the other tables, this one is usually in the debuginfo, which is open for its lines. */
-static bool load_debug_frame(struct unwind_tables *tables, const struct twins *twins,
+static bool load_debug_frame(struct unwind_tables *tables, const struct twin_subjects *twins,
 			     struct catalog *catalog, struct error *err)
 {
 	struct subject *candidates[] = { twins->debuginfo, twins->executable };
@@ -28,7 +28,7 @@ static bool load_debug_frame(struct unwind_tables *tables, const struct twins *t
 bool unwind_tables_load(struct unwind_tables *tables, struct resolver *resolver, struct error *err)
 {
 	struct subject *holder;
-	struct twins twins;
+	struct twin_subjects twins;
 
 	if (tables->loaded)
 		return true;

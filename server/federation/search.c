@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 
-#define ANSWER_SIZE_MAX (32 * MIB)
+#define ANSWER_SIZE_MAX (4 * MIB)
 
 struct search {
 	struct server *server;

@@ -1,4 +1,5 @@
-/* The servers in DEBUGINFOD_URLS, and which of them have turned out to be relinfods. Thread-safe.
+/*
+ * The servers in DEBUGINFOD_URLS, and which of them have turned out to be relinfods. Thread-safe.
  */
 #pragma once
 

@@ -1,4 +1,5 @@
-/* Parsers for the request headers that shape a download (RFC 9110). A NULL header is an absent one.
+/*
+ * Parsers for the request headers that shape a download (RFC 9110). A NULL header is an absent one.
  */
 #pragma once
 

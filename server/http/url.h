@@ -16,7 +16,8 @@ MUST_CHECK bool parameters_add_encoded(struct buffer *parameters, struct bytes n
 /* The value of the first one of that name, or NULL. */
 const char *parameters_find(const struct buffer *parameters, const char *name);
 
-/* `pattern` is such as "/buildid/{build_id}/source/{path...}", where the last takes all the rest.
+/*
+ * `pattern` is such as "/buildid/{build_id}/source/{path...}", where the last takes all the rest.
  */
 bool url_matches(const char *pattern, const char *path);
 

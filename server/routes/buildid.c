@@ -30,7 +30,8 @@ static bool read_layout(const struct request *request, struct layout *layout, st
 	       fail(err, ERR_BAD_REQUEST, "base '%.100s' is not a hexadecimal address", base);
 }
 
-/* Without a prefix: portable, unless this client would reject that and the linked view can be made.
+/*
+ * Without a prefix: portable, unless this client would reject that and the linked view can be made.
  */
 static void choose_view(const struct request *request, struct download *download)
 {

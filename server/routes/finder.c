@@ -5,6 +5,7 @@
 #include "inspector/sections.h"
 #include "relocator/module_file.h"
 #include "server/http/reply.h"
+#include "server/locate.h"
 #include "server/queries.h"
 #include "server/routes/routes.h"
 #include "server/routes/scope.h"

@@ -3,29 +3,6 @@
 #include "base/text.h"
 #include "server/locate.h"
 
-bool locate_twins(struct server *server, const struct build_id *id, struct twins *twins,
-		  struct error *err)
-{
-	if (!index_find_twins(server->index, id, twins, err))
-		return false;
-	for (enum role role = ROLE_DEBUGINFO; role <= ROLE_EXECUTABLE && !twins_exist(twins);
-	     role++) {
-		twins->has[role] = locate(server, id, role, true, &twins->origins[role], err);
-		if (!twins->has[role] && err->kind != ERR_NOT_FOUND)
-			return false;
-	}
-	if (!twins_exist(twins))
-		return fail(err, ERR_NOT_FOUND, "no file has build id %s",
-			    build_id_format(id).text);
-
-	/* What a scan has just found may have brought its twin along. */
-	enum role other = twins->has[ROLE_DEBUGINFO] ? ROLE_EXECUTABLE : ROLE_DEBUGINFO;
-	if (!twins->has[other])
-		twins->has[other] =
-			index_find(server->index, id, other, &twins->origins[other], err);
-	return true;
-}
-
 static bool narrow_to_build(struct server *server, const char *id, struct kernel *scope,
 			    struct error *err)
 {

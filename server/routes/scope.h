@@ -2,14 +2,9 @@
 #pragma once
 
 #include "indexer/index/kernels.h"
-#include "indexer/index/twins.h"
 #include "server/http/request.h"
 
 /* All of these block. */
-
-/* Finds at least one of the twins, as locate() would. */
-MUST_CHECK bool locate_twins(struct server *server, const struct build_id *id, struct twins *twins,
-			     struct error *err);
 
 /* Reads the three arguments. With `kernel`, the release and CPU are those of that vmlinux. */
 MUST_CHECK bool scope_read(struct request *request, struct kernel *scope, struct error *err);

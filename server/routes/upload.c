@@ -66,8 +66,10 @@ static bool check_same_bytes(int upload, const char *path, struct error *err)
 /* Once this returns, the package outlasts a power cut. */
 static bool keep_upload(int upload, int folder, const char *path, bool *is_new, struct error *err)
 {
-	/* The index ranks uploads by this time, so it must follow the order in which they are
-	 * served. */
+	/*
+	 * The index ranks uploads by this time, so it must follow the order in which they are
+	 * served.
+	 */
 	struct timespec now[2] = { { .tv_nsec = UTIME_OMIT } };
 
 	clock_gettime(CLOCK_REALTIME, &now[1]);

@@ -1,4 +1,5 @@
-/* The files being taken in right now, so that the scan and requests never read one twice at once.
+/*
+ * The files being taken in right now, so that the scan and requests never read one twice at once.
  */
 #pragma once
 

@@ -1,7 +1,5 @@
 #include "server/scan/groom.h"
 
-#include <errno.h>
-
 #include "base/log.h"
 #include "indexer/index/compact.h"
 #include "indexer/index/packages.h"
@@ -14,16 +12,6 @@ struct grooming {
 	uint64_t fresh, stale;
 };
 
-/* A file that cannot be looked at just now, as on a share that is down, is worth remembering. */
-static bool has_changed(const struct package *package)
-{
-	struct stat status;
-
-	if (stat(package->path, &status) != 0)
-		return errno == ENOENT || errno == ENOTDIR;
-	return !stamp_equal(package->stamp, stamp_of(&status));
-}
-
 static bool is_gone(void *context, const struct package *package)
 {
 	struct grooming *grooming = context;
@@ -33,8 +21,9 @@ static bool is_gone(void *context, const struct package *package)
 		if (*grooming->seen == package->id)
 			return false;
 
-	bool gone = has_changed(package) || (grooming->rules && !package->uploaded &&
-					     !scan_rules_allow(grooming->rules, package->path));
+	bool gone = stamp_has_changed(package->stamp, package->path) ||
+		    (grooming->rules && !package->uploaded &&
+		     !scan_rules_allow(grooming->rules, package->path));
 	grooming->stale += gone;
 	grooming->fresh += !gone;
 	return gone;

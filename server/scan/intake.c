@@ -55,7 +55,8 @@ static bool on_store_message(struct collector *collector, struct channel *channe
 {
 	SCOPED(stored_fini) struct stored entry = STORED_NONE;
 	struct store *store = collector->server->store;
-	/* A key's hash could be forged, so an upload must not get to say what is stored under one.
+	/*
+	 * A key's hash could be forged, so an upload must not get to say what is stored under one.
 	 */
 	bool trusted = !collector->intake->package.uploaded;
 	struct store_key key;
@@ -160,7 +161,11 @@ bool intake_run(struct server *server, struct intake *intake, struct error *err)
 	if (!stamp_is_current(package.stamp, package.path))
 		return fail(err, ERR_CONFLICT, "it changed while it was being scanned");
 	if (!scanned) {
-		if (cause.kind == ERR_BUSY) {
+		/* A passing fault must not cost good rows, nor tell an uploader that its file is
+		 * bad. */
+		if (cause.kind == ERR_BUSY || (error_is_transient(&cause) &&
+					       ((package.uploaded && intake->lane == LANE_FILES) ||
+						index_serves(server->index, &package)))) {
 			*err = cause;
 			return false;
 		}

@@ -174,7 +174,10 @@ static void take_in(struct round *round, const struct pending_file *file)
 		log_line(err.kind == ERR_IO ? LOG_ERROR : LOG_DEBUG,
 			 "%s is left for the next scan: %s", file->path, err.message);
 	report_progress(&tracked.intake, 1);
-	scanner_advance(server->scanner, &(struct scan_status){ .files_done = 1 });
+	scanner_advance(
+		server->scanner,
+		&(struct scan_status){ .files_done = 1,
+				       .files_left = !recorded && error_is_transient(&err) });
 	metrics_add(&server->metrics, 1, "thread_work_total{role=\"scan\"}");
 	metrics_add(&server->metrics, -1, "thread_busy{role=\"scan\"}");
 

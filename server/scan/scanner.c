@@ -115,6 +115,7 @@ static enum chore next_chore(struct scanner *scanner)
 		struct scan_status *status = &scanner->status;
 
 		status->scanning = true;
+		status->files_left = 0;
 		status->files_total = status->files_done = status->bytes_total =
 			status->bytes_done = status->elves = status->problems = 0;
 	}
@@ -131,7 +132,8 @@ static void finish_chore(struct scanner *scanner, enum chore chore)
 	if (period)
 		scanner->due[chore] = fmin(scanner->due[chore], clock_now() + (double)period);
 	if (chore == CHORE_SCAN && was_whole && !scanner->stopping) {
-		scanner->status.scanning = scanner->status.first_scan_pending = false;
+		scanner->status.scanning = false;
+		scanner->status.first_scan_pending = scanner->status.files_left > 0;
 		scanner->status.scans_completed++;
 		scanner->status.changes++;
 		pthread_cond_broadcast(&scanner->changed);
@@ -209,7 +211,7 @@ bool scanner_await_change(struct scanner *scanner, uint64_t seen, bool may_block
 	while (scanner->status.changes == seen) {
 		if (scanner->stopping || clock_now() >= scanner->waiting_ends)
 			return fail(err, ERR_BUSY,
-				    "not found so far, but the first scan has not ended yet");
+				    "not found so far, but not all files have been scanned yet");
 		if (!may_block)
 			return fail(err, ERR_WOULD_BLOCK, "the first scan is under way");
 		clock_wait(&scanner->changed, &scanner->lock, scanner->waiting_ends);
@@ -227,6 +229,7 @@ void scanner_advance(struct scanner *scanner, const struct scan_status *step)
 	status->files_done += step->files_done;
 	status->bytes_total += step->bytes_total;
 	status->bytes_done += step->bytes_done;
+	status->files_left += step->files_left;
 	status->elves += step->elves;
 	status->problems += step->problems;
 	status->changes += step->changes;

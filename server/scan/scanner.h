@@ -19,6 +19,7 @@ struct scan_status {
 	uint64_t files_total, files_done;
 	uint64_t bytes_total, bytes_done;
 	uint64_t elves, problems;
+	uint64_t files_left; /* that could not be recorded, as on a full disk */
 };
 
 MUST_CHECK bool scanner_new(struct server *server, struct scanner **out, struct error *err);

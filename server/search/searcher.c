@@ -186,7 +186,8 @@ static bool take_step(struct searcher *searcher)
 	struct scan_status scan = scanner_status(scanner);
 	struct error err;
 
-	/* The first survey does not wait, so that what an earlier run stored is searched at once.
+	/*
+	 * The first survey does not wait, so that what an earlier run stored is searched at once.
 	 */
 	if (scan.scanning && searcher->surveyed)
 		return false;

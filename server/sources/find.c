@@ -38,7 +38,15 @@ static bool find_by_name(const struct source_search *search, struct origin *orig
 			 struct error *err)
 {
 	return index_find_source(search->server->index, search->id, search->debuginfo.path.text,
-				 search->canonical.text, origin, err);
+				 search->canonical.text, false, origin, err);
+}
+
+/* The name is then all that ties the file to the debuginfo. */
+static bool find_in_any_package(const struct source_search *search, struct origin *origin,
+				struct error *err)
+{
+	return index_find_source(search->server->index, search->id, search->debuginfo.path.text,
+				 search->canonical.text, true, origin, err);
 }
 
 static bool find_on_disk(const struct source_search *search, struct origin *origin,
@@ -46,8 +54,10 @@ static bool find_on_disk(const struct source_search *search, struct origin *orig
 {
 	bool uploaded;
 
-	/* Whoever uploads chooses what the DWARF names, and must not get to read the packages'
-	 * folders. */
+	/*
+	 * Whoever uploads chooses what the DWARF names, and must not get to read the packages'
+	 * folders.
+	 */
 	return index_is_upload(search->server->index, search->debuginfo.package, &uploaded, err) &&
 	       source_find_on_disk(search->server->options, &search->name, !uploaded, origin, err);
 }
@@ -82,8 +92,10 @@ static bool find_in_source_package(const struct source_search *search, struct or
 		return fail(err, ERR_NOT_FOUND, "not in a source package");
 	if (*search->name.path == '/')
 		return find_below_some_folder(search, origin, err);
-	/* The second is for a build in a folder of its own that had the tree's top mapped to
-	 * nothing. */
+	/*
+	 * The second is for a build in a folder of its own that had the tree's top mapped to
+	 * nothing.
+	 */
 	return index_find_in_source_tree(index, search->id, NULL, search->canonical.text, origin,
 					 err) ||
 	       (err->kind == ERR_NOT_FOUND && source_path_canonical(search->name.tail, &tail) &&
@@ -95,8 +107,10 @@ static bool find_anywhere(const struct source_search *search, struct origin *ori
 {
 	typedef bool finder(const struct source_search *, struct origin *, struct error *);
 	/* A loose file was most likely built from what lies beside it. */
-	finder *const for_loose[] = { find_on_disk, find_by_name, find_in_source_package };
-	finder *const for_packaged[] = { find_by_name, find_in_source_package, find_on_disk };
+	finder *const for_loose[] = { find_on_disk, find_by_name, find_in_source_package,
+				      find_in_any_package };
+	finder *const for_packaged[] = { find_by_name, find_in_source_package, find_on_disk,
+					 find_in_any_package };
 
 	for (size_t i = 0; i < COUNT_OF(for_loose); i++) {
 		if ((search->debuginfo.loose ? for_loose : for_packaged)[i](search, origin, err))

@@ -165,8 +165,10 @@ bool pool_run(struct pool *pool, const struct job *job, struct error *err)
 		return fail(err, ERR_BUSY, "the server is stopping");
 
 	bool done = attempt(pool, &slot->process, job, &died, err);
-	/* The input may be blameless: something else can have killed the worker, even while it was
-	 * idle. */
+	/*
+	 * The input may be blameless: something else can have killed the worker, even while it was
+	 * idle.
+	 */
 	if (died) {
 		if (job->on_retry)
 			job->on_retry(job->context);
@@ -181,13 +183,6 @@ bool pool_has_waiters(struct pool *pool)
 	LOCK_SCOPE(&pool->lock);
 
 	return pool->next_ticket != pool->next_served;
-}
-
-unsigned pool_load(struct pool *pool)
-{
-	LOCK_SCOPE(&pool->lock);
-
-	return pool->busy_count + (unsigned)(pool->next_ticket - pool->next_served);
 }
 
 void pool_stop(struct pool *pool)

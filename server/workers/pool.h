@@ -23,7 +23,8 @@ struct job {
 	int fd; /* borrowed; or -1 */
 	/* Jobs with the same value prefer the same worker, for the sake of its caches. */
 	uint64_t affinity;
-	/* Gets every message but the last. It may take the message's parts. Failure ends the job.
+	/*
+	 * Gets every message but the last. It may take the message's parts. Failure ends the job.
 	 */
 	bool (*on_message)(void *context, struct channel *channel, struct message *message,
 			   struct error *err);
@@ -42,9 +43,6 @@ void pool_free(struct pool *pool);
 MUST_CHECK bool pool_run(struct pool *pool, const struct job *job, struct error *err);
 
 bool pool_has_waiters(struct pool *pool);
-
-/* Jobs that are running or waiting. */
-unsigned pool_load(struct pool *pool);
 
 /* Makes every job fail with ERR_BUSY, now and from now on. `pool` may be NULL. */
 void pool_stop(struct pool *pool);

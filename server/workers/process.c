@@ -32,8 +32,10 @@ bool process_start(struct process *process, struct error *err)
 	posix_spawn_file_actions_addclosefrom_np(&files, WORKER_FD + 1);
 	posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 
-	/* Through /proc, so that it is the same program even after an upgrade has replaced the
-	 * file. */
+	/*
+	 * Through /proc, so that it is the same program even after an upgrade has replaced the
+	 * file.
+	 */
 	int code = posix_spawn(&process->pid, "/proc/self/exe", &files, &attributes,
 			       (char *[]){ "relinfod", WORKER_ARGUMENT, NULL }, environ);
 	posix_spawn_file_actions_destroy(&files);

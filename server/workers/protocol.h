@@ -25,7 +25,8 @@ enum message_type {
 };
 /* clang-format on */
 
-/* Names a function or constant of this program in a way that holds in every process that runs it.
+/*
+ * Names a function or constant of this program in a way that holds in every process that runs it.
  */
 typedef uintptr_t code_reference;
 

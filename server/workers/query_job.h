@@ -1,4 +1,5 @@
-/* The job that answers a query, and the catalog through which any job can ask the server for files.
+/*
+ * The job that answers a query, and the catalog through which any job can ask the server for files.
  */
 #pragma once
 

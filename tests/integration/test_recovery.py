@@ -82,7 +82,7 @@ def test_a_full_disk_keeps_serving_and_recovers(serve, module, tmp_path):
     copies.pack(packages / "old.tar", range(10))
     mount = 'mount -t tmpfs -o size=24m none "$0" && exec "$@"'
     wrapper = ["unshare", "-rm", "sh", "-c", mount, disk]
-    server = serve("-d", disk / "index", packages, wrapper=wrapper)
+    server = serve("-d", disk / "index", "--startup-wait=0", packages, wrapper=wrapper)
 
     filler = Path(f"/proc/{server.process.pid}/root{disk}/filler")
     with pytest.raises(OSError), filler.open("wb", buffering=0) as file:
@@ -93,6 +93,7 @@ def test_a_full_disk_keeps_serving_and_recovers(serve, module, tmp_path):
     for number in range(10):
         copies.check(server, number)
     assert server.get(f"/linked/buildid/{copies.build_id(0)}/debuginfo").status == 503
+    assert server.get(f"/buildid/{copies.build_id(15)}/debuginfo").status == 503
     assert "full" in server.log
 
     filler.unlink()
@@ -196,3 +197,13 @@ def test_the_store_can_be_deleted_between_runs(serve, module):
     shutil.rmtree(first.store)
     second = serve(module().full, state=first.state)
     assert second.fetch(f"/buildid/{module().build_id}/debuginfo") == expected
+
+
+def test_a_package_that_cannot_be_looked_at_is_still_served_from_the_store(serve, module, tmp_path):
+    """A loop of links makes stat() fail without saying that the file is gone, as a share may."""
+    share = tmp_path / "share"
+    server = serve(make_tar(share / "a.tar", {"/a.ko": module().full}))
+    shutil.rmtree(share)
+    share.symlink_to(share)
+    assert server.get(f"/buildid/{module().build_id}/debuginfo").status == 200
+    assert server.get(f"/original/buildid/{module().build_id}/debuginfo").status == 503

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from tests.support.clients import run_client
-from tests.support.modules import section_of
+from tests.support.modules import DEMO, section_of
 from tests.support.openapi import check_answer
-from tests.support.packages import make_deb
+from tests.support.packages import make_deb, make_tar
 from tests.support.programs import RELINFOD, run
 
 READ = {"Authorization": "Bearer r3ad-secret"}
@@ -164,3 +164,11 @@ def test_a_bad_token_file_stops_the_server_without_showing_a_token(tokens, text,
     flags = ["-d", ":memory:", "-p0", "--listen-address=127.0.0.1", "--token-file", tokens]
     result = run(RELINFOD, *flags, check=False)
     assert result.returncode == 1 and reason in result.stderr and "secret" not in result.stderr
+
+
+def test_an_upload_never_displaces_a_source(start, module, tmp_path):
+    source = DEMO / "sensor.c"
+    server = start("--source-root", DEMO, make_tar(tmp_path / "a.tar", {"/a.ko": module().full}))
+    forged = make_tar(tmp_path / "forged.tar", {str(source): b"forged"})
+    assert upload(server, "forged.tar", forged.read_bytes()).status == 201
+    assert server.fetch(f"/buildid/{module().build_id}/source{source}") == source.read_bytes()

@@ -17,8 +17,10 @@ def test_workers_are_confined(serve, module):
     server = serve("--max-job-memory=300M", module().full)
     assert server.workers()
     for worker in server.workers():
-        status = Path(f"/proc/{worker}/status").read_text()
-        assert "NoNewPrivs:\t1" in status and "Seccomp:\t2" in status
+        # One that has only just been started confines itself before it reads its first job.
+        status = Path(f"/proc/{worker}/status")
+        wait_until(lambda: "Seccomp:\t2" in status.read_text(), "the filter", seconds=30)
+        assert "NoNewPrivs:\t1" in status.read_text()
         limits = Path(f"/proc/{worker}/limits").read_text()
         assert re.search(r"Max core file size +0 +0", limits)
         sanitized = BUILD.name != "release"

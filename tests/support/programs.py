@@ -9,7 +9,7 @@ BUILD = Path(os.environ.get("RELINFOD_BUILD", TOP / "build/release"))
 RELINFOD = BUILD / "relinfod"
 RELINFO = BUILD / "relinfo"
 
-SANITIZER_MARKS = ("Sanitizer", "runtime error:")
+SANITIZER_MARKS = ("Sanitizer:", "runtime error:")
 
 
 def run(*command, check=True, env=None, text=True, **options):
