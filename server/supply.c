@@ -64,7 +64,8 @@ static bool on_worker_message(void *context, struct channel *channel, struct mes
 	if (!message_head(message, &key, sizeof key, err))
 		return false;
 	if (message->type == ASK_WANTED) {
-		uint8_t wanted = !pool_has_waiters(server->pools[LANE_FILES]) &&
+		/* Neighbours get only a processor that no request needs. */
+		uint8_t wanted = pool_load(server->pools[LANE_FILES]) <= cpu_count() &&
 				 supply_has_spare_room(server, key.content.size / 4, ADMIT_LIKELY);
 
 		return channel_send(channel, ANSWER, BYTES_OF(wanted), NO_BYTES, -1, err);

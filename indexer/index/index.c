@@ -45,6 +45,8 @@ static struct connection *connect_to(const struct index *index, int flags, int *
 	if (*status != SQLITE_OK)
 		return NULL;
 	sqlite3_busy_timeout(connection->db, BUSY_TIMEOUT_MS);
+	/* 16 MiB holds the inner pages of the trees for a million files. */
+	sqlite3_exec(connection->db, "PRAGMA cache_size = -16384", NULL, NULL, NULL);
 	return TAKE(connection);
 }
 
@@ -172,7 +174,7 @@ static bool open_writer(struct index *index, bool create, struct error *err)
 	buffer_append_text(
 		&script,
 		"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF;"
-		"PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -16384;"
+		"PRAGMA journal_size_limit = 16777216;"
 		"SELECT * FROM totals;");
 	if (!buffer_check(&script, err))
 		return false;

@@ -185,6 +185,13 @@ bool pool_has_waiters(struct pool *pool)
 	return pool->next_ticket != pool->next_served;
 }
 
+unsigned pool_load(struct pool *pool)
+{
+	LOCK_SCOPE(&pool->lock);
+
+	return pool->busy_count + (unsigned)(pool->next_ticket - pool->next_served);
+}
+
 void pool_stop(struct pool *pool)
 {
 	if (!pool)

@@ -44,6 +44,9 @@ MUST_CHECK bool pool_run(struct pool *pool, const struct job *job, struct error 
 
 bool pool_has_waiters(struct pool *pool);
 
+/* Jobs that are running or waiting. */
+unsigned pool_load(struct pool *pool);
+
 /* Makes every job fail with ERR_BUSY, now and from now on. `pool` may be NULL. */
 void pool_stop(struct pool *pool);
 

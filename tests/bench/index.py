@@ -79,6 +79,7 @@ def million(results: Results) -> None:
                 Client().fetch(f"/buildid/{synthetic_id(count).hex()}/debuginfo")
                 seconds = time.perf_counter() - server.started
                 results.add("start-up with a million build ids", "ms", who, seconds * 1e3)
+                server.wait_until_idle()
                 rate = requests_per_second(URL, "-s", script)
                 results.add("look-ups among a million build ids", "/s", who, rate)
 

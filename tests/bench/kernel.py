@@ -52,6 +52,7 @@ def fetch_hundred() -> float:
 
 
 def serving(results: Results) -> None:
+    kernel_route = vmlinux().route
     hot = min(modules(), key=lambda module: abs(module.path.stat().st_size - 3e6))
     for who, ours in PARTIES.items():
         with Running(ours, debian.kernel().parent) as server:
@@ -63,7 +64,7 @@ def serving(results: Results) -> None:
                 results.add("the same with `--store-size 64M`", "s", who, seconds)
 
             client, start = Client(), time.perf_counter()
-            results.add("first fetch of vmlinux", "s", who, client.fetch(vmlinux().route))
+            results.add("first fetch of vmlinux", "s", who, client.fetch(kernel_route))
             results.add("its first byte", "ms", who, (client.first_byte - start) * 1e3)
             results.add("misses", "/s", who, requests_per_second(MISS, expect_misses=True))
             client.fetch(hot.route)

@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 import statistics
 import time
 
@@ -11,7 +10,7 @@ from elftools.elf.elffile import ELFFile
 from tests.bench import debian
 from tests.bench.kernel import vmlinux
 from tests.bench.results import Results, wall_seconds
-from tests.bench.servers import Client, Running, private_memory
+from tests.bench.servers import Client, Running, memory_of
 from tests.support.programs import run
 
 FIRST = "mptcp_sock"
@@ -51,14 +50,6 @@ def measure_llvm(results: Results) -> None:
     results.add("memory for them", "MB", "llvm-symbolizer", kibibytes * 1024 / 1e6)
 
 
-def resident_memory(pid: int) -> int:
-    """Private memory, and the pages of mapped files too, as llvm-symbolizer's figure has them."""
-    children = run("pgrep", "-P", str(pid)).stdout.split()
-    statuses = "".join(open(f"/proc/{each}/status").read() for each in [pid, *children])
-    mapped = sum(int(size) << 10 for size in re.findall(r"RssFile:\s+(\d+)", statuses))
-    return private_memory(pid) + mapped
-
-
 def types_and_addresses(results: Results) -> None:
     layout = f"/api/v1/buildid/{vmlinux().build_id}/types/struct/"
     release = vmlinux().path.name.removeprefix("vmlinux-")
@@ -86,7 +77,8 @@ def types_and_addresses(results: Results) -> None:
                     later = statistics.median(client.fetch(layout + name) for name in LATER)
                 else:
                     batches = [symbolize_seconds(client, seed) for seed in range(6)]
-                    memory = resident_memory(server.process.pid)
+                    # With mapped files, as llvm-symbolizer's figure has them.
+                    memory = memory_of(server.process.pid, "Anon|Shmem|File")
 
     drgn = drgn_seconds()
     for work, ours in [

@@ -17,14 +17,19 @@ PORT = 8002
 URL = f"http://127.0.0.1:{PORT}"
 
 
-def private_memory(pid: int) -> int:
-    """Of a process and all below it, in bytes."""
-    total = 0
-    with suppress(OSError, IndexError):
-        status = Path(f"/proc/{pid}/status").read_text()
-        total = sum(int(size) << 10 for size in re.findall(r"Rss(?:Anon|Shmem):\s+(\d+)", status))
-        for children in Path(f"/proc/{pid}/task").glob("*/children"):
-            total += sum(private_memory(int(child)) for child in children.read_text().split())
+def memory_of(pid: int, kinds: str = "Anon|Shmem") -> int:
+    """The resident bytes of a process and all below it; by default, only the private ones."""
+    parents = {}
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        with suppress(OSError):
+            fields = Path(f"/proc/{name}/stat").read_text().rpartition(")")[2].split()
+            parents[int(name)] = int(fields[1])
+    family, total = [pid], 0
+    for member in family:
+        family += [child for child, parent in parents.items() if parent == member]
+        with suppress(OSError):
+            status = Path(f"/proc/{member}/status").read_text()
+            total += 1024 * sum(map(int, re.findall(rf"Rss(?:{kinds}):\s+(\d+)", status)))
     return total
 
 
@@ -107,12 +112,19 @@ class Running:
             and not self.metric('thread_busy{role="scan"}')
         )
 
-    def wait_for_scan(self, count: int = 1, interval: float = 0.1) -> float:
+    def wait_for_scan(self, count: int = 1, interval: float = 0.2) -> float:
         """Returns the seconds since the start."""
         while not self._has_scanned(count):
-            self.peak_memory = max(self.peak_memory, private_memory(self.process.pid))
+            self.peak_memory = max(self.peak_memory, memory_of(self.process.pid))
             time.sleep(interval)
         return time.perf_counter() - self.started
+
+    def wait_until_idle(self) -> None:
+        """Until the server's own process has used no processor time for half a second."""
+        before = None
+        while (used := Path(f"/proc/{self.process.pid}/stat").read_text().split()[13:15]) != before:
+            before = used
+            time.sleep(0.5)
 
     def scan_in_background(self, count: int) -> threading.Thread:
         waiter = threading.Thread(target=self.wait_for_scan, args=(count, 0.5))

@@ -23,8 +23,10 @@ def clang_target(cpu):
 
 def build_id_of(path):
     with open(path, "rb") as file:
-        notes = ELFFile(file).get_section_by_name(".note.gnu.build-id")
-        return next(notes.iter_notes())["n_desc"]
+        sections = ELFFile(file).iter_sections("SHT_NOTE")
+        notes = (note for section in sections for note in section.iter_notes())
+        wanted = ("GNU", "NT_GNU_BUILD_ID")
+        return next(note["n_desc"] for note in notes if (note["n_name"], note["n_type"]) == wanted)
 
 
 def section_of(path, name):
