@@ -39,7 +39,8 @@ def complete(*words):
         '_relinfo "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}"'
     )
     path = {"PATH": f"{BUILD}:{os.environ['PATH']}"}
-    return run("bash", "-c", script, TOP / "deploy/completion.bash", *words, env=path).stdout.split()
+    completion = TOP / "deploy/completion.bash"
+    return run("bash", "-c", script, completion, *words, env=path).stdout.split()
 
 
 def test_bash_completes_commands_and_flags():
