@@ -224,6 +224,21 @@ static unsigned note_opening(struct store *store, const struct ledger_key *id, i
 	return entry->uses;
 }
 
+/* Another thread may have found the same damage, and the entry may have been made again since. */
+static void discard_damaged(struct store *store, const struct ledger_key *id, ino_t inode,
+			    const char *reason)
+{
+	LOCK_SCOPE(&store->lock);
+	struct path path = path_of(store, id);
+	struct stat status;
+
+	if (stat(path.text, &status) != 0 || status.st_ino != inode)
+		return;
+	log_line(LOG_WARNING, "%s will be made again: %s", path.text, reason);
+	discard(store, id);
+	store->damaged++;
+}
+
 /* With no `uses` to fill, the opening does not count as a use. */
 static bool open_entry(struct store *store, const struct ledger_key *id, bool may_block,
 		       struct stored *out, unsigned *uses, struct error *err)
@@ -252,11 +267,7 @@ static bool open_entry(struct store *store, const struct ledger_key *id, bool ma
 		good = stored_verify(&stored, err);
 	}
 	if (!good) {
-		LOCK_SCOPE(&store->lock);
-
-		log_line(LOG_WARNING, "%s will be made again: %s", path.text, err->message);
-		discard(store, id);
-		store->damaged++;
+		discard_damaged(store, id, status.st_ino, err->message);
 		return fail(err, ERR_NOT_FOUND, "the stored file was damaged");
 	}
 

@@ -20,6 +20,11 @@ def entries(server):
     return [path for path in server.store.rglob("*") if path.is_file()]
 
 
+def modules_in(server):
+    """Without the search index, which is plain and comes when it is ready."""
+    return list(server.store.rglob("*.zst"))
+
+
 def extractions(server):
     return server.metrics()["relinfod_extractions_total"]
 
@@ -53,7 +58,7 @@ def test_a_deleted_store_is_refilled_with_neighbours(serve, copies, tmp_path):
     server = serve(copies.pack(tmp_path / "a.tar.xz"))
     shutil.rmtree(server.store)
     copies.check(server, 20)
-    wait_until(lambda: len(entries(server)) == copies.count, "the neighbours")
+    wait_until(lambda: len(modules_in(server)) == copies.count, "the neighbours")
     copies.check(server, 0)
     copies.check(server, 39)
     assert extractions(server) == 1
@@ -101,7 +106,7 @@ DAMAGE = {
 def test_a_damaged_entry_is_made_again(serve, module, tmp_path, damage, coding):
     copies = Copies(module(), 2)
     server = serve(copies.pack(tmp_path / "a.tar"))
-    first, second = entries(server)
+    first, second = modules_in(server)
     for path, other in [(first, second.read_bytes()), (second, first.read_bytes())]:
         DAMAGE[damage](path, other)
     copies.check(server, 0, coding)
