@@ -108,7 +108,7 @@ static bool run_symbolize(const struct invocation *call, struct error *err)
 
 	return local_query_init(&local, call, err) &&
 	       (request ? read_request(&local, request, err) : compose_request(&local, err)) &&
-	       local_query_print(&local, symbolize_query, print_symbolized, err);
+	       local_query_print(&local, query_symbolize, print_symbolized, err);
 }
 
 static void print_oops(const cJSON *answer, struct buffer *out)
@@ -172,7 +172,7 @@ static bool run_oops(const struct invocation *call, struct error *err)
 		return fail(err, ERR_BAD_REQUEST, "expected vmlinux or a module to look in");
 	local_query_pass_flag(&local, "release");
 	return local_query_read_body(&local, log ?: "-", err) &&
-	       local_query_print(&local, oops_query, print_oops, err);
+	       local_query_print(&local, query_oops, print_oops, err);
 }
 
 const struct command address_commands[] = {

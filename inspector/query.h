@@ -5,6 +5,7 @@
 #pragma once
 
 #include "inspector/catalog.h"
+#include "inspector/page.h"
 
 struct query {
 	struct catalog *catalog;
@@ -41,39 +42,10 @@ MUST_CHECK bool query_build_id(const struct query *query, const char *name, stru
 MUST_CHECK bool query_open(const struct query *query, const char *name, enum role role,
 			   struct subject **out, struct error *err);
 
-/*
- * The part of a list that `limit` and `cursor` ask for:
- *
- *	for (size_t i = 0; i < count && !page.full; i++)
- *		if (matches(i) && (item = page_add(&page, i)))
- *			describe(i, item);
- *
- * A list that can skip ahead starts at page.first.
- */
-struct page {
-	cJSON *list, *items;
-	uint64_t first, room;
-	bool full;
-};
-
-enum {
-	PAGE_LIMIT_DEFAULT = 100,
-	PAGE_LIMIT_MAX = 100000,
-};
-
-/* Adds "items" and "next" to `list`. Either text may be NULL. */
-MUST_CHECK bool page_init(struct page *page, const char *limit, const char *cursor, cJSON *list,
-			  struct error *err);
-
+/* The page that the parameters `limit` and `cursor` ask for, in the answer. */
 MUST_CHECK static inline bool query_page(const struct query *query, struct page *page,
 					 struct error *err)
 {
 	return page_init(page, query_parameter(query, "limit"), query_parameter(query, "cursor"),
 			 query->answer, err);
 }
-
-/* An object to fill, or NULL if the item is not on this page. Positions rise, and may have gaps. */
-cJSON *page_add(struct page *page, uint64_t position);
-
-/* For a list whose cursors are not positions: replaces the one that page_add() set. */
-void page_set_next(struct page *page, const char *cursor);

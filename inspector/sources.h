@@ -3,12 +3,6 @@
 
 #include "inspector/query.h"
 
-/*
- * The one spelling of a path: it starts with a slash, and has no ".", ".." or empty part. This is
- * done to the text alone, as in RFC 3986, section 5.2.4. False if the result is too long.
- */
-MUST_CHECK bool source_path_canonical(const char *path, struct path *canonical);
-
 /* A source as the DWARF spells it. */
 struct source_name {
 	const char *path; /* with the unit's folder before it; it may still be relative */

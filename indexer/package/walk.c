@@ -11,7 +11,7 @@
 #include "indexer/member.h"
 #include "indexer/package/payload.h"
 #include "indexer/package/stripped_cpio.h"
-#include "inspector/sources.h"
+#include "inspector/source_path.h"
 
 enum {
 	CHUNK_SIZE = 256 << 10

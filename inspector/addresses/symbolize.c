@@ -74,7 +74,7 @@ static bool add_results(const struct address_space *space, struct buffer *addres
 	return done;
 }
 
-bool symbolize_query(struct query *query, struct error *err)
+bool query_symbolize(struct query *query, struct error *err)
 {
 	AUTO_JSON cJSON *request = NULL;
 	AUTO_BUFFER struct buffer addresses = { 0 };

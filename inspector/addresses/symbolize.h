@@ -4,4 +4,4 @@
 #include "inspector/query.h"
 
 /* The body is JSON: `modules`, `addresses`, and optionally `return_addresses`. */
-query_handler symbolize_query;
+query_handler query_symbolize;

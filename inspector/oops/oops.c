@@ -167,7 +167,7 @@ static bool add_result(struct kernel_files *files, const struct log_entry *entry
 	return describe_entry(file, entry, result, err);
 }
 
-bool oops_query(struct query *query, struct error *err)
+bool query_oops(struct query *query, struct error *err)
 {
 	SCOPED(kernel_log_fini) struct kernel_log log = { 0 };
 	SCOPED(kernel_files_fini) struct kernel_files files = { 0 };

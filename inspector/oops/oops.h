@@ -4,4 +4,4 @@
 #include "inspector/query.h"
 
 /* The body is a kernel log. The parameters, all optional, are `release`, `kernel` and `arch`. */
-query_handler oops_query;
+query_handler query_oops;

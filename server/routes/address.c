@@ -4,7 +4,7 @@
 #include "server/routes/routes.h"
 
 const struct route address_routes[] = {
-	QUERY_ROUTE("POST", "/symbolize", symbolize_query, ""),
-	QUERY_ROUTE("POST", "/oops", oops_query, "release kernel arch"),
+	QUERY_ROUTE("POST", "/symbolize", query_symbolize, ""),
+	QUERY_ROUTE("POST", "/oops", query_oops, "release kernel arch"),
 	{ 0 },
 };

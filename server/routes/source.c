@@ -1,5 +1,5 @@
 /* The debuginfod protocol's look-up of a source file. Every view has the same sources. */
-#include "inspector/sources.h"
+#include "inspector/source_path.h"
 #include "server/federation/federation.h"
 #include "server/http/download.h"
 #include "server/routes/routes.h"

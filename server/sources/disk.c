@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "indexer/digest.h"
+#include "inspector/source_path.h"
 
 struct disk_search {
 	const struct options *options;

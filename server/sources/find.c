@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "indexer/index/sources.h"
+#include "inspector/source_path.h"
 #include "server/locate.h"
 #include "server/queries.h"
 #include "server/scan/scanner.h"

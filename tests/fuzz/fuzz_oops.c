@@ -4,6 +4,6 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	ask_about_self(oops_query, BYTES(data, size));
+	ask_about_self(query_oops, BYTES(data, size));
 	return 0;
 }
