@@ -1,6 +1,6 @@
 /* Symbol tables, line tables, DIEs and range lists, through the addresses of an ELF file. */
 #include "inspector/addresses/resolver.h"
-#include "tests/fuzz/addresses.h"
+#include "tests/fuzz/one_file.h"
 
 enum {
 	SECTIONS_TRIED = 16,
@@ -9,8 +9,8 @@ enum {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct sole_file file = sole_file_of(fuzz_file(data, size));
-	AUTO(subject_release) struct subject *subject = file.subject;
+	SCOPED(one_file_fini) struct one_file file = one_file_of(data, size);
+	struct subject *subject = file.subject;
 	struct resolver resolver = { subject, &file.catalog };
 	unsigned tried = 0;
 	struct error err;

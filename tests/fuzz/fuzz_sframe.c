@@ -27,7 +27,7 @@ static void read_bare_section(struct bytes bytes)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	SCOPED(one_file_fini) struct sole_file file = sole_file_of(fuzz_file(data, size));
+	SCOPED(one_file_fini) struct one_file file = one_file_of(data, size);
 
 	if (!file.subject) {
 		read_bare_section(BYTES(data, size));

@@ -1,9 +1,9 @@
 /* JSON requests, with their placements. */
 #include "inspector/addresses/symbolize.h"
-#include "tests/fuzz/addresses.h"
+#include "tests/fuzz/small_kernels.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	ask_about_self(query_symbolize, BYTES(data, size));
+	small_kernels_ask(query_symbolize, NULL, BYTES(data, size));
 	return 0;
 }

@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 
 	SCOPED(one_file_fini)
-	struct sole_file file = sole_file_of(fuzz_file(data + skipped, size - skipped));
+	struct one_file file = one_file_of(data + skipped, size - skipped);
 	if (file.subject)
 		one_file_ask(&file, query_unwind, "{}", (const char *)data);
 	return 0;

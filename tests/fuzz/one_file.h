@@ -1,15 +1,49 @@
 /* For targets whose input is the file that they ask about. */
 #pragma once
 
-#include "tests/fuzz/addresses.h"
+#include "inspector/query.h"
+#include "tests/fuzz/fuzz.h"
 
-static inline void one_file_fini(struct sole_file *file)
+/* A catalog of one file, which has every name and every build id that starts with an even byte. */
+struct one_file {
+	struct catalog catalog;
+	struct subject *subject;
+};
+
+static inline bool one_file_open(struct catalog *self, const struct build_id *id, enum role role,
+				 struct subject **out, struct error *err)
+{
+	*out = ((struct one_file *)self)->subject;
+	return id->data[0] % 2 == 0 || fail(err, ERR_NOT_FOUND, "no such file");
+}
+
+static inline bool one_file_find(struct catalog *self, const struct file_filter *filter,
+				 struct buffer *identities, struct error *err)
+{
+	buffer_append(identities, &(struct identity){ .build_id.size = 1 },
+		      sizeof(struct identity));
+	return buffer_check(identities, err);
+}
+
+/* The subject is NULL if the bytes are not ELF. */
+static inline struct one_file one_file_of(const uint8_t *data, size_t size)
+{
+	struct one_file file = { { one_file_open, one_file_find } };
+	struct error err;
+
+	if (subject_new(fuzz_file(data, size).fd, size, &(struct identity){ 0 }, &fuzz_workspace,
+			&file.subject, &err))
+		identity_read(&file.subject->image, "input", &file.subject->identity);
+	return file;
+}
+
+static inline void one_file_fini(struct one_file *file)
 {
 	subject_release(file->subject);
 }
 
 /* `parameters` is a JSON object, to which "build_id" is added. The answer is dropped. */
-static inline void one_file_ask(struct sole_file *file, query_handler *handler,
+static inline void one_file_ask(struct one_file *file, query_handler *handler,
 				const char *parameters, const char *body)
 {
 	AUTO_JSON cJSON *given = cJSON_Parse(parameters);

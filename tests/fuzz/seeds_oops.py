@@ -1,20 +1,25 @@
-LOG = f"""\
-[    0.000000] Linux version 6.12.0-demo (builder@example.org) #1 SMP
-------------[ cut here ]------------
-\x1b[32m[ 812.3]\x1b[0m WARNING: CPU: 1 PID: 7 at a.c:1 oops_query+0x10/0x40 [sensor]\r
-CPU: 1 PID: 7 Comm: sh Tainted: G        W  6.12.0-demo #1 {"2a" * 20}
-RIP: 0010:mention_find+0x20/0x400 [sensor {"4b" * 16:0<40}]
->  ? compare_names+0x1/0x2
-> [sensor]
-pc : main+0x0/0x30
- el1h_64_irq+0x64/0x68 (P)
-[<c0112345>] (a+0x0/0x10) from [<bf012345>] (.b+0x4/0x8 [c]) (unreliable)
-Last Breaking-Event-Address:
-([<0000000000112345>] log_lines_split+0x8/0x20)
----[ end trace 0000000000000000 ]---
-"""
+import json
+
+from tests.fuzz import small_kernels
+from tests.integration.test_oops import PASTES, STYLES, heading, mention
+from tests.support.modules import build_id_of
 
 
 def write(folder):
-    for encoding in "utf-8", "utf-16":
-        (folder / f"seed-{encoding}").write_bytes(LOG.encode(encoding))
+    """Short logs, as each address in one costs more than all of its parsing."""
+    kernel, module, arm = small_kernels.build(folder)
+    at, head = mention(kernel), heading("6.12.0")
+    lines = [line.partition(" | ")[0] for line in "".join(STYLES.values()).splitlines()]
+    logs = [
+        *("\n".join([head, *lines[i:i + 3]]).format(at=at) for i in range(0, len(lines), 3)),
+        f"{head} {build_id_of(kernel)}\n{mention(kernel, 'same_size', 0)}",
+        f"{at}\n> {at} [my_driver\n> {build_id_of(module)}]",
+        f"WARNING: CPU: 1 at a.c:1 reset_device+0x9/0x20 [my_driver {build_id_of(arm)}]",
+        f"Linux version 6.13.0\n---[ cut here ]---\n{at}\nNot tainted\n6.12.0 #1\n[ end trace 0 ]",
+    ]
+    seeds = [b"\0" + log.encode() for log in logs]
+    seeds += [b"\0" + paste([head, f"RIP: {at}"]) for paste in PASTES.values()]
+    for parameters in {"release": "6.13.0", "arch": "amd64"}, {"kernel": build_id_of(kernel)}:
+        seeds.append(f"{json.dumps(parameters)}\0{at} [my_driver]".encode())
+    for number, seed in enumerate(seeds):
+        (folder / f"seed-{number}").write_bytes(seed)

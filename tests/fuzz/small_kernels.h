@@ -1,0 +1,89 @@
+/*
+ * For targets whose input is a question. They ask it of the kernels and modules that
+ * small_kernels.py builds, in the folder "kernels" beside the fuzzer's program.
+ */
+#pragma once
+
+#include <errno.h>
+#include <glob.h>
+
+#include "inspector/query.h"
+#include "tests/fuzz/fuzz.h"
+
+struct small_kernels {
+	struct catalog catalog;
+	struct subject *subjects[16];
+	size_t count;
+};
+
+static inline bool small_kernels_open(struct catalog *self, const struct build_id *id,
+				      enum role role, struct subject **out, struct error *err)
+{
+	const struct small_kernels *files = (struct small_kernels *)self;
+
+	for (size_t i = 0; i < files->count; i++) {
+		*out = files->subjects[i];
+		if (build_id_equal(id, &(*out)->identity.build_id))
+			return true;
+	}
+	return fail(err, ERR_NOT_FOUND, "no such file");
+}
+
+static inline bool small_kernels_find(struct catalog *self, const struct file_filter *filter,
+				      struct buffer *identities, struct error *err)
+{
+	const struct small_kernels *files = (struct small_kernels *)self;
+
+	for (size_t i = 0; i < files->count; i++)
+		if (file_filter_matches(filter, &files->subjects[i]->identity))
+			buffer_append(identities, &files->subjects[i]->identity,
+				      sizeof(struct identity));
+	return buffer_check(identities, err);
+}
+
+static inline void small_kernels_load(struct small_kernels *files)
+{
+	struct path pattern;
+	struct stat status;
+	struct error err;
+	glob_t found;
+	int fd;
+
+	if (!path_format(&pattern, &err, "%s/kernels/*",
+			 path_parent(program_invocation_name).text) ||
+	    glob(pattern.text, 0, NULL, &found) != 0 || found.gl_pathc > COUNT_OF(files->subjects))
+		abort();
+	for (; files->count < found.gl_pathc; files->count++) {
+		const char *path = found.gl_pathv[files->count];
+		struct subject **subject = &files->subjects[files->count];
+
+		if (!file_open(path, &fd, &status, &err) ||
+		    !subject_new(fd, (uint64_t)status.st_size, &(struct identity){ 0 },
+				 &fuzz_workspace, subject, &err))
+			abort();
+		identity_read(&(*subject)->image, path, &(*subject)->identity);
+	}
+	globfree(&found);
+}
+
+/* `parameters` may be NULL. Only the question may be at fault. */
+static inline void small_kernels_ask(query_handler *handler, const cJSON *parameters,
+				     struct bytes text)
+{
+	static struct small_kernels files = { { small_kernels_open, small_kernels_find } };
+	AUTO_JSON cJSON *answer = cJSON_CreateObject();
+	AUTO_BUFFER struct buffer body = { 0 };
+	AUTO_BUFFER struct buffer printed = { 0 };
+	struct error err;
+
+	if (!files.count)
+		small_kernels_load(&files);
+	buffer_append(&body, text.data, text.size);
+
+	struct query query = { &files.catalog, &fuzz_workspace, parameters, buffer_bytes(&body),
+			       answer };
+	if (handler(&query, &err) ? !json_print(answer, &printed, &err)
+				  : err.kind != ERR_BAD_REQUEST && err.kind != ERR_TOO_LARGE &&
+					    err.kind != ERR_NOT_FOUND)
+		abort();
+}
