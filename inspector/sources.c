@@ -118,6 +118,7 @@ static bool add_some_units(struct source_names *names, Dwarf *whole, bool has_su
 
 	if (!dwarf)
 		return fail(err, ERR_BAD_INPUT, "%s", dwarf_errmsg(-1));
+	/* Left to itself, libdw would open whatever path the file names. */
 	if (has_supplement)
 		dwarf_setalt(dwarf, dwarf_getalt(whole));
 	for (int i = 0; i < UNITS_PER_HANDLE; i++) {
@@ -140,7 +141,6 @@ static bool names_new(struct subject *subject, struct catalog *catalog, void **o
 		      struct error *err)
 {
 	AUTO(names_free) struct source_names *names = calloc(1, sizeof *names);
-	bool has_supplement = elf_find_section(&subject->image, ".gnu_debugaltlink");
 	Dwarf_Off offset = 0;
 	Dwarf *dwarf;
 
@@ -149,7 +149,7 @@ static bool names_new(struct subject *subject, struct catalog *catalog, void **o
 	if (!subject_dwarf(subject, catalog, &dwarf, err))
 		return false;
 	do {
-		if (!add_some_units(names, dwarf, has_supplement, &offset, err))
+		if (!add_some_units(names, dwarf, subject_supplement(subject), &offset, err))
 			return false;
 	} while (offset);
 	*out = TAKE(names);
