@@ -58,25 +58,10 @@ static void add_type(const struct elf_section *section, cJSON *item)
 	json_add_address(item, "type", section->type);
 }
 
-static void add_uncompressed_size(const struct elf_image *image, const struct elf_section *section,
-				  cJSON *item)
-{
-	struct cursor c = elf_section_cursor(image, section);
-	bool is_gnu = !(section->flags & SHF_COMPRESSED);
-	unsigned width = is_gnu ? 8 : elf_word_size(image);
-
-	/* The size follows "ZLIB", or else ch_type and its padding. */
-	c.big_endian |= is_gnu;
-	cursor_seek(&c, is_gnu ? 4 : width);
-
-	uint64_t size = cursor_uint(&c, width);
-	if (!c.failed)
-		json_add_uint(item, "uncompressed_size", size);
-}
-
 static void describe(const struct elf_image *image, uint32_t index, cJSON *item)
 {
 	const struct elf_section *section = &image->sections[index];
+	uint64_t inflated;
 
 	json_add_uint(item, "index", index);
 	cJSON_AddStringToObject(item, "name", section->name);
@@ -92,8 +77,8 @@ static void describe(const struct elf_image *image, uint32_t index, cJSON *item)
 		cJSON_AddNullToObject(item, "address");
 	json_add_uint(item, "offset", section->offset);
 	json_add_uint(item, "size", section->size);
-	if (section_is_compressed(section))
-		add_uncompressed_size(image, section, item);
+	if (section_is_compressed(section) && section_inflated_size(image, section, &inflated))
+		json_add_uint(item, "uncompressed_size", inflated);
 	json_add_uint(item, "alignment", section->alignment);
 	cJSON_AddBoolToObject(item, "has_contents", section->data && section->size);
 }

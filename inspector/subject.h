@@ -25,10 +25,10 @@ struct subject {
 	 * section offsets.
 	 */
 	struct elf_image image;
+	const struct workspace *workspace;
 
 	/* The rest is private. */
 	unsigned holders;
-	const struct workspace *workspace;
 	struct mapping file;
 	struct spool readable; /* what libdw is given, if it cannot read `file` */
 	struct mapping writable;

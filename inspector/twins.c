@@ -20,10 +20,10 @@ bool twins_open(struct catalog *catalog, const struct build_id *id, struct twin_
 
 bool twins_open_query(const struct query *query, struct twin_subjects *twins, struct error *err)
 {
-	struct subject *either;
+	struct build_id id;
 
-	return query_open(query, "build_id", ROLE_EXECUTABLE, &either, err) &&
-	       twins_open(query->catalog, &either->identity.build_id, twins, err);
+	return query_build_id(query, "build_id", &id, err) &&
+	       twins_open(query->catalog, &id, twins, err);
 }
 
 static bool holds(const struct subject *subject, const char *name)

@@ -178,6 +178,16 @@ struct elf_section *elf_find_section(const struct elf_image *image, const char *
 	return NULL;
 }
 
+const struct elf_section *elf_find_relocations(const struct elf_image *image,
+					       const struct elf_section *target)
+{
+	for (uint32_t i = 1; i < image->section_count; i++)
+		if (elf_section_is_relocations(&image->sections[i]) &&
+		    image->sections[i].info == target - image->sections)
+			return &image->sections[i];
+	return NULL;
+}
+
 bool elf_section_is_debug(const struct elf_section *section)
 {
 	return elf_section_holds_data(section) && !(section->flags & SHF_ALLOC) &&

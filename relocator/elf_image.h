@@ -59,6 +59,10 @@ static inline unsigned elf_word_size(const struct elf_image *image)
 /* The first section of that name, or NULL. */
 struct elf_section *elf_find_section(const struct elf_image *image, const char *name);
 
+/* The first section of relocations for `target`, or NULL. */
+const struct elf_section *elf_find_relocations(const struct elf_image *image,
+					       const struct elf_section *target);
+
 /* Whether it holds a program's or a producer's bytes, rather than none or one of ELF's tables. */
 static inline bool elf_section_holds_data(const struct elf_section *section)
 {

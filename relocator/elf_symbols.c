@@ -1,13 +1,10 @@
 #include "relocator/elf_symbols.h"
 
-bool elf_symbols_open(const struct elf_image *image, uint32_t index, struct elf_symbols *symbols,
-		      struct error *err)
+static bool open_table(const struct elf_image *image, uint32_t index, struct elf_symbols *symbols,
+		       struct error *err)
 {
-	const struct elf_section *table =
-		index < image->section_count ? &image->sections[index] : NULL;
+	const struct elf_section *table = &image->sections[index];
 
-	if (!table || (table->type != SHT_SYMTAB && table->type != SHT_DYNSYM))
-		return fail(err, ERR_BAD_INPUT, "section %u is not a symbol table", index);
 	if (table->size % ELF_SIZEOF(image, Sym))
 		return fail(err, ERR_BAD_INPUT, "%s: ends in the middle of a symbol", table->name);
 	if (table->link >= image->section_count)
@@ -35,7 +32,7 @@ bool elf_symbols_find(const struct elf_image *image, uint32_t type, struct elf_s
 {
 	for (uint32_t i = 1; i < image->section_count; i++)
 		if (image->sections[i].type == type)
-			return elf_symbols_open(image, i, symbols, err);
+			return open_table(image, i, symbols, err);
 	*symbols = (struct elf_symbols){ .image = image };
 	return true;
 }

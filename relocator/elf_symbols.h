@@ -21,10 +21,6 @@ struct elf_symbols {
 	size_t count;
 };
 
-/* Opens the table in section `index`. */
-MUST_CHECK bool elf_symbols_open(const struct elf_image *image, uint32_t index,
-				 struct elf_symbols *symbols, struct error *err);
-
 /* Opens the first section of `type`, SHT_SYMTAB or SHT_DYNSYM. If there is none, `count` is 0. */
 MUST_CHECK bool elf_symbols_find(const struct elf_image *image, uint32_t type,
 				 struct elf_symbols *symbols, struct error *err);

@@ -363,26 +363,24 @@ static uint32_t offset_type_of(const struct arch *arch)
 	return 0;
 }
 
-static bool run_pass(const struct engine *engine, struct elf_section *section, struct error *err)
+/* Applies the entries of `section` to the pass's target, and notes which of them must stay. */
+static bool run_pass(const struct engine *engine, const struct elf_section *section,
+		     struct pass *pass, struct error *err)
 {
 	const struct elf_image *image = engine->image;
-	SCOPED(pass_fini) struct pass pass = { .target = &image->sections[section->info] };
 
-	if (!elf_relocations_open(image, section, &pass.entries, err))
+	if (!elf_relocations_open(image, section, &pass->entries, err))
 		return false;
 	if (!engine->symbols.table ||
 	    section->link != (uint32_t)(engine->symbols.table - image->sections))
 		return fail(err, ERR_BAD_INPUT, "%s: section %u is not the symbol table",
 			    section->name, section->link);
-	pass.fields_hold_addends = !pass.entries.has_addends || engine->arch->fields_hold_addends;
-	pass.offset_type = offset_type_of(engine->arch);
-	pass.kept = calloc(pass.entries.count / 64 + 1, sizeof *pass.kept);
-	if (!pass.kept)
+	pass->fields_hold_addends = !pass->entries.has_addends || engine->arch->fields_hold_addends;
+	pass->offset_type = offset_type_of(engine->arch);
+	pass->kept = calloc(pass->entries.count / 64 + 1, sizeof *pass->kept);
+	if (!pass->kept)
 		return fail_no_memory(err);
-	if (!sort_entries(&pass, err) || !settle_all(engine, &pass, err))
-		return false;
-	drop_resolved(&pass, section);
-	return true;
+	return sort_entries(pass, err) && settle_all(engine, pass, err);
 }
 
 static void engine_fini(struct engine *engine)
@@ -418,9 +416,31 @@ bool engine_run(struct elf_image *image, enum engine_scope scope, struct relocat
 	for (uint32_t i = 1; i < image->section_count; i++) {
 		struct elf_section *section = &image->sections[i];
 
-		if (section->size && engine_handles(image, section) &&
-		    !run_pass(&engine, section, err))
+		if (!section->size || !engine_handles(image, section))
+			continue;
+
+		SCOPED(pass_fini) struct pass pass = { .target = &image->sections[section->info] };
+		if (!run_pass(&engine, section, &pass, err))
 			return false;
+		drop_resolved(&pass, section);
 	}
 	return true;
+}
+
+bool engine_relocate_copy(const struct elf_image *image, const struct elf_section *section,
+			  struct buffer *copy, struct error *err)
+{
+	const struct elf_section *entries = elf_find_relocations(image, section);
+	struct bytes bytes = elf_section_bytes(section);
+	struct relocation_report report = { 0 };
+	struct elf_section target = *section;
+	SCOPED(engine_fini) struct engine engine = { 0 };
+	SCOPED(pass_fini) struct pass pass = { .target = &target };
+
+	buffer_append(copy, bytes.data, bytes.size);
+	target.data = copy->data;
+	target.size = copy->size;
+	return buffer_check(copy, err) &&
+	       (!entries || (engine_init(&engine, image, RESOLVE_ALL, &report, err) &&
+			     run_pass(&engine, entries, &pass, err)));
 }

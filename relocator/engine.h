@@ -1,6 +1,7 @@
 /* The one loop that applies relocations, for every CPU, class and byte order. */
 #pragma once
 
+#include "base/buffer.h"
 #include "relocator/elf_image.h"
 
 enum engine_scope {
@@ -29,6 +30,14 @@ bool engine_handles(const struct elf_image *image, const struct elf_section *sec
  */
 MUST_CHECK bool engine_run(struct elf_image *image, enum engine_scope scope,
 			   struct relocation_report *report, struct error *err);
+
+/*
+ * Fills `copy`, which is empty, with the bytes of any one section of a placed ET_REL image, fully
+ * relocated. The image is left alone. Only the types that debug sections use are known.
+ */
+MUST_CHECK bool engine_relocate_copy(const struct elf_image *image,
+				     const struct elf_section *section, struct buffer *copy,
+				     struct error *err);
 
 /* The lowest address of a thread-local section, or 0. */
 uint64_t engine_tls_start(const struct elf_image *image);

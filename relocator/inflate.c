@@ -67,6 +67,19 @@ static bool read_header(const struct elf_image *image, struct elf_section *secti
 	return true;
 }
 
+bool section_inflated_size(const struct elf_image *image, const struct elf_section *section,
+			   uint64_t *size)
+{
+	struct cursor c = elf_section_cursor(image, section);
+	struct elf_section inflated = *section;
+	enum compression compression;
+	struct error ignored;
+	bool read = read_header(image, &inflated, &c, &compression, &ignored);
+
+	*size = inflated.size;
+	return read;
+}
+
 static bool inflate_section(const struct elf_image *image, struct elf_section *section,
 			    const struct limits *limits, struct spool *storage, struct error *err)
 {

@@ -7,6 +7,10 @@
 
 bool section_is_compressed(const struct elf_section *section);
 
+/* What a compressed section's header says it inflates to. False if that cannot be read. */
+MUST_CHECK bool section_inflated_size(const struct elf_image *image,
+				      const struct elf_section *section, uint64_t *size);
+
 /* Whether any debug section, its relocations or the symbols that those use are compressed. */
 bool image_needs_inflating(const struct elf_image *image);
 

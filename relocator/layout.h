@@ -17,10 +17,7 @@ struct section_address {
 
 void layout_fini(struct layout *layout);
 
-/* These fail with ERR_BAD_REQUEST, for a section that is given twice as well. */
-MUST_CHECK bool layout_add_section(struct layout *layout, const char *name, uint64_t address,
-				   struct error *err);
-/* Takes NAME:ADDRESS. */
+/* Adds NAME:ADDRESS. It fails with ERR_BAD_REQUEST, for a section that is given twice as well. */
 MUST_CHECK bool layout_parse_section(struct layout *layout, const char *text, struct error *err);
 
 /*
@@ -32,3 +29,7 @@ MUST_CHECK bool layout_parse_section(struct layout *layout, const char *text, st
  */
 MUST_CHECK bool layout_apply(const struct layout *layout, struct elf_image *image,
 			     struct error *err);
+
+/* One step of the default layout: places `section` after *end, and moves *end past it. */
+MUST_CHECK bool layout_place_next(const struct elf_image *image, const struct elf_section *section,
+				  uint64_t *end, uint64_t *address, struct error *err);

@@ -26,8 +26,7 @@ bool request_check_object(const cJSON *json, const char *path, const char *field
 		return fail(err, ERR_BAD_REQUEST, "%s: expected an object",
 			    *path ? path : "the request");
 	cJSON_ArrayForEach(member, json) {
-		if (!*member->string || strchr(member->string, ' ') ||
-		    !text_lists_word(fields, member->string))
+		if (!text_lists_word(fields, member->string))
 			return fail(err, ERR_BAD_REQUEST,
 				    "%s%s%.100s: unknown field; the fields are: %s", path, dot,
 				    member->string, fields);

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "relocator/layout.h"
+
 /* Run-time addresses that belong to one module, and all differ from its subject's by `bias`. */
 struct area {
 	uint64_t start, size, bias;
@@ -33,19 +35,22 @@ static void add_unknown_area(struct address_space *space, struct space_module *m
 }
 
 /* The default layout from `base`, which need not be aligned as the subject's own is. */
-static void place_in_order(struct address_space *space, struct space_module *module, uint64_t base)
+static bool place_in_order(struct address_space *space, struct space_module *module, uint64_t base,
+			   struct error *err)
 {
 	const struct elf_image *image = &module->resolver.subject->image;
+	uint64_t start;
 
 	for (uint32_t i = 1; i < image->section_count; i++) {
 		const struct elf_section *section = &image->sections[i];
 
 		if (!(section->flags & SHF_ALLOC))
 			continue;
-		base = align_up(base, section->alignment);
-		add_area(space, module, section->address, section->size, base - section->address);
-		base += section->size;
+		if (!layout_place_next(image, section, &base, &start, err))
+			return fail_within(err, "modules[%td].base", module - space->modules);
+		add_area(space, module, section->address, section->size, start - section->address);
 	}
+	return true;
 }
 
 static void place_with_bias(struct address_space *space, struct space_module *module, uint64_t bias)
@@ -127,7 +132,7 @@ static bool place(struct address_space *space, struct space_module *module, stru
 	else if (placement->form != PLACED_BY_BASE)
 		place_with_bias(space, module, placement->address + file_address_of(subject, 0));
 	else if (subject->image.type == ET_REL)
-		place_in_order(space, module, placement->address);
+		return place_in_order(space, module, placement->address, err);
 	else
 		place_with_bias(space, module, bias_from_base(subject, placement->address));
 	return true;

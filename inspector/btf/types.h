@@ -10,7 +10,6 @@ struct btf;
 MUST_CHECK bool btf_types_new(struct bytes bytes, struct btf *base, struct btf **out,
 			      struct error *err);
 void btf_types_free(struct btf *types);
-DEFINE_AUTO_FREE(struct btf, btf_types_free)
 
 /* Whether this BTF continues another's, as a module's does its kernel's. */
 bool btf_types_are_split(struct bytes bytes);

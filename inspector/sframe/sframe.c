@@ -17,15 +17,11 @@ static int compare_relocations(const void *left, const void *right)
 static bool list_relocations(const struct elf_image *image, const struct elf_section *target,
 			     struct buffer *list, struct error *err)
 {
+	const struct elf_section *section = elf_find_relocations(image, target);
 	struct elf_relocations table = { 0 };
 
-	for (uint32_t i = 1; i < image->section_count && !table.section; i++) {
-		const struct elf_section *section = &image->sections[i];
-
-		if (section->type == SHT_RELA && section->info == target - image->sections &&
-		    !elf_relocations_open(image, section, &table, err))
-			return false;
-	}
+	if (section && !elf_relocations_open(image, section, &table, err))
+		return false;
 	for (size_t i = 0; i < table.count; i++) {
 		struct elf_relocation entry = elf_relocation_at(&table, i);
 
@@ -138,11 +134,10 @@ static int compare_places(const void *left, const void *right, void *places)
 	return (a > b) - (a < b);
 }
 
-bool sframe_init(struct sframe *sframe, const struct elf_image *image, struct error *err)
+static bool read_and_place(struct sframe *sframe, const struct elf_image *image, struct error *err)
 {
 	const struct elf_section *section = elf_find_section(image, SFRAME_SECTION);
 
-	*sframe = (struct sframe){ 0 };
 	if (!sframe_section_init(&sframe->section, elf_section_bytes(section), err))
 		return false;
 	sframe->count = BUFFER_COUNT(&sframe->section.functions, struct sframe_function);
@@ -164,33 +159,33 @@ bool sframe_init(struct sframe *sframe, const struct elf_image *image, struct er
 	return true;
 }
 
-void sframe_fini(struct sframe *sframe)
+static void sframe_free(void *attachment)
 {
+	struct sframe *sframe = attachment;
+
 	sframe_section_fini(&sframe->section);
 	free(sframe->places);
 	free(sframe->by_address);
-}
-
-static void destroy(void *sframe)
-{
-	sframe_fini(sframe);
 	free(sframe);
 }
+DEFINE_AUTO_FREE(struct sframe, sframe_free)
 
-static bool build(struct subject *subject, struct catalog *catalog, void **out, struct error *err)
+static bool sframe_new(struct subject *subject, struct catalog *catalog, void **out,
+		       struct error *err)
 {
-	*out = malloc(sizeof(struct sframe));
-	if (!*out)
+	AUTO(sframe_free) struct sframe *sframe = calloc(1, sizeof *sframe);
+
+	if (!sframe)
 		return fail_no_memory(err);
-	if (sframe_init(*out, &subject->image, err))
-		return true;
-	destroy(*out);
-	return fail_within(err, "%s", subject->identity.name);
+	if (!read_and_place(sframe, &subject->image, err))
+		return fail_within(err, "%s", subject->identity.name);
+	*out = TAKE(sframe);
+	return true;
 }
 
 bool sframe_of(struct subject *subject, const struct sframe **out, struct error *err)
 {
-	static const struct attachment_type type = { build, destroy };
+	static const struct attachment_type type = { sframe_new, sframe_free };
 
 	return subject_attachment(subject, &type, NULL, (void **)out, err);
 }

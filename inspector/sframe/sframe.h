@@ -12,7 +12,6 @@ struct sframe_place {
 	uint64_t address; /* the subject's own; in ET_REL, unset without `section` */
 };
 
-/* Borrows from its image. A zeroed struct is empty. */
 struct sframe {
 	struct sframe_section section;
 	size_t count;
@@ -26,12 +25,7 @@ static inline bool sframe_section_is_code(const struct elf_section *section)
 	return section->flags & SHF_ALLOC && section->flags & SHF_EXECINSTR && section->size;
 }
 
-/* The image has the section. Call sframe_fini() whether or not this succeeds. */
-MUST_CHECK bool sframe_init(struct sframe *sframe, const struct elf_image *image,
-			    struct error *err);
-void sframe_fini(struct sframe *sframe);
-
-/* The same, made once and owned by the subject. */
+/* The subject, which has the section, owns the result. */
 MUST_CHECK bool sframe_of(struct subject *subject, const struct sframe **out, struct error *err);
 
 /* The function that holds `address`, or NULL. */

@@ -1,6 +1,7 @@
 #include "inspector/unwind/eh_frame.h"
 
 #include "relocator/elf_writer.h"
+#include "relocator/engine.h"
 
 struct eh_frame {
 	struct spool relocated; /* for ET_REL */
@@ -19,62 +20,22 @@ static void eh_frame_free(void *attachment)
 }
 DEFINE_AUTO_FREE(struct eh_frame, eh_frame_free)
 
-/* Gives section `index` a copy of its bytes that may be written to. */
-static bool copy_section(struct elf_image *image, size_t index, struct buffer *copy,
-			 struct error *err)
-{
-	struct bytes bytes = elf_section_bytes(&image->sections[index]);
-
-	buffer_append(copy, bytes.data, bytes.size);
-	image->sections[index].data = copy->data;
-	return buffer_check(copy, err);
-}
-
-/*
- * The engine relocates debug sections, so in `image`, whose headers are our own, the target poses
- * as one, and no other section has relocations.
- */
-static bool relocate(struct elf_image *image, size_t target, struct error *err)
-{
-	struct elf_section *posing = &image->sections[target], real = *posing;
-	AUTO_BUFFER struct buffer entries = { 0 };
-	struct relocation_report report = { 0 };
-
-	for (uint32_t i = 1; i < image->section_count; i++) {
-		struct elf_section *section = &image->sections[i];
-
-		if (!elf_section_is_relocations(section))
-			continue;
-		if (section->info != target || entries.size)
-			section->size = 0;
-		else if (!copy_section(image, i, &entries, err))
-			return false;
-	}
-	posing->name = ".debug_eh_frame";
-	posing->flags = 0;
-
-	bool done = engine_run(image, RESOLVE_ALL, &report, err);
-	*posing = real;
-	return done || fail_within(err, "its .eh_frame");
-}
-
 /* libdw takes only whole files, so this writes one that holds nothing else. */
 static bool write_relocated(const struct elf_image *original, struct writer *out, struct error *err)
 {
-	size_t target = (size_t)(elf_find_section(original, ".eh_frame") - original->sections);
-	size_t headers_size = original->section_count * sizeof *original->sections;
-	SCOPED(elf_image_fini) struct elf_image image = *original;
+	const struct elf_section *section = elf_find_section(original, ".eh_frame");
+	struct elf_section sections[] = { { .name = "" },
+					  original->sections[original->names_index],
+					  *section };
+	struct elf_image image = *original;
 	AUTO_BUFFER struct buffer contents = { 0 };
 
-	image.sections = malloc(headers_size);
-	if (!image.sections)
-		return fail_no_memory(err);
-	memcpy(image.sections, original->sections, headers_size);
-	if (!copy_section(&image, target, &contents, err) || !relocate(&image, target, err))
+	if (!engine_relocate_copy(original, section, &contents, err))
 		return false;
-	for (uint32_t i = 1; i < image.section_count; i++)
-		if (i != target && i != image.names_index)
-			image.sections[i] = (struct elf_section){ .name = "" };
+	sections[2].data = contents.data;
+	image.sections = sections;
+	image.section_count = COUNT_OF(sections);
+	image.names_index = 1;
 	return elf_write(&image, NULL, 0, out, err);
 }
 

@@ -24,7 +24,7 @@ class Bench:
     def __init__(self, tmp_path_factory, serve):
         self.folders = tmp_path_factory
         self.served = tmp_path_factory.mktemp("served")
-        self.server = serve(self.served)
+        self.server = serve("--rescan-time=0", self.served)
         self.programs = {}
 
     def add(self, path):
