@@ -144,24 +144,6 @@ static bool read_symbols(struct symbol_table *table, const struct elf_image *ima
 	return buffer_check(&table->functions, err);
 }
 
-static bool read_symbols_or_twins(struct symbol_table *table, struct subject *subject,
-				  struct catalog *catalog, struct error *err)
-{
-	const struct elf_section *opd = find_descriptors(&subject->image);
-	struct subject *twin;
-	struct error ignored;
-
-	if (!read_symbols(table, &subject->image, err))
-		return false;
-	if ((table->functions.size && (!opd || opd->data)) || subject->identity.code_grade ||
-	    !catalog->open(catalog, &subject->identity.build_id, ROLE_EXECUTABLE, &twin,
-			   &ignored) ||
-	    twin == subject)
-		return true;
-	table->twin = subject_hold(twin);
-	return read_symbols(table, &twin->image, err);
-}
-
 static int preference(const struct function_symbol *function)
 {
 	return function->binding == STB_LOCAL ? 0 : function->binding == STB_WEAK ? 1 : 2;
@@ -245,14 +227,15 @@ static void table_free(void *attachment)
 }
 DEFINE_AUTO_FREE(struct symbol_table, table_free)
 
-static bool table_new(struct subject *subject, struct catalog *catalog, void **out,
-		      struct error *err)
+/* `twin` may be NULL. */
+static bool table_new(struct subject *subject, struct subject *twin, void **out, struct error *err)
 {
 	AUTO(table_free) struct symbol_table *table = calloc(1, sizeof *table);
 
 	if (!table)
 		return fail_no_memory(err);
 	table->image = &subject->image;
+	table->twin = twin ? subject_hold(twin) : NULL;
 	for (uint32_t i = 1; i < subject->image.section_count; i++) {
 		const struct elf_section *section = &subject->image.sections[i];
 
@@ -260,8 +243,8 @@ static bool table_new(struct subject *subject, struct catalog *catalog, void **o
 			range_map_add(&table->sections, section->address,
 				      section->address + section->size, i);
 	}
-	if (!range_map_seal(&table->sections, err) ||
-	    !read_symbols_or_twins(table, subject, catalog, err))
+	if (!range_map_seal(&table->sections, err) || !read_symbols(table, &subject->image, err) ||
+	    (twin && !read_symbols(table, &twin->image, err)))
 		return fail_within(err, "the symbols of %s", subject->identity.name);
 	if (table->functions.size)
 		qsort(FUNCTIONS(table), FUNCTION_COUNT(table), sizeof(struct function_symbol),
@@ -272,12 +255,41 @@ static bool table_new(struct subject *subject, struct catalog *catalog, void **o
 	return true;
 }
 
+static bool build_alone(struct subject *subject, struct catalog *catalog, void **out,
+			struct error *err)
+{
+	return table_new(subject, NULL, out, err);
+}
+
+static bool build_with_twin(struct subject *subject, struct catalog *catalog, void **out,
+			    struct error *err)
+{
+	struct subject *twin;
+
+	return catalog->open(catalog, &subject->identity.build_id, ROLE_EXECUTABLE, &twin, err) &&
+	       table_new(subject, twin == subject ? NULL : twin, out, err);
+}
+
+/* Two attachments, so that an executable which is missing now still counts once it arrives. */
 bool symbol_table_of(struct subject *subject, struct catalog *catalog, struct symbol_table **out,
 		     struct error *err)
 {
-	static const struct attachment_type type = { table_new, table_free };
+	static const struct attachment_type alone = { build_alone, table_free };
+	static const struct attachment_type with_twin = { build_with_twin, table_free };
+	const struct elf_section *opd = find_descriptors(&subject->image);
+	void *fuller;
 
-	return subject_attachment(subject, &type, catalog, (void **)out, err);
+	if (!subject_attachment(subject, &alone, catalog, (void **)out, err))
+		return false;
+	if (subject->identity.code_grade || ((*out)->functions.size && (!opd || opd->data)))
+		return true;
+
+	struct error cause;
+	if (subject_attachment(subject, &with_twin, catalog, &fuller, &cause))
+		*out = fuller;
+	else if (cause.kind == ERR_NO_MEMORY)
+		return fail_no_memory(err);
+	return true;
 }
 
 const struct function_symbol *symbol_table_all(const struct symbol_table *table, size_t *count)
