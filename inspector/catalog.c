@@ -1,5 +1,7 @@
 #include "inspector/catalog.h"
 
+#include <stdio.h>
+
 #include "base/text.h"
 
 void file_filter_set_release(struct file_filter *filter, const char *text)
@@ -51,13 +53,27 @@ bool catalog_open_either(struct catalog *catalog, const struct build_id *id, enu
 	return false;
 }
 
+struct filter_text {
+	char text[sizeof(struct file_filter) + 32];
+};
+
+/* Such as "module tun of release 6.1.0 for x86_64". */
+static struct filter_text describe_filter(const struct file_filter *filter)
+{
+	bool kernel = filter->kinds == 1U << KIND_KERNEL;
+	const char *kind = filter->kinds == 1U << KIND_MODULE ? "module" : "file";
+	const char *name = kernel ? "" : filter->name;
+	struct filter_text described;
+
+	snprintf(described.text, sizeof described.text, "%s%s%s%s%s%s%s", kernel ? "vmlinux" : kind,
+		 *name ? " " : "", name, *filter->release ? " of release " : "", filter->release,
+		 *filter->arch ? " for " : "", filter->arch);
+	return described;
+}
+
 bool catalog_find_one(struct catalog *catalog, const struct file_filter *filter,
 		      struct identity *found, struct error *err)
 {
-	const char *name = *filter->name                        ? filter->name
-			   : filter->kinds == 1U << KIND_KERNEL ? "vmlinux"
-								: "file";
-	const char *of = *filter->release ? " of release " : "";
 	AUTO_BUFFER struct buffer matches = { 0 };
 	AUTO_BUFFER struct buffer list = { 0 };
 
@@ -67,7 +83,7 @@ bool catalog_find_one(struct catalog *catalog, const struct file_filter *filter,
 	const struct identity *all = BUFFER_ITEMS(&matches, struct identity);
 	size_t count = BUFFER_COUNT(&matches, struct identity);
 	if (!count)
-		return fail(err, ERR_NOT_FOUND, "no %s%s%s is known", name, of, filter->release);
+		return fail(err, ERR_NOT_FOUND, "no %s is known", describe_filter(filter).text);
 	if (count == 1) {
 		*found = all[0];
 		return true;
@@ -75,7 +91,7 @@ bool catalog_find_one(struct catalog *catalog, const struct file_filter *filter,
 	for (size_t i = 0; i < count && list.size < sizeof err->message; i++)
 		buffer_printf(&list, "%s%s (%s)", i ? ", " : "",
 			      build_id_format(&all[i].build_id).text, all[i].arch.text);
-	return fail(err, ERR_CONFLICT, "%s%s%s is ambiguous: it fits %s", name, of, filter->release,
+	return fail(err, ERR_CONFLICT, "%s is ambiguous: it fits %s", describe_filter(filter).text,
 		    buffer_text(&list));
 }
 

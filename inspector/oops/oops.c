@@ -77,6 +77,20 @@ static bool describe_in(struct resolver *resolver, const struct function_symbol 
 	return resolver_describe(resolver, address, use_of(entry, resolver->subject), result, err);
 }
 
+static uint64_t extent_of(const struct function_symbol *function)
+{
+	return function->size > function->span ? function->size : function->span;
+}
+
+static bool holds_offset(const struct subject *subject, const struct function_symbol *function,
+			 const struct log_entry *entry)
+{
+	uint64_t offset = entry->mention.offset;
+
+	return !offset || instruction_address(&subject->image, offset, use_of(entry, subject)) <
+				  extent_of(function);
+}
+
 /* Fails, and says why, unless there is one candidate and the offset is in it. */
 static bool check_candidates(const struct subject *subject, const struct log_entry *entry,
 			     const char *name, const struct candidates *found, struct error *err)
@@ -92,14 +106,10 @@ static bool check_candidates(const struct subject *subject, const struct log_ent
 			    name, subject->identity.name, found->count,
 			    found->fit ? "each of which fits the size" : "none of size",
 			    mention->size);
-
-	const struct function_symbol *function = found->items[0];
-	uint64_t extent = function->size > function->span ? function->size : function->span;
-	if (mention->offset &&
-	    instruction_address(&subject->image, mention->offset, use_of(entry, subject)) >= extent)
+	if (!holds_offset(subject, found->items[0], entry))
 		return fail(err, ERR_NOT_FOUND,
 			    "%.200s has only 0x%" PRIx64 " bytes in this %s: is it another build?",
-			    name, extent, subject->identity.name);
+			    name, extent_of(found->items[0]), subject->identity.name);
 	return true;
 }
 
@@ -143,16 +153,16 @@ static bool describe_entry(struct kernel_file *file, const struct log_entry *ent
 
 	cJSON *list = found.count > 1 ? cJSON_AddArrayToObject(result, "candidates") : NULL;
 	for (size_t i = 0; list && i < found.count && i < CANDIDATES_MAX; i++)
-		if (!describe_in(resolver, found.items[i], entry, json_append_object(list), err))
+		if (holds_offset(subject, found.items[i], entry) &&
+		    !describe_in(resolver, found.items[i], entry, json_append_object(list), err))
 			return false;
 	return describe_failure(&subject->identity.build_id, &cause, result, err);
 }
 
-static bool add_result(struct kernel_files *files, const struct log_entry *entry, cJSON *results,
-		       struct error *err)
+static bool fill_result(struct kernel_files *files, const struct log_entry *entry, cJSON *result,
+			struct error *err)
 {
 	AUTO_FREE char *text = strndup(entry->text.start, entry->text.length);
-	cJSON *result = json_append_object(results);
 	struct kernel_file *file;
 
 	if (!text)
@@ -172,16 +182,28 @@ bool query_oops(struct query *query, struct error *err)
 	SCOPED(kernel_log_fini) struct kernel_log log = { 0 };
 	SCOPED(kernel_files_fini) struct kernel_files files = { 0 };
 	AUTO_JSON cJSON *results = cJSON_CreateArray();
+	uint64_t limit = query->workspace->limits.addresses;
 
-	if (!kernel_log_init(&log, query->body, query->workspace->limits.addresses, err) ||
+	if (!kernel_log_init(&log, query->body, limit, err) ||
 	    !kernel_files_init(&files, query, &log, err))
 		return false;
 
 	const struct log_entry *entries = BUFFER_ITEMS(&log.entries, struct log_entry);
 	size_t count = BUFFER_COUNT(&log.entries, struct log_entry);
-	for (size_t i = 0; i < count; i++)
-		if (!add_result(&files, &entries[i], results, err))
+	for (size_t i = 0, described = count; i < count; i++) {
+		cJSON *result = json_append_object(results);
+
+		if (!fill_result(&files, &entries[i], result, err))
 			return false;
+		/* Each is as large as a result, and one short line can have many. */
+		described += (size_t)cJSON_GetArraySize(json_get(result, "candidates"));
+		if (described > limit)
+			return fail(
+				err, ERR_TOO_LARGE,
+				"the log's addresses and their candidates are more than the limit of %" PRIu64
+				" in one batch (--max-addresses)",
+				limit);
+	}
 	json_add_text(query->answer, "release",
 		      kernel_files_release(&files, count ? &entries->kernel : &log.kernel));
 	if (!cJSON_AddItemToObject(query->answer, "results", results))

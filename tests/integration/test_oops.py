@@ -208,6 +208,27 @@ def test_static_functions_of_one_size_are_ambiguous(site):
     ]
 
 
+def test_a_function_too_short_for_the_offset_is_no_candidate(site):
+    longest = max(size for _, size in functions_named(site.kernel, "other_size"))
+    [result] = decode(site, heading(), f"RIP: other_size+{longest - 1:#x}/0x999")
+    assert "ambiguous" in result["error"]
+    assert [(c["symbol"], c["symbol_offset"]) for c in result["candidates"]] == [
+        ("other_size", longest - 1)
+    ]
+
+
+def test_candidates_count_as_addresses(site):
+    line = mention(site.kernel, "same_size", 0) + "\n"
+    assert len(decode(site, heading(), line * 33)) == 33
+    response = site.server.request("POST", "/api/v1/oops", f"{heading()}\n{line * 34}")
+    assert response.status == 413 and "--max-addresses" in response.json()["detail"]
+
+
+def test_a_missing_file_is_named_with_the_cpu_that_was_asked_for(site):
+    [result] = decode(site, heading(), site.at, query="?arch=s390x")
+    assert result["error"] == f"no vmlinux of release {RELEASE} for s390x is known"
+
+
 def test_signs_of_another_build_are_reported(site):
     resized, beyond, renamed = decode(
         site, heading(), site.at.replace("/0x", "/0x1"), "reset_device+0x900/0x1000", "gone+0x1/0x2"
@@ -221,7 +242,7 @@ def test_an_unknown_module_spoils_only_its_own_line(site):
     by_name, by_id, known = decode(
         site, heading(), f"{site.at} [nvidia]", f"{site.at} [my_driver {'ab' * 20}]", site.at
     )
-    assert "nvidia" in by_name["error"] and RELEASE in by_name["error"]
+    assert by_name["error"] == f"no module nvidia of release {RELEASE} is known"
     assert by_id["build_id"] == "ab" * 20 and "ab" * 20 in by_id["error"]
     assert places(known) == CALL
 
