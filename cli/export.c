@@ -31,10 +31,9 @@ static void exporter_fini(struct exporter *exporter)
 	scan_rules_fini(&exporter->rules);
 }
 
-/* Whether the tree lacks this file, or has one that is unreadable or of a lower grade. */
-static bool improves_on(const char *path, const struct identity *identity, enum role role)
+/* Maps the tree's file, and gives its grade: 0 if it is missing or unreadable. */
+static unsigned open_present(const char *path, enum role role, struct mapping *file)
 {
-	SCOPED(mapping_fini) struct mapping file = { 0 };
 	SCOPED(elf_image_fini) struct elf_image image = { 0 };
 	struct identity present = { 0 };
 	AUTO_CLOSE int fd = -1;
@@ -42,11 +41,22 @@ static bool improves_on(const char *path, const struct identity *identity, enum 
 	struct stat status;
 
 	if (file_open(path, &fd, &status, &ignored) &&
-	    mapping_init(&file, fd, (uint64_t)status.st_size, false, &ignored) &&
-	    elf_image_init(&image, file.data, file.size, &ignored))
+	    mapping_init(file, fd, (uint64_t)status.st_size, false, &ignored) &&
+	    elf_image_init(&image, file->data, file->size, &ignored))
 		identity_read(&image, path, &present);
-	return role == ROLE_DEBUGINFO ? identity->debug_grade > present.debug_grade
-				      : identity->code_grade > present.code_grade;
+	return identity_grade(&present, role);
+}
+
+static bool has_contents(int fd, const struct mapping *contents)
+{
+	SCOPED(mapping_fini) struct mapping file = { 0 };
+	struct error ignored;
+	struct stat status;
+
+	return contents->size && fstat(fd, &status) == 0 &&
+	       (uint64_t)status.st_size == contents->size &&
+	       mapping_init(&file, fd, contents->size, false, &ignored) &&
+	       memcmp(file.data, contents->data, file.size) == 0;
 }
 
 static bool export_role(struct exporter *exporter, const struct identity *identity,
@@ -54,6 +64,7 @@ static bool export_role(struct exporter *exporter, const struct identity *identi
 {
 	enum view view =
 		role == ROLE_DEBUGINFO ? view_in_effect(exporter->view, identity) : VIEW_ORIGINAL;
+	SCOPED(mapping_fini) struct mapping present = { 0 };
 	struct relocation_report report;
 	AUTO_CLOSE int fd = -1;
 	struct path path;
@@ -61,14 +72,21 @@ static bool export_role(struct exporter *exporter, const struct identity *identi
 	if (!path_format(&path, err, "%s/%s/%s", exporter->tree.text,
 			 build_id_format(&identity->build_id).text, role_name(role)))
 		return false;
-	if (!improves_on(path.text, identity, role))
+
+	/* Debuginfo that is as good is made again: an older relocator may have made the tree's. */
+	unsigned grade = identity_grade(identity, role);
+	unsigned present_grade = open_present(path.text, role, &present);
+	if (!grade || grade < present_grade || (grade == present_grade && role != ROLE_DEBUGINFO))
 		return true;
 	if (!file_create_unnamed(exporter->dir, &fd, err))
 		return false;
 
 	struct fd_writer out = fd_writer_to(fd);
-	if (!view_write(image, view, NULL, &exporter->workspace, &out.writer, &report, err) ||
-	    !file_make_dirs(path_parent(path.text).text, err) ||
+	if (!view_write(image, view, NULL, &exporter->workspace, &out.writer, &report, err))
+		return false;
+	if (has_contents(fd, &present))
+		return true;
+	if (!file_make_dirs(path_parent(path.text).text, err) ||
 	    !file_publish(fd, path.text, FILE_REPLACE, err))
 		return false;
 	if (report.counts.unsupported)

@@ -11,11 +11,10 @@
 
 #define HEADING_START "relinfo-export 1 "
 
-/* With the relocator's version in it, a new relocator finds no file done. */
 static uint64_t digest_of(const char *path, struct stamp stamp)
 {
 	const uint64_t parts[] = { content_of_bytes(BYTES(path, strlen(path))).digest, stamp.size,
-				   (uint64_t)stamp.mtime_ns, RELOCATOR_VERSION };
+				   (uint64_t)stamp.mtime_ns };
 
 	return content_of_bytes(BYTES_OF(parts)).digest;
 }
@@ -30,7 +29,7 @@ static int compare_digests(const void *left, const void *right)
 static bool read_lines(struct export_record *record, char *text, enum view view, struct error *err)
 {
 	const char *heading = strsep(&text, "\n");
-	uint64_t digest;
+	uint64_t relocator, digest;
 
 	if (!text_starts_with(heading, HEADING_START))
 		return fail(err, ERR_UNSUPPORTED, "it is not of a format that this relinfo knows");
@@ -38,8 +37,9 @@ static bool read_lines(struct export_record *record, char *text, enum view view,
 		return fail(err, ERR_BAD_REQUEST,
 			    "this tree holds the %.20s view; export the %s view to another folder",
 			    heading + strlen(HEADING_START), view_name(view));
-	while (text)
-		if (text_parse_address(strsep(&text, "\n"), &digest))
+	for (char *line; (line = strsep(&text, "\n"));)
+		if (text_parse_decimal(strsep(&line, " "), &relocator) &&
+		    relocator == RELOCATOR_VERSION && line && text_parse_address(line, &digest))
 			buffer_append(&record->done, &digest, sizeof digest);
 	if (record->done.size)
 		qsort(record->done.data, BUFFER_COUNT(&record->done, uint64_t), sizeof digest,
@@ -90,8 +90,9 @@ bool export_record_has(const struct export_record *record, const char *path, str
 bool export_record_add(struct export_record *record, const char *path, struct stamp stamp,
 		       struct error *err)
 {
-	char line[24];
-	int length = snprintf(line, sizeof line, "%016" PRIx64 "\n", digest_of(path, stamp));
+	char line[32];
+	int length = snprintf(line, sizeof line, "%d %016" PRIx64 "\n", RELOCATOR_VERSION,
+			      digest_of(path, stamp));
 
 	return file_write(record->fd, BYTES(line, (size_t)length), err);
 }

@@ -1,7 +1,8 @@
 /*
  * DIR/.relinfo-export, which lets an export skip the files that an earlier one has read. Format 1
- * is text: the line "relinfo-export 1 VIEW", then a line for each file that was done, with a digest
- * of its path, size and time. It may be published, so it names no path.
+ * is text: the line "relinfo-export 1 VIEW", then a line for each file that was done, with the
+ * RELOCATOR_VERSION that did it and a digest of its path, size and time. What another version did
+ * counts as not done. The record may be published, so it names no path.
  */
 #pragma once
 

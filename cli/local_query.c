@@ -8,12 +8,6 @@
 #define SUBJECTS(local) BUFFER_ITEMS(&(local)->subjects, struct subject *)
 #define SUBJECT_COUNT(local) BUFFER_COUNT(&(local)->subjects, struct subject *)
 
-static unsigned grade_for(const struct subject *subject, enum role role)
-{
-	return role == ROLE_DEBUGINFO ? subject->identity.debug_grade
-				      : subject->identity.code_grade;
-}
-
 static bool open_local(struct catalog *self, const struct build_id *id, enum role role,
 		       struct subject **out, struct error *err)
 {
@@ -24,7 +18,8 @@ static bool open_local(struct catalog *self, const struct build_id *id, enum rol
 		struct subject *subject = SUBJECTS(local)[i];
 
 		if (build_id_equal(id, &subject->identity.build_id) &&
-		    grade_for(subject, role) > (*out ? grade_for(*out, role) : 0))
+		    identity_grade(&subject->identity, role) >
+			    (*out ? identity_grade(&(*out)->identity, role) : 0))
 			*out = subject;
 	}
 	return *out || fail(err, ERR_NOT_FOUND, "no %s for build id %s was given", role_name(role),

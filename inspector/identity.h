@@ -57,6 +57,12 @@ struct identity {
 	char release[128]; /* of the kernel; or empty */
 };
 
+/* How well the file serves in `role`; 0 if not at all. */
+static inline unsigned identity_grade(const struct identity *identity, enum role role)
+{
+	return role == ROLE_DEBUGINFO ? identity->debug_grade : identity->code_grade;
+}
+
 /* `path` supplies the name and release where the contents do not. The build id may be empty. */
 void identity_read(const struct elf_image *image, const char *path, struct identity *identity);
 

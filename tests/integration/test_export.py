@@ -60,6 +60,19 @@ def test_a_second_run_writes_only_what_is_new(packages, module, tmp_path):
     assert before.items() < inodes().items()
 
 
+def test_a_newer_relocator_replaces_what_it_makes_differently(packages, module, tmp_path):
+    tree = tmp_path / "tree"
+    relinfo("export", "-o", tree, packages)
+    file = tree / f"buildid/{module('riscv64').build_id}/debuginfo"
+    right, record = file.read_bytes(), tree / ".relinfo-export"
+    # As if version 0 had made the tree, and had not known this CPU.
+    file.write_bytes(module("riscv64").full.read_bytes())
+    record.write_text(re.sub(r"(?m)^\d+ ", "0 ", record.read_text()))
+    for summary in "2 read, 0 unchanged; files written: 1", "0 read, 2 unchanged; files written: 0":
+        assert summary in relinfo("export", "-o", tree, packages).stderr
+        assert file.read_bytes() == right
+
+
 def test_views_are_never_mixed_in_one_tree(packages, tmp_path):
     relinfo("export", "-o", tmp_path / "tree", packages)
     result = relinfo("export", "--view=linked", "-o", tmp_path / "tree", packages, check=False)
