@@ -1,12 +1,13 @@
 #include <limits.h>
 
 #include "base/text.h"
+#include "cli/input_file.h"
 #include "cli/local_query.h"
 #include "cli/result_printer.h"
 #include "inspector/addresses/pasted.h"
 #include "inspector/addresses/symbolize.h"
 #include "inspector/oops/oops.h"
-#include "relocator/module_file.h"
+#include "relocator/layout.h"
 
 static void print_symbolized(const cJSON *answer, struct buffer *out)
 {
@@ -23,27 +24,22 @@ static bool add_placement(const struct invocation *call, const struct subject *s
 			  cJSON *placement, struct error *err)
 {
 	static const char *const flags[] = { "base", "bias" };
-	cJSON *sections = NULL;
+	SCOPED(layout_fini) struct layout layout = { 0 };
 	const char *text;
 
 	json_add_build_id(placement, "build_id", &subject->identity.build_id);
 	for (size_t i = 0; i < COUNT_OF(flags); i++)
 		if ((text = invocation_flag(call, flags[i], 0)))
 			cJSON_AddStringToObject(placement, flags[i], text);
-	for (size_t i = 0; (text = invocation_flag(call, "section", i)); i++) {
-		const char *colon = strrchr(text, ':');
+	for (size_t i = 0; (text = invocation_flag(call, "section", i)); i++)
+		if (!layout_parse_section(&layout, text, err))
+			return false;
 
-		if (!colon)
-			return fail(err, ERR_BAD_REQUEST,
-				    "--section %.200s: expected NAME:ADDRESS, such as .text:0x1000",
-				    text);
-
-		AUTO_FREE char *name = strndup(text, (size_t)(colon - text));
-		if (!name)
-			return fail_no_memory(err);
-		sections = sections ?: cJSON_AddObjectToObject(placement, "sections");
-		cJSON_AddStringToObject(sections, name, colon + 1);
-	}
+	const struct section_address *given =
+		BUFFER_ITEMS(&layout.sections, struct section_address);
+	cJSON *sections = given ? cJSON_AddObjectToObject(placement, "sections") : NULL;
+	for (size_t i = 0; i < BUFFER_COUNT(&layout.sections, *given); i++)
+		json_add_address(sections, given[i].name, given[i].address);
 	return true;
 }
 
@@ -130,21 +126,6 @@ static void print_oops(const cJSON *answer, struct buffer *out)
 	}
 }
 
-/* Whether the operand is one of the files to look in, rather than the log. */
-static bool is_object_file(const char *path)
-{
-	AUTO_CLOSE int fd = -1;
-	struct error ignored;
-	uint8_t magic[SELFMAG];
-	struct stat status;
-
-	/* Opening a FIFO here would take its writer away. */
-	return module_file_suffix_length(path) ||
-	       (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-		file_open(path, &fd, &status, &ignored) &&
-		read(fd, magic, sizeof magic) == sizeof magic && elf_has_magic(BYTES_OF(magic)));
-}
-
 static bool run_oops(const struct invocation *call, struct error *err)
 {
 	SCOPED(local_query_fini) struct local_query local = { 0 };
@@ -155,7 +136,7 @@ static bool run_oops(const struct invocation *call, struct error *err)
 	for (int i = 0; i < call->operand_count; i++) {
 		const char *path = call->operands[i];
 
-		if (is_object_file(path)) {
+		if (input_file_is_recognized(path)) {
 			if (!local_query_open(&local, path, NULL, NULL, err))
 				return false;
 		} else if (!text_equal(path, "-") && access(path, R_OK) != 0) {
@@ -185,7 +166,8 @@ const struct command address_commands[] = {
 		{
 			{ "base", 0, "ADDRESS", "the file's lowest mapped address" },
 			{ "bias", 0, "ADDRESS", "what was added to the file's own addresses" },
-			{ "section", 0, "NAME:ADDRESS", "where a section is loaded (repeatable)" },
+			{ "section", 0, "NAME:ADDRESS", "where a section is loaded",
+			  .repeatable = true },
 			{ "return-addresses", 'r', NULL, "resolve each to the call before it" },
 			{ "request", 0, "JSON-FILE",
 			  "answer a request for the API; every operand is then a FILE" },

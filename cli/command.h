@@ -13,6 +13,7 @@ struct command_flag {
 	char letter;          /* or 0 */
 	const char *argument; /* its name in the help; NULL for a switch */
 	const char *help;
+	bool repeatable; /* otherwise a second value is refused */
 };
 
 struct invocation;

@@ -41,3 +41,17 @@ bool input_file_load(struct input_file *input, const char *path, struct error *e
 				&input->spool, err) &&
 	       elf_image_init(&input->image, input->spool.data, input->spool.size, err);
 }
+
+bool input_file_is_recognized(const char *path)
+{
+	AUTO_CLOSE int fd = -1;
+	struct error ignored;
+	uint8_t magic[SELFMAG];
+	struct stat status;
+
+	/* Opening a FIFO here would take its writer away. */
+	return module_file_suffix_length(path) ||
+	       (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+		file_open(path, &fd, &status, &ignored) &&
+		read(fd, magic, sizeof magic) == sizeof magic && elf_has_magic(BYTES_OF(magic)));
+}

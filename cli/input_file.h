@@ -19,3 +19,6 @@ void input_file_fini(struct input_file *input);
 
 /* Replaces `image` with that of the file at `path`, which errors do not name. */
 MUST_CHECK bool input_file_load(struct input_file *input, const char *path, struct error *err);
+
+/* Whether `path` is named like a compressed module, or is a regular file that starts as ELF. */
+bool input_file_is_recognized(const char *path);

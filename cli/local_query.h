@@ -7,8 +7,10 @@
 /* The flags that local_query_init() and local_query_print() look at. */
 #define QUERY_FLAGS                                                                                \
 	{ "json", 0, NULL, "print what the server's API would" },                                  \
-		{ "with", 0, "FILE",                                                               \
-		  "a companion: vmlinux, a stripped twin, a dwz file (repeatable)" }
+	{                                                                                          \
+		"with", 0, "FILE", "a companion: vmlinux, a stripped twin, a dwz file",            \
+			.repeatable = true                                                         \
+	}
 
 struct local_query {
 	struct catalog catalog;

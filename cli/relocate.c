@@ -101,8 +101,8 @@ static bool read_view_flags(const struct invocation *call, struct batch *batch, 
 	if ((base || section) && batch->view != VIEW_LINKED)
 		return fail(err, ERR_BAD_REQUEST,
 			    "--base and --section place a module, so they need --view linked");
-	if (base && (section || invocation_flag(call, "base", 1)))
-		return fail(err, ERR_BAD_REQUEST, "give either one --base or --section");
+	if (base && section)
+		return fail(err, ERR_BAD_REQUEST, "give either --base or --section");
 	if (base && !text_parse_address(base, &batch->layout.base))
 		return fail(err, ERR_BAD_REQUEST, "--base '%.100s' is not a hexadecimal address",
 			    base);

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "relocator/elf_image.h"
+#include "cli/input_file.h"
 #include "relocator/module_file.h"
 
 #define JOBS(plan) BUFFER_ITEMS(&(plan)->jobs, struct relocate_job)
@@ -71,15 +71,8 @@ static bool add_job_in_folder(struct relocate_plan *plan, const char *input, con
 /* What is named like a module, or cannot be read, is wanted, so that its fault gets reported. */
 static bool is_wanted(const char *path)
 {
-	AUTO_CLOSE int fd = -1;
-	uint8_t head[SELFMAG];
-	struct error ignored;
-	struct stat status;
-
-	if (text_ends_with(path, ".ko") || module_file_suffix_length(path) ||
-	    !file_open(path, &fd, &status, &ignored))
-		return true;
-	return read(fd, head, sizeof head) == sizeof head && elf_has_magic(BYTES_OF(head));
+	return text_ends_with(path, ".ko") || input_file_is_recognized(path) ||
+	       access(path, R_OK) != 0;
 }
 
 DEFINE_AUTO_FREE(FTS, fts_close)

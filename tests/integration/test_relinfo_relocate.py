@@ -172,6 +172,7 @@ def test_reader_of_the_old_output_keeps_it_whole(sensor, portable, tmp_path):
         ("-o out --view linked --base zero", "not a hexadecimal address"),
         ("-o out --view linked --section .text", "NAME:ADDRESS"),
         ("-o out --view linked --section .text:1 --section .text:2", "given twice"),
+        ("-o out -o other", "--output is given twice"),
         ("-o out -j 0", "--jobs"),
         ("other.ko -o -", "only one file"),
         ("other.ko -o sensor.ko", "not a folder"),

@@ -103,6 +103,28 @@ def test_a_module_has_the_default_layout_of_gdb(site, key):
     assert (result["file_address"], result["section"]) == (hex(own), ".init.text")
 
 
+def test_a_base_at_which_a_module_wraps_around_is_refused(site):
+    modules = [{"build_id": build_id_of(site.module), "base": hex(2**64 - 16)}]
+    body = json.dumps({"modules": modules, "addresses": ["0x10"]})
+    response = site.server.request("POST", "/api/v1/symbolize", body)
+    assert response.status == 400
+    assert response.json()["detail"].startswith("modules[0].base: section .text does not fit")
+
+
+def test_symbols_come_from_an_executable_that_arrives_later(site, serve, tmp_path):
+    [(halt, _)] = functions_named(site.program, "halt")
+    request = {"modules": [{"build_id": build_id_of(site.program)}], "addresses": [hex(halt)]}
+    run("objcopy", "--only-keep-debug", site.program, tmp_path / "debug")
+    run("llvm-objcopy-19", "--strip-all", "--keep-section=.debug_*", "-w", tmp_path / "debug")
+    server = serve(tmp_path)
+    [before] = server.api("/symbolize", request)["results"]
+    run("objcopy", "--strip-debug", site.program, tmp_path / "program")
+    server.rescan()
+    [after] = server.api("/symbolize", request)["results"]
+    assert (before.get("symbol"), after.get("symbol")) == (None, "halt")
+    assert before["frames"] == after["frames"]
+
+
 def test_one_batch_spans_files_and_failures(site):
     [(halt, _)] = functions_named(site.library, "halt")
     [(port, _)] = functions_named(site.kernel, "port")
@@ -188,6 +210,11 @@ def test_too_many_addresses_name_the_flag(site):
     assert "--max-addresses" in response.json()["detail"]
 
 
+def test_relinfo_takes_more_addresses_than_a_server_would(site):
+    output = relinfo("symbolize", site.kernel, input="1\n" * 100_001).stdout
+    assert output.count("none of the modules") == 100_001
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_relinfo_answers_a_request_as_the_server_does(site, encoding):
     files = [site.kernel, site.library]
@@ -222,6 +249,10 @@ def test_relinfo_reads_a_compressed_module(site, tmp_path):
     [
         (["main"], "'main' is not a hexadecimal address"),
         (["--section=.text", "0"], "expected NAME:ADDRESS"),
+        (["--section=.text:1", "--section=.text:2", "0"], "section .text is given twice"),
+        (["--base=0", "--base=1", "0"], "--base is given twice"),
+        (["-zr", "0"], "unknown flag -z"),
+        (["--zero", "0"], "unknown flag --zero"),
         (["--base=0", "--bias=0", "0"], "either base or bias"),
         (["--base=0", "--request=-"], "--base does not go with --request"),
     ],
