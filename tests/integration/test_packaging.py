@@ -1,6 +1,7 @@
 """What users install: the tarball, and the Debian packages in a root that has nothing else."""
 
 import re
+import shutil
 
 import pytest
 
@@ -9,6 +10,18 @@ from tests.support.programs import TOP, run
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(3600)]
 
 CLIENTS = "clang curl dwarves libdebuginfod1 lld llvm"
+INSTALL = "apt-get install -y --no-install-recommends"
+CHECK_UNIT = """
+[Unit]
+SuccessAction=poweroff
+FailureAction=poweroff
+
+[Service]
+ExecStart=/srv/source/debian/tests/service
+ExecStopPost=/bin/echo result: ${SERVICE_RESULT}
+StandardOutput=append:/srv/check.log
+RuntimeMaxSec=900
+"""
 
 
 @pytest.fixture(scope="module")
@@ -33,23 +46,35 @@ def tarball(checkout, packages):
 
 
 @pytest.fixture(scope="module")
-def in_root(tmp_path_factory):
-    """Runs a script in a minimal Debian 12, with files copied to its /tmp."""
+def root(tmp_path_factory, checkout):
+    """A minimal Debian 12, with the packages' tests in /srv/source."""
     root = tmp_path_factory.mktemp("root")
     uris = run("apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)").stdout
     archive = next(uri for uri in uris.split() if "security" not in uri)
     run("debootstrap", "--variant=minbase", "bookworm", root, archive)
+    (root / "etc/dpkg/dpkg.cfg.d/no-sync").write_text("force-unsafe-io\n")
+    shutil.copytree(checkout / "debian", root / "srv/source/debian")
+    yield root
+    run("rm", "-rf", "--one-file-system", root)
 
-    def in_root(script, *files):
-        run("cp", TOP / "debian/tests/serve-module", *files, root / "tmp")
-        prepare = "cd /tmp; export DEBIAN_FRONTEND=noninteractive; unset TMPDIR;"
-        return run(
-            "unshare", "--mount", "--pid", "--fork", f"--mount-proc={root}/proc",
-            "chroot", root, "sh", "-ec", prepare + script,
-        ).stdout
 
-    yield in_root
-    run("rm", "-rf", root)
+def run_in(root, script, *files):
+    """Runs a script in the root's /srv, with `files` copied there."""
+    for file in files:
+        shutil.copy(file, root / "srv")
+    prepare = "cd /srv; export DEBIAN_FRONTEND=noninteractive; unset TMPDIR;"
+    return run(
+        "unshare", "--mount", "--pid", "--fork", f"--mount-proc={root}/proc",
+        "chroot", root, "sh", "-ec", prepare + script,
+    ).stdout
+
+
+@pytest.fixture(scope="module")
+def installed(root, packages):
+    """The programs must start before the clients, which bring libraries of their own, are there."""
+    debs = [*packages.glob("relinfo_*.deb"), *packages.glob("relinfod_*.deb")]
+    run_in(root, f"{INSTALL} ./relinfo*.deb; relinfod --version; relinfo --version", *debs)
+    return root
 
 
 def test_lintian_finds_no_error(packages):
@@ -58,29 +83,36 @@ def test_lintian_finds_no_error(packages):
     assert "hardening-no" not in report
 
 
-def test_systemd_rates_the_unit_as_sandboxed():
-    unit = TOP / "debian/relinfod.service"
-    report = run("systemd-analyze", "security", "--offline=true", unit).stdout
-    assert float(re.search(r"exposure level for \S+ ([\d.]+)", report)[1]) < 2
+def test_the_autopkgtest_passes_in_a_clean_root(installed):
+    """autopkgtest itself installs what the test says that it needs."""
+    run_in(installed, f"{INSTALL} autopkgtest;"
+           "autopkgtest -B --test-name serve-module --summary summary ./source -- null")
+    assert (installed / "srv/summary").read_text().split() == ["serve-module", "PASS"]
 
 
-def test_the_packages_do_the_main_job_in_a_clean_root(in_root, packages):
-    """The programs must start before the clients, which bring libraries of their own, are there."""
-    install = "apt-get install -y --no-install-recommends"
-    output = in_root(
-        f"{install} ./relinfo*.deb; relinfod --version; relinfo --version;"
-        f"{install} {CLIENTS}; ./serve-module; apt-get purge -y relinfod relinfo",
-        *packages.glob("relinfo_*.deb"), *packages.glob("relinfod_*.deb"),
+def test_the_service_works_in_its_sandbox(installed):
+    """Boots the root, with no network, to run the autopkgtest that needs systemd."""
+    run_in(installed, f"{INSTALL} {CLIENTS} procps systemd-sysv")
+    (installed / "etc/systemd/system/check.service").write_text(CHECK_UNIT)
+    boot = run(
+        "systemd-nspawn", "--boot", "--directory", installed, "--private-network", "--register=no",
+        "--keep-unit", "--link-journal=no", "--console=pipe", "systemd.wants=check.service",
+        check=False, input="",
     )
-    assert re.search(r"long long +count;", output)
+    log = installed / "srv/check.log"
+    assert log.exists(), boot.stdout + boot.stderr
+    assert log.read_text().endswith("result: success\n"), log.read_text()
+    assert float(re.search(r"exposure level for \S+ ([\d.]+)", log.read_text())[1]) < 2
 
 
-def test_the_tarball_does_the_main_job_in_a_clean_root(in_root, tarball):
-    output = in_root(
-        "apt-get install -y xz-utils; tar -xf relinfod-*.tar.xz; cd relinfod-*/;"
-        f"apt-get install -y --no-install-recommends {CLIENTS};"
+def test_the_tarball_does_the_main_job_in_a_clean_root(root, tarball):
+    output = run_in(
+        root,
+        "dpkg --purge relinfod relinfo;"
+        f"{INSTALL} xz-utils {CLIENTS}; tar -xf relinfod-*.tar.xz; cd relinfod-*/;"
         "apt-get build-dep -y --no-install-recommends .;"
-        "./configure; make -j$(nproc) install; cd ..; rm -r relinfod-*; ./serve-module",
+        "./configure; make -j$(nproc) install; cd ..; rm -r relinfod-*;"
+        "source/debian/tests/serve-module",
         tarball,
     )
     assert re.search(r"long long +count;", output)
