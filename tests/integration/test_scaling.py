@@ -13,6 +13,7 @@ from tests.support.copies import Copies
 from tests.support.nginx import free_port, nginx
 from tests.support.programs import TOP, relinfo, run
 from tests.support.server import Response, Server, wait_until
+from tests.support.upstream import PATIENT, Upstream
 
 OLD_CLIENT = {"User-Agent": "elfutils/0.188,Linux/x86_64,debian/12"}
 
@@ -45,11 +46,22 @@ def publish(scanner, folder):
 
 
 @pytest.fixture
-def cluster(serve, copies, tmp_path):
+def upstream():
+    """It has nothing, unless a test says otherwise."""
+    with Upstream() as server:
+        yield server
+
+
+@pytest.fixture
+def cluster(serve, copies, upstream, tmp_path):
     copies.pack(tmp_path / "packages/a.tar.xz", range(20))
     scanner = serve(tmp_path / "packages")
     publish(scanner, tmp_path)
-    replicas = [serve("--passive", "-d", tmp_path / f"snapshot-{number}") for number in range(3)]
+    replicas = [
+        serve(*PATIENT, "--passive", "-d", tmp_path / f"snapshot-{number}",
+              env={"DEBUGINFOD_URLS": upstream.url})
+        for number in range(3)
+    ]
 
     port, certificate, key = free_port(), tmp_path / "certificate", tmp_path / "key"
     run("openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test",
@@ -58,7 +70,7 @@ def cluster(serve, copies, tmp_path):
         "listen 443": f"listen 127.0.0.1:{port}",
         "/etc/ssl/certs/relinfod.pem": certificate,
         "/etc/ssl/private/relinfod.key": key,
-        "/var/cache/nginx/relinfod": tmp_path / "cache",
+        "/var/cache/nginx-relinfod": tmp_path / "cache",
         **{f"replica{n + 1}.example.org:8002": f"127.0.0.1:{replicas[n].port}" for n in range(3)},
     }
     settings = (TOP / "deploy/nginx.conf").read_text()
@@ -108,7 +120,7 @@ def test_stopping_a_replica_under_load_fails_no_request(cluster, copies):
             assert response.status == 200 and copies.is_right(response, number % 20)
 
     def served(replica):
-        return replica.metrics()['relinfod_store_requests_total{result="hit"}']
+        return replica.metrics()['http_requests_total{type="debuginfo"}']
 
     with ThreadPoolExecutor(4) as pool:
         clients = [pool.submit(keep_asking) for _ in range(4)]
@@ -121,6 +133,13 @@ def test_stopping_a_replica_under_load_fails_no_request(cluster, copies):
             client.result()
 
 
+def test_a_503_for_one_file_takes_no_replica_out_of_service(cluster, copies, upstream):
+    failing = f"/buildid/{copies.build_id(25)}/debuginfo"
+    upstream.answers[failing] = 503
+    assert [cluster.get(failing).status for _ in range(5)] == [503] * 5
+    assert cluster.get(f"/buildid/{copies.build_id(0)}/debuginfo").status == 200
+
+
 def test_a_snapshot_cannot_replace_a_live_index(serve, module):
     server = serve(module().full)
     result = relinfo("snapshot", server.index, "-o", server.index, check=False)
@@ -129,7 +148,7 @@ def test_a_snapshot_cannot_replace_a_live_index(serve, module):
 
 def test_a_front_joins_shards_and_relocates_the_same(serve, copies, tmp_path):
     shards = [serve(copies.pack(tmp_path / f"{n}.tar", range(n, 6, 2))) for n in range(2)]
-    front = serve(env={"DEBUGINFOD_URLS": " ".join(shard.url for shard in shards)})
+    front = serve(*PATIENT, env={"DEBUGINFOD_URLS": " ".join(shard.url for shard in shards)})
     for number in range(6):
         file = f"/buildid/{copies.build_id(number)}"
         for path in [f"{file}/debuginfo", f"/linked{file}/debuginfo?base=0x4000",

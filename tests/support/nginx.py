@@ -1,5 +1,6 @@
 """A real nginx on loopback."""
 
+import atexit
 import socket
 import subprocess
 from contextlib import contextmanager, suppress
@@ -10,8 +11,12 @@ TEMPORARY_KINDS = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """It refuses connections until a server listens on it, and nobody else is given it."""
+    reservation = socket.socket()
+    reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    reservation.bind(("127.0.0.1", 0))
+    atexit.register(reservation.close)
+    return reservation.getsockname()[1]
 
 
 @contextmanager

@@ -3,6 +3,9 @@
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+# For a server with an upstream: on a busy machine, the default time limits may be too short.
+PATIENT = ["--upstream-timeout=1000", "--metadata-maxtime=0"]
+
 
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
