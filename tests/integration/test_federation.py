@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -10,9 +9,10 @@ import pytest
 from tests.support.clients import run_client
 from tests.support.copies import Copies
 from tests.support.gate import Gate
+from tests.support.nginx import free_port
 from tests.support.packages import make_deb
 from tests.support.server import wait_until
-from tests.support.upstream import Upstream
+from tests.support.upstream import PATIENT, Upstream
 
 UNKNOWN = "/buildid/00aa/debuginfo"
 
@@ -36,25 +36,9 @@ def upstream(copies):
 @pytest.fixture
 def proxy(serve, upstream):
     def start(*arguments, urls=upstream.url, **options):
-        return serve(*arguments, env={"DEBUGINFOD_URLS": urls}, **options)
+        return serve(*PATIENT, *arguments, env={"DEBUGINFOD_URLS": urls}, **options)
 
     return start
-
-
-@pytest.fixture
-def reserve_port():
-    """Ports that refuse connections, until a server of the test listens on them."""
-    held = []
-
-    def reserve():
-        held.append(socket.socket())
-        held[-1].setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        held[-1].bind(("127.0.0.1", 0))
-        return held[-1].getsockname()[1]
-
-    yield reserve
-    for reservation in held:
-        reservation.close()
 
 
 def bytes_under(folder):
@@ -141,16 +125,14 @@ def test_a_failure_is_passed_on_and_not_remembered(proxy, upstream, copies, stat
     copies.check(server, 0)
 
 
-def test_an_upstream_that_is_down_is_503_unless_another_has_the_file(
-    proxy, upstream, copies, reserve_port
-):
-    down = f"http://127.0.0.1:{reserve_port()}"
+def test_an_upstream_that_is_down_is_503_unless_another_has_the_file(proxy, upstream, copies):
+    down = f"http://127.0.0.1:{free_port()}"
     assert proxy(urls=down).get(path_of(copies, 0)).status == 503
     copies.check(proxy(urls=f"{down} {upstream.url}/"), 0)
 
 
 def test_a_silent_upstream_holds_up_no_local_file(proxy, upstream, copies, tmp_path):
-    server = proxy(copies.pack(tmp_path / "a.tar", [99]), "--upstream-timeout=1000")
+    server = proxy(copies.pack(tmp_path / "a.tar", [99]))
     shutil.rmtree(server.store)
     upstream.speaking.clear()
     with ThreadPoolExecutor(4) as pool:
@@ -186,7 +168,8 @@ def test_downloads_stay_within_the_stores_bound(proxy, copies, tmp_path, monkeyp
         monkeypatch.setenv(variable, str(tmp_path))
     server = proxy("--store-size=64K")
     for number in [*range(12), 0]:
-        copies.check(server, number)
+        # As it is stored, so that no plain copy is made while the files are counted.
+        copies.check(server, number, "zstd")
         assert bytes_under(server.store) <= 64 << 10
     assert not list(tmp_path.iterdir())
 
@@ -258,8 +241,8 @@ def test_the_hop_limit(proxy, copies, hops, status):
 
 @pytest.mark.parametrize("count", [1, 2])
 @pytest.mark.parametrize("path", [UNKNOWN, "/buildid/00aa/source/a.c"])
-def test_a_ring_of_servers_is_gone_round_once(proxy, reserve_port, count, path):
-    ports = [reserve_port() for _ in range(count)]
+def test_a_ring_of_servers_is_gone_round_once(proxy, count, path):
+    ports = [free_port() for _ in range(count)]
     ring = [
         proxy("-v", f"-p{port}", urls=f"http://127.0.0.1:{following}")
         for port, following in zip(ports, ports[1:] + ports[:1])

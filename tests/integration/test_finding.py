@@ -13,6 +13,7 @@ from tests.support.modules import build_id_of
 from tests.support.openapi import problem_from
 from tests.support.packages import make_deb
 from tests.support.programs import run
+from tests.support.upstream import PATIENT
 
 
 @pytest.fixture(scope="module")
@@ -159,7 +160,7 @@ def test_a_summary_names_a_modules_kernel_unless_that_is_a_guess(site):
 
 
 def test_a_summary_comes_from_upstream(site, serve):
-    relay = serve(env={"DEBUGINFOD_URLS": site.server.url})
+    relay = serve(*PATIENT, env={"DEBUGINFOD_URLS": site.server.url})
     assert relay.api(f"/buildid/{site.net.build_id}")["name"] == "net"
 
 

@@ -1,8 +1,8 @@
 """/metadata, whose answers debuginfod-find(1) of elfutils 0.192 describes."""
 
 import os
+import select
 import sqlite3
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from urllib.parse import quote
 
@@ -11,6 +11,11 @@ import pytest
 from tests.support.packages import make_tar
 from tests.support.programs import run
 from tests.support.samples import small_program
+from tests.support.upstream import PATIENT
+
+# Matching them takes millions of steps, so thousands of such names would take minutes.
+LONG_NAME = "/" + "a" * 2000
+SLOW_GLOB = "/*" + "[b-za]" * 1000 + "!"
 
 
 def search(server, key, value, view=""):
@@ -46,7 +51,7 @@ def package(program, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(serve_shared, program, package):
-    return serve_shared(package, program.path)
+    return serve_shared("--metadata-maxtime=0", package, program.path)
 
 
 @pytest.mark.parametrize("view", ["", "/portable", "/original", "/linked"])
@@ -129,20 +134,24 @@ def test_too_many_results_are_incomplete(serve, package):
     assert (len(answer["results"]), answer["complete"]) == (50000, False)
 
 
-def test_a_slow_glob_is_cut_short_and_holds_up_no_look_up(serve, program, package):
-    server = with_many_names(serve, package, 5000, "/" + "a" * 2000, "-C1", "--metadata-maxtime=1")
-    # Matching takes millions of steps for each name, so all of them would take minutes.
-    with ThreadPoolExecutor() as pool:
-        slow = pool.submit(search, server, "glob", "/*" + "[b-za]" * 1000 + "!")
-        look_ups = 0
-        while not slow.done() and look_ups < 20:
+def test_a_slow_glob_is_cut_short(serve, package):
+    server = with_many_names(serve, package, 5000, LONG_NAME, "--metadata-maxtime=1")
+    assert search(server, "glob", SLOW_GLOB) == {"results": [], "complete": False}
+
+
+def test_a_slow_glob_holds_up_no_look_up(serve, program, package):
+    server = with_many_names(serve, package, 5000, LONG_NAME, "-C1", "--metadata-maxtime=0")
+    with closing(server.connect()) as slow:
+        slow.request("GET", f"/metadata?key=glob&value={quote(SLOW_GLOB)}")
+        for _ in range(20):
             server.fetch(f"/buildid/{program.build_id}/executable")
-            look_ups += 1
-        assert look_ups == 20
-        assert slow.result() == {"results": [], "complete": False}
+        answered, _, _ = select.select([slow.sock], [], [], 0)
+        server.kill()
+    assert not answered
 
 
 def test_upstream_results_are_merged(serve, server, program, package, tmp_path):
     own = make_tar(tmp_path / "own.tar", {"/usr/bin/own": program.path})
-    answer = search(serve(own, env={"DEBUGINFOD_URLS": server.url}), "glob", "/usr/bin/*")
+    front = serve(*PATIENT, own, env={"DEBUGINFOD_URLS": server.url})
+    answer = search(front, "glob", "/usr/bin/*")
     assert (names(answer), answer["complete"]) == (["/usr/bin/hello", "/usr/bin/own"], True)

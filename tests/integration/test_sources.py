@@ -13,6 +13,7 @@ from tests.support.packages import (
 )
 from tests.support.programs import TOP as PROJECT, run
 from tests.support.samples import compile_program, write_files
+from tests.support.upstream import PATIENT
 
 MAIN = b'#include "../include/answer.h"\nint main(void)\n{\n\treturn answer; /* the mark */\n}\n'
 TREE = {"/src/main.c": MAIN, "/include/answer.h": b"int answer = 42;\n", "/src/unused.c": b"x\n"}
@@ -353,7 +354,7 @@ def test_linux_source_is_not_that_of_a_real_time_kernel(serve, kernels, tmp_path
 
 
 def test_a_miss_is_passed_upstream(serve, server, program):
-    proxy = serve(env={"DEBUGINFOD_URLS": server.url})
+    proxy = serve(*PATIENT, env={"DEBUGINFOD_URLS": server.url})
     assert proxy.fetch(source(program, f"{TOP}/src/../src/main.c")) == MAIN
     assert status(proxy, program, f"{TOP}/src/unused.c") == 404
 

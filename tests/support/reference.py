@@ -5,6 +5,7 @@ import os
 import pickle
 import subprocess
 import sys
+import tempfile
 
 from tests.support.programs import TOP, run
 from tests.support.server import Response, wait_until
@@ -16,7 +17,10 @@ def ask_reference(flags, paths):
     """Maps each path to its Response, from a server started with `flags` that has done its scan."""
     unshare = ["unshare", "-n" if os.geteuid() == 0 else "-rn"]
     question = pickle.dumps(([os.fspath(flag) for flag in flags], paths))
-    result = run(*unshare, sys.executable, "-m", __name__, input=question, text=False, cwd=TOP)
+    # The server leaves a file behind for each one that it has unpacked.
+    with tempfile.TemporaryDirectory() as scratch:
+        result = run(*unshare, sys.executable, "-m", __name__, input=question, text=False, cwd=TOP,
+                     env={"TMPDIR": scratch})
     return pickle.loads(result.stdout)
 
 
@@ -27,17 +31,17 @@ def _get(path):
     return Response(response.status, response.headers, response.read())
 
 
-def _has_scanned():
-    marks = [
-        'thread_work_total{role="traverse"} 1',
-        'thread_work_pending{role="scan"} 0',
-        'thread_busy{role="scan"} 0',
-    ]
+def _is_idle():
+    """Counts finished work, as a file that has just left the queue is not yet counted as busy."""
     try:
-        # Twice, as a file that has just left the queue is not yet counted as busy.
-        return all(set(marks) <= set(_get("/metrics").text.splitlines()) for _ in range(2))
+        metrics = dict(line.rsplit(" ", 1) for line in _get("/metrics").text.splitlines())
     except ConnectionError:
         return False
+    traversals, groomings, scanned = (
+        metrics.get(f'thread_work_total{{role="{role}"}}', "0")
+        for role in ("traverse", "groom", "scan")
+    )
+    return "0" not in (traversals, groomings) and scanned == metrics['traversed_total{type="file"}']
 
 
 def _main():
@@ -46,7 +50,7 @@ def _main():
     command = ["debuginfod", "-d", ":memory:", "-p", str(PORT), "-c1", "-t0", "-g0", *flags]
     with subprocess.Popen(command, stdout=sys.stderr) as server:
         try:
-            wait_until(_has_scanned, "the reference's scan")
+            wait_until(_is_idle, "the reference's scan")
             pickle.dump({path: _get(path) for path in paths}, sys.stdout.buffer)
         finally:
             server.kill()
