@@ -2,6 +2,7 @@
 #include <limits.h>
 
 #include "base/text.h"
+#include "cli/fields.h"
 #include "cli/result_printer.h"
 #include "cli/sframe_printer.h"
 #include "inspector/btf/query.h"

@@ -3,25 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-
-void print_field(const cJSON *object, const char *before, const char *key, const char *after,
-		 struct buffer *out)
-{
-	const char *text = json_get_text(object, key);
-
-	if (!text)
-		return;
-	buffer_append_text(out, before);
-	text_append_printable(out, text);
-	buffer_append_text(out, after);
-}
-
-uint64_t number_of(const cJSON *object, const char *key)
-{
-	double value = cJSON_GetNumberValue(json_get(object, key));
-
-	return value >= 0 && value < 0x1p64 ? (uint64_t)value : 0;
-}
+#include "cli/fields.h"
 
 void print_result_heading(const cJSON *result, struct buffer *out)
 {

@@ -3,13 +3,6 @@
 
 #include "base/json.h"
 
-/* Appends the string `key` between two texts, if it is there. */
-void print_field(const cJSON *object, const char *before, const char *key, const char *after,
-		 struct buffer *out);
-
-/* The number `key`, or 0. */
-uint64_t number_of(const cJSON *object, const char *key);
-
 /* One line, without its end, such as "0x1f40 sensor_read+0x10 [sensor]". */
 void print_result_heading(const cJSON *result, struct buffer *out);
 

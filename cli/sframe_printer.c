@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "cli/result_printer.h"
+#include "cli/fields.h"
 
 static void print_mark(const cJSON *object, const char *key, const char *text, struct buffer *out)
 {
@@ -116,11 +116,11 @@ void print_sframe_functions(const cJSON *answer, struct buffer *out)
 		cJSON_ArrayForEach(row, json_get(function, "rows"))
 			print_row(row, out);
 	}
-	print_field(answer, "more with --cursor ", "next", "\n", out);
+	print_next_page(answer, out);
 }
 
 void print_sframe_uncovered(const cJSON *answer, struct buffer *out)
 {
 	print_gaps(json_get(answer, "items"), "", out);
-	print_field(answer, "more with --cursor ", "next", "\n", out);
+	print_next_page(answer, out);
 }

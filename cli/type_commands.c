@@ -36,18 +36,31 @@ static bool join_operands(const struct invocation *call, int first, struct buffe
 	return buffer_check(out, err);
 }
 
+static bool check_list_flags(const struct invocation *call, const char *taken, const char *topic,
+			     struct error *err)
+{
+	static const char *const flags[] = { "match", "kind", "limit", "cursor" };
+
+	for (size_t i = 0; i < COUNT_OF(flags); i++)
+		if (invocation_flag(call, flags[i], 0) && !text_lists_word(taken, flags[i]))
+			return fail(err, ERR_BAD_REQUEST, "--%s has no meaning for the %s",
+				    flags[i], topic);
+	return true;
+}
+
 static bool run_dwarf(const struct invocation *call, struct error *err)
 {
 	static const struct {
 		const char *name;
 		query_handler *handler;
 		answer_printer *printer;
+		const char *flags; /* of LIST_FLAGS, those that it takes */
 	} topics[] = {
-		{ "summary", query_dwarf_summary, print_dwarf_summary },
-		{ "units", query_units, print_units },
-		{ "types", query_types, print_types },
-		{ "functions", query_functions, print_functions },
-		{ "variables", query_variables, print_variables },
+		{ "summary", query_dwarf_summary, print_dwarf_summary, "" },
+		{ "units", query_units, print_units, "match limit cursor" },
+		{ "types", query_types, print_types, "match kind limit cursor" },
+		{ "functions", query_functions, print_functions, "match limit cursor" },
+		{ "variables", query_variables, print_variables, "match limit cursor" },
 	};
 	const char *topic = call->operand_count > 1 ? call->operands[1] : "summary";
 	SCOPED(local_query_fini) struct local_query local = { 0 };
@@ -58,7 +71,8 @@ static bool run_dwarf(const struct invocation *call, struct error *err)
 	if (i == COUNT_OF(topics))
 		return fail(err, ERR_BAD_REQUEST,
 			    "'%s' is none of units, types, functions and variables", topic);
-	if (!local_query_init(&local, call, err) ||
+	if (!check_list_flags(call, topics[i].flags, topic, err) ||
+	    !local_query_init(&local, call, err) ||
 	    !local_query_open(&local, call->operands[0], "build_id", NULL, err))
 		return false;
 	pass_list_flags(&local, true);

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "cli/types/fields.h"
+#include "cli/types/phrases.h"
 #include "cli/types/printers.h"
 
 enum {
@@ -12,14 +12,14 @@ static const char *const verdicts[] = { "added", "removed", "changed", "moved" }
 /* Such as "int at 8, 4 bytes", or only "8". */
 static void put_part(const cJSON *part, bool place_only, struct buffer *out)
 {
-	uint64_t bit = number_at(part, "bit_offset"), width = number_at(part, "bit_size");
+	uint64_t bit = number_of(part, "bit_offset"), width = number_of(part, "bit_size");
 
 	if (has_value(part, "literal")) {
-		put_text(out, "", part, "literal");
+		print_field(part, "", "literal", "", out);
 		return;
 	}
 	if (!place_only) {
-		put_text(out, "", part, "type");
+		print_field(part, "", "type", "", out);
 		buffer_append_text(out, " at ");
 	}
 	if (width)
@@ -28,7 +28,7 @@ static void put_part(const cJSON *part, bool place_only, struct buffer *out)
 		put_number(out, 0, part, "offset");
 	if (!place_only) {
 		buffer_append_text(out, ", ");
-		put_count(out, width ?: number_at(part, "size"), width ? "bit" : "byte");
+		put_count(out, width ?: number_of(part, "size"), width ? "bit" : "byte");
 	}
 }
 
@@ -37,7 +37,7 @@ static void print_entry(const char *verdict, const cJSON *entry, struct buffer *
 	bool before = has_value(entry, "from"), after = has_value(entry, "to");
 
 	buffer_printf(out, "  %-8s", verdict);
-	put_text(out, " ", entry, "name");
+	print_field(entry, " ", "name", "", out);
 	put_spaces_to(out, DETAIL_COLUMN);
 	if (before)
 		put_part(json_get(entry, "from"), text_equal(verdict, "moved"), out);
@@ -49,10 +49,10 @@ static void print_entry(const char *verdict, const cJSON *entry, struct buffer *
 
 static void put_side(const cJSON *side, struct buffer *out)
 {
-	put_text(out, "", side, "type");
+	print_field(side, "", "type", "", out);
 	buffer_append_text(out, has_value(side, "type") ? ", " : "");
-	put_count(out, number_at(side, "size"), "byte");
-	put_text(out, " on ", side, "arch");
+	put_count(out, number_of(side, "size"), "byte");
+	print_field(side, " on ", "arch", "", out);
 }
 
 void print_type_diff(const cJSON *answer, struct buffer *out)
@@ -88,15 +88,15 @@ void print_differing_types(const cJSON *answer, struct buffer *out)
 		buffer_append_text(out, "  ");
 		put_kind_and_name(out, item);
 		for (size_t i = 0; i < COUNT_OF(verdicts); i++) {
-			if (!number_at(item, verdicts[i]))
+			if (!number_of(item, verdicts[i]))
 				continue;
 			if (first)
 				put_spaces_to(out, COUNTS_COLUMN);
 			buffer_printf(out, "%s%" PRIu64 " %s", first ? "" : ", ",
-				      number_at(item, verdicts[i]), verdicts[i]);
+				      number_of(item, verdicts[i]), verdicts[i]);
 			first = false;
 		}
 		buffer_append_text(out, "\n");
 	}
-	put_next(out, answer);
+	print_next_page(answer, out);
 }

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "cli/types/fields.h"
+#include "cli/types/phrases.h"
 #include "cli/types/printers.h"
 
 enum {
@@ -59,16 +59,16 @@ static void print_holes(struct listing *listing, const cJSON **holes, const cJSO
 			uint64_t bit)
 {
 	for (;;) {
-		uint64_t whole = *holes ? 8 * number_at(*holes, "offset") : UINT64_MAX;
-		uint64_t part = *bit_holes ? number_at(*bit_holes, "bit_offset") : UINT64_MAX;
+		uint64_t whole = *holes ? 8 * number_of(*holes, "offset") : UINT64_MAX;
+		uint64_t part = *bit_holes ? number_of(*bit_holes, "bit_offset") : UINT64_MAX;
 
 		if (whole >= bit && part >= bit)
 			return;
 		if (whole < part) {
-			print_margin(listing, whole, 8 * number_at(*holes, "size"), false);
+			print_margin(listing, whole, 8 * number_of(*holes, "size"), false);
 			*holes = (*holes)->next;
 		} else {
-			print_margin(listing, part, number_at(*bit_holes, "bit_size"), true);
+			print_margin(listing, part, number_of(*bit_holes, "bit_size"), true);
 			*bit_holes = (*bit_holes)->next;
 		}
 		buffer_append_text(listing->out,
@@ -95,13 +95,13 @@ static void print_unfolded(struct listing *listing, const char *declaration, con
 
 static uint64_t first_bit(const cJSON *member)
 {
-	return has_value(member, "bit_size") ? number_at(member, "bit_offset")
-					     : 8 * number_at(member, "offset");
+	return has_value(member, "bit_size") ? number_of(member, "bit_offset")
+					     : 8 * number_of(member, "offset");
 }
 
 static uint64_t first_element_size(const cJSON *member)
 {
-	uint64_t size = number_at(member, "size");
+	uint64_t size = number_of(member, "size");
 	const cJSON *count;
 
 	cJSON_ArrayForEach(count, json_get(member, "dimensions"))
@@ -113,13 +113,13 @@ static uint64_t first_element_size(const cJSON *member)
 
 static void print_member(struct listing *listing, const cJSON *member)
 {
-	uint64_t offset = number_at(member, "offset"), width = number_at(member, "bit_size");
+	uint64_t offset = number_of(member, "offset"), width = number_of(member, "bit_size");
 	uint64_t next_line = listing->next_line;
 	struct buffer *out = listing->out;
 	const char *role = json_get_text(member, "role");
 
 	if (has_value(member, "offset"))
-		print_margin(listing, first_bit(member), width ?: 8 * number_at(member, "size"),
+		print_margin(listing, first_bit(member), width ?: 8 * number_of(member, "size"),
 			     width);
 	else
 		start_code(listing);
@@ -128,7 +128,7 @@ static void print_member(struct listing *listing, const cJSON *member)
 			       offset + first_element_size(member));
 		listing->next_line = next_line;
 	} else {
-		put_text(out, "", member, "declaration");
+		print_field(member, "", "declaration", "", out);
 	}
 	if (width)
 		buffer_printf(out, " : %" PRIu64, width);
@@ -137,7 +137,7 @@ static void print_member(struct listing *listing, const cJSON *member)
 		buffer_printf(out, " /* %s */",
 			      text_equal(role, "virtual_base") ? "virtual base" : role);
 	if (has_value(member, "alignment"))
-		buffer_printf(out, " /* aligned to %" PRIu64 " */", number_at(member, "alignment"));
+		buffer_printf(out, " /* aligned to %" PRIu64 " */", number_of(member, "alignment"));
 	buffer_append_text(out, "\n");
 }
 
@@ -149,7 +149,7 @@ static const cJSON *first_of(const cJSON *object, const char *key)
 static void print_body(struct listing *listing, const cJSON *record, uint64_t end)
 {
 	const cJSON *holes = first_of(record, "holes"), *bit_holes = first_of(record, "bit_holes");
-	uint64_t padding = number_at(record, "padding");
+	uint64_t padding = number_of(record, "padding");
 	const cJSON *item;
 
 	listing->depth++;
@@ -174,11 +174,11 @@ static void print_enumerators(const cJSON *answer, const char *head, bool hex, s
 	text_append_printable(out, text_equal(head, "enum {...}") ? "enum" : head);
 	buffer_append_text(out, " {\n");
 	cJSON_ArrayForEach(item, json_get(answer, "enumerators")) {
-		put_text(out, "    ", item, "name");
+		print_field(item, "    ", "name", "", out);
 		if (hex && text_parse_decimal(json_get_text(item, "literal") ?: "", &value))
 			buffer_printf(out, " = %#" PRIx64, value);
 		else
-			put_text(out, " = ", item, "literal");
+			print_field(item, " = ", "literal", "", out);
 		buffer_append_text(out, ",\n");
 	}
 	buffer_append_text(out, "};\n");
@@ -192,7 +192,7 @@ static void print_total(const cJSON *list, const char *key, const char *noun, co
 
 	cJSON_ArrayForEach(item, list) {
 		count++;
-		total += number_at(item, key);
+		total += number_of(item, key);
 	}
 	if (!count)
 		return;
@@ -208,21 +208,21 @@ static void print_totals(const cJSON *answer, struct buffer *out)
 		buffer_append_text(out, "it has no size\n");
 		return;
 	}
-	put_count(out, number_at(answer, "size"), "byte");
-	buffer_printf(out, ", aligned to %" PRIu64 "%s", number_at(answer, "alignment"),
+	put_count(out, number_of(answer, "size"), "byte");
+	buffer_printf(out, ", aligned to %" PRIu64 "%s", number_of(answer, "alignment"),
 		      cJSON_IsTrue(json_get(answer, "packed")) ? ", packed" : "");
-	put_text(out, ", ", answer, "encoding");
+	print_field(answer, ", ", "encoding", "", out);
 	if (first_of(answer, "members")) {
 		buffer_append_text(out, ", ");
 		put_count(out, (uint64_t)cJSON_GetArraySize(json_get(answer, "members")), "member");
 		buffer_append_text(out, ", ");
-		put_count(out, number_at(answer, "cache_lines"), "cache line");
+		put_count(out, number_of(answer, "cache_lines"), "cache line");
 	}
 	print_total(json_get(answer, "holes"), "size", "hole", "byte", out);
 	print_total(json_get(answer, "bit_holes"), "bit_size", "bit hole", "bit", out);
-	if (number_at(answer, "padding")) {
+	if (number_of(answer, "padding")) {
 		buffer_append_text(out, ", ");
-		put_count(out, number_at(answer, "padding"), "byte");
+		put_count(out, number_of(answer, "padding"), "byte");
 		buffer_append_text(out, " of padding");
 	}
 	buffer_append_text(out, "\n");
@@ -230,15 +230,14 @@ static void print_totals(const cJSON *answer, struct buffer *out)
 
 static void print_type(const cJSON *answer, bool hex, struct buffer *out)
 {
-	struct listing listing = { out, hex, number_at(answer, "cache_line_size") ?: 1, 1 };
+	struct listing listing = { out, hex, number_of(answer, "cache_line_size") ?: 1, 1 };
 	const cJSON *resolved = json_get(answer, "resolved");
 	const char *kind = json_get_text(resolved ?: answer, "kind") ?: "";
 	AUTO_BUFFER struct buffer head = { 0 };
 
 	if (resolved) {
-		put_text(&head, "", resolved, "type");
-		put_text(out, "typedef ", answer, "declaration");
-		buffer_append_text(out, ";\n");
+		print_field(resolved, "", "type", "", &head);
+		print_field(answer, "typedef ", "declaration", ";\n", out);
 	} else {
 		put_kind_and_name(&head, answer);
 	}
@@ -246,8 +245,8 @@ static void print_type(const cJSON *answer, bool hex, struct buffer *out)
 		print_enumerators(answer, buffer_text(&head), hex, out);
 	} else if (text_lists_word("struct union class", kind) && has_value(answer, "size")) {
 		buffer_append_text(out, " offset     size\n");
-		print_margin(&listing, 0, 8 * number_at(answer, "size"), false);
-		print_unfolded(&listing, buffer_text(&head), answer, number_at(answer, "size"));
+		print_margin(&listing, 0, 8 * number_of(answer, "size"), false);
+		print_unfolded(&listing, buffer_text(&head), answer, number_of(answer, "size"));
 		buffer_append_text(out, ";\n");
 	} else if (!resolved ||
 		   !text_equal(json_get_text(answer, "type") ?: "", buffer_text(&head))) {

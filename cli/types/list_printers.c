@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "cli/types/fields.h"
+#include "cli/types/phrases.h"
 #include "cli/types/printers.h"
 
 enum {
@@ -20,9 +20,9 @@ static void print_tally(const cJSON *answer, const char *key, struct buffer *out
 
 	cJSON_ArrayForEach(item, list) {
 		start_row(out, item == list->child ? key : "");
-		put_text(out, "", item, "name");
+		print_field(item, "", "name", "", out);
 		buffer_append_text(out, " (");
-		put_count(out, number_at(item, "units"), "unit");
+		put_count(out, number_of(item, "units"), "unit");
 		buffer_append_text(out, ")\n");
 	}
 }
@@ -32,28 +32,28 @@ void print_dwarf_summary(const cJSON *answer, struct buffer *out)
 	static const char *const counts[] = { "units", "types", "functions", "variables" };
 	const cJSON *sections = json_get(answer, "sections"), *item;
 
-	put_text(out, "build id    ", answer, "build_id");
-	put_text(out, "\nsupplement  ", answer, "supplement");
+	print_field(answer, "build id    ", "build_id", "", out);
+	print_field(answer, "\nsupplement  ", "supplement", "", out);
 	buffer_append_text(out, "\nDWARF      ");
 	cJSON_ArrayForEach(item, json_get(answer, "versions"))
 		buffer_printf(out, " %d%s", item->valueint, item->next ? "," : "");
 	buffer_append_text(out, "\n");
 	for (size_t i = 0; i < COUNT_OF(counts); i++) {
 		start_row(out, counts[i]);
-		buffer_printf(out, "%" PRIu64 "\n", number_at(answer, counts[i]));
+		buffer_printf(out, "%" PRIu64 "\n", number_of(answer, counts[i]));
 	}
-	if (number_at(answer, "split_units")) {
+	if (number_of(answer, "split_units")) {
 		start_row(out, "not read");
-		put_count(out, number_at(answer, "split_units"), "unit");
+		put_count(out, number_of(answer, "split_units"), "unit");
 		buffer_append_text(out, " in .dwo files\n");
 	}
 	print_tally(answer, "languages", out);
 	print_tally(answer, "producers", out);
 	cJSON_ArrayForEach(item, sections) {
 		start_row(out, item == sections->child ? "sections" : "");
-		put_text(out, "", item, "name");
+		print_field(item, "", "name", "", out);
 		put_spaces_to(out, SECTION_SIZE_COLUMN);
-		buffer_printf(out, "%10s\n", text_of_size(number_at(item, "size")).text);
+		buffer_printf(out, "%10s\n", text_of_size(number_of(item, "size")).text);
 	}
 }
 
@@ -63,14 +63,14 @@ void print_units(const cJSON *answer, struct buffer *out)
 
 	buffer_append_text(out, "    offset      size  kind      language  name\n");
 	cJSON_ArrayForEach(item, json_get(answer, "items")) {
-		buffer_printf(out, "%#10" PRIx64, number_at(item, "offset"));
+		buffer_printf(out, "%#10" PRIx64, number_of(item, "offset"));
 		put_number(out, 10, item, "size");
 		buffer_printf(out, "  %-9s %-9s", json_get_text(item, "kind") ?: "-",
 			      json_get_text(item, "language") ?: "-");
-		put_text(out, " ", item, "name");
+		print_field(item, " ", "name", "", out);
 		buffer_append_text(out, "\n");
 	}
-	put_next(out, answer);
+	print_next_page(answer, out);
 }
 
 void print_types(const cJSON *answer, struct buffer *out)
@@ -85,7 +85,7 @@ void print_types(const cJSON *answer, struct buffer *out)
 		put_kind_and_name(out, item);
 		buffer_append_text(out, "\n");
 	}
-	put_next(out, answer);
+	print_next_page(answer, out);
 }
 
 static void print_definitions(const cJSON *answer, const char *key, struct buffer *out)
@@ -94,19 +94,19 @@ static void print_definitions(const cJSON *answer, const char *key, struct buffe
 
 	buffer_printf(out, "%-*s%8s  %s\n", PLACE_WIDTH, "place", "size", key);
 	cJSON_ArrayForEach(item, json_get(answer, "items")) {
-		put_text(out, "", item, has_value(item, "address") ? "address" : "section");
+		print_field(item, "", has_value(item, "address") ? "address" : "section", "", out);
 		if (!has_value(item, "address") && has_value(item, "offset"))
-			buffer_printf(out, "+0x%" PRIx64, number_at(item, "offset"));
+			buffer_printf(out, "+0x%" PRIx64, number_of(item, "offset"));
 		if (cJSON_IsTrue(json_get(item, "thread_local")))
 			buffer_append_text(out, "per thread");
 		put_spaces_to(out, PLACE_WIDTH);
 		put_number(out, 8, item, "size");
-		put_text(out, cJSON_IsTrue(json_get(item, "external")) ? "  " : "  static ", item,
-			 key);
+		print_field(item, cJSON_IsTrue(json_get(item, "external")) ? "  " : "  static ",
+			    key, "", out);
 		put_source(out, "  // ", item);
 		buffer_append_text(out, "\n");
 	}
-	put_next(out, answer);
+	print_next_page(answer, out);
 }
 
 void print_functions(const cJSON *answer, struct buffer *out)
