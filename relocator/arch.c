@@ -33,6 +33,18 @@ const struct reloc_rule *arch_rule(const struct arch *arch, uint32_t type)
 	return NULL;
 }
 
+struct data_abi arch_data_abi(const struct elf_image *image)
+{
+	const struct arch *arch = arch_find(image->machine);
+	struct data_abi abi = arch ? arch->data : (struct data_abi){ 0 };
+
+	abi.cache_line_size = abi.cache_line_size ?: 64;
+	abi.scalar_alignment = abi.scalar_alignment ?: 16;
+	abi.vector_alignment = abi.vector_alignment ?: 16;
+	abi.macros = abi.macros ?: "";
+	return abi;
+}
+
 struct arch_name arch_name_of(const struct elf_image *image)
 {
 	const struct arch *arch = arch_find(image->machine);

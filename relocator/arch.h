@@ -38,6 +38,15 @@ enum info_layout {
 	INFO_THREE_TYPES,    /* a 32-bit symbol, then single bytes; the last is the first type */
 };
 
+/* What DWARF leaves unsaid about a CPU's C types. In a table, 0 or NULL stands for the usual. */
+struct data_abi {
+	uint16_t cache_line_size; /* what Linux is commonly built for; usually 64 */
+	uint8_t scalar_alignment; /* the most that an integer or a float needs; usually 16 */
+	uint8_t vector_alignment; /* usually 16 */
+	bool short_enums;         /* compilers make an enum as small as its values allow */
+	const char *macros; /* space-separated: those that GNU C defines without an underscore */
+};
+
 struct arch {
 	uint16_t machine;
 	uint16_t other_machine; /* another e_machine with the same relocations, or EM_NONE */
@@ -64,6 +73,7 @@ struct arch {
 	bool prefill;
 	/* libdwfl before 0.N rejects a separate debug file with kept relocations. 0: never. */
 	unsigned portable_since_elfutils;
+	struct data_abi data;
 };
 
 #define ARCH_RULES(table) .rules = (table), .rule_count = COUNT_OF(table)
@@ -73,6 +83,9 @@ const struct arch *arch_find(uint16_t machine);
 
 /* NULL for a type that we do not know. */
 const struct reloc_rule *arch_rule(const struct arch *arch, uint32_t type);
+
+/* With the usual values filled in, also for a CPU that we do not know. */
+struct data_abi arch_data_abi(const struct elf_image *image);
 
 struct arch_name {
 	char text[24];

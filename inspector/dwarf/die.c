@@ -2,10 +2,62 @@
 
 #include <inttypes.h>
 
+enum {
+	ORIGINS_MAX = 16
+};
+
+bool die_follow(const Dwarf_Attribute *reference, Dwarf_Die *to)
+{
+	if (!reference)
+		return false;
+
+	Dwarf_Attribute copy = *reference;
+	if (copy.form != DW_FORM_ref_sup4 && copy.form != DW_FORM_ref_sup8)
+		return dwarf_formref_die(&copy, to);
+
+	/* libdw 0.188 would look for these in the file itself. */
+	Dwarf *supplement = dwarf_getalt(dwarf_cu_getdwarf(copy.cu));
+	Dwarf_Word offset;
+
+	copy.form = copy.form == DW_FORM_ref_sup4 ? DW_FORM_data4 : DW_FORM_data8;
+	return supplement && attribute_number(&copy, &offset) &&
+	       dwarf_offdie(supplement, offset, to);
+}
+
+Dwarf_Attribute *die_origin(Dwarf_Die *die, Dwarf_Attribute *link)
+{
+	if (dwarf_hasattr(die, DW_AT_abstract_origin))
+		return dwarf_attr(die, DW_AT_abstract_origin, link);
+	return dwarf_hasattr(die, DW_AT_specification) ? dwarf_attr(die, DW_AT_specification, link)
+						       : NULL;
+}
+
+Dwarf_Attribute *die_attribute(Dwarf_Die *die, unsigned attribute, Dwarf_Attribute *found)
+{
+	Dwarf_Die origin;
+
+	for (unsigned i = 0; i <= ORIGINS_MAX; i++, die = &origin) {
+		if (dwarf_attr(die, attribute, found))
+			return found;
+		if (!die_follow(die_origin(die, found), &origin))
+			break;
+	}
+	return NULL;
+}
+
+bool attribute_number(const Dwarf_Attribute *attribute, uint64_t *value)
+{
+	Dwarf_Attribute copy = *attribute;
+
+	/* Under some names, libdw takes data4 and data8 for offsets into a section. */
+	copy.code = DW_AT_byte_size;
+	return dwarf_formudata(&copy, value) == 0;
+}
+
 const char *die_text(Dwarf_Die *die, unsigned attribute)
 {
 	Dwarf_Attribute found;
-	const char *text = dwarf_formstring(dwarf_attr_integrate(die, attribute, &found));
+	const char *text = dwarf_formstring(die_attribute(die, attribute, &found));
 
 	return text && *text ? text : NULL;
 }
@@ -13,6 +65,11 @@ const char *die_text(Dwarf_Die *die, unsigned attribute)
 const char *die_name(Dwarf_Die *die)
 {
 	return die_is_void(die) ? NULL : die_text(die, DW_AT_name);
+}
+
+const char *die_linkage_name(Dwarf_Die *die)
+{
+	return die_text(die, DW_AT_linkage_name) ?: die_text(die, DW_AT_MIPS_linkage_name);
 }
 
 bool die_number(Dwarf_Die *die, unsigned attribute, uint64_t *value)
@@ -37,7 +94,7 @@ bool die_flag(Dwarf_Die *die, unsigned attribute)
 
 static bool follow(Dwarf_Die *from, Dwarf_Attribute *reference, Dwarf_Die *to, struct error *err)
 {
-	if (dwarf_formref_die(reference, to) && dwarf_tag(to) != DW_TAG_invalid)
+	if (die_follow(reference, to) && dwarf_tag(to) != DW_TAG_invalid)
 		return true;
 	return fail_at_die(from, err,
 			   reference->form == DW_FORM_ref_sig8 ? "its type unit is missing"
@@ -49,7 +106,7 @@ bool die_type(Dwarf_Die *die, Dwarf_Die *type, struct error *err)
 	Dwarf_Die from = *die;
 	Dwarf_Attribute reference;
 
-	if (!dwarf_attr_integrate(&from, DW_AT_type, &reference)) {
+	if (!die_attribute(&from, DW_AT_type, &reference)) {
 		*type = (Dwarf_Die){ 0 };
 		return true;
 	}
@@ -71,14 +128,21 @@ const char *die_source(Dwarf_Die *die, uint64_t *line)
 	size_t count;
 
 	*line = 0;
-	if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_line, &found), &number) == 0)
+	if (dwarf_formudata(die_attribute(die, DW_AT_decl_line, &found), &number) == 0)
 		*line = number;
-	if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &found), &number) != 0 ||
+	if (dwarf_formudata(die_attribute(die, DW_AT_decl_file, &found), &number) != 0 ||
 	    !dwarf_cu_die(found.cu, &root, &version, NULL, NULL, NULL, NULL, NULL) ||
 	    (!number && version < 5) || dwarf_getsrcfiles(&root, &files, &count) != 0 ||
 	    number >= count)
 		return NULL;
 	return dwarf_filesrc(files, number, NULL, NULL);
+}
+
+bool die_is_big_endian(Dwarf_Die *die)
+{
+	const char *ident = elf_getident(dwarf_getelf(dwarf_cu_getdwarf(die->cu)), NULL);
+
+	return ident && ident[EI_DATA] == ELFDATA2MSB;
 }
 
 bool children_next(struct children *each)
@@ -92,6 +156,10 @@ bool children_next(struct children *each)
 	if (result != 0)
 		return false;
 	each->failed = (const char *)next.addr <= (const char *)each->die.addr;
+	if (each->furthest) {
+		each->failed |= (uintptr_t)next.addr <= *each->furthest;
+		*each->furthest = (uintptr_t)next.addr;
+	}
 	each->die = next;
 	each->tag = dwarf_tag(&each->die);
 	each->failed |= each->tag == DW_TAG_invalid;

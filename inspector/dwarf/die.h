@@ -32,9 +32,23 @@ static inline int die_tag(Dwarf_Die *die)
 	return die_is_void(die) ? 0 : dwarf_tag(die);
 }
 
-/* These two also look in the DIE's abstract origin and specification. NULL if there is none. */
+/*
+ * Sets *to to what a reference leads to. False for NULL, and if it is not valid. libdw's own
+ * functions that follow references go astray in a file that has a DWARF 5 supplement.
+ */
+MUST_CHECK bool die_follow(const Dwarf_Attribute *reference, Dwarf_Die *to);
+
+/* Fills and returns `link`, to the DIE's abstract origin or specification; NULL without either. */
+Dwarf_Attribute *die_origin(Dwarf_Die *die, Dwarf_Attribute *link);
+
+/* These four also look in the DIE's origins. NULL if there is none. */
+Dwarf_Attribute *die_attribute(Dwarf_Die *die, unsigned attribute, Dwarf_Attribute *found);
 const char *die_text(Dwarf_Die *die, unsigned attribute);
 const char *die_name(Dwarf_Die *die);
+const char *die_linkage_name(Dwarf_Die *die);
+
+/* A constant, whatever the attribute's name would make of it. */
+MUST_CHECK bool attribute_number(const Dwarf_Attribute *attribute, uint64_t *value);
 
 /* These two look in the DIE alone. *value stays as it is unless the attribute is a constant. */
 bool die_number(Dwarf_Die *die, unsigned attribute, uint64_t *value);
@@ -45,6 +59,8 @@ MUST_CHECK bool die_type(Dwarf_Die *die, Dwarf_Die *type, struct error *err);
 
 /* The file that declares it, or NULL, and the line, or 0. The first use reads the unit's lines. */
 const char *die_source(Dwarf_Die *die, uint64_t *line);
+
+bool die_is_big_endian(Dwarf_Die *die);
 
 /*
  * The children of a DIE:
@@ -58,11 +74,21 @@ struct children {
 	Dwarf_Die die;
 	int tag;
 	bool started, failed;
+	uintptr_t *furthest;
 };
 
 static inline struct children children_of(const Dwarf_Die *parent)
 {
 	return (struct children){ .die = *parent };
+}
+
+/*
+ * For a walk that goes on into the children: all its levels share *furthest, which starts at 0. A
+ * DW_AT_sibling that leads back to a DIE already seen could otherwise double the work at each.
+ */
+static inline struct children children_in_walk(const Dwarf_Die *parent, uintptr_t *furthest)
+{
+	return (struct children){ .die = *parent, .furthest = furthest };
 }
 
 bool children_next(struct children *each);

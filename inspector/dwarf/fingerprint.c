@@ -1,6 +1,8 @@
 #include "inspector/dwarf/fingerprint.h"
 
+#include "inspector/dwarf/enumerators.h"
 #include "inspector/dwarf/member.h"
+#include "inspector/dwarf/peel.h"
 #include "inspector/dwarf/type_kind.h"
 
 struct hasher {
@@ -23,11 +25,13 @@ static bool fold_type_of(struct hasher *hasher, Dwarf_Die *die, bool held, uint6
 	return true;
 }
 
-static bool fold_children(struct hasher *hasher, Dwarf_Die *parent, uint64_t *hash)
+static bool fold_children(struct hasher *hasher, Dwarf_Die *parent, uintptr_t *furthest,
+			  uint64_t *hash)
 {
-	struct children each = children_of(parent);
+	struct children each = children_in_walk(parent, furthest);
 	struct member_place place;
-	bool negative, done = true;
+	struct enumerator enumerator;
+	bool done = true;
 	uint64_t count;
 
 	if (++hasher->depth > DIE_DEPTH_MAX)
@@ -41,14 +45,17 @@ static bool fold_children(struct hasher *hasher, Dwarf_Die *parent, uint64_t *ha
 			*hash = hash_number(hash_number(*hash, place.bit_offset), place.bit_size);
 			*hash = hash_text(*hash, die_name(child));
 		} else if (each.tag == DW_TAG_enumerator) {
-			*hash = hash_number(hash_text(*hash, die_name(child)),
-					    enumerator_value(child, &negative));
+			enumerator_read(child, false, &enumerator);
+			*hash = hash_number(hash_text(*hash, enumerator.name), enumerator.bits);
 		} else if (each.tag == DW_TAG_subrange_type) {
-			*hash = hash_number(*hash, subrange_count(child, &count) ? count : 0);
+			*hash = hash_number(*hash,
+					    subrange_count(child, &count) ? count : UINT64_MAX);
 		} else if (each.tag == DW_TAG_formal_parameter) {
 			done = fold_type_of(hasher, child, false, hash);
+		} else if (each.tag == DW_TAG_unspecified_parameters) {
+			*hash = hash_text(*hash, "...");
 		} else if (each.tag == DW_TAG_variant_part || each.tag == DW_TAG_variant) {
-			done = fold_children(hasher, child, hash);
+			done = fold_children(hasher, child, furthest, hash);
 		}
 	}
 	hasher->depth--;
@@ -75,14 +82,13 @@ static bool hash_afresh(struct hasher *hasher, Dwarf_Die *type, bool held, bool 
 		return true;
 	if (kind != TYPE_NONE && die_number(type, DW_AT_byte_size, &size))
 		*hash = hash_number(*hash, size);
-	held &= tag != DW_TAG_pointer_type && tag != DW_TAG_reference_type &&
-		tag != DW_TAG_rvalue_reference_type && tag != DW_TAG_ptr_to_member_type &&
-		tag != DW_TAG_subroutine_type;
+	held &= !tag_is_pointer(tag) && tag != DW_TAG_subroutine_type;
 	if (kind != TYPE_ENUM && !type_kind_has_members(kind) &&
 	    !fold_type_of(hasher, type, held, hash))
 		return false;
 	/* An anonymous class can reach itself through a pointer, as its `this`. */
-	return (!held && type_kind_has_members(kind)) || fold_children(hasher, type, hash);
+	return (!held && type_kind_has_members(kind)) ||
+	       fold_children(hasher, type, &(uintptr_t){ 0 }, hash);
 }
 
 static bool hash_type(struct hasher *hasher, Dwarf_Die *type, bool held, uint64_t *hash)

@@ -1,5 +1,7 @@
 #include "inspector/dwarf/member.h"
 
+#include "inspector/dwarf/peel.h"
+
 bool member_takes_room(Dwarf_Die *child, int tag)
 {
 	return tag == DW_TAG_inheritance ||
@@ -16,23 +18,13 @@ static bool byte_offset(Dwarf_Die *member, uint64_t *offset)
 	*offset = 0;
 	if (!dwarf_attr(member, DW_AT_data_member_location, &location))
 		return true;
-	/* Not dwarf_formudata(), which before DWARF 4 takes these for offsets into a section. */
-	if (location.form == DW_FORM_data4 || location.form == DW_FORM_data8)
-		location.code = DW_AT_byte_size;
-	if (dwarf_formudata(&location, offset) == 0)
+	if (attribute_number(&location, offset))
 		return true;
 	if (dwarf_getlocation(&location, &steps, &count) != 0 || count != 1 ||
 	    (steps->atom != DW_OP_plus_uconst && steps->atom != DW_OP_constu))
 		return false;
 	*offset = steps->number;
 	return true;
-}
-
-static bool is_big_endian(Dwarf_Die *die)
-{
-	const char *ident = elf_getident(dwarf_getelf(dwarf_cu_getdwarf(die->cu)), NULL);
-
-	return ident && ident[EI_DATA] == ELFDATA2MSB;
 }
 
 /*
@@ -45,15 +37,14 @@ static bool add_old_bit_offset(Dwarf_Die *member, uint64_t from_top, struct memb
 	uint64_t storage;
 	Dwarf_Die type;
 
-	if (is_big_endian(member)) {
+	if (die_is_big_endian(member)) {
 		place->bit_offset += from_top;
 		return true;
 	}
 	if (!die_number(member, DW_AT_byte_size, &storage)) {
-		if (!die_type(member, &type, err))
+		if (!die_type(member, &type, err) || !type_peel(&type, PEEL_TYPEDEFS, err))
 			return false;
-		if (die_is_void(&type) || dwarf_peel_type(&type, &type) != 0 ||
-		    !die_number(&type, DW_AT_byte_size, &storage))
+		if (die_is_void(&type) || !die_number(&type, DW_AT_byte_size, &storage))
 			return fail_at_die(member, err, "the bit field's storage has no size");
 	}
 	place->bit_offset += 8 * storage - from_top - place->bit_size;
@@ -78,31 +69,32 @@ bool member_place(Dwarf_Die *member, struct member_place *place, struct error *e
 	       fail_at_die(member, err, "the member's offset or width is out of range");
 }
 
+/* Unless it is stated, it is 1 in Fortran, Ada and Pascal, and otherwise 0. */
+static bool lower_bound(Dwarf_Die *subrange, Dwarf_Die *root, uint64_t *lower)
+{
+	Dwarf_Sword usual;
+
+	if (dwarf_hasattr(subrange, DW_AT_lower_bound))
+		return die_number(subrange, DW_AT_lower_bound, lower);
+	*lower = dwarf_default_lower_bound(dwarf_srclang(root), &usual) == 0 ? (uint64_t)usual : 0;
+	return true;
+}
+
 bool subrange_count(Dwarf_Die *subrange, uint64_t *count)
 {
-	uint64_t lower = 0, upper;
-	uint8_t address_size = 8;
+	uint64_t lower, upper;
+	uint8_t address_size;
 	Dwarf_Die root;
 
 	if (die_number(subrange, DW_AT_count, count))
 		return *count != UINT64_MAX;
-	if (!die_number(subrange, DW_AT_upper_bound, &upper))
+	if (!die_number(subrange, DW_AT_upper_bound, &upper) ||
+	    !dwarf_diecu(subrange, &root, &address_size, NULL) ||
+	    !lower_bound(subrange, &root, &lower))
 		return false;
-	die_number(subrange, DW_AT_lower_bound, &lower);
-	dwarf_diecu(subrange, &root, &address_size, NULL);
+
 	/* g++ gives an array of no elements the bound (size_t)-1. */
-	*count = address_size == 4 && upper == UINT32_MAX ? 0 : upper - lower + 1;
+	bool empty = (int64_t)upper < (int64_t)lower || (address_size == 4 && upper == UINT32_MAX);
+	*count = empty ? 0 : upper - lower + 1;
 	return true;
-}
-
-uint64_t enumerator_value(Dwarf_Die *enumerator, bool *negative)
-{
-	Dwarf_Attribute constant;
-	Dwarf_Word value = 0;
-
-	*negative = false;
-	if (dwarf_formudata(dwarf_attr(enumerator, DW_AT_const_value, &constant), &value) == 0)
-		*negative = (int64_t)value < 0 && (constant.form == DW_FORM_sdata ||
-						   constant.form == DW_FORM_implicit_const);
-	return value;
 }

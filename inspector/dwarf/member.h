@@ -19,6 +19,3 @@ MUST_CHECK bool member_place(Dwarf_Die *member, struct member_place *place, stru
 
 /* The number of elements in one dimension of an array. False if it has no constant bound. */
 bool subrange_count(Dwarf_Die *subrange, uint64_t *count);
-
-/* An enumerator's bits. *negative is set only where the form says so; its enum's type may too. */
-uint64_t enumerator_value(Dwarf_Die *enumerator, bool *negative);

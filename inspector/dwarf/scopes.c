@@ -43,39 +43,30 @@ static bool learn_unit(struct scopes *scopes, Dwarf_Die *die, bool *has_scopes, 
 		key_map_put(&scopes->units, (uintptr_t)die->cu, *has_scopes, err));
 }
 
-/* A definition outside its class, or an instance of a function, is in its declaration's scope. */
-static bool to_declaration(Dwarf_Die *die)
-{
-	static const unsigned links[] = { DW_AT_specification, DW_AT_abstract_origin };
-	Dwarf_Attribute link;
-
-	for (size_t i = 0; i < COUNT_OF(links); i++)
-		if (dwarf_hasattr(die, links[i]))
-			return dwarf_formref_die(dwarf_attr(die, links[i], &link), die);
-	return false;
-}
-
 /* The stub of a class that is in a type unit may have no name of its own. */
 static void to_type_unit(Dwarf_Die *die)
 {
 	Dwarf_Attribute link;
 	Dwarf_Die type;
 
-	if (dwarf_formref_die(dwarf_attr(die, DW_AT_signature, &link), &type))
+	if (die_follow(dwarf_attr(die, DW_AT_signature, &link), &type))
 		*die = type;
 }
 
 static bool append_qualifier(struct scopes *scopes, Dwarf_Die die, unsigned depth,
 			     struct buffer *out, struct error *err)
 {
+	Dwarf_Attribute link;
 	bool has_scopes;
 
+	/* A definition outside its class, or an instance of a function, is in its origin's scope.
+	 */
 	do {
 		if (depth++ > DIE_DEPTH_MAX)
 			return fail_too_deep(&die, err);
 		if (!learn_unit(scopes, &die, &has_scopes, err))
 			return false;
-	} while (has_scopes && to_declaration(&die));
+	} while (has_scopes && die_follow(die_origin(&die, &link), &die));
 
 	const uint64_t *position =
 		has_scopes ? key_map_find(&scopes->parents, die_key(&die)) : NULL;

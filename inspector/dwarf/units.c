@@ -38,7 +38,7 @@ static bool add_imports(Dwarf *dwarf, struct buffer *units, struct error *err)
 
 			if (each.tag != DW_TAG_imported_unit)
 				continue;
-			if (!dwarf_formref_die(dwarf_attr(&each.die, DW_AT_import, &import), &root))
+			if (!die_follow(dwarf_attr(&each.die, DW_AT_import, &import), &root))
 				return fail_at_die(&each.die, err, "it imports no valid unit");
 			if (dwarf_cu_getdwarf(root.cu) == dwarf ||
 			    key_map_find(&seen, (uintptr_t)root.cu))
@@ -119,6 +119,7 @@ struct walk {
 	bool has_scopes;
 	walk_visitor *visit;
 	void *context;
+	uintptr_t furthest;
 };
 
 static bool enters(const struct walk *walk, int tag)
@@ -139,10 +140,10 @@ static bool enters(const struct walk *walk, int tag)
 	}
 }
 
-static bool walk_children(const struct walk *walk, Dwarf_Die *parent, unsigned depth, bool local,
+static bool walk_children(struct walk *walk, Dwarf_Die *parent, unsigned depth, bool local,
 			  struct error *err)
 {
-	struct children each = children_of(parent);
+	struct children each = children_in_walk(parent, &walk->furthest);
 
 	if (depth > DIE_DEPTH_MAX)
 		return fail_too_deep(parent, err);

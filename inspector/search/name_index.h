@@ -4,7 +4,9 @@
  */
 #pragma once
 
-#include "inspector/search/names.h"
+#include "base/build_id.h"
+#include "inspector/search/name_record.h"
+#include "relocator/arch.h"
 
 /* Raise it with any change to this layout, to which names are collected, or to fingerprints. */
 enum {
@@ -68,43 +70,3 @@ static inline char name_fold(char c)
 
 /* Whether an index can hold the name: it has no control character. */
 bool name_is_searchable(const char *name);
-
-enum name_match {
-	MATCH_EXACT,
-	MATCH_BUT_FOR_CASE,
-	MATCH_PREFIX,
-	MATCH_SUBSTRING,
-};
-
-struct name_hit {
-	const struct name_index *index;
-	const struct name_entry *entry;
-	const void *source;
-	enum name_match match;
-};
-
-struct name_search {
-	const char *text; /* not empty */
-	uint32_t kinds;   /* a bit for each enum type_kind and enum name_kind */
-	size_t wanted;
-
-	/* These two may change from one index to the next. */
-	const char *arch;   /* only the files of this CPU; or empty */
-	const void *source; /* copied to the hits. Of two that tie, the lower one's comes first */
-
-	struct buffer
-		hits; /* of struct name_hit: the best so far, best first. The caller frees it */
-};
-
-static inline bool name_search_covers(const struct name_search *search,
-				      const struct indexed_file *file)
-{
-	return !*search->arch || arch_name_matches(file->arch.text, search->arch);
-}
-
-/* Merges the index's hits into search->hits. */
-MUST_CHECK bool name_index_search(const struct name_index *index, struct name_search *search,
-				  struct error *err);
-
-/* Adds the fields of a hit, but for the release. */
-void name_hit_to_json(const struct name_hit *hit, cJSON *item);

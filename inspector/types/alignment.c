@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "inspector/types/abi.h"
+#include "relocator/arch.h"
 
 enum {
 	ALIGNMENT_MAX = 1 << 28
@@ -73,9 +73,9 @@ static bool align_record(struct type_index *index, Dwarf_Die *type, unsigned dep
 static bool align_scalar(struct type_index *index, Dwarf_Die *type, struct alignment *out,
 			 struct error *err)
 {
-	const struct data_abi *abi = data_abi_of(&index->subject->image);
+	struct data_abi abi = arch_data_abi(&index->subject->image);
 	uint64_t most =
-		die_tag(type) == DW_TAG_array_type ? abi->vector_alignment : abi->scalar_alignment;
+		die_tag(type) == DW_TAG_array_type ? abi.vector_alignment : abi.scalar_alignment;
 	uint64_t size, encoding = 0;
 
 	if (!type_size(index, *type, &size, err))

@@ -225,3 +225,42 @@ bool comparison_init(struct comparison *comparison, struct query *query,
 					      buffer_text(&comparison->to.target));
 	return true;
 }
+
+const char *verdict_name(enum verdict verdict)
+{
+	static const char *const names[VERDICT_COUNT] = { "added", "removed", "changed", "moved" };
+
+	return names[verdict];
+}
+
+static const char *source_name(Dwarf_Die *die)
+{
+	uint64_t line;
+
+	return text_base_name(die_source(die, &line) ?: "");
+}
+
+struct type_variant *type_counterpart(const struct type_variant *variant,
+				      struct type_variants others, const bool *taken)
+{
+	struct type_variant *best = NULL;
+	Dwarf_Die die = variant->die;
+	int best_score = -1;
+
+	for (size_t i = 0; i < others.count; i++) {
+		struct type_variant *other = &others.items[i];
+
+		if (taken && taken[i])
+			continue;
+
+		int score = others.count == 1
+				    ? 0
+				    : 2 * text_equal(source_name(&die), source_name(&other->die)) +
+					      (other->fingerprint == variant->fingerprint);
+		if (score > best_score) {
+			best = other;
+			best_score = score;
+		}
+	}
+	return best;
+}

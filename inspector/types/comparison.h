@@ -1,6 +1,7 @@
 /* How two types differ, member by member. Members are matched by name. */
 #pragma once
 
+#include "inspector/dwarf/enumerators.h"
 #include "inspector/types/lookup.h"
 #include "inspector/types/record.h"
 
@@ -28,6 +29,8 @@ enum verdict {
 	VERDICT_COUNT,
 };
 
+const char *verdict_name(enum verdict verdict);
+
 enum aspect {
 	ASPECT_TYPE,
 	ASPECT_SIZE,
@@ -54,3 +57,10 @@ MUST_CHECK bool comparison_init(struct comparison *comparison, struct query *que
 				const struct found_type *from, const struct found_type *to,
 				struct error *err);
 void comparison_fini(struct comparison *comparison);
+
+/*
+ * Which of `others` is the same type in another build: preferably one from a source file of the
+ * same name, and then one of the same structure. `taken`, if not NULL, marks those to pass over.
+ */
+struct type_variant *type_counterpart(const struct type_variant *variant,
+				      struct type_variants others, const bool *taken);

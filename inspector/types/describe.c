@@ -19,10 +19,7 @@ void describe_source(Dwarf_Die *die, cJSON *object)
 	uint64_t line;
 	const char *file = die_source(die, &line);
 
-	/*
-	 * A relative folder comes of a prefix map, which has made the files relative to its own
-	 * top.
-	 */
+	/* A relative folder comes of a prefix map, which has made the files relative to its top. */
 	if (file && *file != '/' && folder && *folder == '/')
 		buffer_printf(&path, "%s/%s", folder, file);
 	json_add_text(object, "file", path.size ? buffer_text(&path) : file);

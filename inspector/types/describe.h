@@ -1,6 +1,7 @@
 /* The pieces of JSON that several answers share. server/openapi/type.json gives their shapes. */
 #pragma once
 
+#include "inspector/dwarf/enumerators.h"
 #include "inspector/types/lookup.h"
 #include "inspector/types/record.h"
 

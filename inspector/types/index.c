@@ -92,6 +92,7 @@ static bool note_type(void *context, const struct walk_step *step, struct error 
 
 static bool read_units(struct type_index *index, struct error *err)
 {
+	struct debug_sections sections = debug_sections_of(subject_dwarf_image(index->subject));
 	struct builder builder = { index };
 	bool done = true;
 
@@ -101,10 +102,10 @@ static bool read_units(struct type_index *index, struct error *err)
 		return fail(err, ERR_BAD_INPUT, "it has no units in .debug_info");
 	for (size_t i = 0; done && i < BUFFER_COUNT(&index->units, struct unit); i++) {
 		struct unit *unit = &BUFFER_ITEMS(&index->units, struct unit)[i];
-		const struct elf_image *image = subject_dwarf_image(index->subject);
+		struct unit_header header;
 
-		done = unit_can_be_skimmed(image, unit)
-			       ? unit_skim(image, unit, add_sighting, &builder, err)
+		done = unit_header_read(&unit->root, &sections, &header) && header.is_c
+			       ? unit_skim(index->dwarf, &header, add_sighting, &builder, err)
 			       : unit_walk(&unit->root, WALK_LOCALS, note_type, &builder, err);
 	}
 	buffer_fini(&builder.qualified);
@@ -139,6 +140,16 @@ const char *type_index_split_file(const struct type_index *index)
 		if (units[i].type == DW_UT_skeleton)
 			return unit_split_file(&units[i].root) ?: "an unnamed .dwo file";
 	return NULL;
+}
+
+bool type_index_check_whole(const struct type_index *index, struct error *err)
+{
+	const char *split = index->names.size ? NULL : type_index_split_file(index);
+
+	return !split ||
+	       fail(err, ERR_BAD_INPUT,
+		    "%s has no usable DWARF: it was split off into .dwo files, and %.400s is missing",
+		    index->subject->identity.name, split);
 }
 
 static void index_free(void *attachment)

@@ -60,3 +60,6 @@ MUST_CHECK bool type_index_complete(struct type_index *index, Dwarf_Die *type, s
 
 /* The .dwo file of the first unit whose contents are in one, or NULL. */
 const char *type_index_split_file(const struct type_index *index);
+
+/* ERR_BAD_INPUT, which names a .dwo file, if the file's contents are in those and not in itself. */
+MUST_CHECK bool type_index_check_whole(const struct type_index *index, struct error *err);

@@ -2,12 +2,13 @@
 #include "base/text.h"
 #include "inspector/dwarf/member.h"
 #include "inspector/dwarf/units.h"
-#include "inspector/types/abi.h"
 #include "inspector/types/alignment.h"
 #include "inspector/types/describe.h"
 #include "inspector/types/header/header.h"
+#include "inspector/types/parameters.h"
 #include "inspector/types/queries.h"
 #include "inspector/types/spell.h"
+#include "relocator/arch.h"
 
 enum {
 	CACHE_LINE_MAX = 65536
@@ -209,7 +210,7 @@ static bool describe_type(struct query *query, struct found_type *found, uint64_
 	describe_source(&found->die, answer);
 	describe_unit(&found->die, answer);
 	json_add_text(answer, "language", unit_language(&root));
-	line_size = line_size ?: data_abi_of(&subject->image)->cache_line_size;
+	line_size = line_size ?: arch_data_abi(&subject->image).cache_line_size;
 	json_add_uint(answer, "cache_line_size", line_size);
 	json_add_uint(answer, "cache_lines",
 		      size == SIZE_UNKNOWN ? 0 : align_up(size, line_size) / line_size);

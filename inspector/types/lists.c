@@ -2,6 +2,7 @@
 #include "inspector/dwarf/units.h"
 #include "inspector/types/definitions.h"
 #include "inspector/types/describe.h"
+#include "inspector/types/parameters.h"
 #include "inspector/types/queries.h"
 #include "inspector/types/spell.h"
 
@@ -89,19 +90,19 @@ bool query_types(struct query *query, struct error *err)
 	return true;
 }
 
-static void describe_address(const struct elf_image *image, const struct definition *definition,
+static void describe_address(const struct elf_image *image, const struct location *location,
 			     cJSON *item)
 {
 	const struct elf_section *section =
-		definition->per_thread ? NULL : definition_section(image, definition->address);
+		location->per_thread ? NULL : location_section(image, location->address);
 
 	json_add_text(item, "section", section ? section->name : NULL);
 	describe_number(item, "offset",
-			section ? definition->address - section->address : SIZE_UNKNOWN);
-	if (image->type == ET_REL || definition->per_thread)
+			section ? location->address - section->address : SIZE_UNKNOWN);
+	if (image->type == ET_REL || location->per_thread)
 		cJSON_AddNullToObject(item, "address");
 	else
-		json_add_address(item, "address", definition->address);
+		json_add_address(item, "address", location->address);
 }
 
 static bool describe_function(struct type_index *index, const struct definition *function,
@@ -111,12 +112,11 @@ static bool describe_function(struct type_index *index, const struct definition 
 	Dwarf_Attribute origin;
 
 	/* An optimised instance may have lost parameters, or have them in another order. */
-	for (unsigned i = 0; i < DIE_DEPTH_MAX && dwarf_attr(&die, DW_AT_abstract_origin, &origin);
-	     i++)
-		if (!dwarf_formref_die(&origin, &die))
+	for (unsigned i = 0; dwarf_attr(&die, DW_AT_abstract_origin, &origin); i++)
+		if (i == DIE_DEPTH_MAX || !die_follow(&origin, &die))
 			return fail(err, ERR_BAD_INPUT, "function %.200s has no valid origin",
 				    function->name);
-	json_add_uint(item, "size", function->size);
+	json_add_uint(item, "size", function->location.size);
 	return spell_to_json(index, die, function->name, item, "signature", err);
 }
 
@@ -129,7 +129,7 @@ static bool describe_variable(struct type_index *index, const struct definition 
 	if (!die_type(&type, &type, err) || !type_size(index, type, &size, err))
 		return false;
 	describe_number(item, "size", size);
-	cJSON_AddBoolToObject(item, "thread_local", variable->per_thread);
+	cJSON_AddBoolToObject(item, "thread_local", variable->location.per_thread);
 	return describe_use(index, type, variable->name, item, err);
 }
 
@@ -154,16 +154,15 @@ static bool list_definitions(struct query *query, bool functions, struct error *
 		if (!item)
 			continue;
 		json_add_text(item, "name", definition->name);
-		json_add_text(item, "linkage_name",
-			      die_text(die, DW_AT_linkage_name)
-				      ?: die_text(die, DW_AT_MIPS_linkage_name));
+		json_add_text(item, "linkage_name", die_linkage_name(die));
 		if (!(functions ? describe_function : describe_variable)(index, definition, item,
 									 err))
 			return fail_without_answer(query);
 		describe_source(die, item);
-		describe_address(&index->subject->image, definition, item);
+		describe_address(&index->subject->image, &definition->location, item);
 		cJSON_AddBoolToObject(item, "external",
-				      dwarf_hasattr_integrate(die, DW_AT_external));
+				      die_attribute(die, DW_AT_external, &(Dwarf_Attribute){ 0 }) !=
+					      NULL);
 		describe_unit(die, item);
 	}
 	return true;

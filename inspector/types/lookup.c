@@ -17,45 +17,6 @@ void type_request_parse(const char *text, struct type_request *request)
 				: text;
 }
 
-bool query_type_index(struct query *query, const char *name, struct type_index **out,
-		      struct error *err)
-{
-	struct subject *subject;
-
-	return query_open(query, name, ROLE_DEBUGINFO, &subject, err) &&
-	       type_index_of(subject, query->catalog, out, err);
-}
-
-bool type_index_check_whole(const struct type_index *index, struct error *err)
-{
-	const char *split = index->names.size ? NULL : type_index_split_file(index);
-
-	return !split ||
-	       fail(err, ERR_BAD_INPUT,
-		    "%s has no usable DWARF: it was split off into .dwo files, and %.400s is missing",
-		    index->subject->identity.name, split);
-}
-
-bool query_type_kind(const struct query *query, enum type_kind *kind, struct error *err)
-{
-	const char *text = query_parameter(query, "kind");
-
-	if (!text)
-		return true;
-	*kind = type_kind_parse(text);
-	return *kind != TYPE_NONE || text_equal(text, "any") ||
-	       fail(err, ERR_BAD_REQUEST,
-		    "kind: '%.100s' is none of struct, union, class, enum, typedef, base and any",
-		    text);
-}
-
-bool query_wants_name(const struct query *query, const char *name)
-{
-	const char *part = query_parameter(query, "q");
-
-	return !part || strcasestr(name ?: "", part);
-}
-
 static struct type_name *find_name(const struct type_index *index, enum type_kind kind,
 				   const char *text)
 {
@@ -173,15 +134,19 @@ bool type_lookup(struct query *query, struct type_index *index, const struct typ
 
 bool type_lookup_resolved(struct query *query, struct found_type *found, struct error *err)
 {
+	AUTO_BUFFER struct buffer storage = { 0 };
 	struct type_index *index = found->index;
+	const char *text;
 
 	if (!type_resolve(index, &found->die, err))
 		return false;
+	if (type_kind_of(&found->die) == TYPE_NONE || !type_is_declaration(&found->die))
+		return true;
+	if (!scopes_name(&index->scopes, &found->die, &storage, &text, err))
+		return false;
 
-	const char *text = die_name(&found->die);
-	struct type_name *name = text && type_is_declaration(&found->die)
-					 ? type_index_find(index, type_kind_of(&found->die), text)
-					 : NULL;
+	struct type_name *name =
+		text ? type_index_find(index, type_kind_of(&found->die), text) : NULL;
 	/* The typedef of a type that nothing defines is still an answer. */
 	return !name || take_definition(query, index, name, false, found, err) ||
 	       err->kind == ERR_NOT_FOUND || err->kind == ERR_CONFLICT;

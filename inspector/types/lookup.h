@@ -4,13 +4,6 @@
 #include "inspector/query.h"
 #include "inspector/types/index.h"
 
-enum {
-	/*
-	 * A position in a list of types is that of the name, and in these low bits, of the variant.
-	 */
-	VARIANT_BITS = 24
-};
-
 struct type_request {
 	enum type_kind kind; /* TYPE_NONE: any */
 	const char *name;    /* "-" for an anonymous type */
@@ -27,19 +20,6 @@ struct found_type {
 
 /* Takes `struct/page`, `struct page` or `page`. The name points into `text`. */
 void type_request_parse(const char *text, struct type_request *request);
-
-/* Opens the file whose build id is in the parameter `name`, and indexes it. */
-MUST_CHECK bool query_type_index(struct query *query, const char *name, struct type_index **out,
-				 struct error *err);
-
-/* ERR_BAD_INPUT, which names a .dwo file, if the file's contents are in those and not in itself. */
-MUST_CHECK bool type_index_check_whole(const struct type_index *index, struct error *err);
-
-/* Leaves *kind alone if there is no parameter `kind`. */
-MUST_CHECK bool query_type_kind(const struct query *query, enum type_kind *kind, struct error *err);
-
-/* Whether `name`, which may be NULL, passes the parameter `q`. */
-bool query_wants_name(const struct query *query, const char *name);
 
 /* With ERR_NOT_FOUND, the query's answer gets `suggestions`. */
 MUST_CHECK bool type_lookup(struct query *query, struct type_index *index,

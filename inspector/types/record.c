@@ -48,31 +48,37 @@ static bool read_field(struct type_index *index, Dwarf_Die *die, uint64_t record
 	return true;
 }
 
+struct field_reader {
+	struct type_index *index;
+	uint64_t record_size;
+	uintptr_t furthest;
+	struct buffer *fields;
+};
+
 /* A Rust enum is a struct with a variant part, which holds the discriminant and the variants. */
-static bool read_fields(struct type_index *index, Dwarf_Die *parent, enum field_role role,
-			unsigned depth, uint64_t record_size, struct buffer *fields,
-			struct error *err)
+static bool read_fields(struct field_reader *reader, Dwarf_Die *parent, enum field_role role,
+			unsigned depth, struct error *err)
 {
-	struct children each = children_of(parent);
+	struct children each = children_in_walk(parent, &reader->furthest);
 
 	if (depth > DIE_DEPTH_MAX)
 		return fail_too_deep(parent, err);
 	while (children_next(&each)) {
-		struct record_field field = { .role = role, .order = fields->size };
+		struct record_field field = { .role = role, .order = reader->fields->size };
 
 		if (member_takes_room(&each.die, each.tag)) {
-			if (!read_field(index, &each.die, record_size, &field, err))
+			if (!read_field(reader->index, &each.die, reader->record_size, &field, err))
 				return false;
-			buffer_append(fields, &field, sizeof field);
+			buffer_append(reader->fields, &field, sizeof field);
 		} else if ((each.tag == DW_TAG_variant_part || each.tag == DW_TAG_variant) &&
-			   !read_fields(index, &each.die,
+			   !read_fields(reader, &each.die,
 					each.tag == DW_TAG_variant ? FIELD_VARIANT
 								   : FIELD_DISCRIMINANT,
-					depth + 1, record_size, fields, err)) {
+					depth + 1, err)) {
 			return false;
 		}
 	}
-	return children_check(&each, err) && buffer_check(fields, err);
+	return children_check(&each, err) && buffer_check(reader->fields, err);
 }
 
 static int by_offset(const void *left, const void *right)
@@ -96,7 +102,8 @@ bool record_init(struct record *record, struct type_index *index, Dwarf_Die *typ
 		return false;
 	if (record->size == SIZE_UNKNOWN)
 		record->size = 0;
-	if (!read_fields(index, type, FIELD_MEMBER, 0, record->size, &fields, err))
+	if (!read_fields(&(struct field_reader){ index, record->size, .fields = &fields }, type,
+			 FIELD_MEMBER, 0, err))
 		return false;
 	record->count = BUFFER_COUNT(&fields, struct record_field);
 	record->fields = (struct record_field *)(void *)TAKE(fields.data);

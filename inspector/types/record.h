@@ -17,9 +17,7 @@ struct record_field {
 	Dwarf_Die type;
 	enum field_role role;
 	bool placed, sized; /* whether its offset and its size are known */
-	/*
-	 * Of a bit field, these are its storage: a unit of its type, or if it straddles, its bytes.
-	 */
+	/* Of a bit field, its storage: a unit of its type or, if it straddles, its bytes. */
 	uint64_t offset, size;
 	uint64_t bit_offset;
 	uint64_t bit_size;  /* 0 unless it is a bit field */

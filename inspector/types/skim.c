@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "inspector/addresses/source/abbreviations.h"
+#include "inspector/dwarf/abbreviations.h"
 
 enum {
 	VARIES = -1,
@@ -14,14 +14,12 @@ enum {
 struct plan {
 	enum type_kind kind; /* TYPE_NONE unless they are named types */
 	int size;            /* of their attributes, or VARIES */
-	int sibling_at; /* where among those a 4-byte reference leads past the children; or VARIES
-			 */
+	int sibling_at;      /* the offset there of a 4-byte DW_AT_sibling to follow, or VARIES */
 };
 
 struct skimmer {
 	Dwarf *dwarf;
-	struct debug_sections sections;
-	struct unit_header header;
+	const struct unit_header *header;
 	struct abbreviations table;
 	struct plan *plans;
 	struct cursor c;
@@ -32,26 +30,6 @@ static void skimmer_fini(struct skimmer *skimmer)
 {
 	abbreviations_fini(&skimmer->table);
 	free(skimmer->plans);
-}
-
-static struct cursor cursor_of(const struct elf_image *image, const char *name)
-{
-	const struct elf_section *section = elf_find_section(image, name);
-
-	return cursor_over(name, section ? elf_section_bytes(section) : NO_BYTES,
-			   image->big_endian);
-}
-
-bool unit_can_be_skimmed(const struct elf_image *image, struct unit *unit)
-{
-	struct bytes info = cursor_of(image, ".debug_info").bytes;
-	uint64_t offset = dwarf_dieoffset(&unit->root);
-	uint8_t address_size = 0;
-	Dwarf_Die root;
-
-	dwarf_diecu(&unit->root, &root, &address_size, NULL);
-	return offset < info.size && info.data + offset == unit->root.addr &&
-	       (address_size == 4 || address_size == 8) && !unit_has_scopes(&unit->root);
 }
 
 /* A form has a fixed size if it takes as many bytes to say all zeros as to say all ones. */
@@ -69,15 +47,6 @@ static int size_of_form(const struct encoding *encoding, uint64_t form)
 	return !low.failed && !high.failed && low.offset == high.offset ? (int)low.offset : VARIES;
 }
 
-static const struct attribute_shape *shapes_of(const struct skimmer *skimmer,
-					       const struct abbreviation *entry)
-{
-	const struct attribute_shape *all =
-		BUFFER_ITEMS(&skimmer->table.attributes, struct attribute_shape);
-
-	return all ? all + entry->first_attribute : NULL;
-}
-
 static bool make_plans(struct skimmer *skimmer, struct error *err)
 {
 	const struct abbreviation *all = BUFFER_ITEMS(&skimmer->table.entries, struct abbreviation);
@@ -88,9 +57,10 @@ static bool make_plans(struct skimmer *skimmer, struct error *err)
 	if (!skimmer->plans)
 		return fail_no_memory(err);
 	for (size_t form = 0; form < COUNT_OF(sizes); form++)
-		sizes[form] = size_of_form(&skimmer->header.encoding, form);
+		sizes[form] = size_of_form(&skimmer->header->encoding, form);
 	for (size_t i = 0; i < count; i++) {
-		const struct attribute_shape *shapes = shapes_of(skimmer, &all[i]);
+		const struct attribute_shape *shapes =
+			abbreviations_shapes(&skimmer->table, &all[i]);
 		int tag = (int)all[i].tag;
 		bool holds_types = tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
 		struct plan plan = { .sibling_at = VARIES };
@@ -111,50 +81,23 @@ static bool make_plans(struct skimmer *skimmer, struct error *err)
 	return true;
 }
 
-static bool skimmer_init(struct skimmer *skimmer, const struct elf_image *image, struct unit *unit,
-			 struct error *err)
-{
-	struct unit_header *header = &skimmer->header;
-	struct encoding *encoding = &header->encoding;
-	Dwarf_Die root;
-
-	skimmer->dwarf = dwarf_cu_getdwarf(unit->root.cu);
-	skimmer->sections.abbrev = cursor_of(image, ".debug_abbrev");
-	skimmer->sections.str = cursor_of(image, ".debug_str");
-	skimmer->c = cursor_of(image, ".debug_info");
-	header->sections = &skimmer->sections;
-	header->first_die = dwarf_dieoffset(&unit->root);
-	header->offset = header->first_die - dwarf_cuoffset(&unit->root);
-	dwarf_cu_die(unit->root.cu, &root, &encoding->version, &header->abbrev_offset,
-		     &encoding->address_size, NULL, NULL, NULL);
-	cursor_seek(&skimmer->c, header->offset);
-	cursor_enter_unit(&skimmer->c, &encoding->offset_size);
-	cursor_seek(&skimmer->c, header->first_die);
-	return abbreviations_init(&skimmer->table, header, err) && make_plans(skimmer, err);
-}
-
-/* subject_dwarf() has made sure that the last string of .debug_str ends. */
 static const char *name_at(const struct skimmer *skimmer, void *address, uint64_t form,
 			   uint64_t value)
 {
-	struct bytes strings = skimmer->sections.str.bytes;
+	const char *name = form_string(skimmer->header->sections, &skimmer->c, form, value);
 	Dwarf_Die die;
 
-	if (form == DW_FORM_strp)
-		return value < strings.size ? (const char *)strings.data + value : NULL;
-	if (form == DW_FORM_string)
-		return skimmer->c.failed ? NULL : (const char *)skimmer->c.bytes.data + value;
-	return dwarf_die_addr_die(skimmer->dwarf, address, &die) ? die_name(&die) : NULL;
+	return name || !dwarf_die_addr_die(skimmer->dwarf, address, &die) ? name : die_name(&die);
 }
 
 static void read_type(struct skimmer *skimmer, const struct abbreviation *entry,
 		      struct sighting *sighting)
 {
-	const struct attribute_shape *shapes = shapes_of(skimmer, entry);
+	const struct attribute_shape *shapes = abbreviations_shapes(&skimmer->table, entry);
 
 	for (size_t i = 0; i < entry->attribute_count; i++) {
 		uint64_t form = shapes[i].form, name = shapes[i].name;
-		uint64_t value = form_read(&skimmer->c, &skimmer->header.encoding, &form);
+		uint64_t value = form_read(&skimmer->c, &skimmer->header->encoding, &form);
 
 		if (name == DW_AT_name)
 			sighting->name = name_at(skimmer, sighting->copy.address, form, value);
@@ -167,10 +110,10 @@ static void read_type(struct skimmer *skimmer, const struct abbreviation *entry,
 
 static void skip_attributes(struct skimmer *skimmer, const struct abbreviation *entry)
 {
-	const struct attribute_shape *shapes = shapes_of(skimmer, entry);
+	const struct attribute_shape *shapes = abbreviations_shapes(&skimmer->table, entry);
 
 	for (size_t i = 0; i < entry->attribute_count; i++)
-		form_read(&skimmer->c, &skimmer->header.encoding, &(uint64_t){ shapes[i].form });
+		form_read(&skimmer->c, &skimmer->header->encoding, &(uint64_t){ shapes[i].form });
 }
 
 /* The CPU does not foresee the jumps to siblings, and would wait for memory at each. */
@@ -185,13 +128,14 @@ static void prefetch(struct skimmer *skimmer)
 	skimmer->prefetched = at;
 }
 
-bool unit_skim(const struct elf_image *image, struct unit *unit, sighting_visitor *visit,
+bool unit_skim(Dwarf *dwarf, const struct unit_header *header, sighting_visitor *visit,
 	       void *context, struct error *err)
 {
-	SCOPED(skimmer_fini) struct skimmer skimmer = { 0 };
+	SCOPED(skimmer_fini)
+	struct skimmer skimmer = { dwarf, header, .c = unit_header_dies(header) };
 	struct cursor *c = &skimmer.c;
 
-	if (!skimmer_init(&skimmer, image, unit, err))
+	if (!abbreviations_init(&skimmer.table, header, err) || !make_plans(&skimmer, err))
 		return false;
 	while (cursor_remaining(c)) {
 		struct sighting sighting = { { (void *)(c->bytes.data + c->offset) } };
@@ -220,9 +164,8 @@ bool unit_skim(const struct elf_image *image, struct unit *unit, sighting_visito
 		if (sighting.name && *sighting.name && !visit(context, &sighting, err))
 			return false;
 		if (plan->sibling_at != VARIES) {
-			uint64_t sibling =
-				skimmer.header.offset +
-				load_uint(attributes + plan->sibling_at, 4, c->big_endian);
+			uint64_t sibling = header->offset + load_uint(attributes + plan->sibling_at,
+								      4, c->big_endian);
 
 			c->failed = sibling < c->offset;
 			cursor_seek(c, sibling);

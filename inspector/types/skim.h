@@ -5,9 +5,8 @@
 #pragma once
 
 #include "inspector/dwarf/type_kind.h"
-#include "inspector/dwarf/units.h"
+#include "inspector/dwarf/unit_header.h"
 #include "inspector/types/variants.h"
-#include "relocator/elf_image.h"
 
 struct sighting {
 	struct type_copy copy;
@@ -18,9 +17,6 @@ struct sighting {
 
 typedef bool sighting_visitor(void *context, const struct sighting *sighting, struct error *err);
 
-/* Whether unit_skim() can read the unit. `image` is the one that libdw reads. */
-bool unit_can_be_skimmed(const struct elf_image *image, struct unit *unit);
-
 /* Visits types in functions too. */
-MUST_CHECK bool unit_skim(const struct elf_image *image, struct unit *unit, sighting_visitor *visit,
+MUST_CHECK bool unit_skim(Dwarf *dwarf, const struct unit_header *header, sighting_visitor *visit,
 			  void *context, struct error *err);

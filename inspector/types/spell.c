@@ -12,7 +12,7 @@
 
 enum {
 	/* Parameters can share types, so the text could double with each level. */
-	STEPS_MAX = 20000
+	STEPS_MAX = 100000
 };
 
 static const struct {
@@ -45,6 +45,12 @@ static bool spell_type(struct spelling *spelling, Dwarf_Die type, const char *na
 static void declarator_fini(struct declarator *declarator)
 {
 	buffer_fini(&declarator->text);
+}
+
+static bool take_step(struct spelling *spelling, Dwarf_Die *die)
+{
+	return ++spelling->steps <= STEPS_MAX ||
+	       fail_at_die(die, spelling->err, "its declaration would be absurdly long");
 }
 
 static void prepend(struct buffer *text, const char *prefix)
@@ -87,7 +93,7 @@ static bool add_pointer(struct spelling *spelling, Dwarf_Die *type, struct decla
 	declarator->after_pointer = true;
 	declarator->use = USE_MENTIONED;
 	if (tag != DW_TAG_ptr_to_member_type ||
-	    !dwarf_formref_die(dwarf_attr(type, DW_AT_containing_type, &link), &owner))
+	    !die_follow(dwarf_attr(type, DW_AT_containing_type, &link), &owner))
 		return true;
 
 	AUTO_BUFFER struct buffer scope = { 0 };
@@ -128,6 +134,8 @@ static bool add_dimensions(struct spelling *spelling, Dwarf_Die *type,
 		return true;
 	bind_pointer(declarator);
 	while (children_next(&each)) {
+		if (!take_step(spelling, type))
+			return false;
 		if (each.tag != DW_TAG_subrange_type)
 			continue;
 		if (subrange_count(&each.die, &count))
@@ -147,6 +155,8 @@ static bool append_parameters(struct spelling *spelling, Dwarf_Die *parent, bool
 	Dwarf_Die type;
 
 	while (children_next(&each)) {
+		if (!take_step(spelling, parent))
+			return false;
 		*open |= each.tag == DW_TAG_unspecified_parameters;
 		if (each.tag == DW_TAG_GNU_formal_parameter_pack &&
 		    die_tag(parent) != DW_TAG_GNU_formal_parameter_pack &&
@@ -227,7 +237,9 @@ static bool spell_type(struct spelling *spelling, Dwarf_Die type, const char *na
 	for (int tag; (tag = die_tag(&type)) && !goes_by_name(spelling->speller, &type, tag);) {
 		bool done = true;
 
-		if (++spelling->steps > STEPS_MAX || ++spelling->depth > DIE_DEPTH_MAX)
+		if (!take_step(spelling, &type))
+			return false;
+		if (++spelling->depth > DIE_DEPTH_MAX)
 			return fail_too_deep(&type, spelling->err);
 		if (tag_is_pointer(tag))
 			done = add_pointer(spelling, &type, &declarator);

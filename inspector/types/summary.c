@@ -3,6 +3,7 @@
 #include "inspector/dwarf/units.h"
 #include "inspector/types/definitions.h"
 #include "inspector/types/describe.h"
+#include "inspector/types/parameters.h"
 #include "inspector/types/queries.h"
 
 enum {

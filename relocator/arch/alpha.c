@@ -16,4 +16,5 @@ const struct arch arch_alpha = {
 	.names = { NULL, NULL, "alpha" },
 	ARCH_RULES(rules),
 	.fields_hold_addends = true,
+	.data = { .macros = "LANGUAGE_C" },
 };

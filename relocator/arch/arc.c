@@ -23,4 +23,5 @@ const struct arch arch_arc = {
 	.names = { "arc", "arceb" },
 	.aliases = "arc=arceb",
 	ARCH_RULES(rules),
+	.data = { .scalar_alignment = 4 },
 };

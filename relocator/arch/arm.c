@@ -16,4 +16,5 @@ const struct arch arch_arm = {
 	.names = { "arm", "armeb" },
 	.aliases = "armhf=arm armel=arm armv5tel=arm armv6l=arm armv7l=arm arm=armeb",
 	ARCH_RULES(rules),
+	.data = { .scalar_alignment = 8, .vector_alignment = 8 },
 };

@@ -19,4 +19,5 @@ const struct arch arch_csky = {
 	.other_machine = MACHINE_CSKY_OLD,
 	.names = { "csky" },
 	ARCH_RULES(rules),
+	.data = { .scalar_alignment = 4 },
 };

@@ -25,4 +25,5 @@ const struct arch arch_hexagon = {
 	ARCH_RULES(rules),
 	.prefill = true,
 	.portable_since_elfutils = 192,
+	.data = { .cache_line_size = 32, .scalar_alignment = 8, .short_enums = true },
 };

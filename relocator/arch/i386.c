@@ -16,4 +16,5 @@ const struct arch arch_i386 = {
 	.names = { "i386" },
 	.aliases = "i486=i386 i586=i386 i686=i386 x86=i386",
 	ARCH_RULES(rules),
+	.data = { .scalar_alignment = 4, .macros = "i386" },
 };

@@ -16,4 +16,5 @@ const struct arch arch_m68k = {
 	.names = { NULL, "m68k" },
 	ARCH_RULES(rules),
 	.tls_bias = 0x8000,
+	.data = { .cache_line_size = 16, .scalar_alignment = 2, .macros = "mc68000 mc68020" },
 };

@@ -24,4 +24,5 @@ const struct arch arch_microblaze = {
 	.names = { "microblazeel", "microblaze" },
 	.aliases = "microblaze=microblazeel",
 	ARCH_RULES(rules),
+	.data = { .cache_line_size = 32, .scalar_alignment = 4 },
 };

@@ -26,4 +26,5 @@ const struct arch arch_mips = {
 	.info_layout = INFO_THREE_TYPES,
 	.tls_bias = 0x8000,
 	.odd_address_mark = 0x80, /* microMIPS and MIPS16 */
+	.data = { .macros = "mips LANGUAGE_C MIPSEB MIPSEL R3000 R4000" },
 };

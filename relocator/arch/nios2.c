@@ -14,4 +14,5 @@ const struct arch arch_nios2 = {
 	.names = { "nios2" },
 	ARCH_RULES(rules),
 	.tls_bias = 0x8000,
+	.data = { .cache_line_size = 32, .scalar_alignment = 4 },
 };

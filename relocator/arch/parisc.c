@@ -16,4 +16,5 @@ const struct arch arch_parisc = {
 	.names = { NULL, "parisc", NULL, "parisc64" },
 	.aliases = "hppa=parisc hppa=parisc64 hppa64=parisc64 parisc=parisc64",
 	ARCH_RULES(rules),
+	.data = { .cache_line_size = 16 },
 };

@@ -27,6 +27,7 @@ const struct arch arch_powerpc = {
 	.aliases = "powerpc=ppc powerpc=ppcle",
 	ARCH_RULES(rules_32),
 	.tls_bias = 0x8000,
+	.data = { .cache_line_size = 32, .macros = "powerpc PPC" },
 };
 
 const struct arch arch_powerpc64 = {
@@ -36,4 +37,5 @@ const struct arch arch_powerpc64 = {
 		   "powerpc=ppc64le",
 	ARCH_RULES(rules_64),
 	.tls_bias = 0x8000,
+	.data = { .cache_line_size = 128 },
 };

@@ -18,4 +18,5 @@ const struct arch arch_s390 = {
 	.names = { NULL, "s390", NULL, "s390x" },
 	.aliases = "s390=s390x",
 	ARCH_RULES(rules),
+	.data = { .cache_line_size = 256, .scalar_alignment = 8 },
 };

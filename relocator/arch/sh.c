@@ -15,4 +15,5 @@ const struct arch arch_sh = {
 	.aliases = "sh3=sh sh4=sh sh4a=sh sh=sheb",
 	ARCH_RULES(rules),
 	.fields_hold_addends = true,
+	.data = { .cache_line_size = 32, .scalar_alignment = 4 },
 };

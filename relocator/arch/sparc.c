@@ -21,6 +21,7 @@ const struct arch arch_sparc = {
 	.other_machine = EM_SPARC32PLUS,
 	.names = { NULL, "sparc" },
 	ARCH_RULES(rules),
+	.data = { .cache_line_size = 32, .scalar_alignment = 8, .macros = "sparc" },
 };
 
 const struct arch arch_sparc64 = {
@@ -29,4 +30,5 @@ const struct arch arch_sparc64 = {
 	.aliases = "sparc=sparc64 sparcv9=sparc64",
 	ARCH_RULES(rules),
 	.info_layout = INFO_TYPE_WITH_DATA,
+	.data = { .macros = "sparc" },
 };

@@ -1,7 +1,7 @@
 #include "server/routes/search.h"
 
 #include "base/text.h"
-#include "inspector/search/names.h"
+#include "inspector/search/name_record.h"
 #include "server/http/reply.h"
 #include "server/routes/scope.h"
 #include "server/search/searcher.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "inspector/query.h"
+#include "inspector/search/name_search.h"
 #include "server/search/shelf.h"
 
 struct library {

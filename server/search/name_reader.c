@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include "inspector/search/names.h"
+#include "inspector/search/name_collector.h"
 #include "server/package_file.h"
 #include "server/queries.h"
 #include "server/supply.h"

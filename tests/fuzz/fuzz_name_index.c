@@ -2,6 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "inspector/search/name_builder.h"
+#include "inspector/search/name_search.h"
 
 static void search_for(const struct name_index *index, const char *text)
 {

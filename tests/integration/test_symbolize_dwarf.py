@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.modules import section_of
 from tests.support.programs import run
 from tests.support.symbolizer import (
     FIXTURES, SOURCES, assert_agrees_with_llvm, build_driver, clang, code_addresses,
@@ -135,6 +136,18 @@ def test_a_damaged_unit_spoils_only_its_own_addresses(tmp_path):
     assert ".debug_line: a line table of an unknown version" in damaged["warning"]
     assert whole["frames"][0]["file"] == str(FIXTURES / "bus.c")
     assert again == damaged
+
+
+def test_a_unit_that_cannot_be_read_is_reported_for_the_addresses_of_no_other(tmp_path):
+    path = library(tmp_path)
+    units = bytearray(section_of(path, ".debug_info"))
+    second = 4 + int.from_bytes(units[:4], "little")
+    units[second + 4] = 99  # its version
+    (tmp_path / "units").write_bytes(units)
+    run("objcopy", f"--update-section=.debug_info={tmp_path}/units", path)
+    whole, lost = symbolize(path, [functions_named(path, n)[0][0] for n in ("give_up", "halt")])
+    assert "warning" not in whole
+    assert places(lost) == [("halt", None, None)] and "is damaged: unit 2" in lost["warning"]
 
 
 def test_absurdly_deep_inlining_ends_in_a_warning(tmp_path):

@@ -1,6 +1,8 @@
 """Differences between the types of two files."""
 
-from tests.support.layouts import ask, build_with_gcc, by_name, sample
+import pytest
+
+from tests.support.layouts import ask, build_with_gcc, by_name, object_of, sample
 from tests.support.programs import relinfo
 
 VERDICTS = ("added", "removed", "changed", "moved")
@@ -60,6 +62,15 @@ def test_all_types_that_differ():
         ("device", "changed"), ("fresh", "added"), ("stale", "removed"), ("state", "changed"),
     ]
     assert [items[0][verdict] for verdict in VERDICTS] == [1, 1, 2, 6]
+
+
+@pytest.mark.parametrize("old, new", [("(*m)(int)", "(*m)(int, ...)"), ("m[0]", "m[]")])
+def test_the_list_has_a_type_whose_layout_stays_the_same(old, new, tmp_path):
+    files = [
+        object_of(tmp_path / name, f"struct s {{ int first; int {member}; }} s;")
+        for name, member in [("old.o", old), ("new.o", new)]
+    ]
+    assert [(item["name"], item["changed"]) for item in ask("diff", *files)["items"]] == [("s", 1)]
 
 
 def test_the_list_is_filtered_and_paged():

@@ -4,8 +4,10 @@ import shutil
 
 import pytest
 
-from tests.support.handmade_dwarf import CPP, RUST, assemble, die
-from tests.support.layouts import ask, build_with_gcc, compile_for, layout_of, pahole, sample
+from tests.support.handmade_dwarf import CPP, FORTRAN, RUST, assemble, die
+from tests.support.layouts import (
+    ask, build_with_gcc, compile_for, layout_of, object_of, pahole, sample,
+)
 from tests.support.programs import relinfo, run
 
 NAMES = ["holes", "bits", "nested", "everything", "elsewhere"]
@@ -115,6 +117,14 @@ def doubling(kind, child, *values):
     return [*levels, die("base", "long", 8, label="t60")]
 
 
+def own_siblings(kind):
+    """Sixty levels, each of which says that its child is also its sibling."""
+    nest = die("base", "long", 8, label="n60")
+    for i in reversed(range(60)):
+        nest = die(kind, f"n{i + 1}", label=f"n{i}", children=[nest])
+    return nest
+
+
 MALICIOUS = {
     "typedef of itself": [holder("t"), die("typedef", "t", "t", label="t")],
     "qualifier of itself": [holder("t"), die("const", "t", label="t")],
@@ -134,6 +144,15 @@ MALICIOUS = {
     "doubling parameters": [
         holder("p"), die("pointer", "t0", label="p"),
         *doubling("function", lambda label: die("parameter", label)),
+    ],
+    "wide and doubling parameters": [
+        holder("p"), die("pointer", "t0", label="p"), die("base", "long", 8, label="b"),
+        *(die("function", label=f"t{i}", children=[die("parameter", f"t{i + 1}")] * 2)
+          for i in range(12)),
+        die("function", label="t12", children=[die("parameter", "b")] * 1000),
+    ],
+    "variants that are their own siblings": [
+        die("struct", "s", 8, children=[own_siblings("variant part, then")]),
     ],
     "huge array": [
         holder("t"), die("array", "b", label="t", children=[die("subrange", 1 << 62)]),
@@ -172,6 +191,41 @@ def test_absurdly_deep_namespaces_end_in_an_error(tmp_path):
     for _ in range(1000):
         nest = die("namespace", "n", children=[nest])
     assert "nested too deeply" in refusal("dwarf", assemble(tmp_path / "deep.o", [nest], CPP))
+
+
+def test_namespaces_that_are_their_own_siblings_end_in_an_error(tmp_path):
+    file = assemble(tmp_path / "twice.o", [own_siblings("namespace, then")], CPP)
+    assert "malformed" in refusal("dwarf", file)
+
+
+@pytest.mark.parametrize("bounds, count", [
+    (("up to", 10), 10), (("from, to", -2, 2), 5), (("from, to", 5, 1), 0),
+])
+def test_the_bounds_of_a_fortran_array(bounds, count, tmp_path):
+    array = die("array", "b", label="a", children=[die(*bounds)])
+    dies = [holder("a"), array, die("base", "real", 4, label="b")]
+    (member,) = ask("type", assemble(tmp_path / "array.o", dies, FORTRAN), "s")["members"]
+    assert (member["dimensions"], member["size"]) == ([count], 4 * count)
+
+
+@pytest.mark.parametrize("at_zero, names", [("", ["kept"]), ("*(.percpu)", ["first", "kept"])])
+def test_discarded_variables_are_not_taken_for_what_is_at_address_0(at_zero, names, tmp_path):
+    source = "".join(
+        f'__attribute__((section(".{section}"))) int {name} = 1;'
+        for section, name in [("percpu", "first"), ("discard", "gone"), ("data", "kept")]
+    )
+    script = tmp_path / "script"
+    script.write_text(
+        f"SECTIONS {{ .percpu 0 : {{ {at_zero} }} .data 0x1000 : {{ *(.data) }}"
+        " /DISCARD/ : { *(.discard) *(.percpu) } }"
+    )
+    run("ld", "-e0", "-T", script, object_of(tmp_path / "a.o", source), "-o", tmp_path / "a")
+    assert [item["name"] for item in ask("dwarf", tmp_path / "a", "variables")["items"]] == names
+
+
+def test_a_flag_that_a_list_does_not_take_is_refused(plain):
+    result = relinfo("dwarf", plain, "functions", "--kind=struct", check=False)
+    assert result.returncode and "--kind has no meaning" in result.stderr
 
 
 def test_control_characters_reach_neither_a_terminal_nor_a_compiler(tmp_path):

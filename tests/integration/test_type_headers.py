@@ -2,8 +2,9 @@
 
 import pytest
 
+from tests.support.handmade_dwarf import GO, assemble, die
 from tests.support.layouts import (
-    CPUS, ask, assertions, build_with_gcc, compile_for, layout_of, pahole, sample,
+    CPUS, ask, assertions, build_with_gcc, compile_for, layout_of, object_of, pahole, sample,
 )
 from tests.support.programs import relinfo, run
 
@@ -69,3 +70,18 @@ def test_a_class_becomes_a_c_struct(name, tag, offsets):
     for member, offset in offsets.items():
         text += f'_Static_assert(__builtin_offsetof(struct {tag}, {member}) == {offset}, "");\n'
     compile_for("x86_64", text, "-fsyntax-only")
+
+
+def test_another_languages_int_keeps_its_size(tmp_path):
+    members = [die("member", "a", "int", 0), die("member", "b", "int", 8)]
+    dies = [die("struct", "s", 16, children=members), die("base", "int", 8, label="int")]
+    file = assemble(tmp_path / "go.o", dies, GO)
+    compile_for("x86_64", header(file, "s") + assertions("struct s", ask("type", file, "s")),
+                "-fsyntax-only")
+
+
+@pytest.mark.parametrize("standard", ["gnu11", "gnu23"])
+def test_the_kernels_own_bool_suits_every_standard(standard, tmp_path):
+    source = "typedef _Bool bool; struct s { bool a; enum { false, true } b; } s;"
+    text = header(object_of(tmp_path / "a.o", source), "s")
+    compile_for("x86_64", text, f"-std={standard}", "-fsyntax-only")

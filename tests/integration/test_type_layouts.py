@@ -3,8 +3,8 @@
 import pytest
 
 from tests.support.layouts import (
-    CPUS, SOURCES, all_members, ask, build_with_gcc, by_name, compile_for, layout_of, pahole,
-    sample,
+    CPUS, SOURCES, all_members, ask, build_with_gcc, by_name, compile_for, layout_of, object_of,
+    pahole, sample,
 )
 from tests.support.programs import relinfo, run
 
@@ -121,6 +121,21 @@ def test_enumerators_keep_their_sign_and_all_their_bits(tmp_path):
             enumerators = ask("type", file, "enum", name)["enumerators"]
             assert [each["value"] for each in enumerators] == values
             assert [each["literal"] for each in enumerators] == list(map(str, values))
+
+
+@pytest.mark.parametrize("cpu", ["x86_64", "s390x"])
+def test_enumerators_of_128_bits(cpu, tmp_path):
+    source = """enum narrow : __int128 { LOW = -3, HIGH = 1ULL << 63 } narrow;
+                enum wide : __int128 { HUGE = (__int128)1 << 64 } wide;"""
+    file = object_of(tmp_path / "a.o", source, "clang-19", f"--target={cpu}-linux-gnu", "-xc++")
+    assert [each["value"] for each in ask("type", file, "narrow")["enumerators"]] == [-3, 2**63]
+    assert "HUGE has no value that fits" in relinfo("type", file, "wide", check=False).stderr
+
+
+def test_a_typedef_of_an_undefined_class_is_not_its_namesake_in_another_scope(tmp_path):
+    source = "struct s { int x; } a; namespace n { struct s; } typedef n::s t; t *b;"
+    answer = ask("type", object_of(tmp_path / "a.o", source, "clang-19", "-xc++"), "t")
+    assert (answer["resolved"]["type"], answer["members"]) == ("struct n::s", [])
 
 
 def test_a_typedef_has_the_members_of_what_it_names():

@@ -4,6 +4,7 @@ from tests.support.programs import run
 
 NAME, TYPE, SIZE = (0x03, 0x08), (0x49, 0x13), (0x0B, 0x07)
 OFFSET, COUNT = (0x38, 0x07), (0x37, 0x07)
+SIBLING, LOWER, UPPER = (0x01, 0x13), (0x22, 0x07), (0x2F, 0x07)
 # Each kind of DIE: its tag, whether it has children, and its attributes with their forms.
 KINDS = {
     "unit": (0x11, True, [(0x13, 0x07)]),
@@ -20,9 +21,13 @@ KINDS = {
     "variant part": (0x33, True, []),
     "variant": (0x19, True, []),
     "base": (0x24, False, [NAME, SIZE]),
+    "up to": (0x21, False, [UPPER]),
+    "from, to": (0x21, False, [LOWER, UPPER]),
+    "namespace, then": (0x39, True, [SIBLING]),
+    "variant part, then": (0x33, True, [SIBLING]),
 }
 DIRECTIVES = {0x08: '.asciz "{}"', 0x13: ".long {} - unit", 0x07: ".quad {}"}
-C99, CPP, RUST = 0x0C, 0x04, 0x1C
+C99, CPP, FORTRAN, GO, RUST = 0x0C, 0x04, 0x08, 0x16, 0x1C
 
 
 def die(kind, *values, label=None, children=()):

@@ -106,6 +106,12 @@ def sample(names, cpu="x86_64", *flags):
     return build_module(folder, cpu, flags, [SOURCES / name for name in names.split()], "sample")
 
 
+def object_of(path, text, *command):
+    """An object file, by default from C and for this machine."""
+    run(*(command or ("clang-19", "-xc")), "-g", "-c", "-", "-o", path, input=text)
+    return path
+
+
 def build_with_gcc(path, names, *flags):
     """A shared library for this machine."""
     sources = [SOURCES / name for name in names.split()]

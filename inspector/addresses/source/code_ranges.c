@@ -5,6 +5,7 @@ struct range_reader {
 	struct cursor list, addresses;
 	uint64_t base;
 	size_t value;
+	size_t entries; /* read from `list` */
 	struct buffer *ranges;
 };
 
@@ -55,7 +56,7 @@ static void read_old_list(struct range_reader *reader)
 {
 	unsigned width = reader->unit->encoding.address_size;
 
-	for (;;) {
+	for (;; reader->entries++) {
 		uint64_t start = cursor_uint(&reader->list, width);
 		uint64_t end = cursor_uint(&reader->list, width);
 
@@ -73,7 +74,7 @@ static void read_list(struct range_reader *reader)
 	unsigned width = reader->unit->encoding.address_size;
 	struct cursor *c = &reader->list;
 
-	for (uint8_t kind; (kind = cursor_u8(c)) != DW_RLE_end_of_list;) {
+	for (uint8_t kind; (kind = cursor_u8(c)) != DW_RLE_end_of_list; reader->entries++) {
 		uint64_t start;
 
 		switch (kind) {
@@ -110,7 +111,7 @@ static void read_list(struct range_reader *reader)
 }
 
 bool code_ranges_read(const struct unit_header *unit, const struct code_attributes *code,
-		      size_t value, struct buffer *ranges, struct error *err)
+		      size_t value, size_t *budget, struct buffer *ranges, struct error *err)
 {
 	bool old = unit->encoding.version < 5;
 	struct range_reader reader = {
@@ -143,5 +144,8 @@ bool code_ranges_read(const struct unit_header *unit, const struct code_attribut
 		return cursor_error(&reader.list, err, "malformed range list");
 	if (reader.addresses.failed)
 		return cursor_error(&reader.addresses, err, "no such address");
+	if (reader.entries > *budget)
+		return cursor_error(&reader.list, err, "absurdly many address ranges");
+	*budget -= reader.entries;
 	return buffer_check(ranges, err);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "inspector/addresses/range_map.h"
-#include "inspector/addresses/source/encoding.h"
+#include "inspector/dwarf/unit_header.h"
 
 /* An attribute as form_read() gives it. The form is 0 if the DIE lacks it. */
 struct raw_attribute {
@@ -13,6 +13,10 @@ struct code_attributes {
 	struct raw_attribute low_pc, high_pc, ranges;
 };
 
-/* Appends a struct mapped_range with `value` for each range that the linker kept. */
+/*
+ * Appends a struct mapped_range with `value` for each range that the linker kept. DIEs can share a
+ * list, so to bound the work each entry of one is taken from *budget.
+ */
 MUST_CHECK bool code_ranges_read(const struct unit_header *unit, const struct code_attributes *code,
-				 size_t value, struct buffer *ranges, struct error *err);
+				 size_t value, size_t *budget, struct buffer *ranges,
+				 struct error *err);

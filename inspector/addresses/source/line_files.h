@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "inspector/addresses/source/encoding.h"
+#include "inspector/dwarf/unit_header.h"
 
 /* A zeroed struct is empty. */
 struct line_files {

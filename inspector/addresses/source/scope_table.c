@@ -1,9 +1,7 @@
 #include "inspector/addresses/source/scope_table.h"
 
-#include <sys/param.h>
-
-#include "inspector/addresses/source/abbreviations.h"
 #include "inspector/addresses/source/code_ranges.h"
+#include "inspector/dwarf/abbreviations.h"
 
 #define NO_SCOPE UINT32_MAX
 #define SCOPES(table) BUFFER_ITEMS(&(table)->scopes, struct scope)
@@ -17,8 +15,8 @@ struct walk {
 	struct buffer names; /* of struct function_name, by offset */
 	struct cursor c;
 	unsigned depth;
-	uint32_t open;     /* the innermost scope whose DIE has not ended */
-	size_t ranges_max; /* DIEs can share a list, so this is not bounded otherwise */
+	uint32_t open; /* the innermost scope whose DIE has not ended */
+	size_t range_budget;
 };
 
 struct function_name {
@@ -45,10 +43,10 @@ static uint64_t reference_in(const struct unit_header *unit, struct raw_attribut
 static void read_die(struct walk *walk, const struct abbreviation *abbreviation, struct die *die)
 {
 	const struct attribute_shape *shapes =
-		BUFFER_ITEMS(&walk->abbreviations.attributes, struct attribute_shape);
+		abbreviations_shapes(&walk->abbreviations, abbreviation);
 
 	for (size_t i = 0; i < abbreviation->attribute_count; i++) {
-		const struct attribute_shape *shape = &shapes[abbreviation->first_attribute + i];
+		const struct attribute_shape *shape = &shapes[i];
 		struct raw_attribute raw = { shape->form };
 
 		raw.value = form_read(&walk->c, &walk->unit->encoding, &raw.form) + shape->constant;
@@ -105,9 +103,10 @@ static bool open_scope(struct walk *walk, const struct die *die, bool inlined, s
 	/* An abstract or a discarded function is no scope, and nor is what was inlined into it. */
 	if (inlined && walk->open == NO_SCOPE)
 		return true;
-	if (!code_ranges_read(walk->unit, &die->code, index, &table->ranges, err))
+	if (!code_ranges_read(walk->unit, &die->code, index, &walk->range_budget, &table->ranges,
+			      err))
 		return false;
-	if (RANGE_COUNT(table) > walk->ranges_max || index == NO_SCOPE)
+	if (RANGE_COUNT(table) > UINT32_MAX || index == NO_SCOPE)
 		return cursor_error(&walk->c, err, "absurdly many address ranges");
 	if (!inlined && first == RANGE_COUNT(table))
 		return true;
@@ -211,17 +210,14 @@ static void walk_fini(struct walk *walk)
 bool scope_table_init(struct scope_table *table, const struct unit_header *unit, struct error *err)
 {
 	const struct debug_sections *sections = unit->sections;
-	SCOPED(walk_fini) struct walk walk = { table, unit, .c = sections->info, .open = NO_SCOPE };
-	uint8_t offset_size;
+	SCOPED(walk_fini)
+	struct walk walk = { table, unit, .c = unit_header_dies(unit), .open = NO_SCOPE };
 
 	*table = (struct scope_table){ 0 };
 	if (!abbreviations_init(&walk.abbreviations, unit, err))
 		return false;
-	cursor_seek(&walk.c, unit->offset);
-	cursor_enter_unit(&walk.c, &offset_size);
-	cursor_seek(&walk.c, unit->first_die);
-	walk.ranges_max = MIN(UINT32_MAX, cursor_remaining(&walk.c) + sections->ranges.bytes.size +
-						  sections->rnglists.bytes.size);
+	walk.range_budget = cursor_remaining(&walk.c) + sections->ranges.bytes.size +
+			    sections->rnglists.bytes.size;
 	while (cursor_remaining(&walk.c))
 		if (!visit_next(&walk, err))
 			return false;

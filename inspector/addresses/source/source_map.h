@@ -1,6 +1,9 @@
 /*
  * From a subject's addresses to functions, files and lines, through its DWARF. It needs no
  * .debug_aranges. A unit is read when an address first falls in it.
+ *
+ * A batch of random addresses touches most of a kernel's units, and libdw keeps tens of bytes for
+ * each row of a line table. So this folder reads a unit itself, into compact tables.
  */
 #pragma once
 
@@ -26,6 +29,9 @@ struct source_map;
 MUST_CHECK bool source_map_of(struct subject *subject, struct catalog *catalog,
 			      struct source_map **out, struct error *err);
 
-/* There are no frames if the DWARF says nothing of `address`, or on failure: a damaged unit. */
+/*
+ * There are no frames if the DWARF says nothing of `address`, or on failure: the unit that holds
+ * it, or that may hold it, is damaged.
+ */
 MUST_CHECK bool source_map_find(struct source_map *map, uint64_t address,
 				struct source_frames *frames, struct error *err);

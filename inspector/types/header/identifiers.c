@@ -4,16 +4,18 @@
 
 #include "base/text.h"
 #include "inspector/types/header/writer.h"
+#include "relocator/arch.h"
 
-/* The last few are macros that GNU C defines. */
+/* Keywords, with those of C23, and two macros that GNU C defines. */
 static const char reserved[] =
 	"asm auto break case char const continue default do double else enum extern float for goto "
 	"if inline int long register restrict return short signed sizeof static struct switch "
 	"typedef typeof union unsigned void volatile while _Alignas _Alignof _Atomic _Bool _Complex "
 	"_Generic _Noreturn _Static_assert _Thread_local __int128 _Float32 _Float64 _Float128 "
-	"_Float32x _Float64x linux unix i386 mips";
+	"_Float32x _Float64x alignas alignof bool constexpr false nullptr static_assert "
+	"thread_local true typeof_unqual linux unix";
 
-static void append_identifier(const char *wanted, struct buffer *out)
+static void append_identifier(const char *wanted, const char *macros, struct buffer *out)
 {
 	size_t start = out->size;
 	bool replaced = false;
@@ -27,7 +29,8 @@ static void append_identifier(const char *wanted, struct buffer *out)
 			buffer_append(out, valid ? c : "_", 1);
 		replaced = !valid;
 	}
-	if (!out->failed && text_lists_word(reserved, buffer_text(out) + start))
+	if (!out->failed && (text_lists_word(reserved, buffer_text(out) + start) ||
+			     text_lists_word(macros, buffer_text(out) + start)))
 		buffer_append_text(out, "_");
 }
 
@@ -36,7 +39,8 @@ bool header_claim(struct header *header, uint64_t space, const char *wanted, str
 {
 	size_t start = out->size;
 
-	append_identifier(wanted, out);
+	append_identifier(wanted, arch_data_abi(&header->unfolding.index->subject->image).macros,
+			  out);
 	while (buffer_check(out, err)) {
 		uint64_t key = hash_text(space, buffer_text(out) + start);
 		uint64_t *uses = key_map_find(&header->identifiers, key);

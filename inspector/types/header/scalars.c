@@ -2,18 +2,34 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "inspector/types/abi.h"
+#include "inspector/dwarf/enumerators.h"
 #include "inspector/types/header/writer.h"
+#include "relocator/arch.h"
 
-static bool is_c_type(const char *name, uint64_t size)
+/* Other languages use C's words for other sizes: Go's `int` has eight bytes, Rust's `char` four. */
+static bool has_c_size(const char *name, uint64_t size, unsigned word_size)
+{
+	/* The first that the name holds counts. A size of 0 is whatever the ABI says. */
+	const struct {
+		const char *words;
+		unsigned size;
+	} sizes[] = {
+		{ "long double", 0 }, { "long long", 8 }, { "long", word_size }, { "char", 1 },
+		{ "_Bool", 1 },       { "short", 2 },     { "double", 8 },       { "__int128", 16 },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(sizes); i++)
+		if (strstr(name, sizes[i].words))
+			return !sizes[i].size || size == sizes[i].size;
+	return size == 4;
+}
+
+static bool is_c_type(const char *name)
 {
 	static const char words[] =
 		"char short int long signed unsigned float double _Bool __int128";
 	char word[16];
 
-	/* Rust's `char` has four bytes. */
-	if (!name || (strstr(name, "char") && size != 1))
-		return false;
 	for (size_t length; *name; name += length + (name[length] == ' ')) {
 		length = strcspn(name, " ");
 		text_copy(word, sizeof word, name, length);
@@ -56,7 +72,8 @@ bool header_write_scalar(struct header *header, Dwarf_Die *type, struct buffer *
 	die_number(type, DW_AT_encoding, &encoding);
 
 	const char *name = die_name(type);
-	if (!is_c_type(name, size))
+	if (!name || !is_c_type(name) ||
+	    !has_c_size(name, size, elf_word_size(&index->subject->image)))
 		name = c_type_like(encoding, size, index->subject->image.is64);
 	if (name)
 		buffer_append_text(out, name);
@@ -104,7 +121,7 @@ bool header_write_enum(struct header *header, Dwarf_Die *type, const char *tag, 
 	}
 	buffer_append_text(out, "}");
 	if (size < COUNT_OF(modes) && modes[size] &&
-	    (size != 4 || data_abi_of(&index->subject->image)->short_enums))
+	    (size != 4 || arch_data_abi(&index->subject->image).short_enums))
 		buffer_printf(out, " __attribute__((mode(%s)))", modes[size]);
 	return buffer_check(&all, err);
 }

@@ -1,15 +1,14 @@
 /*
  * The bytes of a DWARF unit, and the forms of its values (DWARF 5, section 7.5).
  *
- * A batch of random addresses touches most of a kernel's units. libdw would decode each attribute
- * anew for every question about a DIE, and keeps tens of bytes for each row of a line table, so
- * this folder reads what it needs of a unit in one pass, into compact tables.
+ * libdw decodes each attribute anew for every question about a DIE. Code that must get through all
+ * of a kernel's units reads each in one pass instead, with this, unit_header.h and abbreviations.h.
  */
 #pragma once
 
 #include <dwarf.h>
 
-#include "base/cursor.h"
+#include "relocator/elf_image.h"
 
 /* Each is at offset 0; that of a missing section is empty. `str` and `line_str` end in NUL. */
 struct debug_sections {
@@ -18,20 +17,12 @@ struct debug_sections {
 	uint64_t code_start;
 };
 
+/* `image` is the one that libdw reads: relocated and inflated. */
+struct debug_sections debug_sections_of(const struct elf_image *image);
+
 struct encoding {
 	uint16_t version;
 	uint8_t address_size, offset_size;
-};
-
-/* What reading a unit takes, from its header and its first DIE. */
-struct unit_header {
-	const struct debug_sections *sections;
-	struct encoding encoding;
-	uint64_t offset, first_die; /* in .debug_info */
-	uint64_t abbrev_offset, line_offset, addr_base, rnglists_base, base_address;
-	const char *directory; /* of the compilation; never NULL */
-	bool has_lines;
-	bool is_c; /* so no type holds a function */
 };
 
 /* Bits beyond 64 are dropped. A signed number comes as its two's complement. */

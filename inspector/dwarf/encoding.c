@@ -1,4 +1,41 @@
-#include "inspector/addresses/source/encoding.h"
+#include "inspector/dwarf/encoding.h"
+
+#include <sys/param.h>
+
+#include "base/text.h"
+
+static struct cursor section_cursor(const struct elf_image *image, const char *name)
+{
+	/* As libdw does, pass over the type units that an object keeps in groups. */
+	for (uint32_t i = 1; i < image->section_count; i++)
+		if (!(image->sections[i].flags & SHF_GROUP) && image->sections[i].data &&
+		    text_equal(image->sections[i].name, name))
+			return elf_section_cursor(image, &image->sections[i]);
+	return cursor_over(name, NO_BYTES, image->big_endian);
+}
+
+struct debug_sections debug_sections_of(const struct elf_image *image)
+{
+	struct debug_sections sections = {
+		.info = section_cursor(image, ".debug_info"),
+		.abbrev = section_cursor(image, ".debug_abbrev"),
+		.line = section_cursor(image, ".debug_line"),
+		.str = section_cursor(image, ".debug_str"),
+		.line_str = section_cursor(image, ".debug_line_str"),
+		.addr = section_cursor(image, ".debug_addr"),
+		.ranges = section_cursor(image, ".debug_ranges"),
+		.rnglists = section_cursor(image, ".debug_rnglists"),
+		.code_start = UINT64_MAX,
+	};
+
+	for (uint32_t i = 1; i < image->section_count; i++) {
+		const struct elf_section *section = &image->sections[i];
+
+		if (section->flags & SHF_ALLOC && section->flags & SHF_EXECINSTR && section->size)
+			sections.code_start = MIN(sections.code_start, section->address);
+	}
+	return sections;
+}
 
 uint64_t cursor_leb128(struct cursor *c, bool is_signed)
 {

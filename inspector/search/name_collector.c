@@ -1,51 +1,17 @@
-#include "inspector/search/names.h"
+#include "inspector/search/name_collector.h"
 
 #include "inspector/dwarf/fingerprint.h"
+#include "inspector/dwarf/location.h"
 #include "inspector/dwarf/member.h"
+#include "inspector/dwarf/peel.h"
 #include "inspector/dwarf/scopes.h"
 #include "inspector/dwarf/units.h"
-
-const char *name_kind_text(unsigned kind)
-{
-	static const char *const texts[] = { "function", "variable", "member", "enumerator" };
-
-	if (kind < TYPE_KIND_COUNT)
-		return type_kind_name(kind);
-	return kind < NAME_KIND_COUNT ? texts[kind - TYPE_KIND_COUNT] : NULL;
-}
-
-void name_record_write(const struct name_record *record, struct buffer *out)
-{
-	buffer_append(out, &record->kind, 1);
-	buffer_append(out, record->name, strlen(record->name) + 1);
-	if (!name_is_type(record->kind))
-		return;
-
-	uint64_t numbers[] = { htole64(record->key), htole64(record->size) };
-	buffer_append(out, numbers, sizeof numbers);
-	buffer_append_text(out, record->id);
-	buffer_append(out, "", 1);
-}
-
-bool name_record_read(struct cursor *c, struct name_record *record)
-{
-	if (!cursor_remaining(c))
-		return false;
-	*record = (struct name_record){ .kind = cursor_u8(c) };
-	record->name = cursor_string(c);
-	if (name_is_type(record->kind)) {
-		record->key = cursor_u64(c);
-		record->size = cursor_u64(c);
-		record->id = cursor_string(c);
-		c->failed |= !record->key;
-	}
-	c->failed |= !name_kind_text(record->kind);
-	return !c->failed;
-}
+#include "inspector/search/name_record.h"
 
 struct collector {
 	Dwarf *dwarf;
 	struct buffer *out;
+	struct locator locator;
 	struct scopes scopes;
 	struct buffer qualified;
 	struct key_map listed;  /* the keys of all that has a record */
@@ -55,6 +21,7 @@ struct collector {
 
 static void collector_fini(struct collector *collector)
 {
+	locator_fini(&collector->locator);
 	scopes_fini(&collector->scopes);
 	buffer_fini(&collector->qualified);
 	key_map_fini(&collector->listed);
@@ -69,21 +36,17 @@ static bool add_parts(struct collector *collector, Dwarf_Die *type, unsigned dep
 static bool add_anonymous_parts(struct collector *collector, Dwarf_Die *holder, unsigned depth,
 				struct error *err)
 {
-	Dwarf_Die type = *holder;
+	Dwarf_Die type;
 
-	do {
-		if (++depth > DIE_DEPTH_MAX)
-			return fail_too_deep(holder, err);
-		if (!die_type(&type, &type, err))
-			return false;
-	} while (die_tag(&type) == DW_TAG_array_type || die_tag(&type) == DW_TAG_const_type ||
-		 die_tag(&type) == DW_TAG_volatile_type);
-
+	if (depth > DIE_DEPTH_MAX)
+		return fail_too_deep(holder, err);
+	if (!die_type(holder, &type, err) || !type_peel(&type, PEEL_ARRAYS, err))
+		return false;
 	if (!type_kind_has_members(type_kind_of(&type)) || die_name(&type) ||
 	    key_map_find(&collector->entered, die_key(&type)))
 		return true;
 	return key_map_put(&collector->entered, die_key(&type), 0, err) &&
-	       add_parts(collector, &type, depth, err);
+	       add_parts(collector, &type, depth + 1, err);
 }
 
 static bool add_parts(struct collector *collector, Dwarf_Die *type, unsigned depth,
@@ -136,7 +99,13 @@ static bool add_symbol(struct collector *collector, Dwarf_Die *die, enum name_ki
 		       struct error *err)
 {
 	struct name_record record = { .kind = (uint8_t)kind };
+	struct location location;
+	bool located;
 
+	if (!locator_find(&collector->locator, die, &location, &located, err))
+		return false;
+	if (!located)
+		return true;
 	if (!scopes_name(&collector->scopes, die, &collector->qualified, &record.name, err))
 		return false;
 
@@ -154,10 +123,9 @@ static bool visit(void *context, const struct walk_step *step, struct error *err
 
 	if (kind != TYPE_NONE)
 		return add_type(context, die, kind, err);
-	if (step->tag == DW_TAG_subprogram &&
-	    (dwarf_hasattr(die, DW_AT_low_pc) || dwarf_hasattr(die, DW_AT_ranges)))
+	if (step->tag == DW_TAG_subprogram)
 		return add_symbol(context, die, NAME_FUNCTION, err);
-	if (step->tag == DW_TAG_variable && !step->local && dwarf_hasattr(die, DW_AT_location))
+	if (step->tag == DW_TAG_variable && !step->local)
 		return add_symbol(context, die, NAME_VARIABLE, err);
 	return true;
 }
@@ -165,7 +133,8 @@ static bool visit(void *context, const struct walk_step *step, struct error *err
 bool names_collect(struct subject *subject, struct catalog *catalog, struct buffer *out,
 		   struct error *err)
 {
-	SCOPED(collector_fini) struct collector collector = { .out = out };
+	SCOPED(collector_fini)
+	struct collector collector = { .out = out, .locator = { &subject->image } };
 	AUTO_BUFFER struct buffer units = { 0 };
 
 	if (!subject_dwarf(subject, catalog, &collector.dwarf, err) ||

@@ -1,6 +1,4 @@
-#include "inspector/addresses/source/abbreviations.h"
-
-#include "inspector/addresses/range_map.h"
+#include "inspector/dwarf/abbreviations.h"
 
 /* Some forms take no bytes, so without a limit a one-byte DIE could cost any amount of work. */
 enum {
@@ -71,6 +69,7 @@ const struct abbreviation *abbreviations_find(const struct abbreviations *table,
 	/* Compilers number them from 1, without gaps. */
 	if (code - 1 < count && all[code - 1].code == code)
 		return &all[code - 1];
-	count = count_up_to(code, all, count, sizeof *all);
-	return count && all[count - 1].code == code ? &all[count - 1] : NULL;
+	return count ? bsearch(&(struct abbreviation){ code }, all, count, sizeof *all,
+			       compare_codes)
+		     : NULL;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "inspector/addresses/source/encoding.h"
+#include "inspector/dwarf/unit_header.h"
 
 struct attribute_shape {
 	uint64_t name, form;
@@ -28,3 +28,13 @@ void abbreviations_fini(struct abbreviations *table);
 
 /* NULL if there is none. */
 const struct abbreviation *abbreviations_find(const struct abbreviations *table, uint64_t code);
+
+/* The entry's `attribute_count` attributes. */
+static inline const struct attribute_shape *abbreviations_shapes(const struct abbreviations *table,
+								 const struct abbreviation *entry)
+{
+	const struct attribute_shape *all =
+		BUFFER_ITEMS(&table->attributes, struct attribute_shape);
+
+	return all ? all + entry->first_attribute : NULL;
+}

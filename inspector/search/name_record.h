@@ -1,8 +1,9 @@
 /* The names in one file that a search can find, as records that can cross between processes. */
 #pragma once
 
+#include "base/buffer.h"
+#include "base/cursor.h"
 #include "inspector/dwarf/type_kind.h"
-#include "inspector/subject.h"
 
 /* Goes on from enum type_kind. The search index stores these numbers. */
 enum name_kind {
@@ -41,10 +42,3 @@ void name_record_write(const struct name_record *record, struct buffer *out);
 
 /* False at the end, and for a malformed record, which fails the cursor. */
 bool name_record_read(struct cursor *c, struct name_record *record);
-
-/*
- * Appends a record for each distinct type that the file defines, each followed by its parts, and
- * for each function with code and each variable with an address.
- */
-MUST_CHECK bool names_collect(struct subject *subject, struct catalog *catalog, struct buffer *out,
-			      struct error *err);

@@ -1,0 +1,154 @@
+#include "inspector/dwarf/location.h"
+
+#include "base/text.h"
+#include "relocator/elf_symbols.h"
+
+void locator_fini(struct locator *locator)
+{
+	key_map_fini(&locator->kept);
+}
+
+const struct elf_section *location_section(const struct elf_image *image, uint64_t address)
+{
+	const struct elf_section *ending_there = NULL;
+
+	for (uint32_t i = 0; i < image->section_count; i++) {
+		const struct elf_section *section = &image->sections[i];
+
+		if ((section->flags & (SHF_ALLOC | SHF_TLS)) != SHF_ALLOC ||
+		    address < section->address)
+			continue;
+		if (address - section->address < section->size)
+			return section;
+		/* Where a variable of no size may be. */
+		if (address - section->address == section->size)
+			ending_there = section;
+	}
+	return ending_there;
+}
+
+/* A linker leaves the DWARF of what it discards, at address 0, 1, -1 or -2. */
+static bool marks_discarded(const struct elf_image *image, uint64_t address)
+{
+	return address <= 1 || address >= (image->is64 ? UINT64_MAX : UINT32_MAX) - 1;
+}
+
+/* Without a suffix that the compiler added, as in `count.0` or `probe.cold`. */
+static uint64_t hash_stem(const char *name)
+{
+	char stem[256];
+
+	text_copy(stem, sizeof stem, name, strcspn(name, "."));
+	return hash_text(0, stem);
+}
+
+static bool learn_symbols(struct locator *locator, struct error *err)
+{
+	struct elf_symbols symbols;
+
+	if (!elf_symbols_find(locator->image, SHT_SYMTAB, &symbols, err))
+		return false;
+	for (size_t i = 1; i < symbols.count; i++) {
+		struct elf_symbol symbol = elf_symbol_at(&symbols, i);
+
+		if (marks_discarded(locator->image, symbol.value) && symbol.section != SHN_UNDEF &&
+		    symbol.type != STT_FILE &&
+		    !key_map_put(&locator->kept, hash_stem(elf_symbol_name(&symbols, &symbol)), 0,
+				 err))
+			return false;
+	}
+	locator->has_symbols = symbols.count;
+	locator->knows_symbols = true;
+	return true;
+}
+
+/*
+ * A section may really be at such an address, as a kernel's per-CPU data is at 0. Then only the
+ * symbol table tells what is there from what was discarded.
+ */
+static bool check_kept(struct locator *locator, Dwarf_Die *die, uint64_t address, bool *kept,
+		       struct error *err)
+{
+	*kept = location_section(locator->image, address);
+	if (!*kept)
+		return true;
+	if (!locator->knows_symbols && !learn_symbols(locator, err))
+		return false;
+
+	const char *name = die_linkage_name(die) ?: die_name(die);
+	*kept = !locator->has_symbols || (name && key_map_find(&locator->kept, hash_stem(name)));
+	return true;
+}
+
+static bool locate_function(struct locator *locator, Dwarf_Die *die, struct location *function,
+			    bool *found, struct error *err)
+{
+	Dwarf_Addr base, start, end;
+	ptrdiff_t at = 0;
+
+	if (!dwarf_hasattr(die, DW_AT_low_pc) && !dwarf_hasattr(die, DW_AT_ranges))
+		return true;
+	while ((at = dwarf_ranges(die, at, &base, &start, &end)) > 0) {
+		/* Functions can share a list, so the work is not bounded otherwise. */
+		if (++locator->ranges_read > locator->image->size)
+			return fail_at_die(die, err, "absurdly many address ranges");
+		if (!*found)
+			function->address = start;
+		function->size += end > start ? end - start : 0;
+		*found = true;
+	}
+	return at == 0 || fail_at_die(die, err, "its address ranges are malformed");
+}
+
+static bool read_address(Dwarf_Attribute *location, Dwarf_Op *step, uint64_t *address)
+{
+	Dwarf_Attribute indexed;
+
+	*address = step->number;
+	return step->atom == DW_OP_addr ||
+	       ((step->atom == DW_OP_addrx || step->atom == DW_OP_GNU_addr_index) &&
+		dwarf_getlocation_attr(location, step, &indexed) == 0 &&
+		dwarf_formaddr(&indexed, address) == 0);
+}
+
+static bool locate_variable(Dwarf_Die *die, struct location *variable)
+{
+	static const uint8_t openings[] = { DW_OP_addr,    DW_OP_addrx,   DW_OP_GNU_addr_index,
+					    DW_OP_const4u, DW_OP_const8u, DW_OP_constx };
+	Dwarf_Attribute location;
+	Dwarf_Block program;
+	Dwarf_Op *steps;
+	size_t count;
+
+	/* libdw keeps each program that it decodes, so those of automatic variables are spared. */
+	if (!dwarf_hasattr(die, DW_AT_location) ||
+	    dwarf_formblock(dwarf_attr(die, DW_AT_location, &location), &program) != 0 ||
+	    !program.length || !memchr(openings, program.data[0], sizeof openings) ||
+	    dwarf_getlocation(&location, &steps, &count) != 0 || !count || count > 2)
+		return false;
+
+	uint8_t last = steps[count - 1].atom;
+	variable->per_thread = last == DW_OP_form_tls_address || last == DW_OP_GNU_push_tls_address;
+	if (variable->per_thread)
+		return true;
+	if (!read_address(&location, steps, &variable->address))
+		return false;
+	/* LLVM merges small variables into one. */
+	if (last == DW_OP_plus_uconst)
+		variable->address += steps[count - 1].number;
+	return count == 1 || last == DW_OP_plus_uconst;
+}
+
+bool locator_find(struct locator *locator, Dwarf_Die *die, struct location *location, bool *found,
+		  struct error *err)
+{
+	int tag = die_tag(die);
+
+	*location = (struct location){ 0 };
+	*found = tag == DW_TAG_variable && locate_variable(die, location);
+	if (tag == DW_TAG_subprogram && !locate_function(locator, die, location, found, err))
+		return false;
+	return !*found || location->per_thread ||
+	       !marks_discarded(locator->image, location->address) ||
+	       check_kept(locator, die, location->address, found, err);
+}

@@ -1,0 +1,20 @@
+/* The parameters that several questions about types take. */
+#pragma once
+
+#include "inspector/query.h"
+#include "inspector/types/index.h"
+
+/* A cursor in a list of types is the position of the name, and in these low bits, the variant's. */
+enum {
+	VARIANT_BITS = 24
+};
+
+/* Opens the file whose build id is in the parameter `name`, and indexes it. */
+MUST_CHECK bool query_type_index(struct query *query, const char *name, struct type_index **out,
+				 struct error *err);
+
+/* Leaves *kind alone if there is no parameter `kind`. */
+MUST_CHECK bool query_type_kind(const struct query *query, enum type_kind *kind, struct error *err);
+
+/* Whether `name`, which may be NULL, passes the parameter `q`. */
+bool query_wants_name(const struct query *query, const char *name);
