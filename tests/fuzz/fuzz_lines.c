@@ -1,28 +1,28 @@
-/* Symbol tables, line tables, DIEs and range lists, through the addresses of an ELF file. */
+/* Symbol tables, line tables, DIEs and range lists, through the addresses of a file. */
 #include "inspector/addresses/resolver.h"
-#include "tests/fuzz/one_file.h"
+#include "tests/fuzz/bare_dwarf.h"
 
+/* Small seeds have their code at the start of a section. */
 enum {
-	SECTIONS_TRIED = 16,
-	ADDRESSES_PER_SECTION = 24,
+	SECTIONS_TRIED = 2,
+	BYTES_TRIED = 72,
+	STRIDE = 9,
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	SCOPED(one_file_fini) struct one_file file = one_file_of(data, size);
-	struct subject *subject = file.subject;
-	struct resolver resolver = { subject, &file.catalog };
+	SCOPED(one_file_fini) struct one_file file = one_file_of_dwarf(data, size);
+	struct resolver resolver = { file.subject, &file.catalog };
 	unsigned tried = 0;
 	struct error err;
 
-	for (uint32_t i = 1; subject && i < subject->image.section_count; i++) {
-		const struct elf_section *section = &subject->image.sections[i];
+	for (uint32_t i = 1; file.subject && i < file.subject->image.section_count; i++) {
+		const struct elf_section *section = &file.subject->image.sections[i];
 
 		if (!(section->flags & SHF_EXECINSTR) || tried++ >= SECTIONS_TRIED)
 			continue;
-		for (unsigned step = 0; step < ADDRESSES_PER_SECTION; step++) {
+		for (unsigned offset = 0; offset < BYTES_TRIED; offset += STRIDE) {
 			AUTO_JSON cJSON *result = cJSON_CreateObject();
-			uint64_t offset = section->size / ADDRESSES_PER_SECTION * step;
 
 			if (!resolver_describe(&resolver, section->address + offset, ADDRESS_PC,
 					       result, &err))

@@ -1,74 +1,80 @@
-/* An ELF file, of which every question about types is asked. */
-#include "tests/fuzz/fuzz.h"
+/* DWARF, of which every question about types is asked, and whose names are collected for search. */
+#include <stdio.h>
 
+#include "inspector/search/name_builder.h"
+#include "inspector/search/name_collector.h"
+#include "inspector/types/index.h"
 #include "inspector/types/queries.h"
+#include "tests/fuzz/bare_dwarf.h"
 
 enum {
-	TYPES_ASKED = 40
+	TYPES_ASKED = 3
 };
 
-struct one_file {
-	struct catalog catalog;
-	struct subject *subject;
-};
-
-static bool open_file(struct catalog *self, const struct build_id *id, enum role role,
-		      struct subject **out, struct error *err)
+/* The server must accept whatever records a worker makes. */
+static void collect_names(struct one_file *file)
 {
-	*out = ((struct one_file *)self)->subject;
-	return true;
-}
-
-static bool find_nothing(struct catalog *self, const struct file_filter *filter,
-			 struct buffer *identities, struct error *err)
-{
-	return true;
-}
-
-/* `pairs` holds names and values, and ends with NULL. The caller frees the answer. */
-static cJSON *ask(struct one_file *file, query_handler *handler, const char *const *pairs)
-{
-	AUTO_JSON cJSON *parameters = cJSON_CreateObject();
-	struct query query = { &file->catalog, &fuzz_workspace, parameters, NO_BYTES,
-			       cJSON_CreateObject() };
+	SCOPED(name_builder_fini) struct name_builder builder = { 0 };
+	AUTO_BUFFER struct buffer records = { 0 };
 	struct error err;
 
-	for (; *pairs; pairs += 2)
-		cJSON_AddStringToObject(parameters, pairs[0], pairs[1]);
-	handler(&query, &err);
-	buffer_fini(&query.text);
-	return query.answer;
+	if (names_collect(file->subject, &file->catalog, &records, &err) &&
+	    !name_builder_add(&builder, &(struct indexed_file){ 0 }, buffer_bytes(&records), &err))
+		abort();
 }
 
-#define ASK(file, handler, ...)                                                                    \
-	ask(file, handler, (const char *const[]){ "build_id", "00", __VA_ARGS__, NULL })
+static void ask_about(struct one_file *file, struct type_id id, struct type_id other)
+{
+	char text[160];
+
+	snprintf(text, sizeof text, "{\"id\": \"%s\"}", id.text);
+	one_file_ask(file, query_type, text, "");
+	snprintf(text, sizeof text, "{\"id\": \"%s\", \"format\": \"c\"}", id.text);
+	one_file_ask(file, query_type, text, "");
+	snprintf(text, sizeof text,
+		 "{\"from\": \"00\", \"to\": \"00\", \"type\": \"-\", \"from_id\": \"%s\", "
+		 "\"to_id\": \"%s\"}",
+		 id.text, other.text);
+	one_file_ask(file, query_diff, text, "");
+}
+
+/* Seeds give their richest types the first names. Each is compared with the one before it. */
+static void ask_about_first_types(struct one_file *file, struct type_index *index)
+{
+	struct type_id previous = { "" };
+	struct type_variants variants;
+	struct error err;
+
+	for (size_t i = 0; i < TYPES_ASKED && i < BUFFER_COUNT(&index->names, struct type_name);
+	     i++) {
+		if (!type_index_variants(index, &BUFFER_ITEMS(&index->names, struct type_name)[i],
+					 false, &variants, &err) ||
+		    !variants.count)
+			continue;
+
+		struct type_id id = type_id_of(index->dwarf, &variants.items->die);
+		ask_about(file, id, *previous.text ? previous : id);
+		previous = id;
+	}
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static query_handler *const lists[] = { query_dwarf_summary, query_units, query_functions,
-						query_variables };
-	AUTO(subject_release) struct subject *subject = NULL;
-	size_t asked = 0;
-	const cJSON *item;
+	static query_handler *const lists[] = { query_dwarf_summary, query_units, query_types,
+						query_functions, query_variables };
+	SCOPED(one_file_fini) struct one_file file = one_file_of_dwarf(data, size);
+	struct type_index *index;
 	struct error err;
 
-	if (!subject_new(fuzz_file(data, size).fd, size, &(struct identity){ 0 }, &fuzz_workspace,
-			 &subject, &err))
+	if (!file.subject)
 		return 0;
-
-	struct one_file file = { { open_file, find_nothing }, subject };
+	collect_names(&file);
+	if (!type_index_of(file.subject, &file.catalog, &index, &err))
+		return 0;
 	for (size_t i = 0; i < COUNT_OF(lists); i++)
-		cJSON_Delete(ASK(&file, lists[i], "q", ""));
-	cJSON_Delete(ASK(&file, query_type, "name", "everything"));
-	cJSON_Delete(ASK(&file, query_diff, "from", "00", "to", "00", "type", "nested"));
-
-	AUTO_JSON cJSON *types = ASK(&file, query_types, "q", "");
-	cJSON_ArrayForEach(item, json_get(types, "items")) {
-		if (asked++ == TYPES_ASKED)
-			break;
-		cJSON_Delete(ASK(&file, query_type, "id", json_get_text(item, "id")));
-		cJSON_Delete(
-			ASK(&file, query_type, "id", json_get_text(item, "id"), "format", "c"));
-	}
+		one_file_ask(&file, lists[i], "{\"limit\": \"3\"}", "");
+	one_file_ask(&file, query_type, "{\"name\": \"Ab\"}", "");
+	one_file_ask(&file, query_diff, "{\"from\": \"00\", \"to\": \"00\", \"q\": \"A\"}", "");
+	ask_about_first_types(&file, index);
 	return 0;
 }
