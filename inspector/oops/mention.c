@@ -157,8 +157,7 @@ bool mention_find(const char *text, const char *next_line, struct mention *menti
 			name--;
 
 		struct span before = { text, (size_t)(name - text) };
-		name += strspn(name, "."); /* as on 64-bit PowerPC ELFv1 */
-		if (name == plus)
+		if (name + strspn(name, ".") == plus)
 			continue;
 		mention->function = (struct span){ name, (size_t)(plus - name) };
 		mention->end = at + read_module(at, mention);

@@ -127,10 +127,10 @@ static bool describe_entry(struct kernel_file *file, const struct log_entry *ent
 	const struct mention *mention = &entry->mention;
 	struct resolver *resolver = &file->resolver;
 	const struct subject *subject = resolver->subject;
-	AUTO_FREE char *name = strndup(mention->function.start, mention->function.length);
+	AUTO_FREE char *printed = strndup(mention->function.start, mention->function.length);
 	struct error cause;
 
-	if (!name)
+	if (!printed)
 		return fail_no_memory(err);
 	if (!subject)
 		return describe_failure(&mention->module_id, &file->missing, result, err);
@@ -139,6 +139,11 @@ static bool describe_entry(struct kernel_file *file, const struct log_entry *ent
 			    subject->identity.name);
 	if (!resolver_prepare(resolver, &cause))
 		return describe_failure(&subject->identity.build_id, &cause, result, err);
+
+	/* A leading dot is part of some labels, but 64-bit PowerPC ELFv1 adds one to any name. */
+	const char *name = printed;
+	if (!symbol_table_named(resolver->symbols, name, NULL))
+		name += strspn(name, ".");
 
 	struct candidates found = find_candidates(resolver, name, mention->size);
 	if (check_candidates(subject, entry, name, &found, &cause)) {

@@ -362,6 +362,12 @@ def test_a_name_may_lack_the_suffix_of_link_time_optimisation(site, tmp_path):
     assert places(local_result(renamed, site.at)) == CALL
 
 
+def test_a_label_may_start_with_a_dot(site, tmp_path):
+    renamed = tmp_path / "vmlinux"
+    run("objcopy", "--redefine-sym", "reset_device=.reset_device", site.kernel, renamed)
+    assert places(local_result(renamed, f".{site.at}")) == CALL
+
+
 def test_a_thumb_return_address_resolves_to_the_call(tmp_path):
     module = build_driver(tmp_path, "-mthumb", cpu="arm")
     [(start, size)] = functions_named(module, "reset_device")
