@@ -11,14 +11,12 @@
 enum {
 	INPUT_SIZE = 128 << 10,
 	STEP_MAX = 1 << 30, /* zlib and bzip2 count in 32 bits */
-	XZ_MEMORY_PER_THREAD = 96 << 20,
 };
 
 struct decompressor {
 	struct reader reader;
 	const struct codec *codec;
 	struct reader *source;
-	unsigned threads;
 	bool source_ended;
 	bool in_stream; /* between codec->begin and codec->end */
 	struct bytes pending;
@@ -111,15 +109,7 @@ static void bzip2_end(struct decompressor *d)
 /* liblzma's own memory limit is off: the process's limit covers every codec alike. */
 static bool xz_begin(struct decompressor *d)
 {
-	lzma_mt options = {
-		.threads = d->threads,
-		.memlimit_threading = (uint64_t)d->threads * XZ_MEMORY_PER_THREAD,
-		.memlimit_stop = UINT64_MAX,
-	};
-
 	d->lzma = (lzma_stream)LZMA_STREAM_INIT;
-	if (d->threads > 1)
-		return lzma_stream_decoder_mt(&d->lzma, &options) == LZMA_OK;
 	return lzma_stream_decoder(&d->lzma, UINT64_MAX, 0) == LZMA_OK;
 }
 
@@ -275,8 +265,8 @@ static void destroy(struct reader *self)
 	free(d);
 }
 
-bool decompressor_new(enum compression compression, struct reader *source, unsigned threads,
-		      struct reader **out, struct error *err)
+bool decompressor_new(enum compression compression, struct reader *source, struct reader **out,
+		      struct error *err)
 {
 	struct decompressor *d = malloc(sizeof *d);
 
@@ -287,7 +277,6 @@ bool decompressor_new(enum compression compression, struct reader *source, unsig
 	d->reader.destroy = destroy;
 	d->codec = &codecs[compression];
 	d->source = source;
-	d->threads = threads;
 	*out = &d->reader;
 	return true;
 }

@@ -21,7 +21,7 @@ enum compression compression_detect(struct bytes head);
 
 /*
  * A reader of what `source`, which must outlive it, decompresses to. Concatenated streams read as
- * one. Damage and truncation are ERR_BAD_INPUT. Multi-block xz uses up to `threads` threads.
+ * one. Damage and truncation are ERR_BAD_INPUT.
  */
 MUST_CHECK bool decompressor_new(enum compression compression, struct reader *source,
-				 unsigned threads, struct reader **out, struct error *err);
+				 struct reader **out, struct error *err);

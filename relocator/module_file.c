@@ -26,7 +26,7 @@ bool module_file_load(struct reader *in, uint64_t size, bool may_be_compressed,
 
 		enum compression compression =
 			may_be_compressed ? compression_detect(peeked.head) : COMPRESSION_NONE;
-		if (!decompressor_new(compression, &peeked.reader, 1, &plain, err) ||
+		if (!decompressor_new(compression, &peeked.reader, &plain, err) ||
 		    !spool_fill(out, plain, size, limits->member_size + 1, err))
 			return false;
 	}

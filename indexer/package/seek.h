@@ -6,12 +6,6 @@
 
 #include "indexer/package/payload.h"
 
-/* One region, then another. */
-struct spliced_reader {
-	struct reader reader;
-	struct region_reader first, second;
-};
-
 /* It must not be moved. Offsets are in the decompressed payload. */
 struct seeker {
 	struct reader reader;
@@ -20,7 +14,7 @@ struct seeker {
 
 	uint64_t selected; /* bytes left to give */
 	struct reader *unpacked;
-	struct spliced_reader packed;
+	struct region_reader packed;
 };
 
 /* Starts at or before `offset`, and reaches at least `size` bytes past it. */

@@ -11,6 +11,7 @@
 #include "indexer/member.h"
 #include "indexer/package/payload.h"
 #include "indexer/package/stripped_cpio.h"
+#include "indexer/package/xz_reader.h"
 #include "inspector/source_path.h"
 
 enum {
@@ -22,6 +23,8 @@ struct walk {
 	struct payload payload;
 	struct region_reader packed;
 	struct reader *unpacked;
+	uint64_t unpacked_size; /* 0 unless `unpacked` bypasses `packed` */
+	uint64_t unpacked_so_far;
 	struct peeking_reader peeked; /* over `unpacked` */
 	struct reader metered;        /* over `peeked` */
 	struct archive *archive;      /* NULL if `stripped` reads the payload */
@@ -48,8 +51,10 @@ static bool read_metered(struct reader *self, void *to, size_t capacity, size_t 
 {
 	struct walk *walk = (void *)((char *)self - offsetof(struct walk, metered));
 
-	return walk->peeked.reader.read(&walk->peeked.reader, to, capacity, got, err) &&
-	       spend_bytes(walk->budget, *got, err);
+	if (!walk->peeked.reader.read(&walk->peeked.reader, to, capacity, got, err))
+		return false;
+	walk->unpacked_so_far += *got;
+	return spend_bytes(walk->budget, *got, err);
 }
 
 static la_ssize_t supply_chunk(struct archive *archive, void *context, const void **chunk)
@@ -152,6 +157,20 @@ static bool open_archive(struct walk *walk, struct error *err)
 	return fail_broken(walk, err);
 }
 
+static bool start_unpacking(struct walk *walk, unsigned threads, struct error *err)
+{
+	const struct payload *payload = &walk->payload;
+	SCOPED(xz_blocks_fini) struct xz_blocks blocks = { 0 };
+
+	walk->packed = region_reader_over(payload->region);
+	if (payload->compression != COMPRESSION_XZ || threads == 1 ||
+	    !xz_blocks_init(&blocks, payload->region, 0, UINT64_MAX))
+		return decompressor_new(payload->compression, &walk->packed.reader, &walk->unpacked,
+					err);
+	walk->unpacked_size = blocks.end;
+	return xz_reader_new(&blocks, threads, &walk->unpacked, err);
+}
+
 bool walk_new(struct region package, unsigned threads, struct walk_budget *budget,
 	      struct walk **out, struct error *err)
 {
@@ -162,11 +181,7 @@ bool walk_new(struct region package, unsigned threads, struct walk_budget *budge
 	walk->contents.read = read_contents;
 	walk->metered.read = read_metered;
 	walk->budget = budget;
-	if (!payload_locate(package, &walk->payload, err))
-		return false;
-	walk->packed = region_reader_over(walk->payload.region);
-	if (!decompressor_new(walk->payload.compression, &walk->packed.reader, threads,
-			      &walk->unpacked, err) ||
+	if (!payload_locate(package, &walk->payload, err) || !start_unpacking(walk, threads, err) ||
 	    (!walk->payload.is_zip && !peeking_reader_init(&walk->peeked, walk->unpacked, err)))
 		return false;
 	if (walk->payload.wrapping == WRAPPING_RPM && stripped_cpio_has_magic(walk->peeked.head)
@@ -292,5 +307,7 @@ bool walk_is_broken(const struct walk *walk)
 
 double walk_progress(const struct walk *walk)
 {
+	if (walk->unpacked_size)
+		return (double)walk->unpacked_so_far / (double)walk->unpacked_size;
 	return 1 - (double)walk->packed.rest.size / (double)(walk->payload.region.size + 1);
 }

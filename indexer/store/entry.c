@@ -81,7 +81,7 @@ bool stored_reader_init(struct stored_reader *reader, const struct stored *store
 	*reader = (struct stored_reader){ .body = region_reader_over(stored_body(stored)) };
 	return decompressor_new(stored->encoding == ENCODING_ZSTD ? COMPRESSION_ZSTD
 								  : COMPRESSION_NONE,
-				&reader->body.reader, 1, &reader->plain, err);
+				&reader->body.reader, &reader->plain, err);
 }
 
 void stored_reader_fini(struct stored_reader *reader)

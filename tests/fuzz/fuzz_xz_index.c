@@ -17,7 +17,7 @@ static bool decode_whole(struct region xz, uint8_t plain[REACH], size_t *size)
 	AUTO(reader_free) struct reader *in = NULL;
 	struct error err;
 
-	return decompressor_new(COMPRESSION_XZ, &packed.reader, 1, &in, &err) &&
+	return decompressor_new(COMPRESSION_XZ, &packed.reader, &in, &err) &&
 	       reader_fill(in, plain, REACH, size, &err) && *size < REACH;
 }
 
