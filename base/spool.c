@@ -7,7 +7,7 @@
 #include "base/text.h"
 
 enum {
-	MEMORY_MAX = 32 << 20,
+	MEMORY_MAX = 16 << 20,
 	CHUNK_SIZE = 512 << 10,
 };
 
@@ -15,7 +15,7 @@ static bool move_to_file(struct spool *spool, struct error *err)
 {
 	if (spool->fd >= 0)
 		return true;
-	if (!file_create_unnamed(spool->dir, &spool->fd, err) ||
+	if (!scratch_create(spool->scratch, &spool->fd, err) ||
 	    !file_write(spool->fd, buffer_bytes(&spool->memory), err))
 		return false;
 	buffer_truncate(&spool->memory, 0);
@@ -33,9 +33,9 @@ static bool append(struct writer *self, struct bytes bytes, struct error *err)
 	return buffer_check(&spool->memory, err);
 }
 
-struct spool spool_in(const char *dir)
+struct spool spool_in(const struct scratch *scratch)
 {
-	return (struct spool){ .writer.write = append, .dir = dir, .fd = -1 };
+	return (struct spool){ .writer.write = append, .scratch = scratch, .fd = -1 };
 }
 
 void spool_fini(struct spool *spool)

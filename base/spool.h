@@ -4,19 +4,20 @@
  */
 #pragma once
 
+#include "base/scratch.h"
 #include "base/stream.h"
 
 struct spool {
-	struct writer writer; /* appends */
-	const char *dir;      /* for the unnamed file; borrowed */
-	uint8_t *data;        /* the contents, writable; set by spool_seal() */
+	struct writer writer;          /* appends */
+	const struct scratch *scratch; /* borrowed */
+	uint8_t *data;                 /* the contents, writable; set by spool_seal() */
 	size_t size;
 
 	struct buffer memory;
 	int fd; /* -1 while the contents are in memory */
 };
 
-struct spool spool_in(const char *dir);
+struct spool spool_in(const struct scratch *scratch);
 void spool_fini(struct spool *spool);
 
 /* Empties the spool for another file. */

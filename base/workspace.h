@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+#include "base/scratch.h"
+
 struct limits {
 	uint64_t member_size;   /* --max-member-size: one file, unpacked */
 	uint64_t package_size;  /* --max-package-size: all of a package, unpacked */
@@ -30,5 +32,5 @@ struct limits {
 /* What every piece of work on a file needs from its surroundings. */
 struct workspace {
 	struct limits limits;
-	const char *scratch_dir; /* takes unnamed files too large for memory; borrowed */
+	struct scratch scratch;
 };

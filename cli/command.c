@@ -92,7 +92,8 @@ bool invocation_init(struct invocation *call, const struct command *command, int
 {
 	const char *tmp = getenv("TMPDIR");
 
-	*call = (struct invocation){ command, { LIMITS_DEFAULT, tmp && *tmp ? tmp : "/var/tmp" } };
+	*call = (struct invocation){ command,
+				     { LIMITS_DEFAULT, { tmp && *tmp ? tmp : "/var/tmp" } } };
 	/* That limit shields a server from its clients. */
 	call->workspace.limits.addresses = UINT64_MAX;
 	if (!parse_flags(call, argc, argv, err))

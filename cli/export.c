@@ -114,7 +114,7 @@ static void report_problem(struct exporter *exporter, const char *path, const ch
 
 static bool export_file(struct exporter *exporter, const char *path, struct error *err)
 {
-	SCOPED(spool_fini) struct spool findings = spool_in(exporter->dir);
+	SCOPED(spool_fini) struct spool findings = spool_in(&exporter->workspace.scratch);
 	uint64_t earlier_problems = exporter->problems;
 	AUTO_CLOSE int fd = -1;
 	struct finding found;
@@ -171,7 +171,7 @@ bool export_run(const struct invocation *call, struct error *err)
 		.visitor = { on_file, on_unreadable },
 		.dir = dir,
 		.view = VIEW_PORTABLE,
-		.workspace = { call->workspace.limits, dir },
+		.workspace = { call->workspace.limits, { dir } },
 		.record.fd = -1,
 	};
 

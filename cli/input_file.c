@@ -10,7 +10,7 @@ enum {
 struct input_file input_file_in(const struct workspace *workspace)
 {
 	return (struct input_file){ .workspace = workspace,
-				    .spool = spool_in(workspace->scratch_dir) };
+				    .spool = spool_in(&workspace->scratch) };
 }
 
 void input_file_fini(struct input_file *input)

@@ -71,7 +71,7 @@ void local_query_fini(struct local_query *local)
 static bool unpack_module(const struct workspace *workspace, struct region *file, int *fd,
 			  struct error *err)
 {
-	SCOPED(spool_fini) struct spool plain = spool_in(workspace->scratch_dir);
+	SCOPED(spool_fini) struct spool plain = spool_in(&workspace->scratch);
 	struct region_reader in = region_reader_over(*file);
 
 	if (!module_file_load(&in.reader, file->size, true, &workspace->limits, &plain, err) ||

@@ -88,7 +88,7 @@ static bool extract_by_seeking(struct region source, const struct extraction *ta
 {
 	uint64_t offset = (uint64_t)target->member.offset, size = target->member.packed_size;
 	SCOPED(lead_in_fini)
-	struct lead_in lead_in = { offset, spool_in(preparer->workspace->scratch_dir) };
+	struct lead_in lead_in = { offset, spool_in(&preparer->workspace->scratch) };
 	SCOPED(seeker_fini) struct seeker seeker = { 0 };
 	struct payload payload;
 

@@ -14,9 +14,9 @@ bool preparer_init(struct preparer *preparer, const struct workspace *workspace,
 		.workspace = workspace,
 		.port = port,
 		.threads = threads,
-		.file = spool_in(workspace->scratch_dir),
+		.file = spool_in(&workspace->scratch),
 	};
-	return entry_writer_new(workspace->scratch_dir, &preparer->writer, err);
+	return entry_writer_new(&workspace->scratch, &preparer->writer, err);
 }
 
 void preparer_fini(struct preparer *preparer)

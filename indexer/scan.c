@@ -107,7 +107,7 @@ static bool examine_nested(struct scan *scan, struct reader *in, struct finding 
 			   unsigned depth, struct error *err)
 {
 	const struct workspace *workspace = scan->preparer->workspace;
-	SCOPED(spool_fini) struct spool archive = spool_in(workspace->scratch_dir);
+	SCOPED(spool_fini) struct spool archive = spool_in(&workspace->scratch);
 	struct region region;
 
 	if (depth > workspace->limits.archive_depth)

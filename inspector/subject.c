@@ -28,7 +28,7 @@ bool subject_new(int fd, uint64_t size, const struct identity *identity,
 		.identity = *identity,
 		.holders = 1,
 		.workspace = workspace,
-		.readable = spool_in(workspace->scratch_dir),
+		.readable = spool_in(&workspace->scratch),
 		.fd = fd,
 	};
 	if (!mapping_init(&subject->file, fd, size, false, err) ||
@@ -80,7 +80,7 @@ void subject_release(struct subject *subject)
 static bool make_readable(struct subject *subject, struct elf_image *copy, struct error *err)
 {
 	const struct workspace *workspace = subject->workspace;
-	SCOPED(spool_fini) struct spool inflated = spool_in(workspace->scratch_dir);
+	SCOPED(spool_fini) struct spool inflated = spool_in(&workspace->scratch);
 	struct writer *out = &subject->readable.writer;
 	struct relocation_report report;
 

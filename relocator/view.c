@@ -67,8 +67,8 @@ static bool write_relocated(struct elf_image *image, enum view view, const struc
 			    const struct workspace *workspace, struct writer *out,
 			    struct relocation_report *report, struct error *err)
 {
-	SCOPED(spool_fini) struct spool inflated = spool_in(workspace->scratch_dir);
-	SCOPED(spool_fini) struct spool joined = spool_in(workspace->scratch_dir);
+	SCOPED(spool_fini) struct spool inflated = spool_in(&workspace->scratch);
+	SCOPED(spool_fini) struct spool joined = spool_in(&workspace->scratch);
 	SCOPED(pieces_fini) struct pieces pieces = { 0 };
 	bool linked = view == VIEW_LINKED;
 

@@ -12,7 +12,7 @@ struct options {
 	uint64_t rescan_time, groom_time;
 	uint64_t concurrency;
 	uint64_t scan_checkpoint;
-	bool regex_groom, max_groom, no_sources, passive;
+	bool regex_groom, max_groom, no_sources, no_search, passive;
 
 	const char *database; /* NULL: the default */
 	const char *store;    /* NULL: beside the index */

@@ -54,7 +54,7 @@ static bool open_index_and_store(struct server *server, struct error *err)
 		    ? !path_format(&server->store_dir, err, "%s", options->store)
 		    : !path_format(&server->store_dir, err, "%s.store", index_path(server->index)))
 		return false;
-	server->workspace = (struct workspace){ options->limits, server->store_dir.text };
+	server->workspace = (struct workspace){ options->limits, { server->store_dir.text } };
 	return store_new(server->store_dir.text, options->store_size, &server->store, err);
 }
 

@@ -73,7 +73,7 @@ bool command_unpack(const char *command, const char *path, const struct workspac
 	int ends[2], status = 0;
 	pid_t child;
 
-	if (!file_create_unnamed(workspace->scratch_dir, &file, err))
+	if (!scratch_create(&workspace->scratch, &file, err))
 		return false;
 	if (pipe2(ends, O_CLOEXEC) != 0)
 		return fail_errno(err, "cannot make a pipe");

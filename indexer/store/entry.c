@@ -9,6 +9,8 @@
 enum {
 	/* The lowest level that takes a kernel's debug files to a quarter of their size. */
 	ZSTD_LEVEL = 2,
+	/* Each thread holds a few of these. The default, 8 MiB, gains under 1% in size. */
+	ZSTD_JOB_SIZE = 2 << 20,
 	OUTPUT_SIZE = 256 << 10,
 };
 
@@ -91,7 +93,7 @@ void stored_reader_fini(struct stored_reader *reader)
 
 struct entry_writer {
 	struct writer body;
-	const char *dir;
+	const struct scratch *scratch;
 	struct stored entry;
 	ZSTD_CCtx *zstd;
 	XXH3_state_t *hash;
@@ -138,20 +140,21 @@ static bool write_body(struct writer *self, struct bytes bytes, struct error *er
 		       : emit(writer, bytes, err);
 }
 
-bool entry_writer_new(const char *dir, struct entry_writer **out, struct error *err)
+bool entry_writer_new(const struct scratch *scratch, struct entry_writer **out, struct error *err)
 {
 	AUTO(entry_writer_free) struct entry_writer *writer = calloc(1, sizeof *writer);
 
 	if (!writer)
 		return fail_no_memory(err);
 	writer->body.write = write_body;
-	writer->dir = dir;
+	writer->scratch = scratch;
 	writer->entry = STORED_NONE;
 	writer->zstd = ZSTD_createCCtx();
 	writer->hash = XXH3_createState();
 	if (!writer->zstd || !writer->hash)
 		return fail_no_memory(err);
 	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, ZSTD_LEVEL);
+	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_jobSize, ZSTD_JOB_SIZE);
 	/* So that a client would notice damage that came after we last checked. */
 	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, 1);
 	*out = TAKE(writer);
@@ -178,7 +181,7 @@ bool entry_writer_begin(struct entry_writer *writer, enum encoding encoding, uns
 	ZSTD_CCtx_reset(writer->zstd, ZSTD_reset_session_only);
 	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_nbWorkers, threads > 1 ? (int)threads : 0);
 	*body = &writer->body;
-	return file_create_unnamed(writer->dir, &writer->entry.fd, err);
+	return scratch_create(writer->scratch, &writer->entry.fd, err);
 }
 
 bool entry_writer_finish(struct entry_writer *writer, const struct store_key *key, int *fd,
@@ -193,4 +196,17 @@ bool entry_writer_finish(struct entry_writer *writer, const struct store_key *ke
 		return false;
 	*fd = TAKE_FD(writer->entry.fd);
 	return true;
+}
+
+bool stored_from_bytes(struct stored *stored, struct bytes body, const struct store_key *key,
+		       const struct scratch *scratch, struct error *err)
+{
+	AUTO(entry_writer_free) struct entry_writer *writer = NULL;
+	struct writer *out;
+	int fd;
+
+	return entry_writer_new(scratch, &writer, err) &&
+	       entry_writer_begin(writer, ENCODING_PLAIN, 1, &out, err) &&
+	       writer_write(out, body, err) && entry_writer_finish(writer, key, &fd, err) &&
+	       stored_init(stored, fd, key, err);
 }

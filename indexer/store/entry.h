@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/scratch.h"
 #include "base/stream.h"
 #include "indexer/store/key.h"
 
@@ -48,10 +49,11 @@ MUST_CHECK bool stored_reader_init(struct stored_reader *reader, const struct st
 				   struct error *err);
 void stored_reader_fini(struct stored_reader *reader);
 
-/* Writes entries, one after another, as unnamed files in `dir`, which it borrows. */
+/* Writes entries, one after another, as unnamed files from `scratch`, which it borrows. */
 struct entry_writer;
 
-MUST_CHECK bool entry_writer_new(const char *dir, struct entry_writer **out, struct error *err);
+MUST_CHECK bool entry_writer_new(const struct scratch *scratch, struct entry_writer **out,
+				 struct error *err);
 void entry_writer_free(struct entry_writer *writer);
 DEFINE_AUTO_FREE(struct entry_writer, entry_writer_free)
 
@@ -62,3 +64,8 @@ MUST_CHECK bool entry_writer_begin(struct entry_writer *writer, enum encoding en
 /* The caller owns `fd`. */
 MUST_CHECK bool entry_writer_finish(struct entry_writer *writer, const struct store_key *key,
 				    int *fd, struct error *err);
+
+/* Writes a plain entry in one go, and leaves it open. */
+MUST_CHECK bool stored_from_bytes(struct stored *stored, struct bytes body,
+				  const struct store_key *key, const struct scratch *scratch,
+				  struct error *err);

@@ -47,7 +47,7 @@ static bool eh_frame_new(struct subject *subject, struct catalog *catalog, void 
 
 	if (!eh_frame)
 		return fail_no_memory(err);
-	eh_frame->relocated = spool_in(subject->workspace->scratch_dir);
+	eh_frame->relocated = spool_in(&subject->workspace->scratch);
 	if (subject->image.type == ET_REL) {
 		if (!write_relocated(&subject->image, &eh_frame->relocated.writer, err) ||
 		    !spool_seal(&eh_frame->relocated, err))

@@ -76,16 +76,13 @@ bool remote_file_recall(struct server *server, const struct remote_name *name,
 static bool write_record(struct server *server, const struct remote_name *name,
 			 const struct finding *record, struct error *err)
 {
-	AUTO(entry_writer_free) struct entry_writer *writer = NULL;
 	SCOPED(stored_fini) struct stored entry = STORED_NONE;
+	AUTO_BUFFER struct buffer bytes = { 0 };
+	struct buffer_writer out = buffer_writer_to(&bytes);
 	struct store_key key = remote_key_of(name);
-	struct writer *body;
-	int fd;
 
-	if (!entry_writer_new(server->workspace.scratch_dir, &writer, err) ||
-	    !entry_writer_begin(writer, ENCODING_PLAIN, 1, &body, err) ||
-	    !finding_write(record, body, err) || !entry_writer_finish(writer, &key, &fd, err) ||
-	    !stored_init(&entry, fd, &key, err))
+	if (!finding_write(record, &out.writer, err) ||
+	    !stored_from_bytes(&entry, buffer_bytes(&bytes), &key, &server->workspace.scratch, err))
 		return false;
 	/* An earlier record may be of other bytes. */
 	store_remove(server->store, &key, ENCODING_PLAIN);

@@ -153,7 +153,7 @@ static void report_findings(struct server *server, struct intake *intake, struct
 bool intake_run(struct server *server, struct intake *intake, struct error *err)
 {
 	SCOPED(collector_fini)
-	struct collector collector = { server, intake, spool_in(server->workspace.scratch_dir) };
+	struct collector collector = { server, intake, spool_in(&server->workspace.scratch) };
 	struct package package = intake->package;
 	struct error cause;
 	bool scanned = collect(&collector, &cause);

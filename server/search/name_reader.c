@@ -24,7 +24,7 @@ struct names_job {
 /* Leaves `entry` with the descriptor of an unnamed file that starts with the plain bytes. */
 static bool unpack(const struct workspace *workspace, struct stored *entry, struct error *err)
 {
-	SCOPED(spool_fini) struct spool plain = spool_in(workspace->scratch_dir);
+	SCOPED(spool_fini) struct spool plain = spool_in(&workspace->scratch);
 	SCOPED(stored_reader_fini) struct stored_reader in = { 0 };
 	struct region file;
 

@@ -95,18 +95,13 @@ static bool publish(struct searcher *searcher, struct shelf *shelf, const struct
 {
 	SCOPED(edition_fini) struct edition edition = { 0 };
 	struct store *store = searcher->server->store;
-	struct edition mapped;
 
 	if (!draft_finish(draft, &edition, err))
 		return false;
 	if (shelf->edition.key.content.size)
 		store_remove(store, &shelf->edition.key, ENCODING_PLAIN);
-	edition_save(&edition, searcher->server);
-	/* Unlike ours, the store's pages can be dropped while nobody searches them. */
-	if (edition.key.content.size && edition_load(&mapped, store, &edition.key)) {
-		edition_fini(&edition);
-		edition = mapped;
-	}
+	if (edition.key.content.size)
+		edition_move_to_disk(&edition, searcher->server);
 	library_publish(&searcher->library, shelf, &draft->plan, &edition);
 	searcher->pending = library_pending(&searcher->library);
 	return true;

@@ -1,6 +1,5 @@
 #include "server/search/shelf.h"
 
-#include "base/log.h"
 #include "indexer/digest.h"
 
 /* A whole distribution would take days to index. The files scanned last are the ones that count. */
@@ -41,6 +40,10 @@ bool shelf_list_files(struct server *server, const struct kernel *kernel, struct
 	if (*kernel->release ? !index_list_kernel_files(server->index, kernel, files, err)
 			     : !list_other_files(server->index, files, &plan->over_budget, err))
 		return false;
+	if (options->no_search) {
+		plan->over_budget += BUFFER_COUNT(files, struct debug_file);
+		buffer_truncate(files, 0);
+	}
 	plan->file_count = BUFFER_COUNT(files, struct debug_file);
 	if (!plan->file_count)
 		return true;
@@ -53,69 +56,4 @@ bool shelf_list_files(struct server *server, const struct kernel *kernel, struct
 	plan->key =
 		store_key_derive(store_key_derive(key, BYTES_LITERAL("names")), BYTES_OF(recipe));
 	return true;
-}
-
-void edition_fini(struct edition *edition)
-{
-	buffer_fini(&edition->memory);
-	mapping_fini(&edition->stored);
-	*edition = (struct edition){ 0 };
-}
-
-bool edition_misses_files(const struct edition *edition)
-{
-	for (uint32_t i = 0; i < edition->index.counts.file_count; i++)
-		if (edition->index.files[i].digest == DIGEST_OF_MISSING)
-			return true;
-	return false;
-}
-
-bool edition_load(struct edition *edition, struct store *store, const struct store_key *key)
-{
-	SCOPED(stored_fini) struct stored entry = STORED_NONE;
-	struct mapping *stored = &edition->stored;
-	struct error err;
-
-	*edition = (struct edition){ .key = *key };
-	if (store_open(store, key, ENCODING_PLAIN, true, &entry, NULL, &err) &&
-	    mapping_init(stored, entry.fd, entry.body_size, false, &err) &&
-	    name_index_init(&edition->index, BYTES(stored->data, stored->size), &err))
-		return true;
-	if (err.kind == ERR_BAD_INPUT) {
-		log_line(LOG_WARNING, "%s; it will be made again", err.message);
-		store_remove(store, key, ENCODING_PLAIN);
-	}
-	edition_fini(edition);
-	return false;
-}
-
-static bool write_entry(struct server *server, struct bytes bytes, const struct store_key *key,
-			struct stored *entry, struct error *err)
-{
-	AUTO(entry_writer_free) struct entry_writer *writer = NULL;
-	struct writer *body;
-	int fd;
-
-	return entry_writer_new(server->workspace.scratch_dir, &writer, err) &&
-	       entry_writer_begin(writer, ENCODING_PLAIN, 1, &body, err) &&
-	       writer_write(body, bytes, err) && entry_writer_finish(writer, key, &fd, err) &&
-	       stored_init(entry, fd, key, err);
-}
-
-void edition_save(const struct edition *edition, struct server *server)
-{
-	struct bytes bytes = edition->stored.data
-				     ? BYTES(edition->stored.data, edition->stored.size)
-				     : buffer_bytes(&edition->memory);
-	SCOPED(stored_fini) struct stored entry = STORED_NONE;
-	struct error err;
-
-	if (!edition->key.content.size || edition_misses_files(edition) ||
-	    store_contains(server->store, &edition->key, ENCODING_PLAIN) ||
-	    !store_has_room(server->store, bytes.size, ADMIT_LIKELY))
-		return;
-	if (write_entry(server, bytes, &edition->key, &entry, &err))
-		store_admit(server->store, &edition->key, &entry, ADMIT_LIKELY);
-	else
-		log_line(LOG_DEBUG, "cannot store a search index: %s", err.message);
 }

@@ -91,7 +91,6 @@ static void release(struct pool *pool, struct slot *slot)
 static bool make_ready(const struct pool *pool, struct process *process, struct error *err)
 {
 	const struct pool_config *config = &pool->config;
-	const char *scratch_dir = config->workspace->scratch_dir;
 	struct worker_setup setup = { config->workspace->limits, config->job_memory,
 				      config->niceness, config->may_use_network };
 	bool is_new = !process->pid;
@@ -100,13 +99,32 @@ static bool make_ready(const struct pool *pool, struct process *process, struct 
 		return false;
 	process->channel.stop_fd = pool->stop_fd;
 	process->channel.deadline = clock_now() + config->job_time;
-	return !is_new || channel_send(&process->channel, WORKER_SETUP, BYTES_OF(setup),
-				       BYTES(scratch_dir, strlen(scratch_dir)), -1, err);
+	return !is_new ||
+	       channel_send(&process->channel, WORKER_SETUP, BYTES_OF(setup), NO_BYTES, -1, err);
+}
+
+static bool give_scratch_file(const struct pool *pool, struct channel *channel, struct error *err)
+{
+	AUTO_CLOSE int fd = -1;
+	struct error cause;
+
+	if (!scratch_create(&pool->config.workspace->scratch, &fd, &cause))
+		return channel_send_error(channel, ANSWER_FAILED, &cause, NO_BYTES, err);
+	return channel_send(channel, ANSWER, NO_BYTES, NO_BYTES, fd, err);
+}
+
+static bool handle(const struct pool *pool, struct channel *channel, const struct job *job,
+		   struct message *message, struct error *err)
+{
+	if (message->type == ASK_SCRATCH)
+		return give_scratch_file(pool, channel, err);
+	return job->on_message ? job->on_message(job->context, channel, message, err)
+			       : fail(err, ERR_CRASHED, "unexpected message from a worker");
 }
 
 /* Carries on until the worker's last message, which it leaves in `message`. */
-static bool converse(struct channel *channel, const struct job *job, struct message *message,
-		     struct error *err)
+static bool converse(const struct pool *pool, struct channel *channel, const struct job *job,
+		     struct message *message, struct error *err)
 {
 	code_reference handler = CODE_REFERENCE(job->handler);
 
@@ -116,9 +134,7 @@ static bool converse(struct channel *channel, const struct job *job, struct mess
 	while (channel_receive(channel, message, err)) {
 		if (message->type == JOB_DONE || message->type == JOB_FAILED)
 			return true;
-		if (!job->on_message)
-			return fail(err, ERR_CRASHED, "unexpected message from a worker");
-		if (!job->on_message(job->context, channel, message, err))
+		if (!handle(pool, channel, job, message, err))
 			return false;
 	}
 	return false;
@@ -129,7 +145,8 @@ static bool attempt(struct pool *pool, struct process *process, const struct job
 {
 	SCOPED(message_fini) struct message last = MESSAGE_NONE;
 
-	if (!make_ready(pool, process, err) || !converse(&process->channel, job, &last, err)) {
+	if (!make_ready(pool, process, err) ||
+	    !converse(pool, &process->channel, job, &last, err)) {
 		*died = process->pid && process->channel.closed;
 
 		int status = process_end(process, false);

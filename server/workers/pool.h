@@ -23,9 +23,7 @@ struct job {
 	int fd; /* borrowed; or -1 */
 	/* Jobs with the same value prefer the same worker, for the sake of its caches. */
 	uint64_t affinity;
-	/*
-	 * Gets every message but the last. It may take the message's parts. Failure ends the job.
-	 */
+	/* Gets the job's own messages, and may take their parts. Failure ends the job. */
 	bool (*on_message)(void *context, struct channel *channel, struct message *message,
 			   struct error *err);
 	/* If the worker dies the job is tried once more, after this call, which may be NULL. */

@@ -12,7 +12,7 @@
 /* clang-format off */
 enum message_type {
 	/* From the server.	head			body		descriptor */
-	WORKER_SETUP,	/*	struct worker_setup	scratch folder */
+	WORKER_SETUP,	/*	struct worker_setup */
 	JOB_HANDLER,	/*	code_reference */
 	JOB_INPUT,	/*	as the handler says */
 	ANSWER,
@@ -21,6 +21,7 @@ enum message_type {
 	/* From a worker. */
 	JOB_DONE,	/*				the result */
 	JOB_FAILED,	/*	struct error		the result */
+	ASK_SCRATCH,	/*	the answer brings an unnamed file */
 	FIRST_JOB_MESSAGE, /* from here on, each kind of job numbers its own */
 };
 /* clang-format on */

@@ -21,18 +21,31 @@ static void *exit_with_server(void *unused)
 	_exit(EXIT_FAILURE);
 }
 
-static bool set_up(struct worker *worker, struct message *message, struct error *err)
+static bool ask_for_scratch(void *channel, int *fd, struct error *err)
 {
+	SCOPED(message_fini) struct message answer = MESSAGE_NONE;
+
+	if (!channel_ask(channel, ASK_SCRATCH, NO_BYTES, NO_BYTES, &answer, err))
+		return false;
+	*fd = TAKE_FD(answer.fd);
+	return *fd >= 0 || fail(err, ERR_IO, "the worker has too many open files");
+}
+
+static bool set_up(struct worker *worker, struct error *err)
+{
+	SCOPED(message_fini) struct message message = MESSAGE_NONE;
 	struct worker_setup setup;
 	pthread_t watcher;
 
 	prctl(PR_SET_NAME, "relinfod-worker");
 	/* libarchive drops names that it cannot express in the locale. */
 	setlocale(LC_CTYPE, "C.UTF-8");
-	if (!channel_receive(&worker->channel, message, err) ||
-	    !message_head(message, &setup, sizeof setup, err))
+	if (!channel_receive(&worker->channel, &message, err) ||
+	    !message_head(&message, &setup, sizeof setup, err))
 		return false;
-	worker->workspace = (struct workspace){ setup.limits, buffer_text(&message->body) };
+	worker->workspace =
+		(struct workspace){ setup.limits,
+				    { .create = ask_for_scratch, .context = &worker->channel } };
 	if (pthread_create(&watcher, NULL, exit_with_server, NULL) == 0)
 		pthread_detach(watcher);
 	sandbox_enter(&setup);
@@ -65,11 +78,10 @@ int worker_main(void)
 {
 	struct worker worker = { .channel = {
 					 .fd = WORKER_FD, .stop_fd = -1, .deadline = INFINITY } };
-	SCOPED(message_fini) struct message setup = MESSAGE_NONE;
 	SCOPED(message_fini) struct message job = MESSAGE_NONE;
 	struct error err;
 
-	if (set_up(&worker, &setup, &err))
+	if (set_up(&worker, &err))
 		while (run_job(&worker, &job, &err))
 			continue;
 	subject_cache_fini(&worker.subjects);

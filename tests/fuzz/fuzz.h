@@ -22,7 +22,7 @@ static const struct workspace fuzz_workspace = {
 		.addresses = 1000,
 		.frames = 100,
 	},
-	.scratch_dir = "/tmp",
+	.scratch.dir = "/tmp",
 };
 
 /* A writable copy with no slack after it, which the caller frees. */
