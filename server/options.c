@@ -165,6 +165,7 @@ static const struct flag flags[] = {
 	{ "source-root", 0, "DIR", add_text, FIELD(source_roots), 0, 0,
 	  "also serve sources from under DIR" },
 	SWITCH("disable-source-scan", 0, no_sources, "serve no sources of our own"),
+	SWITCH("disable-search", 0, no_search, "build no index of types and functions for /search"),
 
 	HEADING("Index and store"),
 	TEXT("database", 'd', "FILE", database,

@@ -1,7 +1,6 @@
 """Misses that are passed on to the servers in DEBUGINFOD_URLS."""
 
 import json
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -133,7 +132,7 @@ def test_an_upstream_that_is_down_is_503_unless_another_has_the_file(proxy, upst
 
 def test_a_silent_upstream_holds_up_no_local_file(proxy, upstream, copies, tmp_path):
     server = proxy(copies.pack(tmp_path / "a.tar", [99]))
-    shutil.rmtree(server.store)
+    server.delete_store()
     upstream.speaking.clear()
     with ThreadPoolExecutor(4) as pool:
         misses = [pool.submit(server.get, f"/buildid/0{n}aa/debuginfo") for n in range(4)]

@@ -1,7 +1,6 @@
 """The command line, which must take whatever elfutils' debuginfod takes, and its manual."""
 
 import re
-import shutil
 
 import pytest
 
@@ -91,7 +90,7 @@ def test_fdcache_mintmp_keeps_the_scan_from_filling_the_store(serve, module, tmp
 def test_fdcache_prefetch_bounds_the_neighbours(serve, module, tmp_path):
     copies = Copies(module(), 6)
     server = serve("--fdcache-prefetch=0", copies.pack(tmp_path / "a.tar"))
-    shutil.rmtree(server.store)
+    server.delete_store()
     for number in range(6):
         copies.check(server, number, "zstd")
     assert server.metrics()["relinfod_extractions_total"] == 6

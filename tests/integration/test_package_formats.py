@@ -6,7 +6,6 @@ import io
 import itertools
 import lzma
 import random
-import shutil
 import tarfile
 import zipfile
 from urllib.parse import quote
@@ -159,7 +158,7 @@ def extractions(server):
 def without_store(serve, server, *arguments):
     """Another server on the same index."""
     server.stop()
-    shutil.rmtree(server.store)
+    server.delete_store()
     return serve(*arguments, state=server.state)
 
 
@@ -311,7 +310,7 @@ def test_only_the_xz_blocks_of_a_member_are_read(serve, program, tmp_path):
     package = make_tar(tmp_path / "blocks.tar.xz", files, "xz -0 -T2 --block-size=4096")
     first = serve(package)
     first.stop()
-    shutil.rmtree(first.store)
+    first.delete_store()
 
     # Damage the first block, which decoding from the start would have to pass.
     run("cp", "-p", package, tmp_path / "time")

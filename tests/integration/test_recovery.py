@@ -194,7 +194,7 @@ def test_the_store_can_be_deleted_between_runs(serve, module):
     first = serve(module().full)
     expected = first.fetch(f"/buildid/{module().build_id}/debuginfo")
     first.stop()
-    shutil.rmtree(first.store)
+    first.delete_store()
     second = serve(module().full, state=first.state)
     assert second.fetch(f"/buildid/{module().build_id}/debuginfo") == expected
 

@@ -145,7 +145,7 @@ def test_one_of_two_copies_is_deleted(serve, copies, folder, deleted, kept):
     shutil.copy(copies.pack(folder / "a.tar"), folder / "b.tar")
     server = serve(folder)
     (folder / deleted).unlink()
-    shutil.rmtree(server.store)
+    server.delete_store()
     response = ask(server, copies, 0)
     assert copies.is_right(response, 0)
     assert response.headers["X-DEBUGINFOD-ARCHIVE"] == str(folder / kept)
@@ -181,7 +181,7 @@ def test_symbols_alone_are_not_served_while_dwarf_may_still_turn_up(
 def test_a_hundred_identical_requests_cause_one_extraction(serve, copies, folder):
     copies.pack(folder / "a.tar.xz")
     server = serve(folder)
-    shutil.rmtree(server.store)
+    server.delete_store()
     with ThreadPoolExecutor(100) as pool:
         list(pool.map(lambda _: copies.check(server, 0, "zstd"), range(100)))
     assert server.metrics()["relinfod_extractions_total"] == 1
@@ -196,7 +196,7 @@ def test_odd_names_are_served(serve, copies, folder, tmp_path, name):
     shutil.copy(tmp_path / "a.tar", folder / f"{name}.tar")
     copies.pack(tmp_path / "b.tar", [2]).rename(folder / f"{name} $(false); .odd")
     server = serve("-F", "-Z.tar", "-Z.odd=cat --", folder)
-    shutil.rmtree(server.store)
+    server.delete_store()
     for number in range(3):
         response = ask(server, copies, number)
         assert copies.is_right(response, number)

@@ -44,7 +44,7 @@ def settled(server):
 @pytest.fixture(scope="module")
 def server(serve_shared, shop, package, library):
     other = shop.vmlinux("2.0", cpu="aarch64").full
-    return settled(serve_shared("-F", "-U", package, other, library))
+    return serve_shared("-F", "-U", package, other, library)
 
 
 def search(server, q, *fields, **arguments):
@@ -82,7 +82,7 @@ def test_different_types_of_one_name_are_all_listed(server):
 
 
 def test_a_hit_leads_to_its_type(serve, package):
-    server = settled(serve(package))
+    server = serve(package)
     hits = search(server, "driver_state")
     assert len(hits) == 2
     for hit in hits:
@@ -151,7 +151,7 @@ def test_a_bad_question_names_its_fault(server, query, status, word):
 
 
 def test_indexing_leaves_stored_files_unused_and_makes_no_copies(serve, package):
-    server = settled(serve(package))
+    server = serve(package)
     packed = [path.stat() for path in server.store.rglob("*.zst")]
     assert len(packed) == 4 and len(stored_indexes(server)) == 1
     assert all(status.st_atime <= status.st_mtime for status in packed)
@@ -159,48 +159,55 @@ def test_indexing_leaves_stored_files_unused_and_makes_no_copies(serve, package)
 
 @pytest.mark.parametrize("flags", [[], ["--passive"]])
 def test_the_index_survives_a_restart(serve, package, flags):
-    first = settled(serve(package))
+    first = serve(package)
     first.stop()
-    second = settled(serve(*(flags or [package]), state=first.state))
+    second = serve(*(flags or [package]), state=first.state)
     assert len(search(second, "driver_state")) == 2
     assert second.workers() == []
 
 
 @pytest.mark.parametrize("flags", [[], ["--passive"]])
 def test_the_index_is_made_again_when_the_store_is_deleted(serve, package, flags):
-    first = settled(serve(package))
+    first = serve(package)
     first.stop()
-    shutil.rmtree(first.store)
-    second = settled(serve(*(flags or [package]), state=first.state))
+    first.delete_store()
+    second = serve(*(flags or [package]), state=first.state)
     assert len(search(second, "driver_state")) == 2
     assert list(second.store.rglob("*.zst")) == []
 
 
 def test_a_damaged_index_is_made_again(serve, package):
-    first = settled(serve(package))
+    first = serve(package)
     first.stop()
     [path] = stored_indexes(first)
     sound = path.read_bytes()
     path.write_bytes(sound.replace(b"driver_state", b"driver_stale"))
-    assert len(search(settled(serve(package, state=first.state)), "driver_state")) == 2
+    assert len(search(serve(package, state=first.state), "driver_state")) == 2
     assert path.read_bytes() == sound
 
 
 def test_search_works_with_no_room_in_the_store(serve, package):
-    server = settled(serve("--store-size=1", package))
+    server = serve("--store-size=1", package)
     assert len(search(server, "driver_state")) == 2
+
+
+def test_search_can_be_turned_off(serve, package):
+    server = serve("--disable-search", package)
+    answer = server.api("/search?q=driver_state&release=1.0")
+    assert (answer["items"], answer["files"]) == ([], {"indexed": 0, "pending": 0, "skipped": 4})
+    assert stored_indexes(server) == []
 
 
 def test_search_follows_rescans(serve, shop, package, tmp_path):
     shutil.copy(package, tmp_path)
-    server = settled(serve(tmp_path))
+    server = serve(tmp_path)
     added = make_deb(tmp_path / "more.deb", debug_files(shop.driver("1.0", "d", 3)))
     server.rescan()
-    assert sorted(search(settled(server), "driver_state", "size")) == [40, 48, 56]
+    assert sorted(search(server, "driver_state", "size")) == [40, 48, 56]
 
     make_deb(added, debug_files(shop.driver("1.0", "d", 4)))
     server.rescan()
-    assert sorted(search(settled(server), "driver_state", "size")) == [40, 48, 64]
+    assert sorted(search(server, "driver_state", "size")) == [40, 48, 64]
     assert search(server, "run_queue", "file") == ["vmlinux"]
     assert len(stored_indexes(server)) == 1
 
@@ -208,7 +215,7 @@ def test_search_follows_rescans(serve, shop, package, tmp_path):
 def test_a_shared_type_outlives_the_module_that_it_was_listed_for(serve, shop, tmp_path):
     for name in "ab":
         make_deb(tmp_path / f"{name}.deb", debug_files(shop.driver("1.0", name, 1)))
-    server = settled(serve(tmp_path))
+    server = serve(tmp_path)
     [owner] = search(server, "driver_state", "file")
     (tmp_path / f"{owner}.deb").unlink()
     server.process.send_signal(signal.SIGUSR2)
@@ -219,12 +226,12 @@ def test_a_shared_type_outlives_the_module_that_it_was_listed_for(serve, shop, t
 def test_an_answer_says_when_it_is_not_complete(serve, shop, package, tmp_path):
     """The indexing worker is held still while a new module waits for it."""
     shutil.copy(package, tmp_path)
-    server = settled(serve(tmp_path))
+    server = serve(tmp_path)
     [indexer] = [pid for pid in server.workers() if os.getpriority(os.PRIO_PROCESS, pid) == 19]
     os.kill(indexer, signal.SIGSTOP)
     try:
         make_deb(tmp_path / "more.deb", debug_files(shop.driver("1.0", "d", 3)))
-        server.rescan()
+        server.process.send_signal(signal.SIGUSR1)
         wait_until(lambda: server.api("/search?q=a")["files"]["pending"], "the survey")
         answer = server.api("/search?q=driver_state")
         assert (answer["complete"], len(answer["items"])) == (False, 2)
@@ -239,18 +246,18 @@ def test_a_file_with_broken_dwarf_spoils_only_itself(serve, shop, package, tmp_p
     run("llvm-objcopy-19", f"--update-section=.debug_str={tmp_path / 'junk'}",
         shop.vmlinux("3.0").full, tmp_path / "vmlinux")
     driver = shop.driver("3.0", "a").full
-    answer = settled(serve("-F", tmp_path / "vmlinux", driver)).api("/search?q=run_queue")
+    answer = serve("-F", tmp_path / "vmlinux", driver).api("/search?q=run_queue")
     assert [hit["file"] for hit in answer["items"]] == ["a"]
     assert answer["complete"] and answer["files"] == {"indexed": 1, "pending": 0, "skipped": 1}
 
 
 def test_a_package_that_was_away_is_indexed_when_it_returns(serve, package, tmp_path):
     copy = shutil.copy(package, tmp_path / "one.deb")
-    first = settled(serve(copy))
+    first = serve(copy)
     first.stop()
-    shutil.rmtree(first.store)
+    first.delete_store()
     os.utime(copy, (1, 1))
-    passive = settled(serve("--passive", state=first.state))
+    passive = serve("--passive", state=first.state)
     assert passive.api("/search?q=driver_state")["files"]["skipped"] == 4
     assert stored_indexes(passive) == []
 

@@ -368,7 +368,7 @@ def test_a_source_is_extracted_once_and_again_without_the_store(serve, program, 
         assert server.fetch(path) == MAIN
         assert server.metrics()["relinfod_extractions_total"] == extractions > 0
         server.stop()
-        shutil.rmtree(server.store)
+        server.delete_store()
         state = server.state
 
 

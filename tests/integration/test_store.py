@@ -1,7 +1,7 @@
 """The store is a bounded cache: whatever happens to it, answers stay right."""
 
+import functools
 import os
-import shutil
 
 import pytest
 
@@ -16,13 +16,14 @@ def copies(module):
     return Copies(module(), 40)
 
 
+@pytest.fixture
+def serve(serve):
+    """The search index would compete for the store."""
+    return functools.partial(serve, "--disable-search")
+
+
 def entries(server):
     return [path for path in server.store.rglob("*") if path.is_file()]
-
-
-def modules_in(server):
-    """Without the search index, which is plain and comes when it is ready."""
-    return list(server.store.rglob("*.zst"))
 
 
 def extractions(server):
@@ -56,9 +57,9 @@ def test_a_file_larger_than_the_whole_store_is_served(serve, copies, tmp_path):
 
 def test_a_deleted_store_is_refilled_with_neighbours(serve, copies, tmp_path):
     server = serve(copies.pack(tmp_path / "a.tar.xz"))
-    shutil.rmtree(server.store)
+    server.delete_store()
     copies.check(server, 20)
-    wait_until(lambda: len(modules_in(server)) == copies.count, "the neighbours")
+    wait_until(lambda: len(entries(server)) == copies.count, "the neighbours")
     copies.check(server, 0)
     copies.check(server, 39)
     assert extractions(server) == 1
@@ -106,7 +107,7 @@ DAMAGE = {
 def test_a_damaged_entry_is_made_again(serve, module, tmp_path, damage, coding):
     copies = Copies(module(), 2)
     server = serve(copies.pack(tmp_path / "a.tar"))
-    first, second = modules_in(server)
+    first, second = entries(server)
     for path, other in [(first, second.read_bytes()), (second, first.read_bytes())]:
         DAMAGE[damage](path, other)
     copies.check(server, 0, coding)

@@ -4,6 +4,7 @@ import http.client
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import time
@@ -113,9 +114,12 @@ class Server:
         return {name: float(value) for name, value in pairs}
 
     def wait_for_scans(self, count):
+        """Also for the search index, so that nothing works behind a test's back."""
+
         def done():
             status = self.api("/status")
-            return status["scans_completed"] >= count and not status["scanning"]
+            busy = status["scanning"] or status["background_jobs"]
+            return status["scans_completed"] >= count and not busy
 
         wait_until(done, f"scan {count}")
 
@@ -123,6 +127,11 @@ class Server:
         count = self.api("/status")["scans_completed"]
         self.process.send_signal(signal.SIGUSR1)
         self.wait_for_scans(count + 1)
+
+    def delete_store(self):
+        """In one step, as the server may be adding to it."""
+        gone = self.store.rename(self.state / "deleted")
+        shutil.rmtree(gone, ignore_errors=True)
 
     def workers(self):
         """The process ids of its workers."""

@@ -1,7 +1,6 @@
 """Holds a server's work at a known point, so that a test need not race with it."""
 
 import os
-import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -21,7 +20,7 @@ def stalled_fetch(server, build_id):
     path = f"/buildid/{build_id}/debuginfo"
     # Starts the worker that the second request will get, and leaves no job running in it.
     server.fetch(f"/linked{path}?base=0x1000")
-    shutil.rmtree(server.store)
+    server.delete_store()
     extractions = server.metrics()["relinfod_extractions_total"]
     workers = server.workers()
     signal_all(workers, signal.SIGSTOP)
