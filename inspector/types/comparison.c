@@ -145,7 +145,8 @@ static struct difference compare_parts(const struct type_part *from, const struc
 	bool differs[ASPECT_COUNT] = {
 		[ASPECT_TYPE] = !spelled_alike(from->type ?: "", to->type ?: ""),
 		/* The storage of a bit field changes as it moves. */
-		[ASPECT_SIZE] = !(a->bit_size && b->bit_size) && a->size != b->size,
+		[ASPECT_SIZE] =
+			!(a->bit_size && b->bit_size) && a->sized && b->sized && a->size != b->size,
 		[ASPECT_BIT_SIZE] = a->bit_size != b->bit_size,
 		[ASPECT_OFFSET] = a->placed != b->placed ||
 				  8 * from->base + a->bit_offset != 8 * to->base + b->bit_offset,

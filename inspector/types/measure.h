@@ -4,7 +4,7 @@
 #include "inspector/dwarf/peel.h"
 #include "inspector/types/index.h"
 
-/* Void, a function, or a type that the file only declares. */
+/* Void, a function, an array's descriptor, or a type that the file only declares. */
 #define SIZE_UNKNOWN UINT64_MAX
 
 /* Peels qualifiers and typedefs, and goes on to the definition if the file has one. */

@@ -2,8 +2,9 @@
 
 import pytest
 
+from tests.support.handmade_dwarf import assemble, die
 from tests.support.modules import section_of
-from tests.support.programs import run
+from tests.support.programs import relinfo, run
 from tests.support.symbolizer import (
     FIXTURES, SOURCES, assert_agrees_with_llvm, build_driver, clang, code_addresses,
     compile_objects, functions_named, link, link_at, marked, places, return_offset, symbolize,
@@ -148,6 +149,13 @@ def test_a_unit_that_cannot_be_read_is_reported_for_the_addresses_of_no_other(tm
     whole, lost = symbolize(path, [functions_named(path, n)[0][0] for n in ("give_up", "halt")])
     assert "warning" not in whole
     assert places(lost) == [("halt", None, None)] and "is damaged: unit 2" in lost["warning"]
+
+
+def test_a_long_list_of_empty_ranges_is_not_read_for_every_function(tmp_path):
+    ranges = ".section .debug_ranges\n.fill 4000, 8, 1\n.quad 0, 0"
+    path = assemble(tmp_path / "shared.o", [die("code", "f", 0)] * 2000, more=ranges)
+    assert "absurdly many address ranges" in symbolize(path, [0])[0]["warning"]
+    assert "absurdly many address ranges" in relinfo("dwarf", path, check=False).stderr
 
 
 def test_absurdly_deep_inlining_ends_in_a_warning(tmp_path):

@@ -56,6 +56,14 @@ def test_the_compilers_spelling_of_integers_is_no_difference(tmp_path):
     assert ask("diff", versions()[0], from_gcc, "steady")["identical"]
 
 
+def test_a_class_that_one_side_only_declares_has_not_changed_its_size(tmp_path):
+    source = "struct keyed { virtual void f(); }; struct s { keyed k; } s;"
+    declared = object_of(tmp_path / "a.o", source, "clang-19", "-xc++")
+    defined = object_of(tmp_path / "b.o", source, "clang-19", "-xc++", "-fstandalone-debug")
+    assert [ask("type", file, "s")["members"][0]["size"] for file in (declared, defined)] == [0, 8]
+    assert ask("diff", declared, defined, "s")["identical"]
+
+
 def test_all_types_that_differ():
     items = ask("diff", *versions())["items"]
     assert [(item["name"], item["status"]) for item in items] == [

@@ -208,6 +208,13 @@ def test_the_bounds_of_a_fortran_array(bounds, count, tmp_path):
     assert (member["dimensions"], member["size"]) == ([count], 4 * count)
 
 
+def test_the_descriptor_of_an_allocatable_array_is_no_hole(tmp_path):
+    array = die("descriptor", "b", 0, label="a", children=[die("up to", 1)])
+    dies = [holder("a"), array, die("base", "real", 4, label="b")]
+    answer = ask("type", assemble(tmp_path / "array.o", dies, FORTRAN), "s")
+    assert (answer["holes"], answer["padding"]) == ([], 0)
+
+
 @pytest.mark.parametrize("at_zero, names", [("", ["kept"]), ("*(.percpu)", ["first", "kept"])])
 def test_discarded_variables_are_not_taken_for_what_is_at_address_0(at_zero, names, tmp_path):
     source = "".join(
