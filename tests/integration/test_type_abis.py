@@ -11,7 +11,7 @@ from tests.support.targets import CLANG, GCC
 EVERYDAY = ["arm", "hexagon", "i386", "mips-o32-big", "ppc-big", "s390x", "sparc", "x86_64"]
 COMPILERS = [
     *(pytest.param(CLANG[name][1].compiler, id=f"clang-{name}") for name in EVERYDAY),
-    *(pytest.param(toolchain.compiler, id=f"gcc-{name}", marks=pytest.mark.slow)
+    *(pytest.param((*toolchain.compiler, "-fno-pic"), id=f"gcc-{name}", marks=pytest.mark.slow)
       for name, (_, toolchain) in GCC.items()),
 ]
 
