@@ -110,6 +110,13 @@ def test_only_what_the_dwarf_names_is_served(server, program, path):
     assert status(server, program, path) == 404
 
 
+@pytest.mark.parametrize("name, served", [("main.c", True), ("unused.c", False)])
+def test_the_api_says_whether_a_source_is_served(server, program, name, served):
+    route = f"/buildid/{program.build_id}/source"
+    assert server.api(f"{route}?path={TOP}/src/{name}") == {"served": served}
+    assert server.get(f"/api/v1{route}").status == 400
+
+
 def test_gdb_lists_a_served_source(server, program, tmp_path):
     run("strip", program.path, "-o", tmp_path / "stripped")
     assert "the mark" in gdb("list main", file=tmp_path / "stripped", url=server.url).stdout
