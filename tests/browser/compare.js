@@ -27,4 +27,6 @@ flow("the types that differ are listed, and lead to their comparison", async () 
 flow("a file does not differ from itself", async () => {
   await open(`/compare?from=${world.old}&to=${world.old}`);
   await see(".state", ["No type differs"]);
+  await open(`/compare?from=${world.old}&to=${world.old}&type=struct/widget&show=differences`);
+  await see(".state", ["No member differs in that way"]);
 });

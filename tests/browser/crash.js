@@ -20,7 +20,7 @@ flow("an oops is decoded with its inlined frames, and its URL can be shared", as
   await see(".frame", new RegExp(`^touch inlined \\S+:${store}\nwidget_poke \\S+:${call}$`));
   assert.equal(await page.getByLabel("Kernel log").inputValue(), LOG);
   assert.match(await copied("Copy as text"), /touch at \S+widget\.c:\d+ \(inlined\)/);
-  await page.locator(".frame .place").first().click();
+  await page.locator(".frame").first().getByRole("link").click();
   await see(".source [aria-current]", /volatile char/);
 });
 

@@ -2,14 +2,20 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import http from "node:http";
-import { downloaded, flow, follow, open, page, press, see, WIDGET, world } from "./harness.js";
+import {
+  downloaded, flow, follow, leave, open, page, press, see, WIDGET, world,
+} from "./harness.js";
 
 flow("no view is wider than a phone", async () => {
   await page.setViewportSize({ width: 360, height: 700 });
-  const file = `/buildid/${world.old}`;
+  const file = `/buildid/${world.old}/`;
   const pair = `/compare?from=${world.old}&to=${world.new}`;
-  const routes = ["/", "/files", "/crash", WIDGET, file, `${file}/sframe`, `${file}/functions`];
-  for (const route of [...routes, pair, `${pair}&type=struct/widget`]) {
+  const parts = ["", "types", "functions", "functions/widget_poke", "units", "sections", "sframe"];
+  for (const route of [
+    ...["/", "/files", "/problems", "/search?q=widget", "/crash", "/compare", WIDGET],
+    ...[...parts, "btf-ids", "source?path=/usr/src/debug/widget/widget.c"].map((p) => file + p),
+    ...[pair, `${pair}&type=struct/widget`],
+  ]) {
     await open(route);
     const excess = await page.$eval("html", (root) => root.scrollWidth - root.clientWidth);
     assert.ok(excess <= 0, `${route} is ${excess} pixels too wide`);
@@ -35,7 +41,7 @@ flow("it works behind a proxy, under a path prefix", async () => {
     const onward = http.request(target, { method, headers, agent: false }, (answer) =>
       answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
     );
-    request.pipe(onward);
+    request.pipe(onward.on("error", () => response.destroy()));
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   try {
@@ -45,6 +51,7 @@ flow("it works behind a proxy, under a path prefix", async () => {
     await open(WIDGET, url);
     assert.equal(JSON.parse(await downloaded("Download JSON")).size, 80);
   } finally {
+    await leave();
     proxy.close().closeAllConnections();
   }
 });

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { downloaded, flow, follow, open, page, press, see, world } from "./harness.js";
+import {
+  downloaded, flow, follow, intercept, keys, open, page, press, ROWS, see, settled, world,
+} from "./harness.js";
 
 const FILE = `/buildid/${world.old}`;
-const ROWS = ".list-body .list-row";
 
 flow("a file's overview has its identity, relocations and DWARF", async () => {
   await open(FILE);
@@ -38,18 +39,40 @@ flow("the tabs list sections, units, variables and functions", async () => {
 flow("a list of 50,000 functions keeps few rows in the document", async () => {
   await open(`/buildid/${world.many}/functions`);
   await see(".tally", ["50,000 functions"]);
-  await page.keyboard.press("f");
-  for (const key of ["ArrowDown", "End"]) await page.keyboard.press(key);
+  await keys("f", "ArrowDown", "End");
   await see(":focus", ["f49999"]);
   assert.ok((await page.locator(ROWS).count()) < 150);
   await page.getByLabel("Filter functions").fill("f3141");
   await see(".tally", ["10 of 50,000 functions"]);
   await press("Name");
   await press("Name");
-  await open(new URL(page.url()).hash.slice(1));
+  await page.reload();
+  await settled();
   await see(`${ROWS}:first-child > :first-child`, ["f31419"]);
   await page.getByLabel("Filter functions").fill("zzz");
   await see(".state", ["No functions match"]);
+});
+
+flow("Tab passes through one row of a list, and then leaves it", async () => {
+  await open(`${FILE}/types`);
+  await keys("f", "ArrowDown", "ArrowDown");
+  await see(`${ROWS}:nth-child(2) :focus`, /./);
+  await keys("Shift+Tab");
+  await see(":focus", ["Units"]);
+});
+
+flow("a list whose rest does not come says so, also when filtered", async () => {
+  await intercept("**/functions?cursor=*", (route) => route.abort());
+  await open(`/buildid/${world.many}/functions`);
+  await see("[role=alert] h2", ["No connection"]);
+  await page.getByLabel("Filter functions").fill("f00007");
+  await see(".tally", ["1 of 500 functions; the rest did not come"]);
+}, { refusal: /ERR_FAILED/ });
+
+flow("a type whose name starts like a keyword stays whole", async () => {
+  await open(`/buildid/${world.odd}/functions/odd_address`);
+  await follow("voidp");
+  await see("h1", ["typedef voidp"]);
 });
 
 flow("SFrame has coverage, sortable functions, rows and a chart", async () => {
@@ -61,6 +84,7 @@ flow("SFrame has coverage, sortable functions, rows and a chart", async () => {
   await press("Frame");
   await see(`${ROWS} a`, ["shallow", "deep"]);
   await follow("shallow");
+  await see(`${ROWS} [aria-current]`, ["shallow"]);
   await see(".card:has(.stack-chart) tbody td:nth-child(2)", ["sp+8", "sp+16", "sp+8"]);
   const heights = await page.$$eval(".step", (steps) => steps.map((step) => step.offsetHeight));
   assert.deepEqual(heights.map((height) => Math.round((16 * height) / heights[1])), [8, 16, 8]);

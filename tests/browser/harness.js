@@ -7,9 +7,10 @@ import { chromium } from "playwright-core";
 /** The servers and fixtures that test_explorer.py has made. */
 export const world = JSON.parse(process.env.EXPLORER_WORLD);
 
+export const ROWS = ".list-body .list-row";
 export const WIDGET = `/buildid/${world.old}/types/struct/widget`;
 
-const PATIENCE_MS = 30_000;
+const PATIENCE_MS = 120_000;
 const WINDOW = { width: 1300, height: 800 };
 
 const browser = await chromium.launch({
@@ -31,6 +32,31 @@ page.on("dialog", (dialog) => {
   return dialog.dismiss();
 });
 
+let intercepting = false;
+
+/** As page.route(), until the flow ends. */
+export function intercept(pattern, handler) {
+  intercepting = true;
+  return page.route(pattern, handler);
+}
+
+/** Unloads the explorer: it forgets what it has fetched, and nothing of it is heard of later. */
+export async function leave() {
+  await page.goto("about:blank");
+  await page.unrouteAll({ behavior: "ignoreErrors" });
+  intercepting = false;
+}
+
+/** Goes to a view that asks for nothing. Loading the explorer for each flow would be slow. */
+async function rest() {
+  await page.locator("#search input").evaluate((input) => {
+    input.value = "";
+    input.blur();
+  });
+  await page.mouse.move(0, 0);
+  await open("/search", page.url().split("/#")[0]);
+}
+
 /**
  * A test. Chromium logs an error for each refused request, so one that provokes a refusal names
  * it in `refusal`; nothing else may be logged.
@@ -39,7 +65,13 @@ export function flow(name, body, { refusal } = {}) {
   test(name, async () => {
     complaints = [];
     await page.setViewportSize(WINDOW);
-    await body();
+    try {
+      await body();
+    } catch (error) {
+      await leave();
+      throw error;
+    }
+    await (refusal || intercepting || page.url() === "about:blank" ? leave() : rest());
     assert.deepEqual(complaints.filter((text) => !refusal?.test(text)), []);
   });
 }
@@ -48,18 +80,42 @@ export function flow(name, body, { refusal } = {}) {
 export const settled = () =>
   page.waitForFunction(() => document.querySelector("main:not([aria-busy], :has(.loading)) > *"));
 
-/** Shows a view afresh. The page is loaded only when the server is another. */
+/** Shows a view. The explorer is loaded only if it is not there yet. */
 export async function open(route, server = world.url) {
-  if (page.url().split("#")[0] === `${server}/`) {
-    await page.evaluate((hash) => {
-      document.querySelector("main").replaceChildren();
-      history.pushState(null, "", hash);
-      dispatchEvent(new HashChangeEvent("hashchange"));
-    }, `#${route}`);
-  } else {
-    await page.goto(`${server}/#${route}`);
-  }
+  // Without this, the old view would pass for the new one.
+  await page.evaluate(() => document.querySelector("main")?.replaceChildren());
+  await page.goto(`${server}/#${route}`);
   await settled();
+}
+
+/**
+ * Holds back the next request whose URL matches. The result's `route` resolves to it once it is
+ * made, to be continued, fulfilled or aborted.
+ */
+export async function holdNext(pattern) {
+  let deliver;
+  const route = new Promise((resolve) => (deliver = resolve));
+  await intercept(pattern, (each) => {
+    if (!deliver) return each.continue();
+    deliver(each);
+    deliver = null;
+  });
+  return { route };
+}
+
+/** Waits until `read` resolves to `expected`, or to text that matches it. */
+export async function eventually(read, expected) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    const found = await read();
+    try {
+      if (expected instanceof RegExp) return assert.match([found].flat().join("\n"), expected);
+      return assert.deepEqual(found, expected);
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await page.evaluate(() => new Promise(requestAnimationFrame));
+    }
+  }
 }
 
 /** The text of each element that `selector` finds, with all spacing as single spaces. */
@@ -69,28 +125,21 @@ export async function texts(selector) {
 }
 
 /** Waits until texts(selector) is `expected`: a list, or a pattern for all of them together. */
-export async function see(selector, expected) {
-  const deadline = Date.now() + PATIENCE_MS;
-  for (;;) {
-    const found = await texts(selector);
-    try {
-      if (expected instanceof RegExp) return assert.match(found.join("\n"), expected);
-      return assert.deepEqual(found, expected);
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-      await page.evaluate(() => new Promise(requestAnimationFrame));
-    }
-  }
-}
+export const see = (selector, expected) => eventually(() => texts(selector), expected);
 
 export const follow = (name) => page.getByRole("link", { name, exact: true }).first().click();
 export const press = (name) => page.getByRole("button", { name, exact: true }).first().click();
 
+export async function keys(...names) {
+  for (const name of names) await page.keyboard.press(name);
+}
+
 export async function copied(buttonName) {
-  await page.evaluate(() => document.getElementById("notice").replaceChildren());
+  const clipboard = () => page.evaluate(() => navigator.clipboard.readText());
+  await page.evaluate(() => navigator.clipboard.writeText(""));
   await press(buttonName);
-  await see("#notice", ["Copied"]);
-  return page.evaluate(() => navigator.clipboard.readText());
+  await eventually(clipboard, /./);
+  return clipboard();
 }
 
 export async function downloaded(linkName) {

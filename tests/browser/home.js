@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { copyFileSync } from "node:fs";
-import { copied, flow, follow, open, page, press, see, world } from "./harness.js";
+import { copied, flow, follow, intercept, open, page, see, world } from "./harness.js";
 
 flow("an empty server says how to add files, and shows them when they come", async () => {
   await open("/", world.empty.url);
@@ -13,7 +13,7 @@ flow("an empty server says how to add files, and shows them when they come", asy
 flow("the home page lists kernels, failures and the line to copy", async () => {
   await open("/");
   await see("main", /1\.0-old x86_64 1 module.*2\.0-new x86_64 1 module/);
-  await see(".card:has-text('Files that failed') tbody tr", /<b>cut\.deb \S+/);
+  await see(".problems li", /<b>cut\.deb \S+/);
   assert.equal(await copied("Copy"), `export DEBUGINFOD_URLS=${world.url}`);
 });
 
@@ -27,20 +27,15 @@ flow("a kernel leads to its modules, and Back returns", async () => {
   await see("h1", ["Files of 2.0-new · x86_64"]);
 });
 
-flow("an unknown page and an unknown build id say so", async () => {
-  await open("/nowhere");
-  await see("[role=alert]", /no page at \/nowhere/);
-  await open("/buildid/00ff00ff");
-  await see("[role=alert]", /Not found.*00ff00ff/);
-}, { refusal: /status of 404/ });
-
-flow("a slow answer shows as loading, and a lost one can be tried again", async () => {
+flow("the home page keeps the focus as it changes, and says when it is out of date", async () => {
   await open("/");
-  const held = new Promise((hold) => page.route("**/api/v1/problems*", hold, { times: 1 }));
-  await page.evaluate(() => (location.hash = "#/problems"));
-  await see("main", ["Loading…"]);
-  await (await held).abort();
-  await see("[role=alert] h2", ["No connection"]);
-  await press("Try again");
-  await see("h1", ["Files that failed"]);
-}, { refusal: /ERR_FAILED/ });
+  await page.getByRole("link", { name: "2.0-new" }).focus();
+  const status = await (await page.request.get(`${world.url}/api/v1/status`)).json();
+  const counts = { ...status.counts, packages: 77 };
+  let answer = { json: { ...status, counts, background_jobs: 1 } };
+  await intercept("**/api/v1/status", (route) => route.fulfill(answer));
+  await see(".figures", /77 packages/);
+  await see("a:focus", ["2.0-new"]);
+  answer = { status: 503, json: { detail: "the index is busy" } };
+  await see(".activity", ["This page is out of date: the index is busy"]);
+}, { refusal: /status of 503/ });

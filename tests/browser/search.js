@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
-import { flow, open, page, see, texts, WIDGET, world } from "./harness.js";
+import { flow, holdNext, keys, open, page, ROWS, see, texts, WIDGET, world } from "./harness.js";
 
 /** From within the old module, whose kernel is then searched first. */
 async function type(text) {
   await open(`/buildid/${world.old}/sections`);
-  await page.keyboard.press("/");
-  await page.keyboard.press("Backspace");
-  await page.keyboard.type(text);
+  await keys("/");
+  // All at once, or the answer to its first letters could pass for the last.
+  await page.keyboard.insertText(text);
 }
 
 for (const [what, text, selector, expected] of [
@@ -14,9 +14,11 @@ for (const [what, text, selector, expected] of [
   ["a member", "legacy", ".row.chosen", ["20 4 int legacy;"]],
   ["a member by its type", "widget->mood", ".row.chosen", ["72 4 enum mood mood;"]],
   ["an offset in a type", "widget+0x2c", ".answer", ["corners[2].y"]],
-  ["an enumerator", "MOOD_CROSS", ".list-body .list-row", ["MOOD_CROSS 18 0x12"]],
+  ["an enumerator", "MOOD_CROSS", ROWS, ["MOOD_CROSS 18 0x12"]],
   ["a function", "widget_poke", ".card h2", ["void widget_poke(struct widget *widget)"]],
   ["a module", "many", "h1", ["many"]],
+  ["a module by its file's name", "odd.ko", "h1", ["odd"]],
+  ["an element of an array", "widget.corners[2].y", ".row.chosen", ["44 4 int y;"]],
   ["a release", "2.0-n", "h1", ["Files of 2.0-new · x86_64"]],
   ["a build id", world.new.slice(0, 10), ".facts", new RegExp(world.new)],
   ["a name that only another kernel has", "inserted", ".crumbs", /2\.0-new/],
@@ -36,6 +38,49 @@ flow("arrow keys move through the suggestions, and Escape closes them", async ()
   await see("[aria-selected=true]", [options[1]]);
   await page.keyboard.press("Escape");
   assert.ok(await page.locator(".suggestions").isHidden());
+  await keys("ArrowDown");
+  await see("[aria-selected=true]", [options[0]]);
+});
+
+flow("Enter is forgotten if more is typed before the answer comes", async () => {
+  await type("widget_id");
+  await see("[role=option] .mono", /^widget_id/);
+  const held = await holdNext("**/api/v1/search?q=point*");
+  await page.locator(":focus").fill("point");
+  await keys("Enter");
+  await held.route;
+  await page.locator(":focus").fill("legacy");
+  await see("[role=option] .mono", /^widget.legacy/);
+  assert.match(page.url(), /sections$/);
+});
+
+flow("an enumerator of an anonymous enum is offered under its own name", async () => {
+  await type("ODD_NAMELESS");
+  await see("[role=option]:first-child .mono", ["ODD_NAMELESS"]);
+  await keys("Enter");
+  await see(ROWS, ["ODD_NAMELESS 3 0x3"]);
+});
+
+flow("a kernel's list of files is searched first, as its files are", async () => {
+  await open("/files?release=2.0-new&arch=x86_64");
+  await page.getByRole("combobox").fill("point");
+  await see("[role=option] > .dim", ["8 B · widget · 2.0-new · x86_64", ""]);
+});
+
+flow("the search box works in a module whose release fits two kernels", async () => {
+  await open(`/buildid/${world.driver}`);
+  await page.getByRole("combobox").fill("start_kernel");
+  await see("[role=option] .mono", /^start_kernel\nstart_kernel/);
+}, { refusal: /status of 409/ });
+
+flow("arrow keys confine the results to one kernel after another", async () => {
+  await open("/search?q=point");
+  await page.getByLabel("Kernel").focus();
+  await keys("ArrowDown");
+  await see("main .hit > .dim", ["8 B · widget · 1.0-old · x86_64"]);
+  await keys("ArrowDown");
+  await see("main .hit > .dim", ["8 B · widget · 2.0-new · x86_64"]);
+  assert.match(page.url(), /release=2\.0-new/);
 });
 
 flow("the last suggestion leads to the results of all kernels", async () => {
@@ -49,7 +94,6 @@ flow("the last suggestion leads to the results of all kernels", async () => {
 flow("a search without results says so", async () => {
   await type("zzzz");
   await see(".suggestions", ["Nothing is named like that."]);
-  await page.keyboard.press("Escape");
 });
 
 flow("typing in the search box leaves the page where it is", async () => {
@@ -60,5 +104,4 @@ flow("typing in the search box leaves the page where it is", async () => {
   await page.keyboard.type("point");
   await see("[role=option] .mono", /point/);
   assert.equal(await page.evaluate(() => scrollY), 250);
-  await page.keyboard.press("Escape");
 });

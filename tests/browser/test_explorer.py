@@ -6,6 +6,7 @@ import shutil
 import pytest
 from elftools.elf.elffile import ELFFile
 
+from tests.support.kernels import Workshop, debug_files
 from tests.support.modules import build_id_of
 from tests.support.packages import make_deb
 from tests.support.programs import TOP, run
@@ -40,6 +41,12 @@ def build_widget(folder, release, *flags):
     return module
 
 
+def build_odd(folder):
+    compiled = folder / "odd.o"
+    run("clang-19", "--target=x86_64-linux-gnu", "-g", "-c", FIXTURES / "odd.c", "-o", compiled)
+    return link(folder / "odd.ko", compiled)
+
+
 def build_many_functions(folder):
     """The assembler writes DWARF for 50,000 functions far sooner than a compiler."""
     names = (f"f{number:05}" for number in range(50_000))
@@ -58,20 +65,28 @@ def symbol_size(path, name):
 def world(serve, tmp_path):
     """What harness.js describes as `world`."""
     old, new = build_widget(tmp_path, "1.0-old"), build_widget(tmp_path, "2.0-new", "-DNEXT")
-    many = build_many_functions(tmp_path)
+    many, odd = build_many_functions(tmp_path), build_odd(tmp_path)
+    workshop = Workshop(tmp_path / "workshop")
+    rebuilt = [workshop.vmlinux("3.0-rebuilt", build) for build in (1, 2)]
+    driver = workshop.driver("3.0-rebuilt", "driver")
     served, later, tokens = tmp_path / "served", tmp_path / "later", tmp_path / "tokens"
     package = make_deb(served / "widget-dbg.deb", {
         "/usr/lib/debug/lib/modules/1.0-old/widget.ko": old,
         "/usr/lib/debug/lib/modules/2.0-new/widget.ko": new,
         "/usr/src/debug/widget/widget.c": FIXTURES / "widget.c",
     })
-    shutil.copy(many, served)
+    for file in many, odd:
+        shutil.copy(file, served)
+    for number, file in enumerate([*rebuilt, driver]):
+        make_deb(served / f"rebuilt-{number}.deb", debug_files(file))
     (served / "<b>cut.deb").write_bytes(package.read_bytes()[:900])
     later.mkdir()
     tokens.write_text(f"read {TOKEN}\n")
 
     server, empty = serve(served), serve(later)
     guarded = serve("--require-token", "--token-file", tokens, package, wait=False)
+    bearer = {"Authorization": f"Bearer {TOKEN}"}
+    wait_until(lambda: guarded.get("/api/v1/status", bearer).json()["scans_completed"], "a scan")
     wait_until(lambda: server.api("/search?q=widget")["complete"], "the search index")
     return {
         "url": server.url,
@@ -82,6 +97,9 @@ def world(serve, tmp_path):
         "old": build_id_of(old),
         "new": build_id_of(new),
         "many": build_id_of(many),
+        "odd": build_id_of(odd),
+        "rebuilt": [kernel.build_id for kernel in rebuilt],
+        "driver": driver.build_id,
         "pokeSize": symbol_size(old, "widget_poke"),
     }
 

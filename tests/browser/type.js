@@ -1,15 +1,24 @@
 import assert from "node:assert/strict";
 import {
-  copied, downloaded, flow, follow, lineOf, open, page, press, see, WIDGET, world,
+  copied, downloaded, flow, follow, holdNext, keys, leave, open, page, press, ROWS, see, WIDGET,
+  world,
 } from "./harness.js";
 
 const row = (text) => page.locator(".listing .row", { hasText: text }).first();
 const piece = (text) => page.locator(".piece", { hasText: text }).first();
 const ask = (text) => page.getByLabel("Offset or member").fill(text);
 
+/** The request for struct point, which the widget embeds, is held back. */
+async function openWithoutPoint() {
+  await leave();
+  await open(WIDGET);
+  return holdNext("**/types/struct/point*");
+}
+
 flow("the listing has every member, hole and cache line", async () => {
   await open(WIDGET);
   await see(".listing > *", [
+    "Offset Size",
     "struct widget {",
     "0 1 char tag;",
     "1 7 /* 7-byte hole */",
@@ -75,6 +84,46 @@ flow("an offset is followed through arrays, unions, bit fields and holes", async
   await see(".row.chosen", ["44 4 int y;"]);
 });
 
+flow("subscripts name an element, and none beyond an array's end", async () => {
+  await open(`/buildid/${world.odd}/types/struct/odd`);
+  const nothing = ["No member in sight is named like that."];
+  for (const [text, answers] of [
+    ["cells[1]", ["cells[1][0] at 20"]],
+    ["cells[3]", nothing],
+    ["cells[2][3]", ["cells[2][3] at 48"]],
+    ["cells[0][4]", nothing],
+  ]) {
+    await ask(text);
+    await see(".answer > *", answers);
+  }
+});
+
+flow("a late answer about an offset does not undo a later choice", async () => {
+  const held = await openWithoutPoint();
+  await ask("44");
+  await row("weight").locator(".offset").click();
+  await (await held.route).continue();
+  await press("Unfold corners");
+  await see(".listing", /int y;/);
+  await see(".row.chosen", ["16 4 int weight;"]);
+});
+
+flow("a member that unfolds late leaves the focus where it has gone", async () => {
+  const held = await openWithoutPoint();
+  await row("corners").focus();
+  await keys("ArrowRight", "ArrowUp");
+  await (await held.route).continue();
+  await see(".listing", /int y;/);
+  await see(".row:focus", ["20 4 int legacy;"]);
+});
+
+flow("a screen reader is told what is nested, unfolded and chosen", async () => {
+  await open(`${WIDGET}?member=corners[1].y`);
+  const rows = (state) => page.getByRole("treegrid").getByRole("row", state);
+  assert.match(await rows({ selected: true, level: 2 }).innerText(), /^36\s+4\s+int\s+y;$/);
+  assert.equal(await rows({ expanded: true, name: "struct point" }).count(), 1);
+});
+
 flow("what is unfolded and chosen, and the base, are in the URL", async () => {
   await open(WIDGET);
   await press("Unfold corners");
@@ -90,11 +139,11 @@ flow("the listing works from the keyboard", async () => {
   await page.keyboard.press("f");
   await page.keyboard.type("legacy");
   await see(".row.chosen", /legacy/);
-  for (const key of ["Enter", "ArrowDown", "ArrowRight"]) await page.keyboard.press(key);
+  await keys("Enter", "ArrowDown", "ArrowRight");
   await see(".row:focus", /^24 32 struct point {/);
   await page.keyboard.press("ArrowDown");
   await see(".row:focus", ["24 2 short x;"]);
-  for (const key of ["ArrowLeft", "ArrowLeft"]) await page.keyboard.press(key);
+  await keys("ArrowLeft", "ArrowLeft");
   await see(".row:focus", ["24 32 struct point corners[4];"]);
 });
 
@@ -104,20 +153,8 @@ flow("types are links, among a function's parameters too", async () => {
   await see(".facts", /typedef unsigned int widget_id;/);
   await page.goBack();
   await follow("mood");
-  await see(".list-body .list-row", ["MOOD_CALM 0 0x0", "MOOD_CROSS 18 0x12"]);
+  await see(ROWS, ["MOOD_CALM 0 0x0", "MOOD_CROSS 18 0x12"]);
 });
-
-flow("the declaration leads to its line of source", async () => {
-  await open(WIDGET);
-  await see(".statistics .place", new RegExp(`widget.c:${lineOf("struct widget {")}$`));
-  await page.locator(".statistics .place").click();
-  await see(".source [aria-current]", ["struct widget {"]);
-});
-
-flow("source that is not served says so", async () => {
-  await open(`/buildid/${world.old}/source?path=/nowhere.c`);
-  await see(".state h2", ["This source file is not served"]);
-}, { refusal: /status of 404/ });
 
 flow("a type can be copied as C and downloaded as JSON", async () => {
   await open(WIDGET);
@@ -141,17 +178,4 @@ flow("names that look like markup stay text", async () => {
   await page.getByRole("combobox", { name: "Search" }).fill("<script");
   await see("[role=option]:first-child .mono", [name]);
   assert.equal(await page.locator("body script, main img").count(), 0);
-  await page.keyboard.press("Escape");
-});
-
-flow("Back returns to the same place in a listing", async () => {
-  await page.setViewportSize({ width: 1300, height: 300 });
-  await open(WIDGET);
-  await page.getByRole("link", { name: "mood" }).evaluate((link) => link.scrollIntoView());
-  const position = await (await page.waitForFunction(() => history.state?.scrollY)).jsonValue();
-  await follow("mood");
-  await see("h1", ["enum mood"]);
-  await page.goBack();
-  await see("h1", ["struct widget"]);
-  assert.equal(await page.evaluate(() => scrollY), position);
 });

@@ -1,9 +1,8 @@
 /** The server, as seen through its public routes. */
+import { stored } from "./storage.js";
 
 /** Where the server is, with any path prefix that a proxy adds. */
 export const serverUrl = new URL("../../", import.meta.url);
-
-const TOKEN_KEY = `relinfod token ${serverUrl.pathname}`;
 
 /** @typedef {Record<string, string | number | null | undefined>} Query */
 
@@ -21,19 +20,15 @@ export class ApiError extends Error {
   }
 }
 
+/**
+ * @param {unknown} error
+ * @param {number} status
+ * @returns {error is ApiError}
+ */
+export const isRefusal = (error, status) => error instanceof ApiError && error.status === status;
+
 /** The token lasts as long as the tab, and never enters a URL. */
-export const token = {
-  get() {
-    try {
-      return sessionStorage.getItem(TOKEN_KEY);
-    } catch {
-      return null; // The browser denies this site storage.
-    }
-  },
-  /** @param {string} value */
-  set: (value) => sessionStorage.setItem(TOKEN_KEY, value),
-  forget: () => sessionStorage.removeItem(TOKEN_KEY),
-};
+export const token = stored("sessionStorage", `relinfod token ${serverUrl.pathname}`);
 
 /**
  * "?a=1&b=2" or nothing. Empty values are left out.
@@ -54,6 +49,18 @@ export function queryString(query) {
 export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));
 
 /**
+ * A proxy's refusal may have any body, and HTTP/2 has no status text.
+ * @param {Response} response
+ */
+async function refusalOf(response) {
+  const { status, statusText, headers } = response;
+  const type = headers.get("Content-Type") ?? "";
+  const problem = type.includes("json") ? await response.json().catch(() => null) : null;
+  const detail = type.startsWith("text/plain") ? await response.text() : problem?.detail;
+  return new ApiError(status, (detail || `HTTP ${status} ${statusText}`).trim(), problem ?? {});
+}
+
+/**
  * Resolves to a successful response, or throws an ApiError.
  * @param {string} route from the top of the server, without a leading slash
  * @param {RequestInit} [options]
@@ -67,13 +74,7 @@ export async function request(route, options = {}) {
     throw new ApiError(0, "The server did not answer. It may be restarting.");
   });
   if (response.ok) return response;
-  const type = response.headers.get("Content-Type") ?? "";
-  if (type.includes("json")) {
-    const problem = await response.json();
-    throw new ApiError(response.status, problem.detail ?? response.statusText, problem);
-  }
-  const detail = type.startsWith("text/plain") ? await response.text() : response.statusText;
-  throw new ApiError(response.status, detail.trim());
+  throw await refusalOf(response);
 }
 
 /**

@@ -81,6 +81,16 @@ export const div = (className, ...children) => h("div", { class: className }, ch
  */
 export const link = (href, ...children) => h("a", { href }, children);
 
+/** @param {EventTarget | null} target */
+export const isField = (target) =>
+  target instanceof Element && target.matches("input, textarea, select");
+
+/** Browsers give such clicks and keys meanings of their own. @param {UIEvent} event */
+export function isModified(event) {
+  const { altKey, ctrlKey, metaKey } = /** @type {KeyboardEvent} */ (event);
+  return altKey || ctrlKey || metaKey;
+}
+
 /**
  * `text`, with the first occurrence of `part` marked.
  * @param {string} text

@@ -18,6 +18,10 @@ export const nameOf = (file) => file.name ?? shortId(file.build_id);
 /** @param {{release: string | null, arch: string}} file */
 export const buildOf = ({ release, arch }) => (release ? `${release} · ${arch}` : arch);
 
+/** Rebuilt kernels differ only in their build ids. @param {import("./shapes.js").Kernel} kernel */
+export const kernelName = (kernel) =>
+  buildOf(kernel) + (kernel.build_id ? ` · ${shortId(kernel.build_id)}` : "");
+
 /**
  * The parameters that name a file's kernel; none if it has no kernel.
  * @param {File} file

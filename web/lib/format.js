@@ -55,6 +55,12 @@ export function shortPath(path) {
 }
 
 /**
+ * @param {string} path
+ * @param {number | null} [line]
+ */
+export const sourcePlace = (path, line) => shortPath(path) + (line ? `:${line}` : "");
+
+/**
  * Where code or data lies: its address, or in a module its section and offset.
  * @param {{address: string | null, section: string | null, offset: number | null}} item
  */

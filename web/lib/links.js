@@ -42,3 +42,6 @@ export const searchUrl = (query) => `#/search${queryString(query)}`;
 
 /** @param {Query} query */
 export const compareUrl = (query) => `#/compare${queryString(query)}`;
+
+/** @param {Query} query */
+export const crashUrl = (query) => `#/crash${queryString(query)}`;

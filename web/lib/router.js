@@ -1,6 +1,6 @@
 /** Shows the view that the URL's fragment names. */
 import { queryString } from "./api.js";
-import { fill } from "./dom.js";
+import { fill, isField } from "./dom.js";
 
 /**
  * One showing of a view.
@@ -8,12 +8,21 @@ import { fill } from "./dom.js";
  * @property {Record<string, string>} params from the route's pattern
  * @property {Record<string, string | undefined>} query
  * @property {AbortSignal} signal aborted when the user moves on
- * @property {(changes: import("./api.js").Query) => void} amend records the view's state in the
- *   URL, without adding to the history
+ * @property {(changes: Query) => string} urlWith this view's URL, with another query
+ * @property {(changes: Query) => void} amend records the view's state in the URL, without adding
+ *   to the history
+ * @property {Record<string, any>} memory is given again when Back or Forward returns here
  * @property {(action: () => void) => void} whenShown runs once the view is in the document
  */
-/** @typedef {{title: string, content: import("./dom.js").Child}} Page */
+/**
+ * @typedef {object} Page
+ * @property {string} title
+ * @property {import("./dom.js").Child} content
+ * @property {Query} [scope] the kernel that it belongs to
+ * @property {HTMLElement | null} [focus] where typing should go
+ */
 /** @typedef {(visit: Visit) => Promise<Page>} View */
+/** @typedef {import("./api.js").Query} Query */
 
 const LOADING_DELAY_MS = 150;
 
@@ -36,14 +45,16 @@ function match(pattern, path) {
 
 export class Router {
   #leaving = new AbortController();
+  /** @type {Map<number, Visit["memory"]>} by the key in a history entry's state */
+  #memories = new Map();
 
   /**
    * @param {HTMLElement} outlet
    * @param {Record<string, View>} routes
    * @param {object} hooks
    * @param {() => Node} hooks.loading
-   * @param {(error: unknown) => Page} hooks.failed
-   * @param {(visit: Visit) => void} hooks.arrived
+   * @param {(error: unknown, visit: Visit) => Page} hooks.failed
+   * @param {(page: Page) => void} hooks.shown
    */
   constructor(outlet, routes, hooks) {
     this.outlet = outlet;
@@ -52,9 +63,13 @@ export class Router {
     // Views arrive later than the browser would restore the position.
     history.scrollRestoration = "manual";
     addEventListener("hashchange", () => this.show());
-    addEventListener("scrollend", () => {
-      if (!outlet.ariaBusy) history.replaceState({ scrollY }, "");
-    });
+  }
+
+  #memory() {
+    if (!history.state?.key) history.replaceState({ key: Math.random() }, "");
+    const memory = this.#memories.get(history.state.key) ?? {};
+    this.#memories.set(history.state.key, memory);
+    return memory;
   }
 
   /**
@@ -66,17 +81,38 @@ export class Router {
       const params = match(pattern, path);
       if (!params) continue;
       visit.params = params;
-      this.hooks.arrived(visit);
       return view(visit);
     }
     throw new Error(`The explorer has no page at ${path}.`);
   }
 
+  /**
+   * @param {Page} page
+   * @param {Visit} visit
+   * @param {(() => void)[]} actions
+   */
+  #present(page, { memory, signal }, actions) {
+    const { outlet } = this;
+    document.title = page.title ? `${page.title} · relinfod` : "relinfod";
+    fill(outlet, page.content);
+    outlet.ariaBusy = null;
+    this.hooks.shown(page);
+    if (!isField(document.activeElement)) (page.focus ?? outlet).focus({ preventScroll: true });
+    // The old height keeps the reader's place while parts of the page are still on their way.
+    outlet.style.minHeight = memory.scrollY ? `${memory.height}px` : "";
+    scrollTo(0, 0);
+    for (const action of actions) action();
+    if ("scrollY" in memory) scrollTo(0, memory.scrollY);
+    signal.addEventListener("abort", () => {
+      Object.assign(memory, { scrollY, height: outlet.offsetHeight });
+    });
+  }
+
   async show() {
     this.#leaving.abort();
     const { signal } = (this.#leaving = new AbortController());
-    const [path, ...search] = location.hash.slice(1).split("?");
-    const position = history.state?.scrollY;
+    let address = location.hash;
+    const [path, ...search] = address.slice(1).split("?");
     /** @type {(() => void)[]} */
     const actions = [];
     /** @type {Visit} */
@@ -84,11 +120,15 @@ export class Router {
       params: {},
       query: Object.fromEntries(new URLSearchParams(search.join("?"))),
       signal,
+      urlWith: (changes) => `#${path}${queryString({ ...visit.query, ...changes })}`,
       amend(changes) {
-        if (signal.aborted) return;
+        // The address changes a moment before the event that says so.
+        if (signal.aborted || location.hash !== address) return;
         Object.assign(visit.query, changes);
-        history.replaceState(history.state, "", `#${path}${queryString(visit.query)}`);
+        history.replaceState(history.state, "", visit.urlWith({}));
+        address = location.hash;
       },
+      memory: this.#memory(),
       whenShown: (action) => actions.push(action),
     };
 
@@ -97,17 +137,9 @@ export class Router {
     const timer = setTimeout(showLoading, LOADING_DELAY_MS);
     const page = await this.#render(path, visit).catch((error) => {
       actions.length = 0;
-      return signal.aborted ? null : this.hooks.failed(error);
+      return this.hooks.failed(error, visit);
     });
     clearTimeout(timer);
-    if (!page || signal.aborted) return;
-
-    document.title = page.title ? `${page.title} · relinfod` : "relinfod";
-    fill(this.outlet, page.content);
-    this.outlet.ariaBusy = null;
-    if (document.activeElement === document.body) this.outlet.focus({ preventScroll: true });
-    scrollTo(0, 0);
-    for (const action of actions) action();
-    if (position) scrollTo(0, position);
+    if (!signal.aborted) this.#present(page, visit, actions);
   }
 }

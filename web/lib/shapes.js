@@ -8,24 +8,22 @@
  *   relocations: {resolved: number, kept: number, unsupported: number},
  *   debuginfo: Origin & {dwarf: boolean} | null, executable: Origin & {signed: boolean} | null,
  * }} File
- * @typedef {{
- *   release: string, arch: string, build_id: string | null, path: string | null, modules: number,
- * }} Kernel
+ * @typedef {{release: string, arch: string, build_id: string | null, modules: number}} Kernel
  * @typedef {{path: string, member: string | null, reason: string}} ScanProblem
  * @typedef {{
- *   version: string, scanning: boolean, scans_completed: number, background_jobs: number,
+ *   version: string, scanning: boolean, background_jobs: number,
  *   scan: {files_total: number, files_done: number, bytes_total: number, bytes_done: number},
- *   counts: {packages: number, loose_files: number, elf_files: number, problems: number},
+ *   counts: {packages: number, elf_files: number, problems: number},
  *   store: {bytes: number, limit: number},
  * }} Status
  * @typedef {{
  *   index: number, name: string, type: string, flags: string[], address: string | null,
- *   size: number, alignment: number,
+ *   size: number,
  * }} Section
  * @typedef {{
  *   kind: string, name: string, match: string, build_id: string, file: string | null,
  *   release: string | null, arch: string, id?: string, size?: number,
- *   parent?: {kind: string, name: string, id: string},
+ *   parent?: {kind: string, name: string | null, id: string},
  * }} Hit
  *
  * @typedef {{build_id: string, kind: string, name: string | null, id: string}} TypeRef

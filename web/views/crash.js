@@ -1,17 +1,16 @@
 /** A pasted kernel log, with the source lines of its traces. The log travels in the URL. */
-import { ApiError, apiRoute, getAll, path, queryString, request } from "../lib/api.js";
+import { apiRoute, getAll, path, request } from "../lib/api.js";
 import { div, fill, h, link, span } from "../lib/dom.js";
-import { buildOf } from "../lib/files.js";
-import { plural, shortId, shortPath } from "../lib/format.js";
-import { fileUrl, scopeOf } from "../lib/links.js";
+import { plural, shortPath } from "../lib/format.js";
+import { crashUrl, fileUrl } from "../lib/links.js";
 import { pack, unpack } from "../lib/packing.js";
-import { badge, button, copyButton } from "../widgets/controls.js";
+import { badge, button, kernelMenu } from "../widgets/controls.js";
 import { card } from "../widgets/panels.js";
-import { sourceLink } from "../widgets/source.js";
-import { deferred, empty, failure } from "../widgets/states.js";
+import { sourceLink } from "../widgets/source-link.js";
+import { deferred, empty, notifying } from "../widgets/states.js";
+import { copyButton } from "../widgets/transfer.js";
 
 /** @typedef {import("../lib/shapes.js").TraceLine} TraceLine */
-/** @typedef {import("../lib/shapes.js").Kernel} Kernel */
 
 const EXAMPLE = `Paste an oops, a warning or a whole dmesg here:
 
@@ -40,13 +39,14 @@ function frames({ build_id, frames: chain = [] }) {
 function traceLine(result) {
   const { text, module, build_id, reliable, error, warning, candidates = [] } = result;
   const symbol = /[\w.$]+\+0x[\da-f]+\/0x[\da-f]+/i.exec(text)?.[0] ?? text;
+  const isModule = Boolean(module) && module !== "vmlinux";
   return h(
     "li",
     { class: !reliable && "guess" },
     div(
       "cluster",
       h("code", { title: text }, symbol),
-      build_id && module !== "vmlinux" && link(fileUrl(build_id), badge(module, "accent")),
+      build_id && isModule && link(fileUrl(build_id), badge(module, "accent")),
       !reliable && badge("? guess"),
     ),
     h(
@@ -78,20 +78,10 @@ const asText = (results) =>
  * @param {import("../lib/router.js").Visit} visit
  */
 async function decode(body, { query, signal }) {
-  const { kernel, release, arch, log } = query;
+  const { kernel, release, arch } = query;
   const route = apiRoute("/oops", { kernel, release, arch });
   /** @type {{release: string | null, results: TraceLine[]}} */
-  let answer;
-  try {
-    answer = await (await request(route, { method: "POST", body, signal })).json();
-  } catch (error) {
-    /** @type {Kernel[]} */
-    const candidates = (error instanceof ApiError && error.problem.candidates) || [];
-    const choices = candidates.map((each) =>
-      link(`#/crash${queryString({ ...scopeOf(each), log })}`, labelOf(each)),
-    );
-    return failure(error, choices);
-  }
+  const answer = await (await request(route, { method: "POST", body, signal })).json();
   const { results } = answer;
   if (!results.length) {
     const advice = ["A trace has lines such as ", h("code", {}, "vfs_read+0x201/0x310"), "."];
@@ -108,24 +98,14 @@ async function decode(body, { query, signal }) {
   );
 }
 
-/** @param {Kernel} kernel */
-const labelOf = (kernel) =>
-  buildOf(kernel) + (kernel.build_id ? ` · ${shortId(kernel.build_id)}` : "");
-
 /** @type {import("../lib/router.js").View} */
 export async function crashView(visit) {
   const { log, kernel, release, arch } = visit.query;
-  /** @type {Kernel[]} */
   const kernels = await getAll("/kernels", {}, visit.signal);
   const text = log ? await unpack(log) : "";
-  const scopes = [{}, ...kernels.map(scopeOf)];
-  const labels = ["The kernel that the log names", ...kernels.map(labelOf)];
-  const current = queryString({ kernel, release, arch });
-  const chooser = h(
-    "select",
-    { "aria-label": "Kernel" },
-    scopes.map((scope, i) => h("option", { selected: queryString(scope) === current }, labels[i])),
-  );
+  /** @type {import("../lib/api.js").Query} */
+  let scope = { kernel, release, arch };
+  const chooser = kernelMenu("The kernel that the log names", kernels, scope, (s) => (scope = s));
   const area = h("textarea", {
     class: "mono",
     "aria-label": "Kernel log",
@@ -139,17 +119,17 @@ export async function crashView(visit) {
 
   async function submit() {
     if (!area.value.trim()) return area.focus();
-    const query = { ...scopes[chooser.selectedIndex], log: await pack(area.value) };
-    const url = `#/crash${queryString(query)}`;
+    const url = crashUrl({ ...scope, log: await pack(area.value) });
+    if (visit.signal.aborted) return;
     if (url === location.hash) fill(outcome, deferred(decode(area.value, visit), "Decoding…"));
     else location.assign(url);
   }
   area.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit();
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) notifying(submit);
   });
-  if (!text) visit.whenShown(() => area.focus());
   return {
     title: "Decode a crash",
+    focus: text ? null : area,
     content: [
       h("h1", {}, "Decode a crash"),
       area,

@@ -40,13 +40,16 @@ const columns = [
 /** @type {import("../lib/router.js").View} */
 export async function filesView(visit) {
   const { kernel, release, arch } = visit.query;
+  const scope = { kernel, release, arch };
   /** @type {File[]} */
-  const items = await getAll("/files", { kernel, release, arch }, visit.signal);
-  const title = (kernel || release) && items.length ? `Files of ${buildOf(items[0])}` : "Files";
+  const items = await getAll("/files", scope, visit.signal);
+  const builds = [...new Set(items.map(buildOf))];
+  const title = (kernel || release) && builds.length === 1 ? `Files of ${builds[0]}` : "Files";
   const text = (/** @type {File} */ file) =>
     `${nameOf(file)} ${nameOf(file).replaceAll("_", "-")} ${buildOf(file)} ${file.kind}`;
   return {
     title,
+    scope,
     content: [h("h1", {}, title), longList(visit, { noun: "files", items, columns, text })],
   };
 }

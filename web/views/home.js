@@ -4,10 +4,11 @@ import { div, fill, h, link, span } from "../lib/dom.js";
 import { buildOf, nameOf } from "../lib/files.js";
 import { bytes, count, plural, shortId } from "../lib/format.js";
 import { filesUrl, fileUrl, scopeOf, typeUrl } from "../lib/links.js";
-import { badge, button, commandLine } from "../widgets/controls.js";
+import { badge, button } from "../widgets/controls.js";
 import { card, figure, meter, table } from "../widgets/panels.js";
-import { empty } from "../widgets/states.js";
-import { problemTable } from "./problems.js";
+import { empty, messageOf } from "../widgets/states.js";
+import { commandLine } from "../widgets/transfer.js";
+import { problemList } from "./problems.js";
 
 /** @typedef {import("../lib/shapes.js").Status} Status */
 /** @typedef {import("../lib/shapes.js").Kernel} Kernel */
@@ -50,6 +51,9 @@ const fileRow = (file) => [
   span("dim", buildOf(file)),
 ];
 
+/** @type {(amount: number, noun: string, href?: string) => HTMLElement} */
+const tally = (amount, noun, href) => figure(count(amount), amount === 1 ? noun : `${noun}s`, href);
+
 const howToAdd = () =>
   h("section", { class: "card" }, empty(
     "Nothing is served yet",
@@ -73,15 +77,15 @@ async function holdings({ counts, store, scanning }, signal) {
     problems.items.length > 0 &&
     card(
       ["Files that failed", link("#/problems", "See all")],
-      problemTable(problems.items),
+      problemList(problems.items),
     );
   if (!files.items.length) return [!scanning && howToAdd(), failures];
   return [
     div(
       "figures",
-      figure(count(kernels.length), kernels.length === 1 ? "kernel" : "kernels"),
-      figure(count(counts.elf_files), "ELF files", filesUrl()),
-      figure(count(counts.packages), counts.packages === 1 ? "package" : "packages"),
+      tally(kernels.length, "kernel"),
+      tally(counts.elf_files, "ELF file", filesUrl()),
+      tally(counts.packages, "package"),
       figure(bytes(store.bytes), `stored, of ${bytes(store.limit)}`),
       figure(count(counts.problems), "failed", counts.problems ? "#/problems" : undefined),
     ),
@@ -111,6 +115,17 @@ function hints() {
   return card(["Press", h("kbd", {}, "/"), "to search"], table(["Type", "To find"], rows));
 }
 
+/**
+ * As fill(), but a link that had the focus keeps it: a scan changes the page every second.
+ * @param {HTMLElement} parent
+ * @param {import("../lib/dom.js").Child} content
+ */
+function refill(parent, content) {
+  const focused = parent.querySelector("a:focus")?.getAttribute("href");
+  const links = [...fill(parent, content).querySelectorAll("a")];
+  links.find((each) => each.getAttribute("href") === focused)?.focus({ preventScroll: true });
+}
+
 /** @param {Status} status */
 const stateOf = ({ counts, scanning }) => JSON.stringify([counts, scanning]);
 
@@ -124,11 +139,11 @@ export async function homeView({ signal }) {
   async function refresh() {
     try {
       const latest = await get("/status", {}, signal);
-      if (stateOf(latest) !== stateOf(status)) fill(body, await holdings(latest, signal));
+      if (stateOf(latest) !== stateOf(status)) refill(body, await holdings(latest, signal));
       status = latest;
       fill(activity, progress(status));
-    } catch {
-      fill(activity, div("note warn", "The server is not answering. Trying again…"));
+    } catch (error) {
+      fill(activity, div("note warn", `This page is out of date: ${messageOf(error)}`));
     }
     schedule();
   }
@@ -139,7 +154,7 @@ export async function homeView({ signal }) {
   schedule();
 
   const signOut = () => {
-    token.forget();
+    token.set(null);
     location.reload();
   };
   return {
@@ -159,7 +174,7 @@ export async function homeView({ signal }) {
       h(
         "footer",
         { class: "cluster dim" },
-        `relinfod ${status.version}`,
+        span("", `relinfod ${status.version}`),
         token.get()
           ? button("Forget the token", signOut)
           : ["·", link(new URL("api/v1/openapi.json", serverUrl).href, "JSON API")],

@@ -1,20 +1,20 @@
 /** The files that could not be indexed or relocated. */
 import { get } from "../lib/api.js";
-import { div, h, span } from "../lib/dom.js";
+import { div, h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
-import { card, table } from "../widgets/panels.js";
+import { card } from "../widgets/panels.js";
 import { empty } from "../widgets/states.js";
 
 const MOST_SHOWN = 2000;
 
 /** @param {import("../lib/shapes.js").ScanProblem[]} problems */
-export const problemTable = (problems) =>
-  table(
-    ["File", "Why"],
-    problems.map(({ path, member, reason }) => [
-      div("mono wrap", path, member && div("dim", member)),
-      span("wrap", reason),
-    ]),
+export const problemList = (problems) =>
+  h(
+    "ul",
+    { class: "problems wrap" },
+    problems.map(({ path, member, reason }) =>
+      h("li", {}, div("mono", path, member && div("dim", member)), div("reason", reason)),
+    ),
   );
 
 /** @type {import("../lib/router.js").View} */
@@ -25,7 +25,7 @@ export async function problemsView({ signal }) {
     title: "Files that failed",
     content: [
       h("h1", {}, "Files that failed"),
-      items.length ? card(tally, problemTable(items)) : empty("Every file was read"),
+      items.length ? card(tally, problemList(items)) : empty("Every file was read"),
     ],
   };
 }

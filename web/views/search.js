@@ -1,46 +1,41 @@
 /** Every result of a search. */
 import { getAll } from "../lib/api.js";
-import { div, h, span } from "../lib/dom.js";
-import { buildOf } from "../lib/files.js";
+import { div, fill, h } from "../lib/dom.js";
 import { plural } from "../lib/format.js";
-import { scopeOf, searchUrl } from "../lib/links.js";
 import { search } from "../lib/search.js";
-import { menu } from "../widgets/controls.js";
-import { resultLink } from "../widgets/search-box.js";
-import { empty } from "../widgets/states.js";
+import { kernelMenu } from "../widgets/controls.js";
+import { card } from "../widgets/panels.js";
+import { resultLink } from "../widgets/result.js";
+import { deferred, empty } from "../widgets/states.js";
 
 const RESULTS = 500;
 
-/** @type {import("../lib/router.js").View} */
-export async function searchView({ query, signal }) {
-  const { q, kernel, release, arch } = query;
-  if (!q) return { title: "Search", content: empty("Type a name in the search box") };
-  const scope = { kernel, release, arch };
-  const [{ results, sought, note }, kernels] = await Promise.all([
-    search(q, scope, RESULTS, signal),
-    getAll("/kernels", {}, signal),
-  ]);
-  const scopes = menu(
-    "Where to search",
-    [
-      [searchUrl({ q }), "Everywhere"],
-      ...kernels.map((each) => [searchUrl({ q, ...scopeOf(each) }), buildOf(each)]),
-    ],
-    searchUrl({ q, ...scope }),
+/** @param {import("../lib/router.js").Visit} visit */
+async function findings({ query: { q = "", kernel, release, arch }, signal }) {
+  const { results, sought, note } = await search(q, { kernel, release, arch }, RESULTS, signal);
+  const tally = [results.length >= RESULTS && "The first ", plural(results.length, "result")];
+  const links = results.map((result) => resultLink(result, sought));
+  return div(
+    "stack",
+    note ? div("note", note) : null,
+    links.length ? card(tally, links) : empty("Nothing is named like that"),
   );
-  const tally = plural(results.length, "result");
-  return {
-    title: q,
-    content: [
-      h("h1", {}, `Search for ${q}`),
-      note && div("note", note),
-      h(
-        "section",
-        { class: "card" },
-        div("toolbar", scopes, span("dim tally", results.length >= RESULTS && "The first ", tally)),
-        results.map((result) => resultLink(result, sought)),
-        !results.length && empty("Nothing is named like that"),
-      ),
-    ],
-  };
+}
+
+/** @type {import("../lib/router.js").View} */
+export async function searchView(visit) {
+  const { q } = visit.query;
+  if (!q) return { title: "Search", content: empty("Type a name in the search box") };
+  const [found, kernels] = await Promise.all([
+    findings(visit),
+    getAll("/kernels", {}, visit.signal),
+  ]);
+  const body = h("div", {}, found);
+  // In place, as arrow keys change the choice at each step and must not lose the focus.
+  const scopes = kernelMenu("Everywhere", kernels, visit.query, (scope) => {
+    visit.amend(scope);
+    fill(body, deferred(findings(visit)));
+  });
+  const heading = div("cluster spread", h("h1", {}, `Search for ${q}`), scopes);
+  return { title: q, content: [heading, body] };
 }

@@ -12,6 +12,7 @@ export function tokenPage(retry) {
   const input = h("input", {
     type: "password",
     "aria-label": "Token",
+    placeholder: "Token",
     autocomplete: "current-password",
     pattern: String.raw`\s*[!-~]+\s*`, // All that a header can carry.
     required: true,
@@ -21,9 +22,9 @@ export function tokenPage(retry) {
     token.set(input.value.trim());
     retry();
   };
-  requestAnimationFrame(() => input.focus());
   return {
     title: "Token",
+    focus: input,
     content: empty(
       "This server needs a token",
       h("p", {}, "Its operator can give you one. It is kept until you close this tab."),

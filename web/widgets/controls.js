@@ -1,9 +1,12 @@
 /** Buttons and fields. */
-import { request, serverUrl, token } from "../lib/api.js";
+import { queryString } from "../lib/api.js";
 import { h, span } from "../lib/dom.js";
-import { messageOf, notify } from "./states.js";
+import { kernelName } from "../lib/files.js";
+import { scopeOf } from "../lib/links.js";
+import { notifying } from "./states.js";
 
 /** @typedef {import("../lib/dom.js").Child} Child */
+/** @typedef {import("../lib/api.js").Query} Query */
 
 /**
  * A failure of `action` is shown as a notice.
@@ -12,65 +15,8 @@ import { messageOf, notify } from "./states.js";
  * @param {import("../lib/dom.js").Attributes} [attributes]
  */
 export function button(label, action, attributes = {}) {
-  const onclick = async () => {
-    try {
-      await action();
-    } catch (error) {
-      notify(messageOf(error));
-    }
-  };
+  const onclick = () => notifying(action);
   return h("button", { type: "button", class: "button", onclick, ...attributes }, label);
-}
-
-/** @param {string} text */
-async function copy(text) {
-  if (navigator.clipboard) return navigator.clipboard.writeText(text);
-  // Pages that come over plain HTTP from another host have no clipboard object.
-  const supply = (/** @type {ClipboardEvent} */ event) => {
-    event.clipboardData?.setData("text/plain", text);
-    event.preventDefault();
-  };
-  document.addEventListener("copy", supply);
-  const copied = document.execCommand("copy");
-  document.removeEventListener("copy", supply);
-  if (!copied) throw new Error("The browser refused to copy.");
-}
-
-/**
- * @param {string} label
- * @param {() => string | Promise<string>} text
- */
-export const copyButton = (label, text) =>
-  button(label, async () => {
-    await copy(await text());
-    notify("Copied");
-  });
-
-/** @param {string} text */
-export const commandLine = (text) =>
-  h("div", { class: "command" }, h("code", {}, text), copyButton("Copy", () => text));
-
-/**
- * A link cannot carry a token, so with one the file is fetched first and saved from memory.
- * @param {Child} label
- * @param {string} route
- * @param {string} name of the saved file
- */
-export function downloadLink(label, route, name) {
-  const onclick = async (/** @type {Event} */ event) => {
-    if (!token.get()) return;
-    event.preventDefault();
-    notify(`Fetching ${name}…`);
-    try {
-      const href = URL.createObjectURL(await (await request(route)).blob());
-      h("a", { href, download: name }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    } catch (error) {
-      notify(messageOf(error));
-    }
-  };
-  const href = new URL(route, serverUrl).href;
-  return h("a", { class: "button", href, download: name, onclick }, label);
 }
 
 /**
@@ -119,26 +65,20 @@ export function field(label, value, onInput, attributes = {}) {
 export const badge = (text, tone) => span(["badge", tone], text);
 
 /**
- * A drop-down list of places to go.
- * @param {string} label
- * @param {string[][]} options each a URL and its text
- * @param {string} current
+ * @param {string} anyText for the first option, which names no kernel
+ * @param {import("../lib/shapes.js").Kernel[]} kernels
+ * @param {Query} query whose `kernel`, `release` and `arch` say which is chosen at first
+ * @param {(scope: Query) => void} onChoice is given all three
  */
-export function menu(label, options, current) {
-  const entries = options.map(([value, text]) =>
-    h("option", { value, selected: value === current }, text),
+export function kernelMenu(anyText, kernels, { kernel, release, arch }, onChoice) {
+  const current = queryString({ kernel, release, arch });
+  const scopes = [{}, ...kernels.map(scopeOf)];
+  const options = [anyText, ...kernels.map(kernelName)].map((text, index) =>
+    h("option", { selected: queryString(scopes[index]) === current }, text),
   );
-  const select = h("select", { "aria-label": label }, entries);
-  select.addEventListener("change", () => location.assign(select.value));
+  const select = h("select", { "aria-label": "Kernel" }, options);
+  select.addEventListener("change", () =>
+    onChoice({ kernel: null, release: null, arch: null, ...scopes[select.selectedIndex] }),
+  );
   return select;
 }
-
-/**
- * @param {import("../lib/types.js").Radix} radix
- * @param {() => void} redraw
- */
-export const radixChoice = (radix, redraw) =>
-  choice("Base", [["dec", "Dec"], ["hex", "Hex"]], radix.name, (name) => {
-    radix.choose(name);
-    redraw();
-  });

@@ -47,7 +47,10 @@ function colour(text, buildId, name, expectsType) {
 export function declarationParts(text, buildId, { name, ref }) {
   const prefix = PREFIX.exec(text)?.[0] ?? "";
   const leader = ref ? (ref.name ?? "{...}") : "void";
-  if (!text.startsWith(leader, prefix.length)) return [null, colour(text, buildId, name, true)];
+  const rest = text.slice(prefix.length + leader.length);
+  if (!text.startsWith(leader, prefix.length) || /^[\w$]/.test(rest)) {
+    return [null, colour(text, buildId, name, true)];
+  }
   const href = ref && typeUrl(ref.build_id, ref, { id: ref.id });
   const isScalar = !ref || ref.kind === "base";
   return [
@@ -55,7 +58,7 @@ export function declarationParts(text, buildId, { name, ref }) {
       colour(prefix, buildId, null, true),
       h(href ? "a" : "span", { href, class: isScalar && "scalar" }, leader),
     ],
-    colour(text.slice(prefix.length + leader.length).trimStart(), buildId, name, false),
+    colour(rest.trimStart(), buildId, name, false),
   ];
 }
 

@@ -1,7 +1,8 @@
-/** Lists of any length: only the rows in sight are in the document. */
-import { div, fill, h, span } from "../lib/dom.js";
+/** Lists of any length, which can be filtered and sorted. */
+import { div, fill, h } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { button, field } from "./controls.js";
+import { RowWindow } from "./row-window.js";
 import { empty, failure, loading } from "./states.js";
 
 /** @typedef {import("../lib/dom.js").Child} Child */
@@ -15,9 +16,6 @@ import { empty, failure, loading } from "./states.js";
  * @property {boolean} [number] aligned right, and sorted with the largest first
  * @property {boolean} [optional] left out of narrow windows
  */
-
-const ROW_HEIGHT = 28;
-const SPARE_ROWS = 12;
 
 /**
  * A column for one numeric field, which may be null.
@@ -34,95 +32,6 @@ export const numberColumn = (title, name, overrides) => ({
   key: (item) => item[name] ?? -1,
   ...overrides,
 });
-
-/** @template Item */
-class RowWindow {
-  /** @type {Item[]} */
-  #items = [];
-  /** @type {Map<number, HTMLElement>} */
-  #drawn = new Map();
-  #body = h("div", { class: "list-body", role: "rowgroup" });
-
-  /**
-   * @param {HTMLElement} head
-   * @param {(item: Item) => HTMLElement} drawRow
-   */
-  constructor(head, drawRow) {
-    this.drawRow = drawRow;
-    this.element = h(
-      "div",
-      { class: "long-list", role: "table", "--row": `${ROW_HEIGHT}px` },
-      head,
-      this.#body,
-    );
-    this.element.addEventListener("scroll", () => this.#draw(), { passive: true });
-    this.element.addEventListener("keydown", (event) => this.#onKey(event));
-  }
-
-  /**
-   * Adds to the end of what is shown, without disturbing the reader.
-   * @param {Item[]} items the old ones, then more
-   */
-  extend(items) {
-    this.#items = items;
-    this.#body.style.height = `${items.length * ROW_HEIGHT}px`;
-    this.element.ariaRowCount = String(items.length + 1);
-    this.#draw();
-  }
-
-  /** @param {Item[]} items */
-  show(items) {
-    this.#drawn.clear();
-    this.#body.replaceChildren();
-    this.element.scrollTop = 0;
-    this.extend(items);
-  }
-
-  /** Rows that stay are not touched, so that they keep the focus; all stay in order, for Tab. */
-  #draw() {
-    const first = Math.max(0, Math.floor(this.element.scrollTop / ROW_HEIGHT) - SPARE_ROWS);
-    const room = Math.ceil(Math.max(innerHeight, screen.height) / ROW_HEIGHT) + 2 * SPARE_ROWS;
-    const end = Math.min(this.#items.length, first + room);
-    for (const [index, row] of this.#drawn) {
-      if (index >= first && index < end) continue;
-      row.remove();
-      this.#drawn.delete(index);
-    }
-    for (let index = end - 1; index >= first; index--) {
-      if (this.#drawn.has(index)) continue;
-      const row = this.drawRow(this.#items[index]);
-      row.style.top = `${index * ROW_HEIGHT}px`;
-      row.ariaRowIndex = String(index + 2);
-      this.#body.insertBefore(row, this.#drawn.get(index + 1) ?? null);
-      this.#drawn.set(index, row);
-    }
-  }
-
-  /** @param {number} wanted */
-  focus(wanted) {
-    const index = Math.max(0, Math.min(wanted, this.#items.length - 1));
-    const { scrollTop, clientHeight } = this.element;
-    const top = index * ROW_HEIGHT;
-    const lowest = top + 2 * ROW_HEIGHT - clientHeight;
-    this.element.scrollTop = Math.min(top, Math.max(scrollTop, lowest));
-    this.#draw();
-    const row = this.#drawn.get(index);
-    (row?.querySelector("a") ?? row)?.focus();
-  }
-
-  /** @param {KeyboardEvent} event */
-  #onKey(event) {
-    const page = Math.floor(this.element.clientHeight / ROW_HEIGHT) - 2;
-    /** @type {Record<string, number>} */
-    const steps = {
-      ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity,
-    };
-    if (!(event.key in steps)) return;
-    event.preventDefault();
-    const focused = [...this.#drawn].find(([, row]) => row.contains(document.activeElement));
-    this.focus((focused?.[0] ?? -1) + steps[event.key]);
-  }
-}
 
 /**
  * @template Item
@@ -156,6 +65,10 @@ export function longList(visit, { noun, items, rest, columns, text, order = "" }
   let filter = visit.query.q ?? "";
   let sort = visit.query.sort ?? order;
   let ordered = sorted(items, columns, sort);
+  /** @type {import("./row-window.js").Place | null} where the reader was, before Back */
+  let place = visit.memory.list;
+  /** @type {HTMLElement | null} why the rest did not come */
+  let shortfall = null;
 
   const classes = columns.map((column) => [
     column.number && "number",
@@ -167,8 +80,7 @@ export function longList(visit, { noun, items, rest, columns, text, order = "" }
     const resort = () => {
       sort = sort === first ? second : first;
       ordered = sorted(items, columns, sort);
-      visit.amend({ sort });
-      update();
+      change({ sort });
     };
     const label = column.key ? button(column.title, resort, { class: "sort" }) : column.title;
     return h("div", { role: "columnheader", class: classes[index] }, label);
@@ -182,7 +94,7 @@ export function longList(visit, { noun, items, rest, columns, text, order = "" }
   const head = h("div", { class: "list-row list-head", role: "row" }, headings);
   const rows = new RowWindow(head, drawRow);
   rows.element.ariaLabel = noun;
-  const tally = span("dim tally");
+  const tally = h("span", { class: "dim tally", role: "status" });
   const nothing = h("div");
 
   function update(hasGrown = false) {
@@ -191,21 +103,34 @@ export function longList(visit, { noun, items, rest, columns, text, order = "" }
     const shown = filter ? ordered.filter((item) => fits(text(item).toLowerCase())) : ordered;
     if (hasGrown && !sort) rows.extend(shown);
     else rows.show(shown);
+    if (place && !rest) rows.resume(place);
     const total = [filter && `${count(shown.length)} of `, `${count(items.length)} ${noun}`];
-    fill(tally, rest ? "Loading the rest…" : total);
+    fill(tally, rest ? "Loading the rest…" : [total, shortfall && "; the rest did not come"]);
     const absence = items.length ? `No ${noun} match` : `No ${noun}`;
-    fill(nothing, !shown.length && (rest ? loading() : empty(absence)));
+    fill(nothing, shortfall ?? (!shown.length && (rest ? loading() : empty(absence))));
     for (const [index, heading] of headings.entries()) {
+      if (!columns[index].key) continue;
       const name = columns[index].title.toLowerCase();
       heading.ariaSort = sort === name ? "ascending" : sort === `-${name}` ? "descending" : null;
     }
   }
 
-  const onFilter = (/** @type {string} */ q) => {
-    filter = q;
-    visit.amend({ q });
+  /** @param {import("../lib/api.js").Query} changes that the reader has made */
+  function change(changes) {
+    place = null;
+    visit.amend(changes);
     update();
-  };
+  }
+
+  /** @param {Item[]} more */
+  function finish(more) {
+    items = items.concat(more);
+    ordered = sorted(items, columns, sort);
+    rest = null;
+    update(true);
+  }
+
+  const onFilter = (/** @type {string} */ q) => change({ q: (filter = q) });
   const onkeydown = (/** @type {KeyboardEvent} */ event) => {
     if (event.key !== "ArrowDown" && event.key !== "Enter") return;
     event.preventDefault();
@@ -214,18 +139,11 @@ export function longList(visit, { noun, items, rest, columns, text, order = "" }
   const input = field(`Filter ${noun}`, filter, onFilter, { onkeydown, "data-key": "f" });
   const tracks = (/** @type {Column<Item>[]} */ some) => some.map(({ width }) => width).join(" ");
   update();
-  rest?.then(
-    (more) => {
-      items = items.concat(more);
-      ordered = sorted(items, columns, sort);
-      rest = null;
-      update(true);
-    },
-    (error) => {
-      fill(tally, "Incomplete");
-      fill(nothing, failure(error));
-    },
-  );
+  rest?.then(finish, (error) => {
+    shortfall = failure(error);
+    finish([]);
+  });
+  visit.signal.addEventListener("abort", () => (visit.memory.list = rows.place));
   return h(
     "section",
     {

@@ -1,26 +1,29 @@
 /** The search box at the top of every page: an ARIA combobox that answers while one types. */
-import { div, fill, h, marked, span } from "../lib/dom.js";
+import { isRefusal } from "../lib/api.js";
+import { div, fill, h, isModified } from "../lib/dom.js";
 import { searchUrl } from "../lib/links.js";
 import { search } from "../lib/search.js";
-import { badge, field } from "./controls.js";
+import { field } from "./controls.js";
+import { resultLink } from "./result.js";
 import { messageOf } from "./states.js";
 
 const SUGGESTIONS = 14;
 const TYPING_PAUSE_MS = 60;
 
 /**
- * @param {import("../lib/search.js").Result} result
- * @param {string} sought
+ * In one kernel if that has such a name, and otherwise in all.
+ * @param {import("../lib/api.js").Query} scope
+ * @param {string} text
+ * @param {AbortSignal} signal
  */
-export function resultLink({ kind, name, before, after, place, url }, sought) {
-  const isType = ["struct", "union", "class", "enum", "typedef"].includes(kind);
-  return h(
-    "a",
-    { class: "hit", href: url },
-    badge(kind, isType ? "accent" : kind === "function" && "good"),
-    span("mono", span("dim", before), marked(name, sought), after),
-    span("dim", place),
-  );
+async function searchFrom(scope, text, signal) {
+  try {
+    const answer = await search(text, scope, SUGGESTIONS, signal);
+    if (answer.hasNames || !Object.values(scope).some(Boolean)) return answer;
+  } catch (error) {
+    if (!isRefusal(error, 409)) throw error; // A module's release can fit several kernels.
+  }
+  return search(text, {}, SUGGESTIONS, signal);
 }
 
 export class SearchBox {
@@ -31,7 +34,9 @@ export class SearchBox {
   #active = 0;
   #asking = new AbortController();
   #answered = Promise.resolve();
-  #list = h("div", { id: "suggestions", role: "listbox", "aria-label": "Suggestions" });
+  #list = h("div", {
+    id: "suggestions", role: "listbox", "aria-label": "Suggestions", tabindex: -1,
+  });
   #note = h("p", { role: "status" });
   #popup = div("suggestions", this.#list, this.#note);
   #input = field("Search", "", () => this.#ask(), {
@@ -50,7 +55,7 @@ export class SearchBox {
     // Otherwise the box would lose the focus, and close, before the click arrives.
     this.#popup.addEventListener("mousedown", (event) => event.preventDefault());
     this.#list.addEventListener("click", (event) => {
-      if (event.ctrlKey || event.metaKey) return;
+      if (isModified(event)) return;
       this.#input.value = "";
       this.#input.blur();
     });
@@ -82,13 +87,10 @@ export class SearchBox {
    */
   async #suggest(text, signal) {
     await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
-    const scoped = Object.keys(this.scope).length > 0;
-    let answer = await search(text, this.scope, SUGGESTIONS, signal);
-    if (scoped && !answer.results.length) answer = await search(text, {}, SUGGESTIONS, signal);
+    const { results, sought, note } = await searchFrom(this.scope, text, signal);
     signal.throwIfAborted();
-    const { results, sought, note } = answer;
     if (!results.length) return this.#open([], `Nothing is named like that. ${note}`);
-    const all = { kind: "all", name: "Every result, in all kernels", place: "", exact: false };
+    const all = { kind: "all", name: "Every result, in all kernels", place: "" };
     const shown = [...results.slice(0, SUGGESTIONS), { ...all, url: searchUrl({ q: text }) }];
     this.#open(shown.map((result) => resultLink(result, result.place && sought)), note);
   }
@@ -107,6 +109,7 @@ export class SearchBox {
     this.#popup.hidden = false;
     this.#input.ariaExpanded = "true";
     if (options.length) this.#activate(0);
+    else this.#input.removeAttribute("aria-activedescendant");
   }
 
   /** @param {number} index it wraps around */
@@ -126,11 +129,14 @@ export class SearchBox {
       if (!this.#options.length) this.#ask();
       else this.#activate(this.#active + (event.key === "ArrowDown" ? 1 : -1));
     } else if (event.key === "Escape") {
-      this.#input.blur();
+      if (this.#popup.hidden) this.#input.blur();
+      else this.#close();
     } else if (event.key === "Enter") {
       if (this.#popup.hidden) this.#ask();
-      await this.#answered; // A fast typist means the text as it is now.
-      this.#options[this.#active]?.click();
+      // A fast typist means the text as it is now, unless more is typed meanwhile.
+      const { signal } = this.#asking;
+      await this.#answered;
+      if (!signal.aborted) this.#options[this.#active]?.click();
     }
   }
 }

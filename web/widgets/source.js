@@ -1,8 +1,6 @@
-/** Source files and links to them. */
+/** Source files, with their syntax coloured. */
 import { path, request } from "../lib/api.js";
 import { div, h, span } from "../lib/dom.js";
-import { shortPath } from "../lib/format.js";
-import { sourceUrl } from "../lib/links.js";
 
 const COMMENT = String.raw`/\*[^]*?(?:\*/|$)|//.*`;
 const LITERAL = String.raw`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|\b\d\w*`;
@@ -13,17 +11,6 @@ const KEYWORD = String.raw`(?<=^|\n)#\s*\w+|\b(?:${KEYWORDS.replaceAll(" ", "|")
 const TOKEN = new RegExp(`(${COMMENT})|(${LITERAL})|(${KEYWORD})`);
 /** For what String.split() gives with TOKEN: the text between tokens, then each group. */
 const TOKEN_CLASSES = ["", "dim", "scalar", "keyword"];
-
-/**
- * @param {string} buildId
- * @param {string | null | undefined} file
- * @param {number | null | undefined} line
- */
-export function sourceLink(buildId, file, line) {
-  if (!file) return null;
-  const attributes = { class: "mono place", href: sourceUrl(buildId, file, line), title: file };
-  return h("a", attributes, shortPath(file) + (line ? `:${line}` : ""));
-}
 
 /**
  * A source file, as lines of [class, text] pieces.

@@ -17,9 +17,11 @@ export const empty = (title, ...advice) => div("state", h("h2", {}, title), advi
 const TITLES = {
   0: "No connection",
   400: "The server did not understand",
+  401: "This server needs a token",
   404: "Not found",
   409: "More than one build fits",
   422: "This file cannot be read",
+  429: "Too many requests",
   503: "The server is busy",
 };
 
@@ -58,4 +60,13 @@ export function notify(text) {
   const toast = div("toast", text);
   toast.addEventListener("animationend", () => toast.remove());
   document.getElementById("notice")?.replaceChildren(toast);
+}
+
+/** Does what the user asked for, and shows a failure as a notice. @param {() => unknown} action */
+export async function notifying(action) {
+  try {
+    await action();
+  } catch (error) {
+    notify(messageOf(error));
+  }
 }

@@ -3,9 +3,11 @@ import { get } from "../../lib/api.js";
 import { div, fill, h, link, span } from "../../lib/dom.js";
 import { plural, signed } from "../../lib/format.js";
 import { compareUrl, typeUrl } from "../../lib/links.js";
-import { getType, Radix } from "../../lib/types.js";
-import { badge, choice, radixChoice } from "../../widgets/controls.js";
+import { getType } from "../../lib/types.js";
+import { badge, choice } from "../../widgets/controls.js";
 import { declaration } from "../../widgets/declaration.js";
+import { Radix } from "../../widgets/radix.js";
+import { empty } from "../../widgets/states.js";
 
 /** @typedef {import("../../lib/shapes.js").Type} Type */
 /** @typedef {import("../../lib/shapes.js").Member} Member */
@@ -136,7 +138,7 @@ export async function memberDiff(visit) {
   );
   const names = [...new Set([...mergedNames(before, after), ...changes.keys()])];
   const radix = new Radix(visit);
-  const body = div("mono");
+  const body = h("div");
 
   /** @param {string} name */
   function drawRow(name) {
@@ -149,9 +151,13 @@ export async function memberDiff(visit) {
     if (differences.includes("size")) {
       current.lastElementChild?.append(innerComparison(before.get(name), after.get(name)) ?? "");
     }
-    return div(["pair", status], old, span("", status !== "same" && statusBadge(status)), current);
+    const verdict = span("", status !== "same" && statusBadge(status));
+    return div(["pair mono", status], old, verdict, current);
   }
-  const draw = () => fill(body, names.map(drawRow));
+  function draw() {
+    const rows = names.map(drawRow).filter(Boolean);
+    fill(body, rows.length || !names.length ? rows : empty("No member differs in that way"));
+  }
   draw();
 
   /** @type {[string, string][]} */
@@ -170,7 +176,7 @@ export async function memberDiff(visit) {
     div(
       "toolbar",
       choice("Members shown", filters, visit.query.show ?? "", onFilter),
-      radixChoice(radix, draw),
+      radix.buttons(draw),
       div("cluster tally", diff.identical ? badge("identical", "good") : tallies),
     ),
     div("pair summary", summary(types[0]), span(""), summary(types[1], growth)),

@@ -5,7 +5,7 @@ import { buildOf, nameOf } from "../../lib/files.js";
 import { shortId } from "../../lib/format.js";
 import { fileUrl } from "../../lib/links.js";
 import { badge, field } from "../../widgets/controls.js";
-import { resultLink } from "../../widgets/search-box.js";
+import { resultLink } from "../../widgets/result.js";
 import { deferred, empty } from "../../widgets/states.js";
 
 /** @typedef {import("../../lib/shapes.js").File} File */
@@ -61,7 +61,7 @@ export function filePicker(label, other, urlOf, signal) {
     const links = (await candidates(q, other, signal)).map((file) => {
       const place = `${buildOf(file)} · ${shortId(file.build_id)}`;
       const url = urlOf(file.build_id);
-      return resultLink({ kind: file.kind, name: nameOf(file), place, url, exact: false }, q);
+      return resultLink({ kind: file.kind, name: nameOf(file), place, url }, q);
     });
     return links.length ? links : empty("No other file with DWARF fits");
   }

@@ -70,26 +70,17 @@ function tabs(file, current) {
 }
 
 /**
- * Reads the file that the URL names, and makes its kernel the first place to search.
- * @param {Visit} visit
- */
-export async function visitedFile(visit) {
-  const file = await getFile(visit.params.id, visit.signal);
-  dispatchEvent(new CustomEvent("searchscope", { detail: scopeOfFile(file) }));
-  return file;
-}
-
-/**
  * @param {string} tab
  * @param {(file: File, visit: Visit) => Promise<Child>} render
  * @returns {import("../../lib/router.js").View}
  */
 export const fileTab = (tab, render) => async (visit) => {
-  const file = await visitedFile(visit);
+  const file = await getFile(visit.params.id, visit.signal);
   const content = render(file, visit).then((children) => div("stack", children));
   const title = div("cluster", h("h1", { class: "mono" }, nameOf(file)), badge(file.kind));
   return {
     title: tab ? `${TITLES[tab]} of ${nameOf(file)}` : nameOf(file),
+    scope: scopeOfFile(file),
     content: [
       div("heading", crumbs(file), title, tabs(file, tab)),
       deferred(content, "Reading the file…"),

@@ -1,11 +1,11 @@
 /** A file's types, functions, variables and units. */
 import { get, getAll, path } from "../../lib/api.js";
 import { link, marked, span } from "../../lib/dom.js";
-import { placeOf, placeOrder, shortPath } from "../../lib/format.js";
+import { placeOf, placeOrder, shortPath, sourcePlace } from "../../lib/format.js";
 import { fileUrl, typeUrl } from "../../lib/links.js";
 import { declaration } from "../../widgets/declaration.js";
 import { longList, numberColumn } from "../../widgets/long-list.js";
-import { sourceLink } from "../../widgets/source.js";
+import { sourceLink } from "../../widgets/source-link.js";
 import { fileTab } from "./frame.js";
 
 /** @typedef {import("../../lib/shapes.js").Definition} Definition */
@@ -31,7 +31,7 @@ export const typesView = listTab(
     { title: "Kind", width: "60px", cell: (t) => span("keyword", t.kind), key: (t) => t.kind },
     {
       title: "Name",
-      width: "minmax(0, 1fr)",
+      width: "minmax(0, 440px)",
       cell: (type, filter) =>
         link(typeUrl(buildId, type, { id: type.id }), marked(type.name, filter)),
       key: ({ name }) => name,
@@ -64,7 +64,7 @@ const definitionsView = (noun) =>
       {
         title: "Source",
         width: "minmax(0, 4fr)",
-        cell: ({ file, line }) => sourceLink(buildId, file, line),
+        cell: ({ file, line }) => file && span("dim", sourcePlace(file, line)),
         key: ({ file, line }) => `${file} ${String(line).padStart(9)}`,
         optional: true,
       },
@@ -91,7 +91,7 @@ export const unitsView = listTab(
       width: "minmax(0, 1fr)",
       cell: ({ name, directory, kind }) => {
         const isRelative = name && directory && !name.startsWith("/");
-        return sourceLink(buildId, isRelative ? `${directory}/${name}` : name, null) ?? kind;
+        return sourceLink(buildId, isRelative ? `${directory}/${name}` : name) ?? kind;
       },
       key: ({ name }) => name ?? "",
     },

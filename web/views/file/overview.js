@@ -4,9 +4,10 @@ import { div, h, link, span } from "../../lib/dom.js";
 import { nameOf, scopeOfFile } from "../../lib/files.js";
 import { bytes, count, plural } from "../../lib/format.js";
 import { compareUrl, filesUrl, fileUrl } from "../../lib/links.js";
-import { badge, copyButton, downloadLink } from "../../widgets/controls.js";
+import { badge } from "../../widgets/controls.js";
 import { card, facts, figure, meter, table } from "../../widgets/panels.js";
 import { deferred, empty } from "../../widgets/states.js";
+import { copyButton, downloadLink } from "../../widgets/transfer.js";
 import { fileTab } from "./frame.js";
 
 /** @typedef {import("../../lib/shapes.js").File} File */

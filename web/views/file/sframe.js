@@ -1,8 +1,7 @@
 /** A file's SFrame data: how much it covers, its functions, and the rows of one of them. */
 import { get, getAll, path } from "../../lib/api.js";
-import { div, fill, h, marked, span } from "../../lib/dom.js";
+import { div, fill, h, isModified, marked, span } from "../../lib/dom.js";
 import { bytes, count, hex, placeOf, placeOrder, plural } from "../../lib/format.js";
-import { fileUrl } from "../../lib/links.js";
 import { badge } from "../../widgets/controls.js";
 import { longList, numberColumn } from "../../widgets/long-list.js";
 import { card, figure, meter, table } from "../../widgets/panels.js";
@@ -50,17 +49,18 @@ function gaps({ uncovered, uncovered_count }) {
 
 export const sframeView = fileTab("sframe", async (file, visit) => {
   const route = path`/buildid/${file.build_id}/sframe`;
-  const summary = await get(route, {}, visit.signal);
-  /** @type {SframeFunction[]} */
-  const items = await getAll(`${route}/functions`, {}, visit.signal);
+  /** @type {[any, SframeFunction[]]} */
+  const [summary, items] = await Promise.all([
+    get(route, {}, visit.signal),
+    getAll(`${route}/functions`, {}, visit.signal),
+  ]);
   const { coverage } = summary;
-  /** @type {SframeFunction | undefined} */
-  const deepest = summary.largest_frames[0];
+  /** @type {number | string | undefined} */
+  let chosen = visit.query.function ?? summary.largest_frames[0]?.index;
 
   const panel = div("scroll-target");
-  /** @param {number | string} index */
-  function show(index) {
-    const answer = get(`${route}/functions`, { index, rows: 1 }, visit.signal);
+  function showChosen() {
+    const answer = get(`${route}/functions`, { index: chosen, rows: 1 }, visit.signal);
     fill(panel, deferred(answer.then((page) => page.items.map(details))));
   }
   /**
@@ -69,17 +69,23 @@ export const sframeView = fileTab("sframe", async (file, visit) => {
    */
   function chooser({ index, name }, filter) {
     const onclick = (/** @type {MouseEvent} */ event) => {
-      if (event.ctrlKey || event.metaKey) return;
+      if (isModified(event) || event.shiftKey) return;
       event.preventDefault();
+      list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+      anchor.ariaCurrent = "true";
+      chosen = index;
       visit.amend({ function: index });
-      show(index);
+      showChosen();
       panel.scrollIntoView({ block: "nearest" });
     };
-    const href = fileUrl(file.build_id, "sframe", { function: index });
-    return h("a", { href, onclick }, marked(name ?? "(no symbol)", filter));
+    const href = visit.urlWith({ function: index });
+    const anchor = h("a", { href, onclick }, marked(name ?? "(no symbol)", filter));
+    if (index === Number(chosen)) anchor.ariaCurrent = "true";
+    return anchor;
   }
-  if (deepest) show(visit.query.function ?? deepest.index);
+  if (chosen !== undefined) showChosen();
 
+  /** @type {HTMLElement} */
   const list = longList(visit, {
     noun: "functions",
     items,
@@ -100,11 +106,12 @@ export const sframeView = fileTab("sframe", async (file, visit) => {
     ],
   });
   const share = [`${(coverage.share * 100).toFixed(1)}%`, meter(coverage.share)];
+  const uncovered = coverage.uncovered_count ? `${count(coverage.uncovered_count)} more` : "none";
   return [
     div(
       "figures",
       figure(share, `of ${bytes(coverage.code_bytes)} of code covered`),
-      figure(count(summary.function_count), `functions, ${coverage.uncovered_count} not covered`),
+      figure(count(summary.function_count), `functions; ${uncovered} not covered`),
       figure(count(summary.row_count), `rows in ${bytes(summary.size)}`),
       figure(`Version ${summary.version}`, [summary.abi, ...summary.flags].join(", ")),
     ),

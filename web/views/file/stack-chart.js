@@ -1,6 +1,6 @@
 /** How much stack a function uses along its code. */
 import { div, h, span } from "../../lib/dom.js";
-import { hex } from "../../lib/format.js";
+import { count, hex } from "../../lib/format.js";
 
 /** @param {import("../../lib/shapes.js").SframeFunction} entry */
 export function stackChart(entry) {
@@ -27,7 +27,7 @@ export function stackChart(entry) {
   return h(
     "figure",
     { class: "stack-chart", role: "img", "aria-label": label },
-    div("y-axis", span("", `${entry.frame_size} B`), span("", "0")),
+    div("y-axis", span("", `${count(entry.frame_size)} B`), span("", "0")),
     div("steps", steps),
     div(
       "x-axis",

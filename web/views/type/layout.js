@@ -1,10 +1,10 @@
 /** The listing and the picture of one type, kept in step with each other and with the URL. */
-import { div, fill, h, span } from "../../lib/dom.js";
-import { hex, parseOffset, plural } from "../../lib/format.js";
-import { Radix } from "../../lib/types.js";
-import { button, field, radixChoice } from "../../widgets/controls.js";
-import { messageOf, notify } from "../../widgets/states.js";
-import { describeGap, drawListing, typeColumnWidth } from "./listing.js";
+import { div, fill, h, isModified } from "../../lib/dom.js";
+import { button } from "../../widgets/controls.js";
+import { Radix } from "../../widgets/radix.js";
+import { notifying } from "../../widgets/states.js";
+import { Finder } from "./finder.js";
+import { drawListing, typeColumnWidth } from "./listing.js";
 import { Part } from "./part.js";
 import { drawPicture, legend } from "./picture.js";
 import { drawReadout } from "./readout.js";
@@ -17,8 +17,6 @@ import { Sheet } from "./sheet.js";
  * @property {(part: Part, element: HTMLElement) => void} register says what an element shows
  */
 
-const MOST_NAME_MATCHES = 24;
-
 export class Layout {
   /** @type {Part | null} */
   #chosen = null;
@@ -28,12 +26,12 @@ export class Layout {
   #pieces = new Map();
   /** @type {WeakMap<Element, Part>} */
   #parts = new WeakMap();
-  #question = "";
-  #listing = h("section", { class: "listing mono", tabindex: 0, "aria-label": "Members" });
-  #picture = h("div", { class: "picture", "aria-hidden": "true" });
+  #listing = h("div", {
+    class: "listing mono", role: "treegrid", tabindex: 0, "aria-label": "Members",
+  });
+  #picture = h("div", { class: "picture", role: "img", "aria-label": "The members, to scale" });
   #sheets = { listing: new Sheet(this.#listing), picture: new Sheet(this.#picture) };
   #readout = div("readout mono");
-  #answer = h("div", { class: "answer", role: "status" });
 
   /**
    * @param {import("../../lib/shapes.js").Type} type
@@ -44,18 +42,16 @@ export class Layout {
     this.visit = visit;
     this.root = Part.root(type);
     this.radix = new Radix(visit);
-    this.finder = field("Offset or member", visit.query.offset, (text) => this.#ask(text), {
-      "data-key": "f",
-      onkeydown: (/** @type {KeyboardEvent} */ { key }) => {
-        if (key === "Enter" && this.#chosen) this.#rows.get(this.#chosen)?.focus();
-      },
+    this.finder = new Finder(this.root, visit, (part) => this.#showFound(part));
+    this.finder.input.addEventListener("keydown", ({ key }) => {
+      if (key === "Enter" && this.#chosen) this.#rows.get(this.#chosen)?.focus();
     });
     for (const side of [this.#listing, this.#picture]) {
-      side.addEventListener("pointerover", (event) => this.#point(this.#partOf(event), side));
+      side.addEventListener("pointerover", ({ target }) => this.#point(this.#partOf(target), side));
       side.addEventListener("pointerleave", () => this.#point(null, side));
       side.addEventListener("click", (event) => this.#onClick(event));
     }
-    this.#listing.addEventListener("focusin", (e) => this.#point(this.#partOf(e), this.#listing));
+    this.#listing.addEventListener("focusin", ({ target }) => this.#point(this.#partOf(target)));
     this.#listing.addEventListener("keydown", (event) => this.#onKey(event));
   }
 
@@ -66,38 +62,36 @@ export class Layout {
       const part = await this.root.find(path);
       if (part?.canUnfold) part.open = Boolean(await part.load());
     };
-    await Promise.allSettled(open?.split(",").map(unfold) ?? []);
-    this.#draw();
-    if (offset) await this.#ask(offset);
-    else if (member) await this.#restore(member);
+    await Promise.all(open?.split(",").map((path) => notifying(() => unfold(path))) ?? []);
+    // A member that cannot be had goes to the finder, which says why.
+    const kept = !offset && member && (await this.root.find(member).catch(() => null));
+    if (kept) this.#showFound(kept);
+    else this.#draw();
+    const question = offset || (!kept && member);
+    if (question) {
+      this.finder.input.value = question;
+      await this.finder.ask(question);
+    }
     this.visit.whenShown(() => this.#scrollToChosen());
 
     const tools = div(
       "toolbar",
       h("b", { class: "mono optional" }, this.type.name),
-      this.finder,
-      radixChoice(this.radix, () => this.#drawAfresh()),
+      this.finder.input,
+      this.radix.buttons(() => this.#drawAfresh()),
       button("Unfold a level", () => this.#unfoldLevel()),
       button("Fold", () => this.#foldAll()),
     );
-    const headings = div("row headings", span("offset", "Offset"), span("size", "Size"));
     return div(
       "layout",
-      h("section", { class: "card" }, div("pinned", tools, this.#answer), headings, this.#listing),
+      h("section", { class: "card" }, div("pinned", tools, this.finder.answer), this.#listing),
       h("aside", { class: "card" }, this.#readout, this.#picture, legend()),
     );
   }
 
-  /** @param {string} path */
-  async #restore(path) {
-    const part = await this.root.find(path).catch(() => undefined);
-    if (part) return this.#show(part);
-    this.finder.value = path;
-    return this.#ask(path);
-  }
-
   #draw() {
     const { type, radix, root } = this;
+    const focused = this.#partOf(document.activeElement);
     /** @type {Drawing} */
     const drawing = { type, radix, register: (part, element) => this.#parts.set(element, part) };
     this.#listing.style.setProperty("--type-width", `${typeColumnWidth(root)}ch`);
@@ -115,6 +109,8 @@ export class Layout {
       if (part) this.#pieces.set(piece, part);
     }
     this.#choose(this.#chosen);
+    const row = focused && this.#rows.get(focused);
+    if (row && !row.contains(document.activeElement)) row.focus({ preventScroll: true });
   }
 
   #drawAfresh() {
@@ -122,8 +118,8 @@ export class Layout {
     this.#draw();
   }
 
-  /** @param {Event} event */
-  #partOf({ target }) {
+  /** @param {EventTarget | null} target */
+  #partOf(target) {
     const element = target instanceof Element && target.closest(".row, .piece");
     return (element && this.#parts.get(element)) || null;
   }
@@ -161,6 +157,7 @@ export class Layout {
   #choose(part) {
     this.#chosen = part;
     this.#mark("chosen", part);
+    for (const [each, row] of this.#rows) row.ariaSelected = each === part ? "true" : null;
     this.#point(null);
   }
 
@@ -170,33 +167,35 @@ export class Layout {
     this.#point(this.#chosen);
   }
 
-  /** @param {Part} part */
-  #show(part) {
-    part.reveal();
-    this.#chosen = part;
+  /** @param {Part | null} found */
+  #showFound(found) {
+    // What an earlier answer unfolded is folded again, or typing 1234 would open three others.
+    const kept = this.visit.query.open?.split(",") ?? [];
+    for (const part of this.root.visible) {
+      part.open &&= Boolean(part.member.members) || kept.includes(part.elementPath);
+    }
+    found?.reveal();
+    this.#chosen = found;
     this.#draw();
     this.#scrollToChosen();
   }
 
   #recordUnfolded() {
     const unfolded = this.root.visible.filter(({ open, member }) => open && !member.members);
-    this.visit.amend({ open: unfolded.map((part) => part.path + part.subscripts).join(",") });
+    this.visit.amend({ open: unfolded.map((part) => part.elementPath).join(",") });
   }
 
   /**
    * @param {Part} part
    * @param {boolean} open
    */
-  async #setOpen(part, open) {
-    try {
+  #setOpen(part, open) {
+    return notifying(async () => {
       if (open) await part.load();
-    } catch (error) {
-      return notify(messageOf(error));
-    }
-    part.open = open;
-    this.#recordUnfolded();
-    this.#draw();
-    this.#rows.get(part)?.focus({ preventScroll: true });
+      part.open = open;
+      this.#recordUnfolded();
+      this.#draw();
+    });
   }
 
   async #unfoldLevel() {
@@ -215,8 +214,7 @@ export class Layout {
 
   /** @param {Part} part */
   #keep(part) {
-    this.finder.value = "";
-    fill(this.#answer);
+    this.finder.clear();
     this.#choose(part);
     this.#recordUnfolded();
     const isNamed = Boolean(part.member.name);
@@ -228,8 +226,8 @@ export class Layout {
 
   /** @param {MouseEvent} event */
   #onClick(event) {
-    const part = this.#partOf(event);
     const target = /** @type {Element} */ (event.target);
+    const part = this.#partOf(target);
     if (!part || target.closest("a")) return;
     if (target.matches(".fold")) return this.#setOpen(part, !part.open);
     this.#keep(part);
@@ -238,7 +236,7 @@ export class Layout {
 
   /** @param {KeyboardEvent} event */
   #onKey(event) {
-    const part = this.#partOf(event);
+    const part = this.#partOf(event.target);
     const parts = [...this.#rows.keys()];
     const index = part ? parts.indexOf(part) : -1;
     const focus = (/** @type {Part | null} */ next) => next && this.#rows.get(next)?.focus();
@@ -250,58 +248,8 @@ export class Layout {
       ArrowLeft: () => part && (part.open ? this.#setOpen(part, false) : focus(part.parent)),
       " ": () => part && this.#keep(part),
     };
-    if (!(event.key in actions) || event.altKey || event.metaKey) return;
+    if (!(event.key in actions) || isModified(event)) return;
     event.preventDefault();
     actions[event.key]();
-  }
-
-  /**
-   * The parts that an offset or a name stands for, each with its label.
-   * @param {string} text
-   * @returns {Promise<{part: Part, label: string}[]>}
-   */
-  async #lookUp(text) {
-    const exact = await this.root.find(text);
-    const named = this.root.visible.filter(
-      (part) => part !== exact && part.member.name?.toLowerCase().includes(text.toLowerCase()),
-    );
-    // "face" and "dead" are names first, and numbers only if no member is called so.
-    const offset = /^[+\d]/.test(text) || !(exact || named.length) ? parseOffset(text) : null;
-    if (offset === null) {
-      const parts = [...(exact ? [exact] : []), ...named].slice(0, MOST_NAME_MATCHES);
-      return parts.map((part) => ({ part, label: part.path }));
-    }
-    return (await this.root.partsAt(offset)).map((part) => {
-      const into = offset - Math.floor(part.start / 8) - part.index * part.stride;
-      const label = part.gap
-        ? describeGap(part) + (part.path && ` in ${part.path}`)
-        : part.path + (part.stride ? part.subscripts : "") + (into > 0 ? ` + ${into}` : "");
-      return { part, label };
-    });
-  }
-
-  /** @param {string} text */
-  async #ask(text) {
-    this.#question = text;
-    this.visit.amend({ offset: text, member: null });
-    const matches = await (text ? this.#lookUp(text) : Promise.resolve([])).catch(messageOf);
-    if (this.#question !== text) return;
-    // What an earlier answer unfolded is folded again, or typing 1234 would open three others.
-    const kept = this.visit.query.open?.split(",") ?? [];
-    for (const part of this.root.visible) {
-      part.open &&= Boolean(part.member.members) || kept.includes(part.path + part.subscripts);
-    }
-    if (typeof matches === "string" || !matches.length) {
-      const size = this.type.size ?? 0;
-      const reason = /^[+\d]/.test(text)
-        ? `Nothing is there: the type has ${plural(size, "byte")} (${hex(size)}).`
-        : "No member in sight is named like that.";
-      fill(this.#answer, text ? span("dim", typeof matches === "string" ? matches : reason) : null);
-      this.#chosen = null;
-      return this.#draw();
-    }
-    const choices = matches.map(({ part, label }) => button(label, () => this.#show(part)));
-    fill(this.#answer, choices);
-    this.#show(matches[0].part);
   }
 }

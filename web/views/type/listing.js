@@ -1,5 +1,5 @@
 /** A type as C, with offsets, sizes, holes and cache lines. */
-import { div, h, span } from "../../lib/dom.js";
+import { h, span } from "../../lib/dom.js";
 import { plural } from "../../lib/format.js";
 import { declarationParts } from "../../widgets/declaration.js";
 
@@ -56,11 +56,26 @@ export function typeColumnWidth(root) {
 }
 
 /**
+ * @param {string} className
+ * @param {Child[]} content
+ */
+const cell = (className, ...content) => h("div", { class: className, role: "gridcell" }, content);
+
+/**
  * @param {number} depth
  * @param {Child} code
  */
-const plainRow = (depth, code) =>
-  h("div", { class: "row", "--depth": depth }, span(""), span(""), div("code", span("name", code)));
+function plainRow(depth, code) {
+  const cells = [cell("offset"), cell("size"), cell("code", span("name", code))];
+  return h("div", { class: "row", role: "row", "aria-level": depth || 1, "--depth": depth }, cells);
+}
+
+function headings() {
+  const titles = ["Offset", "Size"].map((title) =>
+    h("div", { class: title.toLowerCase(), role: "columnheader" }, title),
+  );
+  return h("div", { class: "row headings", role: "row" }, titles);
+}
 
 /**
  * A member's type, and what follows it up to the semicolon.
@@ -93,10 +108,17 @@ function codeOf(part, drawing) {
 function partRow(part, drawing) {
   const row = h(
     "div",
-    { class: ["row", part.gap], "--depth": part.depth, tabindex: -1 },
-    span("offset", drawing.radix.offset(part.extent)),
-    span("size", drawing.radix.size(part.extent)),
-    div("code", part.canUnfold && foldButton(part), codeOf(part, drawing)),
+    {
+      class: ["row", part.gap],
+      role: "row",
+      tabindex: -1,
+      "aria-level": part.depth,
+      "aria-expanded": part.canUnfold && String(part.open),
+      "--depth": part.depth,
+    },
+    cell("offset", drawing.radix.offset(part.extent)),
+    cell("size", drawing.radix.size(part.extent)),
+    cell("code", part.canUnfold && foldButton(part), codeOf(part, drawing)),
   );
   drawing.register(part, row);
   return row;
@@ -123,7 +145,7 @@ export function drawListing(root, drawing) {
     const early = Math.floor(start / 8) - line * lineSize;
     const since = early > 0 ? `, began ${plural(early, "byte")} ago` : "";
     const text = `cache line ${line} at ${radix.format(line * lineSize)}${since}`;
-    add(text, () => div("boundary", text));
+    add(text, () => h("div", { class: "boundary", role: "row" }, cell("", text)));
   }
 
   /** @param {Part} part */
@@ -140,6 +162,7 @@ export function drawListing(root, drawing) {
 
   const isTypedef = type.kind === "typedef";
   const opening = isTypedef ? `typedef ${type.resolved?.type.split(" {")[0]}` : type.kind;
+  add("headings", headings);
   add("start", () => plainRow(0, [span("keyword", opening), " ", !isTypedef && type.name, " {"]));
   root.children?.forEach(addPart);
   add("end", () => plainRow(0, isTypedef ? `} ${type.name};` : "};"));

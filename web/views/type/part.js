@@ -12,6 +12,23 @@ const NO_MEMBER = {
   name: null, type: "", declaration: "", ref: null, embedded: false, aggregate: false,
 };
 
+/**
+ * The element that subscripts name, counting through all dimensions; null if there is none.
+ * @param {Member} member
+ * @param {number[]} subscripts
+ */
+function elementOf({ dimensions = [], flexible }, subscripts) {
+  const fits = (/** @type {number} */ subscript, /** @type {number} */ i) =>
+    Number.isSafeInteger(subscript) &&
+    subscript >= 0 &&
+    (subscript < (dimensions[i] ?? 0) || (i === 0 && flexible));
+  if (!subscripts.every(fits)) return null;
+  return dimensions.reduce(
+    (/** @type {number} */ sum, bound, i) => sum * (bound ?? 0) + (subscripts[i] ?? 0),
+    0,
+  );
+}
+
 export class Part {
   static #count = 0;
   serial = Part.#count++;
@@ -106,8 +123,8 @@ export class Part {
   /** Such as "[2][0]". */
   get subscripts() {
     let rest = this.index;
-    return (this.member.dimensions ?? []).reduceRight((/** @type {string} */ text, bound) => {
-      const subscript = bound ? rest % bound : rest;
+    return (this.member.dimensions ?? []).reduceRight((/** @type {string} */ text, bound, i) => {
+      const subscript = i && bound ? rest % bound : rest;
       rest = bound ? Math.floor(rest / bound) : 0;
       return `[${subscript}]${text}`;
     }, "");
@@ -115,8 +132,16 @@ export class Part {
 
   /** How C reaches it, such as "se.avg.load_avg". @returns {string} */
   get path() {
-    const above = this.parent ? this.parent.path + this.parent.subscripts : "";
-    return [above, this.member.name].filter(Boolean).join(".");
+    return [this.parent?.elementPath, this.member.name].filter(Boolean).join(".");
+  }
+
+  /** The path of an array's current element; of anything else, its own path. @returns {string} */
+  get elementPath() {
+    return this.path + this.subscripts;
+  }
+
+  get elementOffset() {
+    return Math.floor(this.start / 8) + this.index * this.stride;
   }
 
   get canUnfold() {
@@ -129,13 +154,15 @@ export class Part {
     return other === this || (other.parent !== null && this.holds(other.parent));
   }
 
-  async load() {
+  /** @param {AbortSignal} [signal] of a look-up, which must change nothing once overtaken */
+  async load(signal) {
     const { ref } = this.member;
     if (!this.children && this.canUnfold && ref) {
       const type = await getType(ref);
       this.stride ||= type.size ?? 0;
       if (!this.children) this.#adopt(type, type.size ?? 0);
     }
+    signal?.throwIfAborted();
     return this.children ?? [];
   }
 
@@ -152,19 +179,21 @@ export class Part {
    * The innermost parts that cover a byte; there are several in unions and among bit fields.
    * Arrays on the way are turned to the element that has it.
    * @param {number} offset
+   * @param {AbortSignal} signal
    * @param {Part[]} found
    */
-  async partsAt(offset, found = []) {
-    for (const child of await this.load()) {
+  async partsAt(offset, signal, found = []) {
+    for (const child of await this.load(signal)) {
       const { flexible, embedded, ref, dimensions } = child.member;
       const covers = child.start < (offset + 1) * 8 && (flexible || child.end > offset * 8);
       if (!covers || found.length >= MOST_MATCHES) continue;
       if (flexible && embedded && ref) child.stride ||= (await getType(ref)).size ?? 0;
+      signal.throwIfAborted();
       if (dimensions && child.stride) {
         child.index = Math.floor((offset - child.offset) / child.stride);
       }
       const before = found.length;
-      await child.partsAt(offset, found);
+      await child.partsAt(offset, signal, found);
       if (found.length === before) found.push(child);
     }
     return found;
@@ -189,18 +218,20 @@ export class Part {
   /**
    * The inverse of `path`.
    * @param {string} path
+   * @param {AbortSignal} [signal]
    */
-  async find(path) {
+  async find(path, signal) {
     /** @type {Part | undefined} */
     let part = this;
     for (const step of path.split(".")) {
       const [name, ...subscripts] = step.replaceAll("]", "").split("[");
-      await part.load();
+      await part.load(signal);
       part = part.#named(name);
       if (!part) return undefined;
-      const bounds = part.member.dimensions ?? [];
-      if (!subscripts.length || !bounds.length) continue;
-      part.index = subscripts.reduce((sum, text, i) => sum * (bounds[i] ?? 0) + (+text || 0), 0);
+      if (!subscripts.length) continue;
+      const index = elementOf(part.member, subscripts.map(Number));
+      if (index === null) return undefined;
+      part.index = index;
     }
     return part;
   }

@@ -1,17 +1,18 @@
 /** One type: what it is, what can be done with it, and its layout or its values. */
-import { ApiError, apiRoute, request } from "../../lib/api.js";
-import { div, h, link, marked, span } from "../../lib/dom.js";
-import { getFile, nameOf } from "../../lib/files.js";
-import { count, hex, plural, shortPath, typeName } from "../../lib/format.js";
+import { ApiError, apiRoute, isRefusal, request } from "../../lib/api.js";
+import { div, h, link, span } from "../../lib/dom.js";
+import { getFile, nameOf, scopeOfFile } from "../../lib/files.js";
+import { count, hex, plural, sourcePlace, typeName } from "../../lib/format.js";
 import { compareUrl, fileUrl, searchUrl, typeUrl } from "../../lib/links.js";
 import { getType, typeRoute } from "../../lib/types.js";
-import { badge, copyButton, downloadLink } from "../../widgets/controls.js";
+import { badge } from "../../widgets/controls.js";
 import { declaration } from "../../widgets/declaration.js";
-import { longList } from "../../widgets/long-list.js";
 import { card, facts } from "../../widgets/panels.js";
-import { sourceLink } from "../../widgets/source.js";
+import { sourceLink } from "../../widgets/source-link.js";
 import { failure } from "../../widgets/states.js";
-import { crumbs, visitedFile } from "../file/frame.js";
+import { copyButton, downloadLink } from "../../widgets/transfer.js";
+import { crumbs } from "../file/frame.js";
+import { enumerators } from "./enumerators.js";
 import { Layout } from "./layout.js";
 
 /** @typedef {import("../../lib/shapes.js").Type} Type */
@@ -57,51 +58,13 @@ function actions(type) {
 function alternatives({ alternatives: others, build_id }) {
   if (!others.length) return null;
   const links = others.map((other) => {
-    const place = shortPath(other.file ?? other.unit ?? "") + (other.line ? `:${other.line}` : "");
+    const place = sourcePlace(other.file ?? other.unit ?? "", other.line);
     const text = `${typeName(other)}, ${plural(other.size ?? 0, "byte")}, ${place}`;
     const units = span("dim", ` in ${plural(other.definitions, "unit")}`);
     return h("li", {}, link(typeUrl(build_id, other, { id: other.id }), text), units);
   });
   const summary = `This file has ${plural(others.length, "other type")} of this name`;
   return h("details", { class: "note" }, h("summary", {}, summary), h("ul", {}, links));
-}
-
-/**
- * @param {Type} type
- * @param {Visit} visit
- */
-function enumerators(type, visit) {
-  if (visit.query.member) visit.amend({ q: visit.query.member, member: null });
-  const inHex = (/** @type {string} */ literal) =>
-    `0x${BigInt.asUintN((type.size || 8) * 8, BigInt(literal)).toString(16)}`;
-  const list = longList(visit, {
-    noun: "enumerators",
-    items: type.enumerators,
-    text: ({ name, literal }) => `${name} ${literal} ${inHex(literal)}`,
-    columns: [
-      {
-        title: "Name",
-        width: "minmax(0, 3fr)",
-        cell: ({ name }, filter) => marked(name, filter),
-        key: ({ name }) => name,
-      },
-      {
-        title: "Value",
-        width: "minmax(0, 1fr)",
-        cell: ({ literal }) => literal,
-        key: ({ literal }) => Number(literal),
-        number: true,
-      },
-      {
-        title: "Hex",
-        width: "minmax(0, 1fr)",
-        cell: ({ literal }) => span("dim", inHex(literal)),
-        number: true,
-        optional: true,
-      },
-    ],
-  });
-  return div("narrow", list);
 }
 
 /** What a typedef, a base type or an empty struct is. @param {Type} type */
@@ -137,13 +100,14 @@ function unknownType(error, { params }) {
 export async function typeView(visit) {
   const { id: build_id, kind, name } = visit.params;
   const [visited, type] = await Promise.all([
-    visitedFile(visit),
+    getFile(build_id, visit.signal),
     getType({ build_id, kind, name, id: visit.query.id }).catch((error) => {
-      if (error instanceof ApiError && error.status === 404) return error;
+      if (isRefusal(error, 404)) return error;
       throw error;
     }),
   ]);
-  if (type instanceof ApiError) return { title: name, content: unknownType(type, visit) };
+  const scope = scopeOfFile(visited);
+  if (type instanceof ApiError) return { title: name, scope, content: unknownType(type, visit) };
 
   const isOwn = type.build_id === visited.build_id;
   const file = isOwn ? visited : await getFile(type.build_id, visit.signal);
@@ -151,6 +115,7 @@ export async function typeView(visit) {
   const title = [type.kind !== "base" && span("keyword", type.kind, " "), type.name ?? "{…}"];
   return {
     title: typeName(type),
+    scope,
     content: [
       div(
         "heading",

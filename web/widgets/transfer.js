@@ -1,0 +1,55 @@
+/** Taking things away: by the clipboard, and as downloads. */
+import { request, serverUrl, token } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { button } from "./controls.js";
+import { notify, notifying } from "./states.js";
+
+/** @param {string} text */
+async function copy(text) {
+  if (navigator.clipboard) return navigator.clipboard.writeText(text);
+  // Pages that come over plain HTTP from another host have no clipboard object.
+  const supply = (/** @type {ClipboardEvent} */ event) => {
+    event.clipboardData?.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", supply);
+  const copied = document.execCommand("copy");
+  document.removeEventListener("copy", supply);
+  if (!copied) throw new Error("The browser refused to copy.");
+}
+
+/**
+ * @param {string} label
+ * @param {() => string | Promise<string>} text
+ */
+export const copyButton = (label, text) =>
+  button(label, async () => {
+    await copy(await text());
+    notify("Copied");
+  });
+
+/** @param {string} text */
+export const commandLine = (text) =>
+  h("div", { class: "command" }, h("code", {}, text), copyButton("Copy", () => text));
+
+/**
+ * A link cannot carry a token, so with one the file is fetched first and saved from memory.
+ * @param {string} label
+ * @param {string} route
+ * @param {string} name of the saved file
+ */
+export function downloadLink(label, route, name) {
+  async function save() {
+    notify(`Fetching ${name}…`);
+    const href = URL.createObjectURL(await (await request(route)).blob());
+    h("a", { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+  const onclick = (/** @type {Event} */ event) => {
+    if (!token.get()) return;
+    event.preventDefault();
+    notifying(save);
+  };
+  const href = new URL(route, serverUrl).href;
+  return h("a", { class: "button", href, download: name, onclick }, label);
+}
