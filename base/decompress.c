@@ -17,6 +17,7 @@ struct decompressor {
 	struct reader reader;
 	const struct codec *codec;
 	struct reader *source;
+	int zstd_window_log;
 	bool source_ended;
 	bool in_stream; /* between codec->begin and codec->end */
 	struct bytes pending;
@@ -143,10 +144,8 @@ static void lzma_finish(struct decompressor *d)
 static bool zstd_begin(struct decompressor *d)
 {
 	d->zstd = ZSTD_createDStream();
-	/* rpm's long mode can exceed the default window limit. */
 	if (d->zstd)
-		ZSTD_DCtx_setParameter(d->zstd, ZSTD_d_windowLogMax,
-				       ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+		ZSTD_DCtx_setParameter(d->zstd, ZSTD_d_windowLogMax, d->zstd_window_log);
 	return d->zstd != NULL;
 }
 
@@ -277,6 +276,19 @@ bool decompressor_new(enum compression compression, struct reader *source, struc
 	d->reader.destroy = destroy;
 	d->codec = &codecs[compression];
 	d->source = source;
+	/* rpm's long mode can exceed the default window limit. */
+	d->zstd_window_log = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound;
 	*out = &d->reader;
 	return true;
+}
+
+void decompressor_expect(struct reader *decompressor, uint64_t size)
+{
+	enum {
+		USUAL_WINDOW_LOG = 27
+	};
+	int *log = &((struct decompressor *)decompressor)->zstd_window_log;
+
+	while (*log > USUAL_WINDOW_LOG && size <= UINT64_C(1) << (*log - 1))
+		--*log;
 }

@@ -25,3 +25,6 @@ enum compression compression_detect(struct bytes head);
  */
 MUST_CHECK bool decompressor_new(enum compression compression, struct reader *source,
 				 struct reader **out, struct error *err);
+
+/* Before the first read: refuses zstd data that asks for far more memory than `size` bytes need. */
+void decompressor_expect(struct reader *decompressor, uint64_t size);

@@ -99,8 +99,10 @@ static bool inflate_section(const struct elf_image *image, struct elf_section *s
 
 	struct bytes_reader packed =
 		bytes_reader_over(BYTES(c.bytes.data + c.offset, cursor_remaining(&c)));
-	if (!decompressor_new(compression, &packed.reader, &inflated, err) ||
-	    !spool_fill(storage, inflated, section->size, section->size + 1, err))
+	if (!decompressor_new(compression, &packed.reader, &inflated, err))
+		return false;
+	decompressor_expect(inflated, section->size);
+	if (!spool_fill(storage, inflated, section->size, section->size + 1, err))
 		return false;
 	if (storage->size - start != section->size)
 		return fail(err, ERR_BAD_INPUT,

@@ -85,6 +85,10 @@ def test_rel_addend_may_be_negative(tmp_path):
     assert Elf.load(view_of(path))[".debug_info"].data == struct.pack("<h", 4)
 
 
+# A zstd frame of 16 zeros, in one RLE block, whose header asks for a window of 2 GiB.
+HUGE_WINDOW = bytes.fromhex("28b52ffd 00 a8 830000 00")
+
+
 def compress(elf, method=1, size=16, body=zlib.compress(bytes(16))):
     elf[".debug_info"].data = struct.pack("<I4xQQ", method, size, 1) + body
     elf[".debug_info"].flags |= COMPRESSED
@@ -103,6 +107,7 @@ def compress(elf, method=1, size=16, body=zlib.compress(bytes(16))):
         (lambda elf: compress(elf, size=17), ".debug_info: does not inflate to the 17 bytes"),
         (lambda elf: compress(elf, size=15), ".debug_info: does not inflate to the 15 bytes"),
         (lambda elf: compress(elf, size=2**60), "more than --max-section-size"),
+        (lambda elf: compress(elf, method=2, body=HUGE_WINDOW), "requires too much memory"),
         (lambda elf: compress(elf, body=b"not zlib"), ".debug_info: "),
     ],
 )
