@@ -4,6 +4,7 @@
 #include <math.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <time.h>
 
 #include "base/log.h"
 #include "server/workers/sandbox.h"
@@ -40,6 +41,8 @@ static bool set_up(struct worker *worker, struct error *err)
 	prctl(PR_SET_NAME, "relinfod-worker");
 	/* libarchive drops names that it cannot express in the locale. */
 	setlocale(LC_CTYPE, "C.UTF-8");
+	/* Times in a zip are local, and the sandbox lets no zone's file be opened. */
+	tzset();
 	if (!channel_receive(&worker->channel, &message, err) ||
 	    !message_head(&message, &setup, sizeof setup, err))
 		return false;

@@ -1,14 +1,17 @@
 """Workers are confined, and losing one costs at most its job."""
 
+import ctypes
 import io
+import os
 import re
 import signal
 import tarfile
 from pathlib import Path
 
 from tests.support.bombs import write_huge_member
+from tests.support.modules import build_id_of
 from tests.support.packages import make_tar
-from tests.support.programs import BUILD
+from tests.support.programs import BUILD, run
 from tests.support.server import wait_until
 from tests.support.stalling import signal_all, stalled_fetch
 
@@ -97,3 +100,25 @@ def test_member_names_and_links_never_touch_the_file_system(serve, module, tmp_p
     assert server.fetch(f"/original/buildid/{module().build_id}/debuginfo") == contents
     assert server.get(f"/buildid/{module('hexagon').build_id}/debuginfo").status == 404
     assert list(outside.iterdir()) == [secret]
+
+
+def test_no_path_in_an_elf_file_is_opened(serve, tmp_path):
+    """The file names its .dwo, a debug link and its source. inotify sees any opening."""
+    secrets, served = tmp_path / "secrets", tmp_path / "served.so"
+    secrets.mkdir()
+    (secrets / "a.c").write_text("struct point { int x; } origin; int get(void) { return 1; }")
+    run("gcc", "-g", "-gsplit-dwarf", "-fPIC", "-c", secrets / "a.c", "-o", secrets / "a.o")
+    run("gcc", "-shared", "-Wl,--build-id", secrets / "a.o", "-o", served)
+    run("objcopy", f"--add-gnu-debuglink={secrets / 'a.dwo'}", served)
+
+    libc = ctypes.CDLL(None)
+    with open(libc.inotify_init1(os.O_NONBLOCK), "rb", buffering=0) as openings:
+        in_open = 0x20
+        assert libc.inotify_add_watch(openings.fileno(), bytes(secrets), in_open) > 0
+        server, file = serve(served), f"/buildid/{build_id_of(served)}"
+        for route in ["dwarf", "units", "types", "types/struct/point", "functions", "variables"]:
+            assert server.get(f"/api/v1{file}/{route}").status in (200, 404, 422)
+        assert server.get(f"{file}/source{secrets}/a.c").status == 404
+        assert openings.read(1 << 16) is None
+        (secrets / "a.dwo").read_bytes()
+        assert b"a.dwo" in openings.read(1 << 16)

@@ -2,6 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <sys/socket.h>
@@ -36,6 +37,16 @@ static int start_program(void)
 	return execl("/bin/true", "true", NULL);
 }
 
+static int open_file(void)
+{
+	return open("/dev/null", O_RDONLY);
+}
+
+static int remove_file(void)
+{
+	return unlink("/no such file");
+}
+
 static int signal_parent(void)
 {
 	return kill(getppid(), 0);
@@ -60,6 +71,12 @@ static void only_the_upstream_lane_has_sockets(void **state)
 	assert_int_equal(outcome_of(open_socket, true), 0);
 }
 
+static void a_parsing_worker_has_no_file_system(void **state)
+{
+	assert_int_equal(outcome_of(open_file, false), SANITIZED ? 0 : EPERM);
+	assert_int_equal(outcome_of(remove_file, false), SANITIZED ? ENOENT : EPERM);
+}
+
 static void no_worker_starts_a_program(void **state)
 {
 	assert_int_equal(outcome_of(start_program, false), EPERM);
@@ -69,6 +86,7 @@ static void no_worker_starts_a_program(void **state)
 static void a_worker_cannot_signal_the_server(void **state)
 {
 	assert_int_equal(outcome_of(signal_parent, false), EPERM);
+	assert_int_equal(outcome_of(signal_parent, true), EPERM);
 }
 
 static void a_worker_can_use_threads(void **state)
@@ -80,6 +98,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(only_the_upstream_lane_has_sockets),
+		cmocka_unit_test(a_parsing_worker_has_no_file_system),
 		cmocka_unit_test(no_worker_starts_a_program),
 		cmocka_unit_test(a_worker_cannot_signal_the_server),
 		cmocka_unit_test(a_worker_can_use_threads),
