@@ -3,8 +3,8 @@
 #include <fcntl.h>
 
 #include "inspector/search/name_collector.h"
+#include "server/catalog_service.h"
 #include "server/package_file.h"
-#include "server/queries.h"
 #include "server/supply.h"
 #include "server/workers/file_jobs.h"
 #include "server/workers/pool.h"
@@ -183,8 +183,8 @@ bool name_reader_read(struct name_reader *reader, const struct origin *origin,
 		.handler = run_names_job,
 		.head = BYTES_OF(head),
 		.fd = entry.fd,
-		.on_message = query_serve_catalog,
-		.context = reader->server,
+		.on_message = catalog_service_answer,
+		.context = &(struct catalog_service){ reader->server },
 		.result = records,
 	};
 	return pool_run(reader->server->pools[LANE_BACKGROUND], &job, err);
