@@ -50,6 +50,21 @@ static bool look_locally(struct hunt *hunt, bool lists_exist, struct origin *ori
 	}
 }
 
+/* Leaves `origin` alone unless upstream has a file, and a better one if `has_local`. */
+static bool look_upstream(const struct hunt *hunt, bool has_local, struct origin *origin,
+			  struct error *err)
+{
+	struct origin remote;
+
+	if (!federation_find(hunt->server, hunt->asker, hunt->id, hunt->role, hunt->may_block,
+			     &remote, err))
+		return false;
+	if (has_local && !is_best_possible(hunt, &remote))
+		return fail(err, ERR_NOT_FOUND, "upstream has no DWARF either");
+	*origin = remote;
+	return true;
+}
+
 static bool run_hunt(struct hunt *hunt, bool may_ask_upstream, struct origin *origin,
 		     struct error *err)
 {
@@ -65,16 +80,13 @@ static bool run_hunt(struct hunt *hunt, bool may_ask_upstream, struct origin *or
 
 		if (found ? is_best_possible(hunt, origin) : err->kind != ERR_NOT_FOUND)
 			return found;
-		if (!found && !asked) {
-			asked = true;
-			if (federation_find(server, hunt->asker, hunt->id, hunt->role,
-					    hunt->may_block, origin, &upstream))
-				return true;
-		}
+		if (!asked && look_upstream(hunt, found, origin, &upstream))
+			return true;
+		asked = true;
 		if (upstream.kind == ERR_WOULD_BLOCK || !status.first_scan_pending) {
 			if (upstream.kind != ERR_NOT_FOUND)
 				*err = upstream;
-			return found;
+			return found && upstream.kind != ERR_WOULD_BLOCK;
 		}
 		if (!scanner_await_change(server->scanner, status.changes, hunt->may_block, err))
 			return found && err->kind != ERR_WOULD_BLOCK;

@@ -1,6 +1,7 @@
 """Misses that are passed on to the servers in DEBUGINFOD_URLS."""
 
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -10,6 +11,7 @@ from tests.support.copies import Copies
 from tests.support.gate import Gate
 from tests.support.nginx import free_port
 from tests.support.packages import make_deb
+from tests.support.programs import run
 from tests.support.server import wait_until
 from tests.support.upstream import PATIENT, Upstream
 
@@ -248,3 +250,26 @@ def test_a_ring_of_servers_is_gone_round_once(proxy, count, path):
     ]
     assert ring[0].get(path).status == 404
     assert sum(server.log.count(path) for server in ring) == count + 1
+
+
+@pytest.mark.parametrize("is_up", [True, False])
+def test_dwarf_from_upstream_beats_local_symbols(proxy, upstream, module, tmp_path, is_up):
+    path, symbols = f"/buildid/{module().build_id}/debuginfo", tmp_path / "symbols"
+    run("objcopy", "--only-keep-debug", module().stripped, symbols)
+    upstream.answers[path] = module().full.read_bytes() if is_up else 500
+    expected = module().full if is_up else symbols
+    assert proxy(symbols).fetch(f"/original{path}") == expected.read_bytes()
+
+
+def test_questions_that_wait_for_upstream_hold_no_worker(proxy, upstream, module):
+    server, count = proxy(module().full), min(os.cpu_count() + 2, 30)
+    upstream.speaking.clear()
+    with ThreadPoolExecutor(count) as pool:
+        try:
+            paths = [f"/api/v1/buildid/{n:04x}/types/struct/sensor" for n in range(count)]
+            waiting = [pool.submit(server.get, path) for path in paths]
+            wait_until(lambda: len(upstream.requests) == len(paths), "every question")
+            assert server.api(f"/buildid/{module().build_id}/types/struct/sensor")["members"]
+        finally:
+            upstream.speaking.set()
+        assert {answer.result().status for answer in waiting} == {404}
