@@ -24,6 +24,21 @@ void error_set(struct error *err, enum error_kind kind, const char *format, ...)
 	err->kind = kind;
 }
 
+static enum error_kind kind_of_errno(int code)
+{
+	switch (code) {
+	case ENOENT:
+		return ERR_NOT_FOUND;
+	case ENOMEM:
+		return ERR_NO_MEMORY;
+	case ENOSPC:
+	case EDQUOT:
+		return ERR_DISK_FULL;
+	default:
+		return ERR_IO;
+	}
+}
+
 void error_set_errno(struct error *err, const char *format, ...)
 {
 	int code = errno;
@@ -34,7 +49,7 @@ void error_set_errno(struct error *err, const char *format, ...)
 	vsnprintf(err->message, sizeof err->message, format, arguments);
 	va_end(arguments);
 	append_cause(err, strerror_r(code, text, sizeof text));
-	err->kind = code == ENOMEM ? ERR_NO_MEMORY : code == ENOENT ? ERR_NOT_FOUND : ERR_IO;
+	err->kind = kind_of_errno(code);
 }
 
 void error_prefix(struct error *err, const char *format, ...)
@@ -51,5 +66,5 @@ void error_prefix(struct error *err, const char *format, ...)
 
 bool error_is_transient(const struct error *err)
 {
-	return err->kind == ERR_IO || err->kind == ERR_BUSY;
+	return err->kind == ERR_IO || err->kind == ERR_DISK_FULL || err->kind == ERR_BUSY;
 }

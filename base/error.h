@@ -20,6 +20,7 @@ enum error_kind {
 	ERR_BUSY,        /* may succeed later */
 	ERR_WOULD_BLOCK, /* the caller must not wait, and the answer needs waiting for */
 	ERR_IO,
+	ERR_DISK_FULL,
 	ERR_NO_MEMORY,
 	ERR_CRASHED, /* the process doing the work died */
 };

@@ -9,8 +9,7 @@
 
 struct store_key extraction_key(const struct extraction *extraction)
 {
-	return store_key_of(extraction->member.content,
-			    &(struct variant){ .view = extraction->view });
+	return store_key_of(&extraction->member, &(struct variant){ .view = extraction->view });
 }
 
 static bool prepare_from(struct reader *in, const struct extraction *wanted,

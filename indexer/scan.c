@@ -12,6 +12,7 @@ struct scan {
 	struct preparer *preparer;
 	struct scan_output *output;
 	struct walk_budget budget;
+	uint64_t realm;
 	uint32_t last_number;
 	bool loose;
 };
@@ -56,7 +57,7 @@ static bool relocate_and_store(struct scan *scan, struct elf_image *image,
 	const struct identity *identity = &found->elf.identity;
 	struct preparer *preparer = scan->preparer;
 	struct variant likely = { .view = view_likely(identity) };
-	struct store_key key = store_key_of(found->member.content, &likely);
+	struct store_key key = store_key_of(&found->member, &likely);
 	bool wanted = false;
 
 	/* A loose executable costs nothing to unpack, so storing it now would save nothing. */
@@ -129,6 +130,7 @@ static bool examine(struct scan *scan, struct reader *in, struct finding *found,
 	struct spool *file = &scan->preparer->file;
 	struct peeking_reader peeked;
 
+	member->realm = scan->realm;
 	if (!peeking_reader_init(&peeked, in, err))
 		return false;
 	if (module_file_suffix_length(found->name))
@@ -239,6 +241,7 @@ bool scan_package(const struct scan_input *input, struct preparer *preparer,
 		.preparer = preparer,
 		.output = output,
 		.budget.limits = &preparer->workspace->limits,
+		.realm = input->realm,
 		.loose = input->loose,
 	};
 

@@ -11,6 +11,7 @@ struct scan_input {
 	const char *path;
 	bool loose; /* a file by itself, not an archive */
 	int64_t mtime;
+	uint64_t realm; /* of its members */
 };
 
 struct scan_output {

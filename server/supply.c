@@ -42,7 +42,7 @@ struct store_key supply_key(const struct origin *origin, const struct variant *v
 {
 	struct variant effective = variant_in_effect(origin, variant);
 
-	return store_key_of(origin->member.content, &effective);
+	return store_key_of(&origin->member, &effective);
 }
 
 bool supply_has_spare_room(struct server *server, uint64_t size, enum admission admission)
@@ -120,6 +120,23 @@ static bool open_original(struct server *server, const struct origin *origin, st
 	return true;
 }
 
+/* A member with the key of an archive around it would wait for its own flight. */
+static bool find_parent(struct server *server, const struct origin *origin, struct origin *parent,
+			struct error *err)
+{
+	if (!index_find_parent(server->index, origin, parent, err))
+		return false;
+	for (struct origin outer = *parent, inner;
+	     !content_equal(outer.member.content, origin->member.content);) {
+		if (!outer.member.parent)
+			return true;
+		inner = outer;
+		if (!index_find_parent(server->index, &inner, &outer, err))
+			return false;
+	}
+	return fail(err, ERR_BAD_INPUT, "the archive holds itself");
+}
+
 /* Opens the archive that holds the member, or the file by itself that it is. */
 static bool open_container(struct order *order, struct stored *holder, struct region *container,
 			   struct error *err)
@@ -127,7 +144,7 @@ static bool open_container(struct order *order, struct stored *holder, struct re
 	struct server *server = order->server;
 	const struct origin *origin = &order->origin;
 	struct store_key original =
-		store_key_of(origin->member.content, &(struct variant){ VIEW_ORIGINAL });
+		store_key_of(&origin->member, &(struct variant){ VIEW_ORIGINAL });
 	struct origin parent;
 
 	if (origin_is_upstream(origin)) {
@@ -137,10 +154,7 @@ static bool open_container(struct order *order, struct stored *holder, struct re
 		if (!federation_open(server, origin, container, err))
 			return false;
 	} else if (origin->member.parent) {
-		/* An archive that holds itself would wait for its own flight. */
-		return index_find_parent(server->index, origin, &parent, err) &&
-		       (!content_equal(parent.member.content, origin->member.content) ||
-			fail(err, ERR_BAD_INPUT, "the archive holds itself")) &&
+		return find_parent(server, origin, &parent, err) &&
 		       open_original(server, &parent, holder, container, err);
 	} else if (!package_file_open(server, LANE_FILES, origin->path.text, origin->stamp,
 				      container, err)) {
@@ -200,9 +214,7 @@ static bool extract(struct order *order, struct error *err)
 			    container.fd, err))
 			return true;
 	}
-	/*
-	 * Whatever a worker made of a package that was being overwritten, the next scan mends it.
-	 */
+	/* Whatever a worker made of a package being overwritten, the next scan mends it. */
 	if (origin_is_upstream(origin))
 		err->kind = err->kind == ERR_CONFLICT ? ERR_BUSY : err->kind;
 	else if (err->kind == ERR_CONFLICT || !stamp_is_current(origin->stamp, origin->path.text))

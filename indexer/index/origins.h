@@ -9,7 +9,7 @@
 struct origin {
 	int64_t package;
 	struct stamp stamp;
-	bool loose;
+	bool loose, uploaded;
 	struct member member;
 	struct elf_facts elf; /* zeros for a member that is not ELF */
 	struct path path;     /* of the package */

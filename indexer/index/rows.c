@@ -44,9 +44,12 @@ void row_read_origin(struct sql *row, struct origin *origin)
 	origin->stamp.size = (uint64_t)sql_int(row);
 	origin->stamp.mtime_ns = sql_int(row);
 	origin->loose = sql_int(row);
+	origin->uploaded = sql_int(row);
 	text_copy(origin->path.text, sizeof origin->path.text, sql_text(row), SIZE_MAX);
 	text_copy(origin->name.text, sizeof origin->name.text, sql_text(row), SIZE_MAX);
 	row_read_member(row, &origin->member);
+	origin->member.realm =
+		origin->uploaded ? upload_realm(origin->path.text, origin->stamp) : 0;
 	row_read_elf(row, &origin->elf);
 }
 

@@ -81,14 +81,3 @@ bool index_find_in_source_tree(struct index *index, const struct build_id *id, c
 	sql_bind_text(&query, path);
 	return rows_first_current(&query, origin, err);
 }
-
-bool index_is_upload(struct index *index, int64_t package, bool *uploaded, struct error *err)
-{
-	SCOPED(sql_fini)
-	struct sql query = sql_read(index, "SELECT uploaded FROM packages WHERE id = ?");
-
-	sql_bind_int(&query, package);
-	/* A package that has just gone gets no more trust than an upload. */
-	*uploaded = !sql_next(&query) || sql_int(&query);
-	return sql_check(&query, err);
-}

@@ -21,6 +21,3 @@ MUST_CHECK bool index_find_source(struct index *index, const struct build_id *id
 MUST_CHECK bool index_find_in_source_tree(struct index *index, const struct build_id *id,
 					  const char *folder, const char *path,
 					  struct origin *origin, struct error *err);
-
-MUST_CHECK bool index_is_upload(struct index *index, int64_t package, bool *uploaded,
-				struct error *err);

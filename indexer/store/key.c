@@ -27,12 +27,21 @@ struct store_key store_key_derive(struct store_key key, struct bytes recipe)
 	return key;
 }
 
-struct store_key store_key_of(struct content content, const struct variant *variant)
+uint64_t store_realm_of(struct bytes name, int64_t number)
+{
+	struct store_key key = { 0 };
+
+	store_uint(key.variant, 8, true, (uint64_t)number);
+	return load_uint(store_key_derive(key, name).variant, 8, true);
+}
+
+struct store_key store_key_of(const struct member *member, const struct variant *variant)
 {
 	const struct layout *layout = variant->view == VIEW_LINKED ? variant->layout : NULL;
-	struct store_key key = { .content = content };
+	struct store_key key = { .content = member->content };
 	char text[64];
 
+	store_uint(key.variant, 8, true, member->realm);
 	if (variant->view != VIEW_ORIGINAL) {
 		int length = snprintf(text, sizeof text, "%s %d %" PRIx64, view_name(variant->view),
 				      RELOCATOR_VERSION, layout ? layout->base : 0);

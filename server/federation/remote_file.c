@@ -35,6 +35,13 @@ struct store_key remote_key_of(const struct remote_name *name)
 	return store_key_derive(key, BYTES(name->source.text, strlen(name->source.text)));
 }
 
+static uint64_t realm_of(const struct remote_name *name)
+{
+	struct store_key key = remote_key_of(name);
+
+	return store_realm_of(BYTES_OF(key.variant), 0);
+}
+
 /* A record's `detail` is the archive that upstream named, if any. */
 static void fill_origin(const struct remote_name *name, const struct finding *record,
 			struct origin *origin)
@@ -126,12 +133,13 @@ static bool run_job(struct inspection *inspection, struct job job, struct error 
 	return pool_run(inspection->server->pools[LANE_FILES], &job, err);
 }
 
-static bool check_elf(struct inspection *inspection, const struct build_id *id, const char *path,
-		      struct finding *found, struct error *err)
+static bool check_elf(struct inspection *inspection, const struct remote_name *name,
+		      const char *path, struct finding *found, struct error *err)
 {
 	const struct transfer *download = inspection->download;
 	struct scan_job head = { .size = download->size,
 				 .mtime = download->mtime,
+				 .realm = realm_of(name),
 				 .loose = true,
 				 .threads = cpu_count() };
 	struct job job = { .handler = run_scan_job,
@@ -145,7 +153,7 @@ static bool check_elf(struct inspection *inspection, const struct build_id *id, 
 	struct cursor c = cursor_over("findings", buffer_bytes(&inspection->findings), false);
 	while (finding_read(&c, found))
 		if (found->type == FINDING_ELF)
-			return build_id_equal(&found->elf.identity.build_id, id) ||
+			return build_id_equal(&found->elf.identity.build_id, &name->id) ||
 			       fail(err, ERR_BAD_INPUT, "it has build id %s",
 				    build_id_format(&found->elf.identity.build_id).text);
 	return fail(err, ERR_BAD_INPUT, "it is not an ELF file with a build id");
@@ -207,10 +215,10 @@ bool remote_file_adopt(struct server *server, const struct remote_name *name,
 
 	if (!*file.text)
 		text_copy(file.text, sizeof file.text, build_id_format(&name->id).text, SIZE_MAX);
-	if (name->kind == REMOTE_SOURCE
-		    ? !describe_source(download, &record, err)
-		    : !check_elf(&inspection, &name->id, file.text, &record, err))
+	if (name->kind == REMOTE_SOURCE ? !describe_source(download, &record, err)
+					: !check_elf(&inspection, name, file.text, &record, err))
 		return false;
+	record.member.realm = realm_of(name);
 	record.name = file.text;
 	record.detail = archive.text;
 	fill_origin(name, &record, origin);

@@ -80,6 +80,7 @@ static unsigned status_of(enum error_kind kind)
 		return MHD_HTTP_UNPROCESSABLE_CONTENT;
 	case ERR_BUSY:
 	case ERR_IO:
+	case ERR_DISK_FULL:
 	case ERR_NO_MEMORY:
 		return MHD_HTTP_SERVICE_UNAVAILABLE;
 	default:

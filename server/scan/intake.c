@@ -55,17 +55,13 @@ static bool on_store_message(struct collector *collector, struct channel *channe
 {
 	SCOPED(stored_fini) struct stored entry = STORED_NONE;
 	struct store *store = collector->server->store;
-	/*
-	 * A key's hash could be forged, so an upload must not get to say what is stored under one.
-	 */
-	bool trusted = !collector->intake->package.uploaded;
 	struct store_key key;
 
 	if (!message_head(message, &key, sizeof key, err))
 		return false;
 	if (message->type == ASK_WANTED) {
 		/* Few files shrink to less than an eighth. */
-		uint8_t wanted = trusted && !store_contains(store, &key, ENCODING_ZSTD) &&
+		uint8_t wanted = !store_contains(store, &key, ENCODING_ZSTD) &&
 				 supply_has_spare_room(collector->server, key.content.size / 8,
 						       ADMIT_SCANNED);
 
@@ -73,8 +69,7 @@ static bool on_store_message(struct collector *collector, struct channel *channe
 	}
 	if (!stored_init(&entry, TAKE_FD(message->fd), &key, err))
 		return false;
-	if (trusted)
-		store_admit(store, &key, &entry, ADMIT_SCANNED);
+	store_admit(store, &key, &entry, ADMIT_SCANNED);
 	return true;
 }
 
@@ -110,8 +105,13 @@ static bool collect(struct collector *collector, struct error *err)
 		return false;
 
 	AUTO_CLOSE int fd = contents.fd;
-	struct scan_job head = { contents.size, package->stamp.mtime_ns / 1000000000,
-				 package->loose, intake->threads };
+	struct scan_job head = {
+		.size = contents.size,
+		.mtime = package->stamp.mtime_ns / 1000000000,
+		.realm = package->uploaded ? upload_realm(package->path, package->stamp) : 0,
+		.loose = package->loose,
+		.threads = intake->threads,
+	};
 	struct job job = {
 		.handler = run_scan_job,
 		.head = BYTES_OF(head),
@@ -150,6 +150,19 @@ static void report_findings(struct server *server, struct intake *intake, struct
 	}
 }
 
+/*
+ * A fault that will pass is not held against the file. One that only may, such as a read error, is
+ * recorded, unless that would cost good rows or tell an uploader that its file is bad.
+ */
+static bool is_left_for_later(struct server *server, const struct intake *intake,
+			      const struct error *cause)
+{
+	if (cause->kind != ERR_IO)
+		return error_is_transient(cause);
+	return (intake->package.uploaded && intake->lane == LANE_FILES) ||
+	       index_serves(server->index, &intake->package);
+}
+
 bool intake_run(struct server *server, struct intake *intake, struct error *err)
 {
 	SCOPED(collector_fini)
@@ -161,11 +174,7 @@ bool intake_run(struct server *server, struct intake *intake, struct error *err)
 	if (!stamp_is_current(package.stamp, package.path))
 		return fail(err, ERR_CONFLICT, "it changed while it was being scanned");
 	if (!scanned) {
-		/* A passing fault must not cost good rows, nor tell an uploader that its file is
-		 * bad. */
-		if (cause.kind == ERR_BUSY || (error_is_transient(&cause) &&
-					       ((package.uploaded && intake->lane == LANE_FILES) ||
-						index_serves(server->index, &package)))) {
+		if (is_left_for_later(server, intake, &cause)) {
 			*err = cause;
 			return false;
 		}

@@ -31,8 +31,8 @@ static inline unsigned intake_threads(const struct server *server, struct stamp 
 
 /*
  * A file that cannot be read is recorded as a problem, and that is success. Failure means that
- * nothing was recorded: the file changed meanwhile, we are stopping, or the index cannot be
- * written.
+ * nothing was recorded: the file changed meanwhile, we are stopping, the disk is full, or the index
+ * cannot be written.
  */
 MUST_CHECK bool intake_run(struct server *server, struct intake *intake, struct error *err);
 

@@ -171,7 +171,7 @@ static void take_in(struct round *round, const struct pending_file *file)
 
 	bool recorded = intake_run_once(server, &tracked.intake, &err);
 	if (!recorded)
-		log_line(err.kind == ERR_IO ? LOG_ERROR : LOG_DEBUG,
+		log_line(err.kind == ERR_IO || err.kind == ERR_DISK_FULL ? LOG_ERROR : LOG_DEBUG,
 			 "%s is left for the next scan: %s", file->path, err.message);
 	report_progress(&tracked.intake, 1);
 	scanner_advance(

@@ -53,14 +53,10 @@ static bool find_in_any_package(const struct source_search *search, struct origi
 static bool find_on_disk(const struct source_search *search, struct origin *origin,
 			 struct error *err)
 {
-	bool uploaded;
-
-	/*
-	 * Whoever uploads chooses what the DWARF names, and must not get to read the packages'
-	 * folders.
+	/* An uploader chooses what the DWARF names, and must not get to read the scanned folders.
 	 */
-	return index_is_upload(search->server->index, search->debuginfo.package, &uploaded, err) &&
-	       source_find_on_disk(search->server->options, &search->name, !uploaded, origin, err);
+	return source_find_on_disk(search->server->options, &search->name,
+				   !search->debuginfo.uploaded, origin, err);
 }
 
 /* Any folder on the path may have been the top of the tree; the index knows it by its name. */

@@ -20,6 +20,7 @@ enum {
 struct scan_job {
 	uint64_t size;
 	int64_t mtime;
+	uint64_t realm;
 	uint32_t loose;
 	uint32_t threads;
 };

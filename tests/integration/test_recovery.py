@@ -75,19 +75,29 @@ def test_kill_9_during_scans_evictions_and_uploads(serve, module, tmp_path, roun
     assert [name for name in files if not KEPT_FILES.fullmatch(name)] == []
 
 
-def test_a_full_disk_keeps_serving_and_recovers(serve, module, tmp_path):
-    copies = Copies(module(), 20)
-    packages, disk = tmp_path / "packages", tmp_path / "disk"
+def with_small_disk(disk, size):
     disk.mkdir()
-    copies.pack(packages / "old.tar", range(10))
-    mount = 'mount -t tmpfs -o size=24m none "$0" && exec "$@"'
-    wrapper = ["unshare", "-rm", "sh", "-c", mount, disk]
-    server = serve("-d", disk / "index", "--startup-wait=0", packages, wrapper=wrapper)
+    mount = f'mount -t tmpfs -o size={size} none "$0" && exec "$@"'
+    return ["unshare", "-rm", "sh", "-c", mount, disk]
 
+
+def fill(server, disk):
+    """Returns the file to delete."""
     filler = Path(f"/proc/{server.process.pid}/root{disk}/filler")
     with pytest.raises(OSError), filler.open("wb", buffering=0) as file:
         while True:
             file.write(bytes(1 << 20))
+    return filler
+
+
+def test_a_full_disk_keeps_serving_and_recovers(serve, module, tmp_path):
+    copies = Copies(module(), 20)
+    packages, disk = tmp_path / "packages", tmp_path / "disk"
+    copies.pack(packages / "old.tar", range(10))
+    wrapper = with_small_disk(disk, "24m")
+    server = serve("-d", disk / "index", "--startup-wait=0", packages, wrapper=wrapper)
+
+    filler = fill(server, disk)
     copies.pack(packages / "new.tar", range(10, 20))
     server.rescan()
     for number in range(10):
@@ -100,6 +110,53 @@ def test_a_full_disk_keeps_serving_and_recovers(serve, module, tmp_path):
     server.rescan()
     copies.check(server, 15)
     assert server.get(f"/linked/buildid/{copies.build_id(0)}/debuginfo").status == 200
+
+
+def test_a_package_that_a_full_store_held_up_is_no_miss(serve, module, tmp_path):
+    """The index has room, and could record the failure; but clients remember a 404."""
+    packages, disk = tmp_path / "packages", tmp_path / "disk"
+    packages.mkdir()
+    wrapper = with_small_disk(disk, "100m")
+    server = serve("--store", disk, "--startup-wait=0", packages, wrapper=wrapper)
+    filler = fill(server, disk)
+    make_tar(packages / "a.tar.zst", {"/a.ko": module().full.read_bytes() + bytes(40 << 20)})
+    server.rescan()
+    assert server.get(f"/buildid/{module().build_id}/debuginfo").status == 503
+    assert "No space left" in server.log
+
+    filler.unlink()
+    server.rescan()
+    assert server.get(f"/buildid/{module().build_id}/debuginfo").status == 200
+
+
+def test_a_passing_fault_in_a_rescan_costs_nothing_that_was_served(serve, module, tmp_path):
+    """A package with a problem is read again when a limit changes; this time it cannot be."""
+    package = make_tar(tmp_path / "a.tar", {"/a.ko": module().full, "/bad.ko.xz": b"\xfd7zXZ\0!"})
+    first = serve(package)
+    assert first.api("/status")["counts"]["problems"] == 1
+    first.stop()
+    package.chmod(0)
+    # In a user namespace that maps nobody, even root is held to the file's mode.
+    second = serve("--max-members=99", package, state=first.state, wrapper=["unshare", "-U"])
+    assert "left for the next scan: cannot open: Permission denied" in second.log
+    assert second.get(f"/buildid/{module().build_id}/debuginfo").status == 200
+
+
+@pytest.mark.parametrize("outer", [1, 2], ids=["further out", "its own"])
+def test_an_archive_that_seems_to_hold_itself_is_refused(serve, module, tmp_path, outer):
+    """Editing the index stands in for a file that was made to have the same hash."""
+    inner = make_tar(tmp_path / "1.tar", {"/a.ko": module().full})
+    for number in (2, 3, 4):
+        inner = make_tar(tmp_path / f"{number}.tar", {f"/{number - 1}.tar": inner})
+    server = serve("--max-archive-depth=3", inner)
+    server.delete_store()
+    with closing(sqlite3.connect(server.index)) as index, index:
+        index.execute(
+            "UPDATE members SET (digest, size) ="
+            " (SELECT digest, size FROM members WHERE number = ?) WHERE number = 3", [outer]
+        )
+    response = server.get(f"/buildid/{module().build_id}/debuginfo")
+    assert response.status == 422 and "holds itself" in response.text
 
 
 def overwrite(path, offset, size):

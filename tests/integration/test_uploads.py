@@ -1,10 +1,13 @@
 """Uploads, and the tokens that guard them and everything else."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from tests.support.clients import run_client
+from tests.support.copies import Copies
 from tests.support.modules import DEMO, section_of
 from tests.support.openapi import check_answer
 from tests.support.packages import make_deb, make_tar
@@ -172,3 +175,17 @@ def test_an_upload_never_displaces_a_source(start, module, tmp_path):
     forged = make_tar(tmp_path / "forged.tar", {str(source): b"forged"})
     assert upload(server, "forged.tar", forged.read_bytes()).status == 201
     assert server.fetch(f"/buildid/{module().build_id}/source{source}") == source.read_bytes()
+
+
+def test_an_upload_with_a_forged_hash_takes_no_other_files_place(start, module, tmp_path):
+    """Editing the index stands in for finding a collision."""
+    copies = Copies(module(), 2)
+    server = start(copies.pack(tmp_path / "scanned.tar", [0]))
+    server.delete_store()
+    assert upload(server, "a.tar", copies.pack(tmp_path / "a.tar", [1]).read_bytes()).status == 201
+    with closing(sqlite3.connect(server.index)) as index, index:
+        index.execute("UPDATE members SET digest = (SELECT digest FROM members WHERE package = 2)")
+    response = server.get(f"/buildid/{copies.build_id(0)}/debuginfo")
+    assert (response.status, response.body != copies.portable(1)) == (503, True)
+    copies.check(server, 1)
+    assert server.metrics()["relinfod_extractions_total"] == 1
