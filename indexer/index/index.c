@@ -3,115 +3,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <time.h>
 
 #include "base/file.h"
 #include "base/log.h"
+#include "indexer/index/connections.h"
 #include "indexer/index/probe.h"
 #include "indexer/index/schema.h"
-#include "indexer/index/sql.h"
-
-enum {
-	BUSY_TIMEOUT_MS = 5000,
-	IDLE_READERS_MAX = 16,
-};
-
-struct index {
-	struct path path;
-	bool read_only;
-	int lock_fd; /* holds PATH.lock while we are the writer */
-	ino_t inode; /* of the file that the current generation opens */
-	atomic_bool damaged;
-
-	pthread_mutex_t writer_lock;
-	struct connection *writer;
-
-	pthread_mutex_t readers_lock; /* guards all below */
-	struct connection *idle;
-	unsigned idle_count;
-	unsigned generation;
-};
-
-static struct connection *connect_to(const struct index *index, int flags, int *status)
-{
-	AUTO(connection_free) struct connection *connection = calloc(1, sizeof *connection);
-
-	*status = connection ? sqlite3_open_v2(index->path.text, &connection->db,
-					       flags | SQLITE_OPEN_NOMUTEX, NULL)
-			     : SQLITE_NOMEM;
-	if (*status != SQLITE_OK)
-		return NULL;
-	sqlite3_busy_timeout(connection->db, BUSY_TIMEOUT_MS);
-	/* 16 MiB holds the inner pages of the trees for a million files. */
-	sqlite3_exec(connection->db, "PRAGMA cache_size = -16384", NULL, NULL, NULL);
-	return TAKE(connection);
-}
-
-struct connection *index_borrow_reader(struct index *index)
-{
-	LOCK_SCOPE(&index->readers_lock);
-	struct connection *connection = index->idle;
-	int status;
-
-	if (connection) {
-		index->idle = connection->next_idle;
-		index->idle_count--;
-		return connection;
-	}
-	connection = connect_to(index, SQLITE_OPEN_READONLY, &status);
-	if (connection)
-		connection->generation = index->generation;
-	return connection;
-}
-
-void index_return_reader(struct index *index, struct connection *connection)
-{
-	LOCK_SCOPE(&index->readers_lock);
-
-	if (connection->generation != index->generation || index->idle_count >= IDLE_READERS_MAX) {
-		connection_free(connection);
-		return;
-	}
-	connection->next_idle = index->idle;
-	index->idle = connection;
-	index->idle_count++;
-}
-
-/* The caller holds readers_lock, or is the only thread. Those in use are closed on their return. */
-static void retire_readers(struct index *index)
-{
-	while (index->idle) {
-		struct connection *connection = index->idle;
-
-		index->idle = connection->next_idle;
-		connection_free(connection);
-	}
-	index->idle_count = 0;
-	index->generation++;
-}
-
-struct connection *index_lock_writer(struct index *index)
-{
-	pthread_mutex_lock(&index->writer_lock);
-
-	struct connection *writer = index->writer;
-	if (!writer)
-		pthread_mutex_unlock(&index->writer_lock);
-	return writer;
-}
-
-void index_unlock_writer(struct index *index)
-{
-	pthread_mutex_unlock(&index->writer_lock);
-}
-
-void index_note_damage(struct index *index)
-{
-	index->damaged = true;
-}
 
 bool index_is_damaged(struct index *index)
 {
@@ -178,7 +78,7 @@ static bool open_writer(struct index *index, bool create, struct error *err)
 		"SELECT * FROM totals;");
 	if (!buffer_check(&script, err))
 		return false;
-	index->writer = connect_to(index, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &status);
+	index->writer = index_connect(index, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &status);
 	if (index->writer)
 		status = sqlite3_exec(index->writer->db, buffer_text(&script), NULL, NULL, NULL);
 	index->damaged = status == SQLITE_CORRUPT || status == SQLITE_NOTADB;
@@ -193,7 +93,7 @@ bool index_recover(struct index *index, struct error *err)
 
 	LOCK_SCOPE(&index->writer_lock);
 	pthread_mutex_lock(&index->readers_lock);
-	retire_readers(index);
+	index_retire_readers(index);
 	if (index->writer)
 		sqlite3_db_config(index->writer->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
 	connection_free(TAKE(index->writer));
@@ -267,7 +167,7 @@ void index_free(struct index *index)
 {
 	if (!index)
 		return;
-	retire_readers(index);
+	index_retire_readers(index);
 	connection_free(index->writer);
 	fd_close(&index->lock_fd);
 	free(index);
@@ -298,7 +198,7 @@ bool index_follow_replacement(struct index *index, bool *replaced, struct error 
 		return fail_within(err, "the new index %s", index->path.text);
 
 	LOCK_SCOPE(&index->readers_lock);
-	retire_readers(index);
+	index_retire_readers(index);
 	index->damaged = false;
 	return true;
 }

@@ -4,8 +4,6 @@
  */
 #include "indexer/index/listing.h"
 
-#include <sys/param.h>
-
 #include "base/text.h"
 #include "indexer/index/kernel_rows.h"
 
@@ -245,25 +243,4 @@ bool index_list_files(struct index *index, const struct file_listing *listing,
 		    !list_rank(&lister, start, err))
 			return false;
 	return true;
-}
-
-bool index_list_problems(struct index *index, uint64_t first,
-			 bool (*visit)(void *context, const struct listed_problem *), void *context,
-			 struct error *err)
-{
-	SCOPED(sql_fini)
-	struct sql query = sql_read(index, "SELECT x.id, p.path, x.member, x.reason FROM problems x"
-					   " CROSS JOIN packages p ON p.id = x.package"
-					   " WHERE x.id >= ? ORDER BY x.id");
-
-	sql_bind_int(&query, (int64_t)MIN(first, INT64_MAX));
-	for (bool wanted = true; wanted && sql_next(&query);) {
-		struct listed_problem problem = { .number = (uint64_t)sql_int(&query) };
-
-		problem.path = sql_text(&query);
-		problem.member = sql_text(&query);
-		problem.reason = sql_text(&query);
-		wanted = visit(context, &problem);
-	}
-	return sql_check(&query, err);
 }

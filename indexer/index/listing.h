@@ -1,4 +1,4 @@
-/* The lists that people browse: files and problems. Each can be resumed at any item. */
+/* The list of files that people browse. It can be resumed at any item. */
 #pragma once
 
 #include "indexer/index/kernels.h"
@@ -27,13 +27,3 @@ typedef bool file_visitor(void *context, const struct listing_place *place,
 MUST_CHECK bool index_list_files(struct index *index, const struct file_listing *listing,
 				 const struct listing_place *from, file_visitor *visit,
 				 void *context, struct error *err);
-
-struct listed_problem {
-	uint64_t number;
-	const char *path, *member, *reason;
-};
-
-/* Visits the problems from number `first` on, until `visit` returns false. */
-MUST_CHECK bool index_list_problems(struct index *index, uint64_t first,
-				    bool (*visit)(void *context, const struct listed_problem *),
-				    void *context, struct error *err);

@@ -9,13 +9,13 @@
 #define SELECT_NAMED                                                                               \
 	"SELECT m.name, p.path, p.size, p.mtime_ns, p.loose, e.build_id, e.debug_grade, e.code_grade"
 
-static bool should_go_on(struct name_search *search)
+static bool should_go_on(struct file_search *search)
 {
 	search->cut_short = search->cut_short || clock_now() > search->deadline;
 	return !search->cut_short;
 }
 
-static bool visit_rows(struct sql *query, struct name_search *search, struct error *err)
+static bool visit_rows(struct sql *query, struct file_search *search, struct error *err)
 {
 	while (sql_next(query) && should_go_on(search)) {
 		struct named_file file = { .name = sql_text(query) };
@@ -33,7 +33,7 @@ static bool visit_rows(struct sql *query, struct name_search *search, struct err
 	return sql_check(query, err);
 }
 
-bool index_search_name(struct index *index, const char *name, struct name_search *search,
+bool index_search_name(struct index *index, const char *name, struct file_search *search,
 		       struct error *err)
 {
 	SCOPED(sql_fini)
@@ -48,7 +48,7 @@ bool index_search_name(struct index *index, const char *name, struct name_search
 }
 
 /* Only the names that start with the pattern's literal part are read, and from an index alone. */
-bool index_search_glob(struct index *index, const char *pattern, struct name_search *search,
+bool index_search_glob(struct index *index, const char *pattern, struct file_search *search,
 		       struct error *err)
 {
 	AUTO_FREE char *prefix = strndup(pattern, strcspn(pattern, "*?[\\"));
@@ -72,7 +72,7 @@ bool index_search_glob(struct index *index, const char *pattern, struct name_sea
 }
 
 bool index_search_build_id(struct index *index, const struct build_id *id,
-			   struct name_search *search, struct error *err)
+			   struct file_search *search, struct error *err)
 {
 	SCOPED(sql_fini)
 	struct sql query = sql_read(

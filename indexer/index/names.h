@@ -12,19 +12,19 @@ struct named_file {
 };
 
 /* Files whose package has changed or gone are left out. Each name of a hard link counts. */
-struct name_search {
+struct file_search {
 	/* Returning false ends the search. */
-	bool (*visit)(struct name_search *self, const struct named_file *file);
+	bool (*visit)(struct file_search *self, const struct named_file *file);
 	double deadline; /* as of clock_now() */
 	bool cut_short;  /* set if `visit` or the deadline ended the search */
 };
 
-MUST_CHECK bool index_search_name(struct index *index, const char *name, struct name_search *search,
+MUST_CHECK bool index_search_name(struct index *index, const char *name, struct file_search *search,
 				  struct error *err);
 
 /* `pattern` is for fnmatch() with FNM_PATHNAME. */
 MUST_CHECK bool index_search_glob(struct index *index, const char *pattern,
-				  struct name_search *search, struct error *err);
+				  struct file_search *search, struct error *err);
 
 MUST_CHECK bool index_search_build_id(struct index *index, const struct build_id *id,
-				      struct name_search *search, struct error *err);
+				      struct file_search *search, struct error *err);

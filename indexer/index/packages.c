@@ -1,6 +1,5 @@
 #include "indexer/index/packages.h"
 
-#include "indexer/findings.h"
 #include "indexer/index/announced.h"
 #include "indexer/index/sql.h"
 
@@ -22,204 +21,6 @@ bool index_find_current(struct index *index, const struct package *package, int6
 	return sql_check(&query, err);
 }
 
-static bool forget_path(struct transaction *transaction, const char *path, struct error *err)
-{
-	SCOPED(sql_fini)
-	struct sql statement = sql_write(transaction, "DELETE FROM packages WHERE path = ?");
-
-	sql_bind_text(&statement, path);
-	return sql_run(&statement, err);
-}
-
-static bool insert_package(struct transaction *transaction, const struct package *package,
-			   const uint64_t counts[FINDING_TYPE_COUNT], int64_t *id,
-			   struct error *err)
-{
-	SCOPED(sql_fini)
-	struct sql insert = sql_write(
-		transaction,
-		"INSERT INTO packages VALUES (NULL, ?1, ?2, ?3, ?4, ?5, iif(?8, ?6, NULL), ?7, ?8)");
-
-	sql_bind_text(&insert, package->path);
-	sql_bind_int(&insert, (int64_t)package->stamp.size);
-	sql_bind_int(&insert, package->stamp.mtime_ns);
-	sql_bind_int(&insert, package->loose);
-	sql_bind_int(&insert, package->uploaded);
-	sql_bind_int(&insert, package->recipe);
-	sql_bind_int(&insert, (int64_t)counts[FINDING_ELF]);
-	sql_bind_int(&insert, (int64_t)counts[FINDING_PROBLEM]);
-	if (!sql_run(&insert, err))
-		return false;
-	*id = sqlite3_last_insert_rowid(transaction->connection->db);
-	return true;
-}
-
-static bool insert_member(struct transaction *transaction, int64_t package,
-			  const struct finding *found, struct error *err)
-{
-	SCOPED(sql_fini)
-	struct sql insert = sql_write(
-		transaction, "INSERT INTO members VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)");
-	const struct member *member = &found->member;
-
-	sql_bind_int(&insert, package);
-	sql_bind_int(&insert, member->number);
-	sql_bind_text(&insert, found->name);
-	sql_bind_int(&insert, member->parent);
-	sql_bind_int(&insert, member->position);
-	sql_bind_int(&insert, member->form);
-	sql_bind_int(&insert, member->offset);
-	sql_bind_int(&insert, (int64_t)member->packed_size);
-	sql_bind_int(&insert, member->mtime);
-	sql_bind_int(&insert, (int64_t)member->content.digest);
-	sql_bind_int(&insert, (int64_t)member->content.size);
-	return sql_run(&insert, err);
-}
-
-static bool insert_elf(struct transaction *transaction, int64_t package,
-		       const struct finding *found, struct error *err)
-{
-	SCOPED(sql_fini)
-	struct sql insert = sql_write(
-		transaction,
-		"INSERT INTO elves VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-	const struct identity *identity = &found->elf.identity;
-
-	sql_bind_int(&insert, package);
-	sql_bind_int(&insert, found->member.number);
-	sql_bind_blob(&insert, BYTES(identity->build_id.data, identity->build_id.size));
-	sql_bind_int(&insert, identity->kind);
-	sql_bind_int(&insert, identity->debug_grade);
-	sql_bind_int(&insert, identity->code_grade);
-	sql_bind_int(&insert, identity->bits);
-	sql_bind_int(&insert, identity->big_endian);
-	sql_bind_int(&insert, identity->relocatable);
-	sql_bind_int(&insert, identity->portable_differs);
-	sql_bind_int(&insert, identity->machine);
-	sql_bind_text(&insert, identity->arch.text);
-	sql_bind_text(&insert, identity->name);
-	sql_bind_text(&insert, identity->release);
-	sql_bind_int(&insert, (int64_t)found->elf.relocations.resolved);
-	sql_bind_int(&insert, (int64_t)found->elf.relocations.kept);
-	sql_bind_int(&insert, (int64_t)found->elf.relocations.unsupported);
-	return sql_run(&insert, err);
-}
-
-static bool insert_problem(struct transaction *transaction, int64_t package,
-			   const struct finding *found, struct error *err)
-{
-	SCOPED(sql_fini)
-	struct sql insert = sql_write(transaction, "INSERT INTO problems VALUES (NULL, ?, ?, ?)");
-
-	sql_bind_int(&insert, package);
-	sql_bind_text(&insert, found->name);
-	sql_bind_text(&insert, found->detail);
-	return sql_run(&insert, err);
-}
-
-static bool insert_link(struct transaction *transaction, int64_t package,
-			const struct finding *found, struct error *err)
-{
-	SCOPED(sql_fini)
-	struct sql insert = sql_write(
-		transaction,
-		"INSERT INTO members SELECT package, ?, ?, parent, position, form, offset, packed_size, mtime, digest, size,"
-		" coalesce(holder, number)"
-		" FROM members INDEXED BY members_by_name WHERE name = ? AND package = ? AND parent = ? LIMIT 1");
-
-	sql_bind_int(&insert, found->member.number);
-	sql_bind_text(&insert, found->name);
-	sql_bind_text(&insert, found->detail);
-	sql_bind_int(&insert, package);
-	sql_bind_int(&insert, found->member.parent);
-	return sql_run(&insert, err);
-}
-
-static bool insert_source_trees(struct transaction *transaction, int64_t package, struct error *err)
-{
-	SCOPED(sql_fini)
-	struct sql insert = sql_write(
-		transaction, "INSERT OR IGNORE INTO source_trees"
-			     " SELECT package, substr(name, 1, instr(substr(name, 2), '/')) AS top"
-			     " FROM members WHERE package = ? AND (parent != 0 OR top = '')");
-
-	sql_bind_int(&insert, package);
-	return sql_run(&insert, err);
-}
-
-static bool insert_provenance(struct transaction *transaction, int64_t package,
-			      const struct finding *found, struct error *err)
-{
-	SCOPED(sql_fini)
-	struct sql insert = sql_write(transaction, "INSERT INTO provenance VALUES (?, ?, ?)");
-
-	sql_bind_int(&insert, package);
-	sql_bind_text(&insert, found->name);
-	sql_bind_text(&insert, found->detail);
-	return sql_run(&insert, err) && (found->type != FINDING_SOURCES_OF ||
-					 insert_source_trees(transaction, package, err));
-}
-
-static bool insert_finding(struct transaction *transaction, int64_t package,
-			   const struct finding *found, struct error *err)
-{
-	switch (found->type) {
-	case FINDING_FILE:
-		return insert_member(transaction, package, found, err);
-	case FINDING_ELF:
-		return insert_member(transaction, package, found, err) &&
-		       insert_elf(transaction, package, found, err);
-	case FINDING_PROBLEM:
-		return insert_problem(transaction, package, found, err);
-	case FINDING_BUILT_FROM:
-	case FINDING_SOURCES_OF:
-		return insert_provenance(transaction, package, found, err);
-	default:
-		return true;
-	}
-}
-
-static bool insert_findings(struct transaction *transaction, int64_t package,
-			    struct cursor findings, struct error *err)
-{
-	AUTO_BUFFER struct buffer links = { 0 };
-	struct finding found;
-
-	for (size_t start = 0; finding_read(&findings, &found); start = findings.offset) {
-		if (!insert_finding(transaction, package, &found, err))
-			return false;
-		if (found.type == FINDING_LINK)
-			buffer_append(&links, &start, sizeof start);
-	}
-	/* Backwards: in cpio the links lead to the first name, and only the last brings bytes. */
-	for (size_t i = BUFFER_COUNT(&links, size_t); i-- > 0;) {
-		cursor_seek(&findings, BUFFER_ITEMS(&links, size_t)[i]);
-		if (finding_read(&findings, &found) &&
-		    !insert_link(transaction, package, &found, err))
-			return false;
-	}
-	return buffer_check(&links, err);
-}
-
-bool index_record(struct index *index, const struct package *package, struct bytes findings,
-		  struct error *err)
-{
-	SCOPED(transaction_fini) struct transaction transaction = { 0 };
-	struct cursor all = cursor_over("findings", findings, false), counted = all;
-	uint64_t counts[FINDING_TYPE_COUNT] = { 0 };
-	struct finding found;
-	int64_t id;
-
-	while (finding_read(&counted, &found))
-		counts[found.type]++;
-	if (counted.failed)
-		return cursor_error(&counted, err, "malformed record");
-	return transaction_init(&transaction, index, err) &&
-	       forget_path(&transaction, package->path, err) &&
-	       insert_package(&transaction, package, counts, &id, err) &&
-	       insert_findings(&transaction, id, all, err) && transaction_commit(&transaction, err);
-}
-
 bool index_serves(struct index *index, const struct package *package)
 {
 	SCOPED(sql_fini)
@@ -233,18 +34,17 @@ bool index_serves(struct index *index, const struct package *package)
 	return sql_next(&query);
 }
 
-bool index_has_problem(struct index *index, const char *path, const char *member,
-		       const char *reason)
+bool index_list_build_ids(struct index *index, const char *path, cJSON *ids, struct error *err)
 {
 	SCOPED(sql_fini)
-	struct sql query =
-		sql_read(index, "SELECT 1 FROM packages JOIN problems ON package = packages.id"
-				" WHERE path = ? AND member = ? AND reason = ?");
+	struct sql query = sql_read(
+		index,
+		"SELECT DISTINCT lower(hex(build_id)) FROM packages JOIN elves ON package = id WHERE path = ? ORDER BY 1");
 
 	sql_bind_text(&query, path);
-	sql_bind_text(&query, member);
-	sql_bind_text(&query, reason);
-	return sql_next(&query);
+	while (ids && sql_next(&query))
+		cJSON_AddItemToArray(ids, cJSON_CreateString(sql_text(&query)));
+	return sql_check(&query, err);
 }
 
 /* A package as it was when it was found to be gone; a scan may record it anew meanwhile. */

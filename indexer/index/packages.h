@@ -1,7 +1,7 @@
-/* Recording and forgetting scanned files. */
+/* The scanned files that are on record, and forgetting them. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/json.h"
 #include "indexer/index/index.h"
 #include "indexer/member.h"
 
@@ -28,16 +28,12 @@ struct index_totals {
 MUST_CHECK bool index_find_current(struct index *index, const struct package *package, int64_t *id,
 				   struct error *err);
 
-/* Replaces, in one transaction, all that is known of the package with `findings` (findings.h). */
-MUST_CHECK bool index_record(struct index *index, const struct package *package,
-			     struct bytes findings, struct error *err);
-
 /* Whether ELF files are on record for the package as it is now. */
 bool index_serves(struct index *index, const struct package *package);
 
-/* Whether this very problem is on record, and so has been logged. */
-bool index_has_problem(struct index *index, const char *path, const char *member,
-		       const char *reason);
+/* Appends the package's distinct build ids, as strings, to the JSON array `ids`. */
+MUST_CHECK bool index_list_build_ids(struct index *index, const char *path, cJSON *ids,
+				     struct error *err);
 
 /*
  * Asks `is_gone` about the next few hundred packages after id *after, and forgets those that are.

@@ -1,51 +1,12 @@
 #include "indexer/index/sql.h"
 
-struct cached_statement {
-	const char *text;
-	sqlite3_stmt *statement;
-};
-
-void connection_free(struct connection *connection)
-{
-	if (!connection)
-		return;
-	for (size_t i = 0; i < BUFFER_COUNT(&connection->statements, struct cached_statement); i++)
-		sqlite3_finalize(BUFFER_ITEMS(&connection->statements, struct cached_statement)[i]
-					 .statement);
-	buffer_fini(&connection->statements);
-	sqlite3_close(connection->db);
-	free(connection);
-}
-
-static int prepare(struct connection *connection, const char *text, sqlite3_stmt **statement)
-{
-	struct cached_statement *cache =
-		BUFFER_ITEMS(&connection->statements, struct cached_statement);
-
-	for (size_t i = 0; i < BUFFER_COUNT(&connection->statements, struct cached_statement); i++)
-		if (cache[i].text == text) {
-			*statement = cache[i].statement;
-			return SQLITE_OK;
-		}
-
-	int status = sqlite3_prepare_v3(connection->db, text, -1, SQLITE_PREPARE_PERSISTENT,
-					statement, NULL);
-	if (status != SQLITE_OK)
-		return status;
-	buffer_append(&connection->statements, &(struct cached_statement){ text, *statement },
-		      sizeof *cache);
-	if (!connection->statements.failed)
-		return SQLITE_OK;
-	sqlite3_finalize(TAKE(*statement));
-	return SQLITE_NOMEM;
-}
-
 static struct sql start(struct index *index, struct connection *connection, bool borrowed,
 			const char *text)
 {
 	struct sql sql = { .index = index, .connection = connection, .borrowed = borrowed };
 
-	sql.status = connection ? prepare(connection, text, &sql.statement) : SQLITE_CANTOPEN;
+	sql.status =
+		connection ? connection_prepare(connection, text, &sql.statement) : SQLITE_CANTOPEN;
 	return sql;
 }
 
@@ -124,7 +85,7 @@ bool sql_check(struct sql *sql, struct error *err)
 	if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE)
 		return true;
 	if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB) {
-		index_note_damage(sql->index);
+		sql->index->damaged = true;
 		return fail(err, ERR_BUSY, "the index is damaged, and will be rebuilt");
 	}
 	return fail(err, status == SQLITE_BUSY ? ERR_BUSY : ERR_IO, "index: %s",

@@ -13,17 +13,7 @@
  */
 #pragma once
 
-#include <sqlite3.h>
-
-#include "base/buffer.h"
-#include "indexer/index/index.h"
-
-struct connection {
-	sqlite3 *db;
-	struct buffer statements; /* the cache */
-	unsigned generation;      /* of the index's file */
-	struct connection *next_idle;
-};
+#include "indexer/index/connections.h"
 
 struct sql {
 	struct index *index;
@@ -66,15 +56,3 @@ MUST_CHECK bool sql_check(struct sql *sql, struct error *err);
 
 /* Runs a statement that gives no rows, and checks it. */
 MUST_CHECK bool sql_run(struct sql *sql, struct error *err);
-
-/* What index.c provides for the rest of this folder. */
-struct connection *index_borrow_reader(struct index *index);
-void index_return_reader(struct index *index, struct connection *connection);
-/* NULL, and unlocked, if there is none. */
-struct connection *index_lock_writer(struct index *index);
-void index_unlock_writer(struct index *index);
-void index_note_damage(struct index *index);
-
-/* Finalizes the cached statements, and closes. */
-void connection_free(struct connection *connection);
-DEFINE_AUTO_FREE(struct connection, connection_free)

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "indexer/index/files.h"
 #include "indexer/index/listing.h"
+#include "indexer/index/problems.h"
 #include "inspector/sections.h"
 #include "relocator/module_file.h"
 #include "server/http/reply.h"

@@ -16,7 +16,7 @@ enum {
 };
 
 struct collector {
-	struct name_search search;
+	struct file_search search;
 	cJSON *results;
 	size_t count;
 };
@@ -33,7 +33,7 @@ static void add_result(struct collector *collector, const struct named_file *fil
 	collector->count++;
 }
 
-static bool collect(struct name_search *self, const struct named_file *file)
+static bool collect(struct file_search *self, const struct named_file *file)
 {
 	struct collector *collector = (struct collector *)self;
 
@@ -47,7 +47,7 @@ static bool collect(struct name_search *self, const struct named_file *file)
 }
 
 static bool search_index(struct index *index, const char *key, const char *value,
-			 struct name_search *search, struct error *err)
+			 struct file_search *search, struct error *err)
 {
 	struct build_id id;
 

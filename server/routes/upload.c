@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "base/text.h"
-#include "indexer/index/contents.h"
+#include "indexer/index/problems.h"
 #include "server/http/guard.h"
 #include "server/http/reply.h"
 #include "server/routes/routes.h"

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "indexer/digest.h"
 #include "indexer/findings.h"
+#include "indexer/index/problems.h"
+#include "indexer/index/record.h"
 #include "server/package_file.h"
 #include "server/scan/scan_metrics.h"
 #include "server/scan/scanner.h"

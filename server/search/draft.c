@@ -98,7 +98,7 @@ bool draft_add(struct draft *draft, const struct debug_file *file, struct error 
 	return name_builder_add(&draft->builder, &added, NO_BYTES, err);
 }
 
-uint64_t draft_pending(const struct draft *draft)
+static uint64_t draft_pending(const struct draft *draft)
 {
 	return draft->plan.file_count - BUFFER_COUNT(&draft->builder.files, struct indexed_file);
 }

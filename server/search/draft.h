@@ -20,7 +20,4 @@ void draft_fini(struct draft *draft);
 /* A file that cannot be read is added as skipped. This fails only if trying later may help. */
 MUST_CHECK bool draft_add(struct draft *draft, const struct debug_file *file, struct error *err);
 
-/* The files of the plan that it lacks. */
-uint64_t draft_pending(const struct draft *draft);
-
 MUST_CHECK bool draft_finish(const struct draft *draft, struct edition *edition, struct error *err);

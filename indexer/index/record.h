@@ -1,0 +1,8 @@
+/* Turns what a scan found into rows. */
+#pragma once
+
+#include "indexer/index/packages.h"
+
+/* Replaces, in one transaction, all that is known of the package with `findings` (findings.h). */
+MUST_CHECK bool index_record(struct index *index, const struct package *package,
+			     struct bytes findings, struct error *err);
