@@ -82,14 +82,14 @@ def test_a_passive_server_does_not_scan_its_paths(serve, module):
 
 def test_fdcache_mintmp_keeps_the_scan_from_filling_the_store(serve, module, tmp_path):
     copies = Copies(module(), 3)
-    server = serve("--fdcache-mintmp=100", copies.pack(tmp_path / "a.tar"))
+    server = serve("--fdcache-mintmp=100", "--disable-search", copies.pack(tmp_path / "a.tar"))
     assert server.api("/status")["store"]["entries"] == 0
     copies.check(server, 0)
 
 
 def test_fdcache_prefetch_bounds_the_neighbours(serve, module, tmp_path):
     copies = Copies(module(), 6)
-    server = serve("--fdcache-prefetch=0", copies.pack(tmp_path / "a.tar"))
+    server = serve("--fdcache-prefetch=0", "--disable-search", copies.pack(tmp_path / "a.tar"))
     server.delete_store()
     for number in range(6):
         copies.check(server, number, "zstd")

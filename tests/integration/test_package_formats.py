@@ -156,10 +156,10 @@ def extractions(server):
 
 
 def without_store(serve, server, *arguments):
-    """Another server on the same index."""
+    """Another server on the same index, which extracts only what it is asked for."""
     server.stop()
     server.delete_store()
-    return serve(*arguments, state=server.state)
+    return serve("--disable-search", *arguments, state=server.state)
 
 
 @pytest.fixture(scope="module")
@@ -320,7 +320,7 @@ def test_only_the_xz_blocks_of_a_member_are_read(serve, program, tmp_path):
     run("touch", "-r", tmp_path / "time", package)
     assert run("xz", "-t", package, check=False).returncode != 0
 
-    second = serve(package, state=first.state)
+    second = serve("--disable-search", package, state=first.state)
     for twin in reversed(twins):
         assert second.fetch(f"/buildid/{twin.build_id}/debuginfo") == twin.bytes
 

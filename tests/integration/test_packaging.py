@@ -49,6 +49,7 @@ def tarball(checkout, packages):
 def root(tmp_path_factory, checkout):
     """A minimal Debian 12, with the packages' tests in /srv/source."""
     root = tmp_path_factory.mktemp("root")
+    root.chmod(0o755)
     uris = run("apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)").stdout
     archive = next(uri for uri in uris.split() if "security" not in uri)
     run("debootstrap", "--variant=minbase", "bookworm", root, archive)

@@ -180,7 +180,7 @@ def test_symbols_alone_are_not_served_while_dwarf_may_still_turn_up(
 
 def test_a_hundred_identical_requests_cause_one_extraction(serve, copies, folder):
     copies.pack(folder / "a.tar.xz")
-    server = serve(folder)
+    server = serve("--disable-search", folder)
     server.delete_store()
     with ThreadPoolExecutor(100) as pool:
         list(pool.map(lambda _: copies.check(server, 0, "zstd"), range(100)))

@@ -369,7 +369,7 @@ def test_a_miss_is_passed_upstream(serve, server, program):
 def test_a_source_is_extracted_once_and_again_without_the_store(serve, program, packages):
     path, state = source(program, f"{TOP}/src/main.c"), None
     for _ in range(2):
-        server = serve(packages, state=state)
+        server = serve("--disable-search", packages, state=state)
         assert server.fetch(path) == MAIN
         extractions = server.metrics()["relinfod_extractions_total"]
         assert server.fetch(path) == MAIN
