@@ -38,7 +38,7 @@ export function parseOffset(text) {
 export const shortId = (buildId) => buildId.slice(0, 12);
 
 /** The top of a kernel's source tree, or the folder that Debian builds it in. */
-const KERNEL_TREE = /^(.*\/)?(linux-\d[^/]*|debian\/build\/[^/]+)\//;
+const KERNEL_TREE = /^(.*\/)?(linux-(source-)?\d[^/]*|debian\/build\/[^/]+)\//;
 
 /**
  * A source path without what the build put before it.

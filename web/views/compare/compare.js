@@ -69,6 +69,7 @@ async function differingTypes(from, to, visit) {
         cell: (type) => growthOf(type) !== 0 && signed(growthOf(type)),
         key: growthOf,
         number: true,
+        optional: true,
       },
     ],
   });

@@ -95,7 +95,13 @@ export const unitsView = listTab(
       },
       key: ({ name }) => name ?? "",
     },
-    { title: "Language", width: "90px", cell: (u) => u.language, key: (u) => u.language ?? "" },
+    {
+      title: "Language",
+      width: "90px",
+      cell: ({ language }) => language,
+      key: ({ language }) => language ?? "",
+      optional: true,
+    },
     {
       title: "Producer",
       width: "minmax(0, 1fr)",

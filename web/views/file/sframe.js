@@ -106,15 +106,15 @@ export const sframeView = fileTab("sframe", async (file, visit) => {
     ],
   });
   const share = [`${(coverage.share * 100).toFixed(1)}%`, meter(coverage.share)];
-  const uncovered = coverage.uncovered_count ? `${count(coverage.uncovered_count)} more` : "none";
+  const uncovered = coverage.uncovered_count;
   return [
     div(
       "figures",
       figure(share, `of ${bytes(coverage.code_bytes)} of code covered`),
-      figure(count(summary.function_count), `functions; ${uncovered} not covered`),
+      figure(count(summary.function_count), `functions covered, ${count(uncovered)} not`),
       figure(count(summary.row_count), `rows in ${bytes(summary.size)}`),
       figure(`Version ${summary.version}`, [summary.abi, ...summary.flags].join(", ")),
     ),
-    div("halves", list, div("stack", panel, coverage.uncovered_count > 0 && gaps(coverage))),
+    div("halves", list, div("stack", panel, uncovered > 0 && gaps(coverage))),
   ];
 });

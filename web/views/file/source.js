@@ -41,7 +41,8 @@ function markableListing(lines, visit) {
     mark(line);
     centre();
   };
-  const input = field("Line", visit.query.line, onInput, { "data-key": "f", inputmode: "numeric" });
+  const attributes = { "data-key": "f", inputmode: "numeric", placeholder: null };
+  const input = field("Line", visit.query.line, onInput, attributes);
   listing.addEventListener("click", ({ target }) => {
     if (target instanceof HTMLElement && target.dataset.line) {
       input.value = target.dataset.line;
@@ -49,7 +50,7 @@ function markableListing(lines, visit) {
     }
   });
   visit.whenShown(centre);
-  return { listing, input };
+  return { listing, chooser: h("label", { class: "cluster dim" }, "Line", input) };
 }
 
 /** @type {import("../../lib/router.js").View} */
@@ -59,8 +60,8 @@ export async function sourceView(visit) {
   const lines = await getSource(file.build_id, path, visit.signal).catch((error) => {
     if (!isRefusal(error, 404)) throw error;
   });
-  const { listing = notServed(), input = null } = lines ? markableListing(lines, visit) : {};
-  const toolbar = div("toolbar pinned source-tools", span("mono wrap", path), input);
+  const { listing = notServed(), chooser = null } = lines ? markableListing(lines, visit) : {};
+  const toolbar = div("toolbar pinned source-tools", span("mono wrap", path), chooser);
   return {
     title: shortPath(path),
     scope: scopeOfFile(file),
