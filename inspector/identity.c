@@ -25,6 +25,26 @@ static bool find_build_id_note(struct cursor c, uint64_t alignment, struct build
 	return false;
 }
 
+/* Segments may overlap, so no more bytes are read than the file has. */
+static void read_build_id_from_segments(const struct elf_image *image, struct build_id *id)
+{
+	uint64_t budget = image->size;
+
+	for (uint32_t i = 0; i < image->segment_count; i++) {
+		struct elf_segment segment = elf_segment_at(image, i);
+
+		if (segment.type != PT_NOTE || segment.file_size > budget ||
+		    !range_fits(segment.offset, segment.file_size, image->size))
+			continue;
+		budget -= segment.file_size;
+
+		struct bytes notes = BYTES(image->data + segment.offset, segment.file_size);
+		if (find_build_id_note(cursor_over("notes", notes, image->big_endian),
+				       segment.alignment, id))
+			return;
+	}
+}
+
 static void read_build_id(const struct elf_image *image, struct build_id *id)
 {
 	for (uint32_t i = 1; i < image->section_count; i++) {
@@ -34,18 +54,8 @@ static void read_build_id(const struct elf_image *image, struct build_id *id)
 		    find_build_id_note(elf_section_cursor(image, section), section->alignment, id))
 			return;
 	}
-	for (uint32_t i = 0; !image->section_count && i < image->segment_count; i++) {
-		struct elf_segment segment = elf_segment_at(image, i);
-
-		if (segment.type == PT_NOTE &&
-		    range_fits(segment.offset, segment.file_size, image->size) &&
-		    find_build_id_note(
-			    cursor_over("notes",
-					BYTES(image->data + segment.offset, segment.file_size),
-					image->big_endian),
-			    segment.alignment, id))
-			return;
-	}
+	if (!image->section_count)
+		read_build_id_from_segments(image, id);
 }
 
 static bool is_signed(const struct elf_image *image)

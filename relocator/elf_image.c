@@ -104,6 +104,27 @@ static bool locate_sections(struct elf_image *image, struct error *err)
 	return true;
 }
 
+/*
+ * Sections may share bytes, and so may their names. Unless that is bounded, work on each section in
+ * turn can cost the square of the file's size.
+ */
+static bool check_sharing(const struct elf_image *image, struct error *err)
+{
+	enum {
+		USES_OF_A_BYTE_MAX = 8
+	};
+	uint64_t total = 0;
+
+	for (uint32_t i = 1; i < image->section_count; i++) {
+		total += strlen(image->sections[i].name) +
+			 elf_section_bytes(&image->sections[i]).size;
+		if (total / USES_OF_A_BYTE_MAX > image->size)
+			return fail(err, ERR_BAD_INPUT,
+				    "its sections, or their names, overlap many times over");
+	}
+	return true;
+}
+
 static bool read_identification(struct elf_image *image, struct error *err)
 {
 	const uint8_t *ident = image->data;
@@ -161,7 +182,7 @@ bool elf_image_init(struct elf_image *image, uint8_t *data, size_t size, struct 
 		return fail(err, ERR_BAD_INPUT,
 			    "the program headers at offset 0x%" PRIx64 " are malformed or cut off",
 			    image->segment_table);
-	return locate_sections(image, err);
+	return locate_sections(image, err) && check_sharing(image, err);
 }
 
 void elf_image_fini(struct elf_image *image)

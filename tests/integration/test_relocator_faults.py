@@ -125,6 +125,16 @@ def test_sections_that_share_bytes(refusal, tmp_path):
     assert refusal(bytes(data)).startswith(".debug_info overlaps .symtab at file offset 0x")
 
 
+@pytest.mark.parametrize("shared", ["bytes", "name"])
+def test_sections_that_share_too_much(refusal, tmp_path, shared):
+    builder = ABIS["x86_64"].builder()
+    builder.section(*((".note", bytes(10000)) if shared == "bytes" else ("n" * 10000, b"")))
+    data = bytearray(builder.elf.save(tmp_path / "bad.ko").read_bytes())
+    data += data[-64:] * 100
+    struct.pack_into("<H", data, 60, len(builder.elf.sections) + 100)
+    assert refusal(bytes(data)) == "its sections, or their names, overlap many times over"
+
+
 def test_every_truncation_is_refused(tmp_path):
     whole = make("mips-o32-big", [(0, MIPS_32, STRING)]).save(tmp_path / "whole").read_bytes()
     (tmp_path / "cut").mkdir()
