@@ -1,4 +1,4 @@
-"""./run fuzz NAME|all SECONDS: links and runs fuzz targets. Their corpora stay in build/fuzz."""
+"""./run fuzz NAME|all SECONDS [LIBFUZZER-FLAG]...: runs fuzz targets, with corpora in build/fuzz."""
 
 import importlib
 import re
@@ -22,12 +22,12 @@ def prepare_corpus(name: str) -> Path:
     return corpus
 
 
-def fuzz(name: str, seconds: str) -> bool:
+def fuzz(name: str, seconds: str, *flags: str) -> bool:
     run("make", "-s", "-C", BUILD, f"fuzz_{name}")
     corpora = [prepare_corpus(name), *HERE.glob(f"seeds/{name}")]
     result = subprocess.run(
         [BUILD / f"fuzz_{name}", f"-max_total_time={seconds}", "-timeout=20",
-         f"-artifact_prefix={BUILD}/{name}-", "-print_final_stats=1", *corpora],
+         f"-artifact_prefix={BUILD}/{name}-", "-print_final_stats=1", *flags, *corpora],
         capture_output=True, text=True, errors="replace",
     )
     if result.returncode:
@@ -41,11 +41,11 @@ def fuzz(name: str, seconds: str) -> bool:
 
 def main() -> int:
     known = sorted(path.stem.removeprefix("fuzz_") for path in HERE.glob("fuzz_*.c"))
-    if len(sys.argv) != 3 or sys.argv[1] not in (*known, "all"):
+    if len(sys.argv) < 3 or sys.argv[1] not in (*known, "all"):
         sys.exit(f"usage: ./run fuzz NAME SECONDS, where NAME is all or one of: {' '.join(known)}")
     names = known if sys.argv[1] == "all" else [sys.argv[1]]
     with ThreadPoolExecutor(cpu_count()) as pool:
-        return 0 if all(list(pool.map(lambda name: fuzz(name, sys.argv[2]), names))) else 1
+        return 0 if all(list(pool.map(lambda name: fuzz(name, *sys.argv[2:]), names))) else 1
 
 
 sys.exit(main())
