@@ -17,7 +17,9 @@ static struct {
 	bool progress_shown;
 } output = { LOG_INFO, LOG_AS_TEXT, PTHREAD_MUTEX_INITIALIZER, false };
 
-static const char *const level_names[] = { "error", "warning", "info", "request", "debug" };
+static const char *const level_names[] = {
+	"error", "warning", "info", "request", "detail", "debug"
+};
 
 void log_setup(enum log_level most_detail, enum log_format format)
 {

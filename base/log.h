@@ -12,8 +12,9 @@ enum log_level {
 	LOG_ERROR,
 	LOG_WARNING,
 	LOG_INFO,
-	LOG_REQUEST, /* -v */
-	LOG_DEBUG,   /* -vv */
+	LOG_REQUEST, /* -v, as is the next */
+	LOG_DETAIL,
+	LOG_DEBUG, /* -vv */
 };
 
 enum log_format {

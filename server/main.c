@@ -75,7 +75,7 @@ int main(int argc, char **argv)
 		return EXIT_USAGE;
 	}
 	log_setup(options.verbosity > 1 ? LOG_DEBUG
-		  : options.verbosity   ? LOG_REQUEST
+		  : options.verbosity   ? LOG_DETAIL
 					: LOG_INFO,
 		  options.log_json ? LOG_AS_JSON : LOG_AS_TEXT);
 	if (options.help) {

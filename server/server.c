@@ -76,6 +76,7 @@ static bool create_pools(struct server *server, struct error *err)
 		struct pool_config config = lanes[i];
 
 		config.workspace = &server->workspace;
+		config.log_json = server->options->log_json;
 		config.metrics = &server->metrics;
 		config.job_time = (double)server->options->job_time;
 		config.job_memory = server->options->job_memory;

@@ -283,7 +283,7 @@ void round_run(struct server *server)
 	bool is_news = round.pending.size || gone || status.first_scan_pending;
 	log_progress("");
 	if (!scanner_is_stopping(server->scanner))
-		log_line(is_news ? LOG_INFO : LOG_REQUEST,
+		log_line(is_news ? LOG_INFO : LOG_DETAIL,
 			 "scan done in %.1f s: %" PRIu64 " read (%s), %zu unchanged, %" PRIu64
 			 " gone; ELF files: %" PRIu64 ", problems: %" PRIu64,
 			 clock_now() - start, round.scanned, text_of_size(round.bytes).text,

@@ -92,7 +92,7 @@ bool draft_add(struct draft *draft, const struct debug_file *file, struct error 
 		added.digest = DIGEST_OF_MISSING;
 	else if (error_is_transient(err) || err->kind == ERR_NO_MEMORY)
 		return false;
-	log_line(LOG_REQUEST, "search skips %s: %s", build_id_format(&file->build_id).text,
+	log_line(LOG_DETAIL, "search skips %s: %s", build_id_format(&file->build_id).text,
 		 err->message);
 	added.skipped = true;
 	return name_builder_add(&draft->builder, &added, NO_BYTES, err);

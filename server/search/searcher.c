@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <sys/eventfd.h>
 #include <sys/param.h>
 
@@ -199,15 +200,19 @@ static bool take_step(struct searcher *searcher)
 		return false;
 	}
 
-	const char *name = *shelf->kernel.release ? shelf->kernel.release : "other files";
+	const struct kernel *kernel = &shelf->kernel;
+	char name[sizeof *kernel] = "other files";
 	double start = clock_now();
+
+	if (*kernel->release)
+		snprintf(name, sizeof name, "%s (%s)", kernel->release, kernel->arch.text);
 	if (!fill_shelf(searcher, shelf, &err)) {
 		shelf->next_attempt = clock_now() + RETRY_SECONDS;
 		if (!scanner_is_stopping(scanner))
 			log_line(LOG_WARNING, "the search index of %s must wait: %s", name,
 				 err.message);
 	} else if (!shelf->pending) {
-		log_line(LOG_REQUEST,
+		log_line(LOG_DETAIL,
 			 "search index of %s: %" PRIu64 " files, %" PRIu32 " names, %.1f s", name,
 			 shelf->plan.file_count, shelf->edition.index.counts.entry_count,
 			 clock_now() - start);

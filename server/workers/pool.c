@@ -92,7 +92,7 @@ static bool make_ready(const struct pool *pool, struct process *process, struct 
 {
 	const struct pool_config *config = &pool->config;
 	struct worker_setup setup = { config->workspace->limits, config->job_memory,
-				      config->niceness, config->may_use_network };
+				      config->niceness, config->may_use_network, config->log_json };
 	bool is_new = !process->pid;
 
 	if (is_new && !process_start(process, err))

@@ -10,7 +10,7 @@
 struct pool_config {
 	unsigned size;
 	int niceness;
-	bool may_use_network;
+	bool may_use_network, log_json;
 	const struct workspace *workspace; /* borrowed, as is `metrics` */
 	struct metrics *metrics;
 	double job_time;

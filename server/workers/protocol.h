@@ -41,5 +41,5 @@ struct worker_setup {
 	struct limits limits;
 	uint64_t memory;
 	int32_t niceness;
-	uint32_t may_use_network;
+	uint16_t may_use_network, log_json;
 };

@@ -49,6 +49,7 @@ static bool set_up(struct worker *worker, struct error *err)
 	worker->workspace =
 		(struct workspace){ setup.limits,
 				    { .create = ask_for_scratch, .context = &worker->channel } };
+	log_setup(LOG_INFO, setup.log_json ? LOG_AS_JSON : LOG_AS_TEXT);
 	if (pthread_create(&watcher, NULL, exit_with_server, NULL) == 0)
 		pthread_detach(watcher);
 	sandbox_enter(&setup);

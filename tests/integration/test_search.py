@@ -226,8 +226,10 @@ def test_a_shared_type_outlives_the_module_that_it_was_listed_for(serve, shop, t
 def test_an_answer_says_when_it_is_not_complete(serve, shop, package, tmp_path):
     """The indexing worker is held still while a new module waits for it."""
     shutil.copy(package, tmp_path)
-    server = serve(tmp_path)
-    [indexer] = [pid for pid in server.workers() if os.getpriority(os.PRIO_PROCESS, pid) == 19]
+    first = serve("--disable-search", tmp_path)
+    first.stop()
+    server = serve(tmp_path, state=first.state)
+    [indexer] = server.workers()
     os.kill(indexer, signal.SIGSTOP)
     try:
         make_deb(tmp_path / "more.deb", debug_files(shop.driver("1.0", "d", 3)))
