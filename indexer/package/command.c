@@ -1,6 +1,7 @@
 #include "indexer/package/command.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -39,20 +40,48 @@ static bool start(const char *command, const char *path, int output, pid_t *chil
 	return !code || fail(err, ERR_IO, "cannot start a shell");
 }
 
-static bool collect(int from, const struct limits *limits, double deadline, int stop_fd,
+/* What ends a wait for the command. */
+struct patience {
+	double deadline;
+	int stop_fd;
+};
+
+/* Waits until `fd` is readable, and says so in *ready, or for `seconds` at most. */
+static bool await(struct patience patience, int fd, double seconds, bool *ready, struct error *err)
+{
+	struct pollfd events[] = { { fd, POLLIN, 0 }, { patience.stop_fd, POLLIN, 0 } };
+
+	poll(events, COUNT_OF(events),
+	     clock_milliseconds_until(fmin(patience.deadline, clock_now() + seconds)));
+	*ready = events[0].revents;
+	if (events[1].revents)
+		return fail(err, ERR_BUSY, "the server is stopping");
+	return clock_now() <= patience.deadline ||
+	       fail(err, ERR_LIMIT, "took longer than --max-job-time");
+}
+
+/* A command may close its output long before it ends. */
+static bool await_exit(struct patience patience, pid_t child, int *status, struct error *err)
+{
+	bool unused;
+
+	while (waitpid(child, status, WNOHANG) == 0)
+		if (!await(patience, -1, 0.005, &unused, err))
+			return false;
+	return true;
+}
+
+static bool collect(int from, const struct limits *limits, struct patience patience,
 		    struct region *output, struct error *err)
 {
 	uint8_t chunk[64 << 10];
 
 	for (;;) {
-		struct pollfd events[] = { { from, POLLIN, 0 }, { stop_fd, POLLIN, 0 } };
+		bool ready;
 
-		poll(events, COUNT_OF(events), clock_milliseconds_until(deadline));
-		if (events[1].revents)
-			return fail(err, ERR_BUSY, "the server is stopping");
-		if (clock_now() > deadline)
-			return fail(err, ERR_LIMIT, "took longer than --max-job-time");
-		if (!events[0].revents)
+		if (!await(patience, from, INFINITY, &ready, err))
+			return false;
+		if (!ready)
 			continue;
 
 		ssize_t got = read(from, chunk, sizeof chunk);
@@ -85,11 +114,13 @@ bool command_unpack(const char *command, const char *path, const struct workspac
 		return false;
 
 	struct region collected = { .fd = file };
-	bool done =
-		collect(from, &workspace->limits, clock_now() + seconds, stop_fd, &collected, err);
-	if (!done)
+	struct patience patience = { clock_now() + seconds, stop_fd };
+	bool done = collect(from, &workspace->limits, patience, &collected, err) &&
+		    await_exit(patience, child, &status, err);
+	if (!done) {
 		kill(-child, SIGKILL);
-	waitpid(child, &status, 0);
+		waitpid(child, NULL, 0);
+	}
 	if (done && status)
 		done = fail(err, ERR_BAD_INPUT, "failed with status %d",
 			    WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));

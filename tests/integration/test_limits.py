@@ -122,6 +122,13 @@ def test_job_time(serve, module):
     assert server.get(f"/buildid/{module().build_id}/debuginfo").status == 200
 
 
+@pytest.mark.parametrize("command", ["sleep 1000; cat", "exec >&-; sleep 1000; cat"])
+def test_job_time_of_a_command(serve, tmp_path, command):
+    (tmp_path / "a.slow").write_text("text")
+    server = serve("--max-job-time=1", f"-Z.slow={command}", tmp_path)
+    assert "--max-job-time" in server.api("/problems")["items"][0]["reason"]
+
+
 def test_queue_length(serve, module):
     server = serve("--max-queue=1", module().full)
     with stalled_fetch(server, module().build_id) as (future, _):
