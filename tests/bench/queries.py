@@ -26,16 +26,16 @@ def drgn_seconds() -> float:
     return wall_seconds("/usr/bin/python3", "-c", script, vmlinux().path)
 
 
-def text_addresses(seed: int) -> list[str]:
+def text_addresses(seed: int, count: int = 10_000) -> list[str]:
     with vmlinux().path.open("rb") as file:
         text = ELFFile(file).get_section_by_name(".text")
         start, size = text["sh_addr"], text["sh_size"]
-    return [hex(start + offset) for offset in random.Random(seed).sample(range(size), 10_000)]
+    return [hex(start + offset) for offset in random.Random(seed).sample(range(size), count)]
 
 
-def symbolize_seconds(client: Client, seed: int) -> float:
+def symbolize_seconds(client: Client, seed: int, count: int = 10_000) -> float:
     modules = [{"build_id": vmlinux().build_id}]
-    body = json.dumps({"modules": modules, "addresses": text_addresses(seed)})
+    body = json.dumps({"modules": modules, "addresses": text_addresses(seed, count)})
     start = time.perf_counter()
     client.read("/api/v1/symbolize", body)
     return time.perf_counter() - start
@@ -79,6 +79,7 @@ def types_and_addresses(results: Results) -> None:
                     batches = [symbolize_seconds(client, seed) for seed in range(6)]
                     # With mapped files, as llvm-symbolizer's figure has them.
                     memory = memory_of(server.process.pid, "Anon|Shmem|File")
+                    tenfold = symbolize_seconds(client, 6, 100_000)
 
     drgn = drgn_seconds()
     for work, ours in [
@@ -92,5 +93,8 @@ def types_and_addresses(results: Results) -> None:
     results.add("the first layout", "ms", "pahole", pahole * 1e3)
     results.add("10,000 addresses, first batch", "s", "ours", batches[0])
     results.add("10,000 addresses, later batches", "s", "ours", statistics.median(batches[1:]))
+    work = "ten times the addresses"
+    results.add(work, "s", "ours", tenfold)
+    results.add(work, "s", "10 batches of a tenth", 10 * statistics.median(batches[1:]))
     results.add("memory for them", "MB", "ours", memory / 1e6)
     measure_llvm(results)
