@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "inspector/dwarf/supplement.h"
 #include "relocator/elf_symbols.h"
 #include "relocator/module_file.h"
 #include "relocator/view.h"
@@ -193,6 +194,8 @@ void identity_read(const struct elf_image *image, const char *path, struct ident
 	identity->machine = image->machine;
 	identity->arch = arch_name_of(image);
 	read_build_id(image, &identity->build_id);
+	if (!identity->build_id.size)
+		supplement_checksum(image, &identity->build_id);
 	grade_contents(image, identity);
 
 	text_copy(identity->name, sizeof identity->name, name,

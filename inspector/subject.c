@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "inspector/catalog.h"
+#include "inspector/dwarf/supplement.h"
 #include "relocator/elf_writer.h"
 #include "relocator/inflate.h"
 #include "relocator/view.h"
@@ -146,47 +147,29 @@ static bool open_elf(struct subject *subject, struct error *err)
 	return subject->elf || fail(err, ERR_BAD_INPUT, "libelf: %s", elf_errmsg(-1));
 }
 
-/* libdw also takes the link under a prefix or a suffix, such as that of a compressed section. */
-static const struct elf_section *find_supplement_link(const struct elf_image *image)
-{
-	for (uint32_t i = 1; i < image->section_count; i++)
-		if (strstr(image->sections[i].name, "gnu_debugaltlink"))
-			return &image->sections[i];
-	return NULL;
-}
-
 /* Done before any DIE is read, as libdw would otherwise open whatever path the file names. */
 static bool join_supplement(struct subject *subject, struct catalog *catalog, struct error *err)
 {
-	const struct elf_section *link = find_supplement_link(&subject->dwarf_image);
+	struct supplement_link link;
 	struct subject *supplement;
-	struct build_id id;
 	Dwarf *dwarf;
 
-	if (elf_find_section(&subject->image, ".debug_sup"))
-		return fail(
-			err, ERR_UNSUPPORTED,
-			"it refers to a supplementary file through .debug_sup, which libdw cannot follow");
-	if (!link)
+	if (!supplement_is_needed(&subject->dwarf_image))
 		return true;
-
-	struct cursor c = elf_section_cursor(&subject->image, link);
-	const char *path = cursor_string(&c);
-	if (!path ||
-	    !build_id_from_bytes(BYTES(c.bytes.data + c.offset, cursor_remaining(&c)), &id))
-		return cursor_error(&c, err, "no build id");
-	if (!catalog->open(catalog, &id, ROLE_DEBUGINFO, &supplement, err)) {
+	if (!supplement_link_read(&subject->dwarf_image, &link, err))
+		return false;
+	if (!catalog->open(catalog, &link.id, ROLE_DEBUGINFO, &supplement, err)) {
 		if (err->kind == ERR_NOT_FOUND)
 			error_set(err, ERR_BAD_INPUT,
 				  "its dwz supplementary file %.400s, build id %s, is missing",
-				  path, build_id_format(&id).text);
+				  link.path, build_id_format(&link.id).text);
 		return false;
 	}
-	if (find_supplement_link(&supplement->image))
+	if (supplement_is_needed(&supplement->image))
 		return fail(err, ERR_BAD_INPUT, "its supplementary file %.400s has one of its own",
-			    path);
+			    link.path);
 	if (!subject_dwarf(supplement, catalog, &dwarf, err))
-		return fail_within(err, "its supplementary file %s", path);
+		return fail_within(err, "its supplementary file %.400s", link.path);
 	subject->supplement = subject_hold(supplement);
 	dwarf_setalt(subject->dwarf, dwarf);
 	return true;

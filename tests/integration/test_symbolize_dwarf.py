@@ -71,12 +71,12 @@ def test_a_repacked_file_gives_the_same_answers(tmp_path, change):
     check(tmp_path / "changed", reference=path)
 
 
-@pytest.fixture
-def dwz_files(tmp_path):
+@pytest.fixture(params=[[], ["--dwarf-5"]], ids=["gnu", "dwarf5"])
+def dwz_files(request, tmp_path):
     path = library(tmp_path, compiler=GCC)
     for name in "one", "two":
         (tmp_path / name).write_bytes(path.read_bytes())
-    run("dwz", "-m", "common.debug", "one", "two", cwd=tmp_path)
+    run("dwz", *request.param, "-m", "common.debug", "one", "two", cwd=tmp_path)
     return path, tmp_path / "one", tmp_path / "common.debug"
 
 

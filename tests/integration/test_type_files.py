@@ -8,6 +8,7 @@ from tests.support.handmade_dwarf import CPP, FORTRAN, RUST, assemble, die
 from tests.support.layouts import (
     ask, build_with_gcc, compile_for, layout_of, object_of, pahole, sample,
 )
+from tests.support.modules import build_id_of
 from tests.support.programs import relinfo, run
 
 NAMES = ["holes", "bits", "nested", "everything", "elsewhere"]
@@ -49,14 +50,14 @@ def test_type_units_in_an_object_file(version):
     assert ask("type", module.full, "shapes::square")["members"][2]["size"] == 16
 
 
-@pytest.fixture(scope="module")
-def shrunk(plain, tmp_path_factory):
+@pytest.fixture(scope="module", params=[[], ["--dwarf-5"]], ids=["gnu", "dwarf5"])
+def shrunk(request, plain, tmp_path_factory):
     """A library whose types dwz has moved to a supplement, and that supplement."""
     folder = tmp_path_factory.mktemp("dwz")
     first = shutil.copy(plain, folder / "first.so")
     others = [build_with_gcc(folder / "second.so", "shapes.c other.c versions.c"),
               build_with_gcc(folder / "third.so", "versions.c")]
-    run("dwz", "-m", folder / "common.debug", first, *others)
+    run("dwz", *request.param, "-m", folder / "common.debug", first, *others)
     return first, folder / "common.debug"
 
 
@@ -85,9 +86,21 @@ def test_a_supplement_of_nothing_but_strings(tmp_path):
 
 def test_the_path_of_a_supplement_is_never_opened(shrunk, tmp_path):
     renamed = tmp_path / "renamed.so"
-    run("llvm-objcopy-19", "--rename-section=.gnu_debugaltlink=.zgnu_debugaltlink", shrunk[0],
-        renamed)
-    assert "is missing" in refusal("type", renamed, "holes")
+    renames = [f"--rename-section=.{name}=.z{name}" for name in ("gnu_debugaltlink", "debug_sup")]
+    run("llvm-objcopy-19", *renames, shrunk[0], renamed)
+    assert "common.debug" in refusal("type", renamed, "holes")
+
+
+def test_the_server_finds_a_supplement_among_its_files(shrunk, serve):
+    answer = serve("-F", *shrunk).api(f"/buildid/{build_id_of(shrunk[0])}/types/struct/holes")
+    assert answer["id"].startswith("s") and answer["size"] == 32
+
+
+def test_functions_keep_their_signatures_with_a_supplement(plain, shrunk):
+    def signatures(*arguments):
+        return [item["signature"] for item in ask("dwarf", *arguments, "functions")["items"]]
+
+    assert signatures(shrunk[0], "--with", shrunk[1]) == signatures(plain) != []
 
 
 def test_a_missing_supplement_is_named(shrunk):
