@@ -93,11 +93,16 @@ class Load:
         return (await asyncio.gather(self.churn(spare), *clients))[0]
 
 
+def private_memory(pid):
+    return int(Path(f"/proc/{pid}/status").read_text().split("RssAnon:")[1].split()[0]) << 10
+
+
 def usage(server):
-    process = Path(f"/proc/{server.process.pid}")
+    pids = [server.process.pid, *server.workers()]
     return {
-        "memory": int((process / "status").read_text().split("RssAnon:")[1].split()[0]) << 10,
-        "descriptors": len(os.listdir(process / "fd")),
+        "memory": private_memory(pids[0]),
+        "workers' memory": sum(map(private_memory, pids[1:])),
+        "descriptors": sum(len(os.listdir(f"/proc/{pid}/fd")) for pid in pids),
         "wal": Path(f"{server.index}-wal").stat().st_size,
     }
 
@@ -124,7 +129,9 @@ def test_mixed_load(serve, module, tmp_path, seconds):
     assert server.metrics()["relinfod_store_evictions_total"] > 0
     assert server.metrics()["relinfod_worker_deaths_total"] == 0
     assert max(peaks["wal"]) < 16 << 20
-    wait_until(lambda: usage(server)["descriptors"] < 100, "descriptors to be closed")
+    descriptors = f"/proc/{server.process.pid}/fd"
+    wait_until(lambda: len(os.listdir(descriptors)) < 100, "descriptors to be closed")
     # A sanitizer holds on to freed memory, and a short run has not settled.
     if BUILD.name == "release" and seconds > 60:
-        assert peaks["memory"][1] < peaks["memory"][0] * 1.2
+        for name in ["memory", "workers' memory", "descriptors"]:
+            assert peaks[name][1] < peaks[name][0] * 1.2, name
