@@ -18,7 +18,7 @@ static bool move_to_file(struct spool *spool, struct error *err)
 	if (!scratch_create(spool->scratch, &spool->fd, err) ||
 	    !file_write(spool->fd, buffer_bytes(&spool->memory), err))
 		return false;
-	buffer_truncate(&spool->memory, 0);
+	buffer_fini(&spool->memory);
 	return true;
 }
 

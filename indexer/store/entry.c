@@ -9,8 +9,8 @@
 enum {
 	/* The lowest level that takes a kernel's debug files to a quarter of their size. */
 	ZSTD_LEVEL = 2,
-	/* Each thread holds a few of these. The default, 8 MiB, gains under 1% in size. */
-	ZSTD_JOB_SIZE = 2 << 20,
+	/* Each thread holds a few of these. zstd's larger default gains under 1% in size. */
+	ZSTD_JOB_SIZE = 1 << 20,
 	OUTPUT_SIZE = 256 << 10,
 };
 
