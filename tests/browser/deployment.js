@@ -52,7 +52,8 @@ flow("it works behind a proxy, under a path prefix", async () => {
     assert.equal(JSON.parse(await downloaded("Download JSON")).size, 80);
   } finally {
     await leave();
-    proxy.close().closeAllConnections();
+    proxy.close();
+    proxy.closeAllConnections();
   }
 });
 
