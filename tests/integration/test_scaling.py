@@ -58,7 +58,7 @@ def cluster(serve, copies, upstream, tmp_path):
     scanner = serve(tmp_path / "packages")
     publish(scanner, tmp_path)
     replicas = [
-        serve(*PATIENT, "--passive", "-d", tmp_path / f"snapshot-{number}",
+        serve(*PATIENT, "--passive", "--disable-search", "-d", tmp_path / f"snapshot-{number}",
               env={"DEBUGINFOD_URLS": upstream.url})
         for number in range(3)
     ]
