@@ -1,8 +1,8 @@
 /* The memory of a process or a kernel: which file each run-time address belongs to. */
 #pragma once
 
+#include "base/range_map.h"
 #include "inspector/addresses/placement.h"
-#include "inspector/addresses/range_map.h"
 #include "inspector/addresses/resolver.h"
 
 enum {

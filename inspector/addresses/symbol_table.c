@@ -2,8 +2,8 @@
 
 #include <sys/param.h>
 
+#include "base/range_map.h"
 #include "base/text.h"
-#include "inspector/addresses/range_map.h"
 #include "relocator/elf_relocations.h"
 #include "relocator/elf_symbols.h"
 

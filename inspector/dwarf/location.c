@@ -1,10 +1,13 @@
 #include "inspector/dwarf/location.h"
 
 #include "base/text.h"
+#include "inspector/dwarf/code_ranges.h"
+#include "inspector/dwarf/units.h"
 #include "relocator/elf_symbols.h"
 
 void locator_fini(struct locator *locator)
 {
+	buffer_fini(&locator->ranges);
 	key_map_fini(&locator->kept);
 }
 
@@ -46,13 +49,13 @@ static bool learn_symbols(struct locator *locator, struct error *err)
 {
 	struct elf_symbols symbols;
 
-	if (!elf_symbols_find(locator->image, SHT_SYMTAB, &symbols, err))
+	if (!elf_symbols_find(&locator->subject->image, SHT_SYMTAB, &symbols, err))
 		return false;
 	for (size_t i = 1; i < symbols.count; i++) {
 		struct elf_symbol symbol = elf_symbol_at(&symbols, i);
 
-		if (marks_discarded(locator->image, symbol.value) && symbol.section != SHN_UNDEF &&
-		    symbol.type != STT_FILE &&
+		if (marks_discarded(&locator->subject->image, symbol.value) &&
+		    symbol.section != SHN_UNDEF && symbol.type != STT_FILE &&
 		    !key_map_put(&locator->kept, hash_stem(elf_symbol_name(&symbols, &symbol)), 0,
 				 err))
 			return false;
@@ -69,7 +72,7 @@ static bool learn_symbols(struct locator *locator, struct error *err)
 static bool check_kept(struct locator *locator, Dwarf_Die *die, uint64_t address, bool *kept,
 		       struct error *err)
 {
-	*kept = location_section(locator->image, address);
+	*kept = location_section(&locator->subject->image, address);
 	if (!*kept)
 		return true;
 	if (!locator->knows_symbols && !learn_symbols(locator, err))
@@ -80,24 +83,39 @@ static bool check_kept(struct locator *locator, Dwarf_Die *die, uint64_t address
 	return true;
 }
 
+static bool enter_unit(struct locator *locator, Dwarf_Die *die, struct error *err)
+{
+	const struct elf_image *image = subject_dwarf_image(locator->subject);
+	Dwarf_Die root = unit_root_of(die);
+
+	if (!locator->cu) {
+		locator->sections = debug_sections_of(image);
+		locator->ranges_left = image->size;
+	}
+	if (!unit_header_read(&root, &locator->sections, &locator->unit))
+		return fail_at_die(die, err, "it has code, in a unit that can have none");
+	locator->cu = die->cu;
+	return true;
+}
+
 static bool locate_function(struct locator *locator, Dwarf_Die *die, struct location *function,
 			    bool *found, struct error *err)
 {
-	Dwarf_Addr base, start, end;
-	ptrdiff_t at = 0;
+	struct buffer *ranges = &locator->ranges;
 
 	if (!dwarf_hasattr(die, DW_AT_low_pc) && !dwarf_hasattr(die, DW_AT_ranges))
 		return true;
-	while ((at = dwarf_ranges(die, at, &base, &start, &end)) > 0) {
-		/* Functions can share a list, so the work is not bounded otherwise. */
-		if (++locator->ranges_read > locator->image->size)
-			return fail_at_die(die, err, "absurdly many address ranges");
-		if (!*found)
-			function->address = start;
-		function->size += end > start ? end - start : 0;
-		*found = true;
-	}
-	return at == 0 || fail_at_die(die, err, "its address ranges are malformed");
+	buffer_truncate(ranges, 0);
+	if ((die->cu != locator->cu && !enter_unit(locator, die, err)) ||
+	    !code_ranges_of_die(&locator->unit, die, &locator->ranges_left, ranges, err))
+		return false;
+
+	const struct mapped_range *parts = BUFFER_ITEMS(ranges, struct mapped_range);
+	*found = ranges->size;
+	function->address = *found ? parts[0].start : 0;
+	for (size_t i = 0; i < BUFFER_COUNT(ranges, struct mapped_range); i++)
+		function->size += parts[i].end - parts[i].start;
+	return true;
 }
 
 static bool read_address(Dwarf_Attribute *location, Dwarf_Op *step, uint64_t *address)
@@ -149,6 +167,6 @@ bool locator_find(struct locator *locator, Dwarf_Die *die, struct location *loca
 	if (tag == DW_TAG_subprogram && !locate_function(locator, die, location, found, err))
 		return false;
 	return !*found || location->per_thread ||
-	       !marks_discarded(locator->image, location->address) ||
+	       !marks_discarded(&locator->subject->image, location->address) ||
 	       check_kept(locator, die, location->address, found, err);
 }

@@ -1,9 +1,9 @@
 /* Where a function's code or a variable's static storage is, if the linker kept it. */
 #pragma once
 
-#include "inspector/dwarf/die.h"
 #include "inspector/dwarf/key_map.h"
-#include "relocator/elf_image.h"
+#include "inspector/dwarf/unit_header.h"
+#include "inspector/subject.h"
 
 struct location {
 	uint64_t address;
@@ -11,10 +11,14 @@ struct location {
 	bool per_thread; /* and so without an address */
 };
 
-/* Set `image`, whose sections have the addresses that its DWARF uses, and zero the rest. */
+/* Set `subject`, and zero the rest. It must not be moved. */
 struct locator {
-	const struct elf_image *image;
-	size_t ranges_read;
+	const struct subject *subject;
+	struct debug_sections sections;
+	Dwarf_CU *cu; /* of the last function; NULL before the first */
+	struct unit_header unit;
+	struct buffer ranges;
+	size_t ranges_left; /* functions can share a list, so the work is not bounded otherwise */
 	bool knows_symbols, has_symbols;
 	struct key_map kept; /* hashes of the names of symbols that are where discarded code is */
 };

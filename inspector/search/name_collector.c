@@ -134,7 +134,7 @@ bool names_collect(struct subject *subject, struct catalog *catalog, struct buff
 		   struct error *err)
 {
 	SCOPED(collector_fini)
-	struct collector collector = { .out = out, .locator = { &subject->image } };
+	struct collector collector = { .out = out, .locator = { subject } };
 	AUTO_BUFFER struct buffer units = { 0 };
 
 	if (!subject_dwarf(subject, catalog, &collector.dwarf, err) ||

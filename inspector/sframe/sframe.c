@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "inspector/addresses/range_map.h"
+#include "base/range_map.h"
 #include "relocator/elf_relocations.h"
 #include "relocator/elf_symbols.h"
 

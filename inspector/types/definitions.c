@@ -91,7 +91,7 @@ static bool definitions_build(struct subject *subject, struct catalog *catalog, 
 			      struct error *err)
 {
 	AUTO(definitions_free) struct definitions *definitions = calloc(1, sizeof *definitions);
-	struct collector collector = { .definitions = definitions, .locator = { &subject->image } };
+	struct collector collector = { .definitions = definitions, .locator = { subject } };
 
 	if (!definitions)
 		return fail_no_memory(err);

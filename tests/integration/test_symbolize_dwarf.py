@@ -158,6 +158,18 @@ def test_a_long_list_of_empty_ranges_is_not_read_for_every_function(tmp_path):
     assert "absurdly many address ranges" in relinfo("dwarf", path, check=False).stderr
 
 
+def test_a_range_list_far_outside_its_section(tmp_path):
+    """In DWARF64 such an offset wraps a pointer around, which libdw then follows."""
+    path = library(tmp_path, "-gdwarf-5", "-gdwarf64", "-ffunction-sections")
+    lists = bytearray(section_of(path, ".debug_rnglists"))
+    header, count = 20, int.from_bytes(lists[16:20], "little")
+    lists[header:header + 8 * count] = (0xFDFE << 48).to_bytes(8, "little") * count
+    (tmp_path / "lists").write_bytes(lists)
+    run("objcopy", f"--update-section=.debug_rnglists={tmp_path}/lists", path)
+    [result] = symbolize(path, [functions_named(path, "give_up")[0][0]])
+    assert places(result)[-1][0] == "give_up"
+
+
 def test_absurdly_deep_inlining_ends_in_a_warning(tmp_path):
     source = tmp_path / "deep.c"
     head = "static inline __attribute__((always_inline)) void"

@@ -1,7 +1,7 @@
 /* The line table of one unit, of DWARF 2 to 5, as rows to search by address. */
 #pragma once
 
-#include "inspector/addresses/range_map.h"
+#include "base/range_map.h"
 #include "inspector/addresses/source/line_files.h"
 
 /* A line or column of 0 is unknown. */

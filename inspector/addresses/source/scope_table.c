@@ -1,7 +1,7 @@
 #include "inspector/addresses/source/scope_table.h"
 
-#include "inspector/addresses/source/code_ranges.h"
 #include "inspector/dwarf/abbreviations.h"
+#include "inspector/dwarf/code_ranges.h"
 
 #define NO_SCOPE UINT32_MAX
 #define SCOPES(table) BUFFER_ITEMS(&(table)->scopes, struct scope)

@@ -1,5 +1,7 @@
 #include "inspector/addresses/source/source_map.h"
 
+#include "inspector/dwarf/code_ranges.h"
+
 struct code_unit {
 	struct unit_header header;
 	struct line_table lines;
@@ -74,21 +76,21 @@ static bool cover_by_lines(struct source_map *map, const struct unit_header *uni
 static bool add_unit(struct source_map *map, Dwarf_Die *root, struct error *err)
 {
 	struct code_unit unit = { 0 };
-	Dwarf_Addr base, start, end;
-	bool has_ranges = false;
-	ptrdiff_t at = 0;
+	AUTO_BUFFER struct buffer ranges = { 0 };
+	struct error unread;
 
 	if (!unit_header_read(root, &map->sections, &unit.header)) {
 		note_damage(map, "its header is malformed");
 		return true;
 	}
-	while (map->ranges_left && (at = dwarf_ranges(root, at, &base, &start, &end)) > 0) {
-		has_ranges = true;
-		map->ranges_left--;
-		if (start >= map->sections.code_start)
-			range_map_add(&map->by_address, start, end, ~UNIT_COUNT(map));
+
+	bool is_whole = code_ranges_of_die(&unit.header, root, &map->ranges_left, &ranges, &unread);
+	for (size_t i = 0; i < BUFFER_COUNT(&ranges, struct mapped_range); i++) {
+		const struct mapped_range *range = &BUFFER_ITEMS(&ranges, struct mapped_range)[i];
+
+		range_map_add(&map->by_address, range->start, range->end, ~UNIT_COUNT(map));
 	}
-	if ((!has_ranges || at < 0) && !cover_by_lines(map, &unit.header, err))
+	if ((!ranges.size || !is_whole) && !cover_by_lines(map, &unit.header, err))
 		return false;
 	if (!map->ranges_left)
 		return fail(err, ERR_BAD_INPUT, "%s: its units have absurdly many address ranges",

@@ -1,4 +1,4 @@
-#include "inspector/addresses/source/code_ranges.h"
+#include "inspector/dwarf/code_ranges.h"
 
 struct range_reader {
 	const struct unit_header *unit;
@@ -140,12 +140,31 @@ bool code_ranges_read(const struct unit_header *unit, const struct code_attribut
 		add_range(&reader, start,
 			  (is_size ? start : 0) + address_of(&reader, code->high_pc));
 	}
+
+	bool is_affordable = reader.entries <= *budget;
+	*budget -= is_affordable ? reader.entries : *budget;
+	if (!is_affordable)
+		return cursor_error(&reader.list, err, "absurdly many address ranges");
 	if (reader.list.failed)
 		return cursor_error(&reader.list, err, "malformed range list");
 	if (reader.addresses.failed)
 		return cursor_error(&reader.addresses, err, "no such address");
-	if (reader.entries > *budget)
-		return cursor_error(&reader.list, err, "absurdly many address ranges");
-	*budget -= reader.entries;
 	return buffer_check(ranges, err);
+}
+
+bool code_ranges_of_die(const struct unit_header *unit, Dwarf_Die *die, size_t *budget,
+			struct buffer *ranges, struct error *err)
+{
+	struct code_attributes code = { 0 };
+	Dwarf_Attribute list;
+
+	if (dwarf_attr(die, DW_AT_ranges, &list)) {
+		code.ranges.form = dwarf_whatform(&list);
+		if (dwarf_formudata(&list, &code.ranges.value) != 0)
+			return fail_at_die(die, err, "its address ranges are malformed");
+	} else if (dwarf_lowpc(die, &code.low_pc.value) == 0 &&
+		   dwarf_highpc(die, &code.high_pc.value) == 0) {
+		code.low_pc.form = code.high_pc.form = DW_FORM_addr;
+	}
+	return code_ranges_read(unit, &code, 0, budget, ranges, err);
 }

@@ -1,4 +1,4 @@
-#include "inspector/addresses/range_map.h"
+#include "base/range_map.h"
 
 #include <sys/param.h>
 

@@ -1,7 +1,7 @@
 /* The addresses of a DIE's code (DWARF 5, section 2.17). */
 #pragma once
 
-#include "inspector/addresses/range_map.h"
+#include "base/range_map.h"
 #include "inspector/dwarf/unit_header.h"
 
 /* An attribute as form_read() gives it. The form is 0 if the DIE lacks it. */
@@ -20,3 +20,7 @@ struct code_attributes {
 MUST_CHECK bool code_ranges_read(const struct unit_header *unit, const struct code_attributes *code,
 				 size_t value, size_t *budget, struct buffer *ranges,
 				 struct error *err);
+
+/* The same for a DIE that libdw has found. Its own dwarf_ranges() follows an offset unchecked. */
+MUST_CHECK bool code_ranges_of_die(const struct unit_header *unit, Dwarf_Die *die, size_t *budget,
+				   struct buffer *ranges, struct error *err);
