@@ -2,10 +2,9 @@
 
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
-#include <sys/mman.h>
 
+#include "base/buffer.h"
 #include "base/cursor.h"
-#include "base/file.h"
 
 /* By number, as the headers that we build with may lack the later names. */
 static const char *const kind_names[] = {
@@ -14,30 +13,81 @@ static const char *const kind_names[] = {
 	"var",     "datasec", "float",    "decl_tag", "type_tag", "enum64",
 };
 
-/* libbpf 1.1 does not export btf__new_split(), and reads split BTF only from a path. */
-static bool parse_split(struct bytes bytes, struct btf *base, struct btf **out, struct error *err)
-{
-	AUTO_CLOSE int fd = memfd_create("btf", MFD_CLOEXEC);
-	struct path path;
+struct btf_parts {
+	bool big_endian;
+	struct bytes types, strings;
+};
 
-	if (fd < 0)
-		return fail_errno(err, "cannot hold its BTF in memory");
-	if (!file_write(fd, bytes, err) || !path_format(&path, err, "/proc/self/fd/%d", fd))
-		return false;
-	*out = btf__parse_raw_split(path.text, base);
-	return true;
+static struct bytes read_part(struct cursor *c, uint64_t header_size, size_t field)
+{
+	cursor_seek(c, field);
+
+	uint64_t offset = cursor_u32(c), size = cursor_u32(c);
+	cursor_seek(c, header_size + offset);
+	return BYTES(cursor_bytes(c, size), size);
 }
 
-bool btf_types_new(struct bytes bytes, struct btf *base, struct btf **out, struct error *err)
+static bool read_parts(struct bytes bytes, struct btf_parts *parts)
 {
+	struct cursor c = cursor_over(".BTF", bytes, bytes.size && bytes.data[0] == BTF_MAGIC >> 8);
+	bool has_magic = cursor_u16(&c) == BTF_MAGIC;
+
+	cursor_seek(&c, offsetof(struct btf_header, hdr_len));
+
+	uint64_t header_size = cursor_u32(&c);
+	parts->big_endian = c.big_endian;
+	parts->types = read_part(&c, header_size, offsetof(struct btf_header, type_off));
+	parts->strings = read_part(&c, header_size, offsetof(struct btf_header, str_off));
+	return has_magic && !c.failed;
+}
+
+/*
+ * libbpf 1.1 reads split BTF only from a path, and a worker can open none. But its ids and string
+ * offsets continue those of its base, so the two together are ordinary BTF.
+ */
+static bool join(const struct btf *base, struct bytes split, struct buffer *joined,
+		 struct error *err)
+{
+	uint32_t base_size;
+	const void *base_data = btf__raw_data(base, &base_size);
+	struct btf_parts first, second;
+
+	if (!base_data)
+		return fail_no_memory(err);
+	if (!read_parts(BYTES(base_data, base_size), &first) || !read_parts(split, &second))
+		return fail(err, ERR_BAD_INPUT, "its BTF has a malformed header");
+	if (first.big_endian != second.big_endian)
+		return fail(err, ERR_BAD_INPUT, "its BTF is not in the byte order of its base");
+
+	uint64_t types = first.types.size + second.types.size;
+	const uint64_t fields[] = { sizeof(struct btf_header), 0, types, types,
+				    first.strings.size + second.strings.size };
+	const struct bytes parts[] = { first.types, second.types, first.strings, second.strings };
+	uint8_t field[4];
+
+	buffer_append(joined, split.data, offsetof(struct btf_header, hdr_len));
+	for (size_t i = 0; i < COUNT_OF(fields); i++) {
+		store_uint(field, sizeof field, first.big_endian, fields[i]);
+		buffer_append(joined, field, sizeof field);
+	}
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		buffer_append(joined, parts[i].data, parts[i].size);
+	return buffer_check(joined, err);
+}
+
+bool btf_types_new(struct bytes bytes, const struct btf *base, struct btf **out, struct error *err)
+{
+	AUTO_BUFFER struct buffer joined = { 0 };
+
 	*out = NULL;
 	libbpf_set_print(NULL);
+	if (base && !join(base, bytes, &joined, err))
+		return false;
+	if (base)
+		bytes = buffer_bytes(&joined);
 	if (bytes.size > INT32_MAX)
 		return fail(err, ERR_BAD_INPUT, "its BTF is larger than the format allows");
-	if (!base)
-		*out = btf__new(bytes.data, (uint32_t)bytes.size);
-	else if (!parse_split(bytes, base, out, err))
-		return false;
+	*out = btf__new(bytes.data, (uint32_t)bytes.size);
 	return *out || fail(err, ERR_BAD_INPUT, "libbpf cannot read its BTF: %m");
 }
 
@@ -49,14 +99,9 @@ void btf_types_free(struct btf *types)
 /* The strings of BTF that stands alone begin with the empty one, which split BTF inherits. */
 bool btf_types_are_split(struct bytes bytes)
 {
-	struct cursor c = cursor_over(".BTF", bytes, bytes.size && bytes.data[0] == BTF_MAGIC >> 8);
+	struct btf_parts parts;
 
-	cursor_seek(&c, offsetof(struct btf_header, hdr_len));
-	uint64_t header_size = cursor_u32(&c);
-	cursor_seek(&c, offsetof(struct btf_header, str_off));
-	uint64_t strings = cursor_u32(&c), strings_size = cursor_u32(&c);
-	cursor_seek(&c, header_size + strings);
-	return !c.failed && (!strings_size || cursor_u8(&c));
+	return read_parts(bytes, &parts) && (!parts.strings.size || parts.strings.data[0]);
 }
 
 uint32_t btf_types_last_id(const struct btf *types)

@@ -6,8 +6,8 @@
 
 struct btf;
 
-/* Copies `bytes`. `base` is NULL, or what split BTF builds on, and must outlive the result. */
-MUST_CHECK bool btf_types_new(struct bytes bytes, struct btf *base, struct btf **out,
+/* Copies `bytes`. `base` is NULL, or what split BTF builds on; the result has its types too. */
+MUST_CHECK bool btf_types_new(struct bytes bytes, const struct btf *base, struct btf **out,
 			      struct error *err);
 void btf_types_free(struct btf *types);
 
