@@ -31,7 +31,7 @@ static bool holds(const struct subject *subject, const char *name)
 	const struct elf_section *section =
 		subject ? elf_find_section(&subject->image, name) : NULL;
 
-	return section && section->type != SHT_NOBITS;
+	return section && section->type != SHT_NOBITS && section->type != SHT_NULL;
 }
 
 struct subject *twins_holder(const struct twin_subjects *twins, const char *section)

@@ -64,7 +64,10 @@ static bool read_section_headers(struct elf_image *image, uint64_t table, struct
 static bool locate_contents(const struct elf_image *image, struct elf_section *section,
 			    struct error *err)
 {
-	if (section->type == SHT_NULL || section->type == SHT_NOBITS || !section->size)
+	/* The other fields of an inactive header mean nothing. */
+	if (section->type == SHT_NULL)
+		section->size = 0;
+	if (section->type == SHT_NOBITS || !section->size)
 		return true;
 	if (!range_fits(section->offset, section->size, image->size))
 		return fail(err, ERR_BAD_INPUT,

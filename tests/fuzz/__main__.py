@@ -31,7 +31,7 @@ def fuzz(name: str, seconds: str, *flags: str) -> bool:
         capture_output=True, text=True, errors="replace",
     )
     if result.returncode:
-        print(f"{name}: FAILED\n{result.stderr[-6000:]}")
+        print(f"{name}: FAILED\n" + re.sub(r"(?m)^#\d+\t.*\n", "", result.stderr))
         return False
     inputs = re.findall(r"number_of_executed_units: (\d+)", result.stderr)[-1]
     edges = re.findall(r"cov: (\d+)", result.stderr)[-1]

@@ -1,6 +1,7 @@
 """Unwinding real stacks, whose true call chains the program's source gives."""
 
 import base64
+import io
 import json
 import re
 from dataclasses import replace
@@ -199,6 +200,23 @@ def test_module_is_unwound_where_its_sections_are(bench, tmp_path, cpu, method):
     placement = {"build_id": build_id_of(module), "sections": {".text": hex(text)}}
     answer = unwind_locally(sample.request(placement), module)
     assert (chain_of(answer), methods_of(answer)) == (sample.chain, {method})
+
+
+def test_an_inactive_section_is_no_table(bench, tmp_path):
+    """Its header keeps its name, and a size far beyond the file."""
+    program, module = bench.program("x86_64", "eh_frame"), tmp_path / "chain.ko"
+    run("ld.lld-19", "-r", "--build-id=sha1", *program.objects, "-o", module)
+    data = bytearray(module.read_bytes())
+    elf = ELFFile(io.BytesIO(data))
+    header = elf["e_shoff"] + 64 * elf.get_section_index(".eh_frame")
+    data[header + 4:header + 8] = bytes(4)
+    data[header + 32:header + 40] = (1 << 30).to_bytes(8, "little")
+    module.write_bytes(data)
+    with open(program.path, "rb") as file:
+        text = ELFFile(file).get_section_by_name(".text")["sh_addr"]
+    placement = {"build_id": build_id_of(module), "sections": {".text": hex(text)}}
+    answer = unwind_locally(program.probe("leaf_with_frame").request(placement), module)
+    assert chain_of(answer)[0] == "leaf_with_frame" and "eh_frame" not in methods_of(answer)
 
 
 def test_stack_goes_through_a_signal_and_the_c_library(tmp_path):
