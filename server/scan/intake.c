@@ -6,12 +6,15 @@
 #include "indexer/findings.h"
 #include "indexer/index/problems.h"
 #include "indexer/index/record.h"
+#include "server/disk.h"
 #include "server/package_file.h"
 #include "server/scan/scan_metrics.h"
 #include "server/scan/scanner.h"
 #include "server/supply.h"
 #include "server/workers/file_jobs.h"
 #include "server/workers/pool.h"
+
+#define DISK_FULL_RATIO 0.1
 
 struct collector {
 	struct server *server;
@@ -159,8 +162,13 @@ static void report_findings(struct server *server, struct intake *intake, struct
 static bool is_left_for_later(struct server *server, const struct intake *intake,
 			      const struct error *cause)
 {
-	if (cause->kind != ERR_IO)
-		return error_is_transient(cause);
+	/* With much of the disk free again, it is this file that is too large for it. */
+	bool will_pass = cause->kind == ERR_BUSY ||
+			 (cause->kind == ERR_DISK_FULL &&
+			  disk_free_ratio(server->store_dir.text) < DISK_FULL_RATIO);
+
+	if (will_pass || !error_is_transient(cause))
+		return will_pass;
 	return (intake->package.uploaded && intake->lane == LANE_FILES) ||
 	       index_serves(server->index, &intake->package);
 }

@@ -129,6 +129,14 @@ def test_a_package_that_a_full_store_held_up_is_no_miss(serve, module, tmp_path)
     assert server.get(f"/buildid/{module().build_id}/debuginfo").status == 200
 
 
+def test_a_package_too_large_for_the_disk_is_a_problem_and_holds_up_no_miss(serve, tmp_path):
+    package, disk = tmp_path / "a.tar.zst", tmp_path / "disk"
+    make_tar(package, {"/a.ko": b"\x7fELF" + bytes(40 << 20)})
+    server = serve("--store", disk, package, wrapper=with_small_disk(disk, "20m"))
+    assert "No space left" in server.api("/problems")["items"][0]["reason"]
+    assert server.get("/buildid/00aa/debuginfo").status == 404
+
+
 def test_a_passing_fault_in_a_rescan_costs_nothing_that_was_served(serve, module, tmp_path):
     """A package with a problem is read again when a limit changes; this time it cannot be."""
     package = make_tar(tmp_path / "a.tar", {"/a.ko": module().full, "/bad.ko.xz": b"\xfd7zXZ\0!"})
