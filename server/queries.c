@@ -45,9 +45,10 @@ bool query_run(struct server *server, query_handler *handler, const cJSON *param
 	};
 	if (!buffer_check(&input, err))
 		return false;
-	do
+	do {
+		buffer_truncate(result, 0);
 		done = pool_run(server->pools[LANE_QUERIES], &job, err);
-	while (catalog_service_await(&catalog));
+	} while (catalog_service_await(&catalog));
 	return done && (result->size || fail(err, ERR_CRASHED, "the worker gave no answer"));
 }
 

@@ -65,11 +65,12 @@ static bool create_pools(struct server *server, struct error *err)
 	};
 	unsigned processors = MAX(cpu_count(), 2);
 	const struct pool_config lanes[LANE_COUNT] = {
-		[LANE_FILES] = { .size = processors + 1 },
-		[LANE_QUERIES] = { .size = processors },
-		[LANE_SCAN] = { .size = (unsigned)server->options->concurrency, .niceness = 10 },
-		[LANE_BACKGROUND] = { .size = 1, .niceness = 19 },
-		[LANE_UPSTREAM] = { .size = UPSTREAM_WORKERS, .may_use_network = true },
+		[LANE_FILES] = { "files", .size = processors + 1 },
+		[LANE_QUERIES] = { "queries", .size = processors },
+		[LANE_SCAN] = { "scan", .size = (unsigned)server->options->concurrency,
+				.niceness = 10 },
+		[LANE_BACKGROUND] = { "background", .size = 1, .niceness = 19 },
+		[LANE_UPSTREAM] = { "upstream", .size = UPSTREAM_WORKERS, .may_use_network = true },
 	};
 
 	for (size_t i = 0; i < LANE_COUNT; i++) {

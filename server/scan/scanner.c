@@ -159,10 +159,10 @@ static void keep_index(void *context)
 			round_run(server);
 		else
 			groom_all(server);
+		index_checkpoint(server->index);
 		finish_chore(scanner, chore);
 		metrics_set(&server->metrics, 0, "thread_busy{role=\"%s\"}", roles[chore]);
 		metrics_add(&server->metrics, 1, "thread_work_total{role=\"%s\"}", roles[chore]);
-		index_checkpoint(server->index);
 	}
 }
 

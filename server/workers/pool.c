@@ -24,6 +24,14 @@ struct pool {
 	struct slot slots[];
 };
 
+/* The caller holds the lock, or is the only thread. */
+static void set_busy_count(struct pool *pool, unsigned count)
+{
+	pool->busy_count = count;
+	metrics_set(pool->config.metrics, count, "relinfod_workers_busy{lane=\"%s\"}",
+		    pool->config.name);
+}
+
 bool pool_new(const struct pool_config *config, struct pool **out, struct error *err)
 {
 	AUTO_FREE struct pool *pool = calloc(1, sizeof *pool + config->size * sizeof *pool->slots);
@@ -31,6 +39,7 @@ bool pool_new(const struct pool_config *config, struct pool **out, struct error 
 	if (!pool)
 		return fail_no_memory(err);
 	pool->config = *config;
+	set_busy_count(pool, 0);
 	pthread_mutex_init(&pool->lock, NULL);
 	pthread_cond_init(&pool->changed, NULL);
 	pool->stop_fd = eventfd(0, EFD_CLOEXEC);
@@ -75,7 +84,7 @@ static struct slot *acquire(struct pool *pool, uint64_t affinity)
 			best = &pool->slots[i];
 	best->busy = true;
 	best->affinity = affinity;
-	pool->busy_count++;
+	set_busy_count(pool, pool->busy_count + 1);
 	return best;
 }
 
@@ -84,7 +93,7 @@ static void release(struct pool *pool, struct slot *slot)
 	LOCK_SCOPE(&pool->lock);
 
 	slot->busy = false;
-	pool->busy_count--;
+	set_busy_count(pool, pool->busy_count - 1);
 	pthread_cond_broadcast(&pool->changed);
 }
 

@@ -8,6 +8,7 @@
 #include "server/workers/worker.h"
 
 struct pool_config {
+	const char *name; /* for the metrics */
 	unsigned size;
 	int niceness;
 	bool may_use_network, log_json;

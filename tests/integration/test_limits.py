@@ -27,7 +27,7 @@ def capped(serve, module, tmp_path):
 
     def start(*flags):
         make_tar(tmp_path / "good.tar", {"/good.ko": module("hexagon").full})
-        caps = ["--max-job-memory=200M", "--max-job-time=60"]
+        caps = ["--max-job-memory=200M", "--max-job-time=60", "--disable-search"]
         server = serve(*caps, *flags, tmp_path, env=SMALL_HEAP)
         server.fetch(f"/buildid/{module('hexagon').build_id}/debuginfo")
         assert server.metrics()["relinfod_worker_deaths_total"] == 0
@@ -116,7 +116,9 @@ def test_raising_a_limit_has_the_file_scanned_again(serve, module, tmp_path):
 
 
 def test_job_time(serve, module):
-    server = serve("--max-job-time=3", module().full)
+    first = serve(module().full)
+    first.stop()
+    server = serve("--max-job-time=3", "--disable-search", module().full, state=first.state)
     with stalled_fetch(server, module().build_id) as (future, _):
         assert future.result().status == 422 and "--max-job-time" in future.result().text
     assert server.get(f"/buildid/{module().build_id}/debuginfo").status == 200

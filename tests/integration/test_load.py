@@ -114,7 +114,8 @@ def test_mixed_load(serve, module, tmp_path, seconds):
     for package in range(PACKAGES + 1):
         numbers = range(package * PER_PACKAGE, (package + 1) * PER_PACKAGE)
         spare = copies.pack(tmp_path / f"{package}.tar.{['xz', 'zst'][package % 2]}", numbers)
-    server = serve("--store-size=512K", tmp_path)
+    server = serve("--store-size=512K", tmp_path, wait=False)
+    wait_until(lambda: server.api("/status")["scans_completed"], "the scan")
 
     load = Load(server, copies, seconds)
     samples = asyncio.run(load.run(spare))

@@ -18,18 +18,20 @@ def signal_all(pids, number):
 def stalled_fetch(server, build_id):
     """Yields the future response to a request whose job is stuck, and the stopped workers."""
     path = f"/buildid/{build_id}/debuginfo"
-    # Starts the worker that the second request will get, and leaves no job running in it.
+
+    def busy():
+        return server.metrics()['relinfod_workers_busy{lane="files"}']
+
+    # Starts the worker that the second request will get.
     server.fetch(f"/linked{path}?base=0x1000")
+    wait_until(lambda: not busy(), "the worker to be idle")
     server.delete_store()
-    extractions = server.metrics()["relinfod_extractions_total"]
     workers = server.workers()
     signal_all(workers, signal.SIGSTOP)
     with ThreadPoolExecutor(1) as pool:
         try:
             future = pool.submit(server.get, path)
-            wait_until(
-                lambda: server.metrics()["relinfod_extractions_total"] > extractions, "the job"
-            )
+            wait_until(busy, "the job")
             yield future, workers
         finally:
             signal_all(workers, signal.SIGCONT)
