@@ -1,4 +1,4 @@
-"""./run fuzz NAME|all SECONDS [LIBFUZZER-FLAG]...: runs fuzz targets, with corpora in build/fuzz."""
+"""Links and runs fuzz targets, for ./run fuzz. Their corpora stay in build/fuzz."""
 
 import importlib
 import re
@@ -42,7 +42,7 @@ def fuzz(name: str, seconds: str, *flags: str) -> bool:
 def main() -> int:
     known = sorted(path.stem.removeprefix("fuzz_") for path in HERE.glob("fuzz_*.c"))
     if len(sys.argv) < 3 or sys.argv[1] not in (*known, "all"):
-        sys.exit(f"usage: ./run fuzz NAME SECONDS, where NAME is all or one of: {' '.join(known)}")
+        sys.exit(f"usage: ./run fuzz NAME SECONDS [FLAG]...; NAME is all or: {' '.join(known)}")
     names = known if sys.argv[1] == "all" else [sys.argv[1]]
     with ThreadPoolExecutor(cpu_count()) as pool:
         return 0 if all(list(pool.map(lambda name: fuzz(name, *sys.argv[2:]), names))) else 1
