@@ -1,8 +1,9 @@
 #include "indexer/prepare.h"
 
 #include "base/file.h"
+#include "base/pipeline.h"
 
-/* Below this, starting threads to compress costs more than it saves. */
+/* Below this, starting threads costs more than it saves. */
 enum {
 	THREADED_SIZE_MIN = 32 << 20
 };
@@ -71,11 +72,14 @@ bool prepare_plain_copy(struct preparer *preparer, const struct stored *source,
 			const struct store_key *key, struct error *err)
 {
 	SCOPED(stored_reader_fini) struct stored_reader in = { 0 };
+	bool is_threaded = preparer->threads > 1 && source->plain_size >= THREADED_SIZE_MIN;
 	struct writer *body;
 
 	return stored_reader_init(&in, source, err) &&
 	       begin(preparer, ENCODING_PLAIN, 0, &body, err) &&
-	       reader_copy(in.plain, source->plain_size, body, err) && finish(preparer, key, err);
+	       (is_threaded ? pipeline_copy : reader_copy)(in.plain, source->plain_size, body,
+							   err) &&
+	       finish(preparer, key, err);
 }
 
 bool prepare_linked(struct preparer *preparer, const struct stored *portable,

@@ -6,6 +6,7 @@ import os
 import pytest
 
 from tests.support.copies import Copies
+from tests.support.packages import make_tar
 from tests.support.server import wait_until
 
 LIMIT = 64 << 10
@@ -113,3 +114,10 @@ def test_a_damaged_entry_is_made_again(serve, module, tmp_path, damage, coding):
     copies.check(server, 0, coding)
     copies.check(server, 1, coding)
     assert server.metrics()["relinfod_store_damaged_total"] == 2
+
+
+def test_the_plain_copy_of_a_large_file_is_whole(serve, module, tmp_path):
+    contents = module().full.read_bytes() + bytes(range(251)) * 150_000
+    server = serve(make_tar(tmp_path / "a.tar", {"/a.ko": contents}))
+    response = server.get(f"/buildid/{module().build_id}/executable", {"Range": "bytes=1-"})
+    assert response.status == 206 and response.body == contents[1:]
