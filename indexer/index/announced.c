@@ -22,9 +22,7 @@ static bool insert_announcement(struct transaction *transaction, const char *pat
 		"INSERT INTO announcements SELECT NULL, ?1, ?2, ?3 WHERE NOT EXISTS"
 		" (SELECT 1 FROM packages WHERE path = ?1 AND size = ?2 AND mtime_ns = ?3) RETURNING id");
 
-	sql_bind_text(&insert, path);
-	sql_bind_int(&insert, (int64_t)stamp.size);
-	sql_bind_int(&insert, stamp.mtime_ns);
+	sql_bind_file(&insert, path, stamp);
 	*number = sql_next(&insert) ? sql_int(&insert) : 0;
 	return sql_check(&insert, err);
 }

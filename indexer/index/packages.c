@@ -12,9 +12,7 @@ bool index_find_current(struct index *index, const struct package *package, int6
 		"SELECT id FROM packages WHERE path = ? AND size = ? AND mtime_ns = ? AND loose = ?"
 		" AND (recipe IS NULL OR recipe = ?)");
 
-	sql_bind_text(&query, package->path);
-	sql_bind_int(&query, (int64_t)package->stamp.size);
-	sql_bind_int(&query, package->stamp.mtime_ns);
+	sql_bind_file(&query, package->path, package->stamp);
 	sql_bind_int(&query, package->loose);
 	sql_bind_int(&query, package->recipe);
 	*id = sql_next(&query) ? sql_int(&query) : 0;
@@ -28,9 +26,7 @@ bool index_serves(struct index *index, const struct package *package)
 		index,
 		"SELECT 1 FROM packages WHERE path = ? AND size = ? AND mtime_ns = ? AND elf_count > 0");
 
-	sql_bind_text(&query, package->path);
-	sql_bind_int(&query, (int64_t)package->stamp.size);
-	sql_bind_int(&query, package->stamp.mtime_ns);
+	sql_bind_file(&query, package->path, package->stamp);
 	return sql_next(&query);
 }
 

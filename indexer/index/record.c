@@ -21,9 +21,7 @@ static bool insert_package(struct transaction *transaction, const struct package
 		transaction,
 		"INSERT INTO packages VALUES (NULL, ?1, ?2, ?3, ?4, ?5, iif(?8, ?6, NULL), ?7, ?8)");
 
-	sql_bind_text(&insert, package->path);
-	sql_bind_int(&insert, (int64_t)package->stamp.size);
-	sql_bind_int(&insert, package->stamp.mtime_ns);
+	sql_bind_file(&insert, package->path, package->stamp);
 	sql_bind_int(&insert, package->loose);
 	sql_bind_int(&insert, package->uploaded);
 	sql_bind_int(&insert, package->recipe);

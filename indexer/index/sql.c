@@ -51,6 +51,13 @@ void sql_bind_blob(struct sql *sql, struct bytes bytes)
 						  bytes.size, SQLITE_STATIC);
 }
 
+void sql_bind_file(struct sql *sql, const char *path, struct stamp stamp)
+{
+	sql_bind_text(sql, path);
+	sql_bind_int(sql, (int64_t)stamp.size);
+	sql_bind_int(sql, stamp.mtime_ns);
+}
+
 bool sql_next(struct sql *sql)
 {
 	if (sql->status == SQLITE_OK || sql->status == SQLITE_ROW)

@@ -14,6 +14,7 @@
 #pragma once
 
 #include "indexer/index/connections.h"
+#include "indexer/member.h"
 
 struct sql {
 	struct index *index;
@@ -43,6 +44,9 @@ void sql_fini(struct sql *sql);
 void sql_bind_int(struct sql *sql, int64_t value);
 void sql_bind_text(struct sql *sql, const char *text);
 void sql_bind_blob(struct sql *sql, struct bytes bytes);
+
+/* Binds three parameters: path, size and mtime_ns. */
+void sql_bind_file(struct sql *sql, const char *path, struct stamp stamp);
 
 /* Whether there is another row. */
 bool sql_next(struct sql *sql);
