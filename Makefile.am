@@ -1,4 +1,4 @@
-# One non-recursive build. tools/list-sources writes the lists of files, in sources.am.
+# One non-recursive build. The lists of files are in sources.am.
 
 AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir) $(CORE_CFLAGS) $(SERVER_CFLAGS)
 # Callbacks have the parameters that their type gives them, and tables leave out trailing zeros.
@@ -32,7 +32,11 @@ $(completion_DATA): deploy/completion.bash
 	$(AM_V_GEN)cp $< $@
 
 EXTRA_DIST = LICENSE README.md run .clang-format .clang-tidy setup.cfg \
-	eslint.config.js package.json package-lock.json tsconfig.json $(other_files)
+	eslint.config.js package.json package-lock.json tsconfig.json \
+	.ci debian demo deploy docs server/openapi tests tools web
+
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -r {} +
 
 embedded.c: tools/embed sources.am $(embedded_files)
 	$(AM_V_GEN)(cd $(srcdir) && tools/embed $(embedded_files)) >$@.new && mv $@.new $@

@@ -40,7 +40,7 @@ def packages(checkout):
 
 @pytest.fixture(scope="module")
 def tarball(checkout, packages):
-    script = "tools/list-sources && autoreconf -i && ./configure && make -j$(nproc) distcheck"
+    script = "autoreconf -i && ./configure && make -j$(nproc) distcheck"
     run("sh", "-c", script, cwd=checkout)
     return next(checkout.glob("relinfod-*.tar.xz"))
 
