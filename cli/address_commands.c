@@ -20,14 +20,14 @@ static void print_symbolized(const cJSON *answer, struct buffer *out)
 	}
 }
 
-static bool add_placement(const struct invocation *call, const struct subject *subject,
+static bool add_placement(const struct invocation *call, const struct debug_file *file,
 			  cJSON *placement, struct error *err)
 {
 	static const char *const flags[] = { "base", "bias" };
 	SCOPED(layout_fini) struct layout layout = { 0 };
 	const char *text;
 
-	json_add_build_id(placement, "build_id", &subject->identity.build_id);
+	json_add_build_id(placement, "build_id", &file->identity.build_id);
 	for (size_t i = 0; i < COUNT_OF(flags); i++)
 		if ((text = invocation_flag(call, flags[i], 0)))
 			cJSON_AddStringToObject(placement, flags[i], text);
@@ -68,12 +68,12 @@ static bool compose_request(struct local_query *local, struct error *err)
 	const struct invocation *call = local->call;
 	AUTO_JSON cJSON *request = cJSON_CreateObject();
 	cJSON *placement = json_append_object(cJSON_AddArrayToObject(request, "modules"));
-	struct subject *subject;
+	struct debug_file *file;
 
 	cJSON_AddBoolToObject(request, "return_addresses",
 			      invocation_flag(call, "return-addresses", 0) != NULL);
-	return local_query_open(local, call->operands[0], NULL, &subject, err) &&
-	       add_placement(call, subject, placement, err) &&
+	return local_query_open(local, call->operands[0], NULL, &file, err) &&
+	       add_placement(call, file, placement, err) &&
 	       add_addresses(local, cJSON_AddArrayToObject(request, "addresses"), err) &&
 	       json_print(request, &local->body, err);
 }
@@ -149,7 +149,7 @@ static bool run_oops(const struct invocation *call, struct error *err)
 			log = path;
 		}
 	}
-	if (!local.subjects.size)
+	if (!local.files.size)
 		return fail(err, ERR_BAD_REQUEST, "expected vmlinux or a module to look in");
 	local_query_pass_flag(&local, "release");
 	return local_query_read_body(&local, log ?: "-", err) &&

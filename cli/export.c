@@ -6,9 +6,9 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "cli/export_record.h"
-#include "indexer/findings.h"
 #include "indexer/folders.h"
-#include "indexer/scan.h"
+#include "indexer/package/scan.h"
+#include "indexer/scan_records.h"
 
 struct exporter {
 	struct scan_output output;
@@ -114,10 +114,10 @@ static void report_problem(struct exporter *exporter, const char *path, const ch
 
 static bool export_file(struct exporter *exporter, const char *path, struct error *err)
 {
-	SCOPED(spool_fini) struct spool findings = spool_in(&exporter->workspace.scratch);
+	SCOPED(spool_fini) struct spool records = spool_in(&exporter->workspace.scratch);
 	uint64_t earlier_problems = exporter->problems;
 	AUTO_CLOSE int fd = -1;
-	struct finding found;
+	struct scan_record found;
 	struct stat status;
 
 	if (!file_open(path, &fd, &status, err))
@@ -126,13 +126,13 @@ static bool export_file(struct exporter *exporter, const char *path, struct erro
 	struct scan_input input = { { fd, 0, (uint64_t)status.st_size },
 				    path,
 				    !scan_rules_archive(&exporter->rules, path) };
-	exporter->output.findings = &findings.writer;
+	exporter->output.records = &records.writer;
 	if (!scan_package(&input, &exporter->preparer, &exporter->output, err) ||
-	    !spool_seal(&findings, err))
+	    !spool_seal(&records, err))
 		return false;
-	for (struct cursor c = cursor_over("findings", spool_bytes(&findings), false);
-	     finding_read(&c, &found);)
-		if (found.type == FINDING_PROBLEM)
+	for (struct cursor c = cursor_over("records", spool_bytes(&records), false);
+	     scan_record_read(&c, &found);)
+		if (found.type == RECORD_PROBLEM)
 			report_problem(exporter, path, found.name, found.detail);
 	exporter->read++;
 	return exporter->problems > earlier_problems ||

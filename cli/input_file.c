@@ -1,6 +1,6 @@
 #include "cli/input_file.h"
 
-#include "relocator/module_file.h"
+#include "elf/module_file.h"
 
 /* Copying into memory that we have already is cheaper than a page fault for each page. */
 enum {

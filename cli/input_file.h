@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/spool.h"
 #include "base/workspace.h"
-#include "relocator/elf_image.h"
+#include "elf/image.h"
 
 /* Load one file after another into the same struct: that reuses its memory. */
 struct input_file {

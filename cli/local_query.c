@@ -3,24 +3,24 @@
 #include <fcntl.h>
 
 #include "base/text.h"
-#include "relocator/module_file.h"
+#include "elf/module_file.h"
 
-#define SUBJECTS(local) BUFFER_ITEMS(&(local)->subjects, struct subject *)
-#define SUBJECT_COUNT(local) BUFFER_COUNT(&(local)->subjects, struct subject *)
+#define SUBJECTS(local) BUFFER_ITEMS(&(local)->files, struct debug_file *)
+#define SUBJECT_COUNT(local) BUFFER_COUNT(&(local)->files, struct debug_file *)
 
 static bool open_local(struct catalog *self, const struct build_id *id, enum role role,
-		       struct subject **out, struct error *err)
+		       struct debug_file **out, struct error *err)
 {
 	const struct local_query *local = (struct local_query *)self;
 
 	*out = NULL;
 	for (size_t i = 0; i < SUBJECT_COUNT(local); i++) {
-		struct subject *subject = SUBJECTS(local)[i];
+		struct debug_file *file = SUBJECTS(local)[i];
 
-		if (build_id_equal(id, &subject->identity.build_id) &&
-		    identity_grade(&subject->identity, role) >
+		if (build_id_equal(id, &file->identity.build_id) &&
+		    identity_grade(&file->identity, role) >
 			    (*out ? identity_grade(&(*out)->identity, role) : 0))
-			*out = subject;
+			*out = file;
 	}
 	return *out || fail(err, ERR_NOT_FOUND, "no %s for build id %s was given", role_name(role),
 			    build_id_format(id).text);
@@ -61,8 +61,8 @@ bool local_query_init(struct local_query *local, const struct invocation *call, 
 void local_query_fini(struct local_query *local)
 {
 	for (size_t i = 0; i < SUBJECT_COUNT(local); i++)
-		subject_release(SUBJECTS(local)[i]);
-	buffer_fini(&local->subjects);
+		debug_file_release(SUBJECTS(local)[i]);
+	buffer_fini(&local->files);
 	buffer_fini(&local->body);
 	cJSON_Delete(local->parameters);
 }
@@ -82,8 +82,8 @@ static bool unpack_module(const struct workspace *workspace, struct region *file
 	return *fd >= 0 || fail_errno(err, "cannot keep the unpacked file");
 }
 
-static bool open_subject(const struct workspace *workspace, const char *path, struct subject **out,
-			 struct error *err)
+static bool open_file(const struct workspace *workspace, const char *path, struct debug_file **out,
+		      struct error *err)
 {
 	AUTO_CLOSE int fd = -1;
 	struct stat status;
@@ -93,21 +93,21 @@ static bool open_subject(const struct workspace *workspace, const char *path, st
 
 	struct region file = { fd, 0, (uint64_t)status.st_size };
 	if ((module_file_suffix_length(path) && !unpack_module(workspace, &file, &fd, err)) ||
-	    !subject_new(TAKE_FD(fd), file.size, &(struct identity){ 0 }, workspace, out, err))
+	    !debug_file_new(TAKE_FD(fd), file.size, &(struct identity){ 0 }, workspace, out, err))
 		return false;
 	identity_read(&(*out)->image, path, &(*out)->identity);
 	return true;
 }
 
 bool local_query_open(struct local_query *local, const char *path, const char *name,
-		      struct subject **out, struct error *err)
+		      struct debug_file **out, struct error *err)
 {
-	AUTO(subject_release) struct subject *subject = NULL;
+	AUTO(debug_file_release) struct debug_file *file = NULL;
 
-	if (!open_subject(&local->call->workspace, path, &subject, err))
+	if (!open_file(&local->call->workspace, path, &file, err))
 		return fail_within(err, "%s", path);
 
-	struct build_id *id = &subject->identity.build_id;
+	struct build_id *id = &file->identity.build_id;
 	if (!id->size) {
 		id->size = 8;
 		store_uint(id->data, id->size, true, SUBJECT_COUNT(local));
@@ -115,13 +115,13 @@ bool local_query_open(struct local_query *local, const char *path, const char *n
 	if (name)
 		json_add_build_id(local->parameters, name, id);
 	if (out)
-		*out = subject;
+		*out = file;
 
-	struct subject **slot =
-		(struct subject **)buffer_extend(&local->subjects, sizeof(struct subject *));
+	struct debug_file **slot =
+		(struct debug_file **)buffer_extend(&local->files, sizeof(struct debug_file *));
 	if (!slot)
 		return fail_no_memory(err);
-	*slot = TAKE(subject);
+	*slot = TAKE(file);
 	return true;
 }
 

@@ -8,15 +8,15 @@
 #define QUERY_FLAGS                                                                                \
 	{ "json", 0, NULL, "print what the server's API would" },                                  \
 	{                                                                                          \
-		"with", 0, "FILE", "a companion: vmlinux, a stripped twin, a dwz file",            \
+		"with", 0, "FILE", "a companion: vmlinux, a stripped file, a dwz file",            \
 			.repeatable = true                                                         \
 	}
 
 struct local_query {
 	struct catalog catalog;
 	const struct invocation *call;
-	struct buffer subjects; /* of struct subject *, in the order given */
-	cJSON *parameters;      /* add to these, as strings */
+	struct buffer files; /* of struct debug_file *, in the order given */
+	cJSON *parameters;   /* add to these, as strings */
 	struct buffer body;
 };
 
@@ -31,7 +31,7 @@ void local_query_fini(struct local_query *local);
  * be NULL.
  */
 MUST_CHECK bool local_query_open(struct local_query *local, const char *path, const char *name,
-				 struct subject **out, struct error *err);
+				 struct debug_file **out, struct error *err);
 
 /* Sets the parameter `name` from the flag of that name, if it was given. */
 void local_query_pass_flag(struct local_query *local, const char *name);

@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/input_file.h"
-#include "relocator/module_file.h"
+#include "elf/module_file.h"
 
 #define JOBS(plan) BUFFER_ITEMS(&(plan)->jobs, struct relocate_job)
 #define JOB_COUNT(plan) BUFFER_COUNT(&(plan)->jobs, struct relocate_job)

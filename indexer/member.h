@@ -69,7 +69,7 @@ struct member {
 	uint64_t packed_size;
 	int64_t mtime; /* in seconds */
 	struct content content;
-	uint64_t realm; /* see store/key.h; it is not in the index */
+	uint64_t key_namespace; /* see store/key.h; it is not in the index */
 };
 
 /* For a member that is an ELF file with a build id. */

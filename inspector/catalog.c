@@ -40,7 +40,7 @@ bool file_filter_matches(const struct file_filter *filter, const struct identity
 }
 
 bool catalog_open_either(struct catalog *catalog, const struct build_id *id, enum role role,
-			 struct subject **out, struct error *err)
+			 struct debug_file **out, struct error *err)
 {
 	if (catalog->open(catalog, id, role, out, err))
 		return true;

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "inspector/subject.h"
+#include "inspector/debug_file.h"
 
 /* Plain data. An empty field matches every file. */
 struct file_filter {
@@ -18,11 +18,11 @@ struct file_filter {
 
 struct catalog {
 	/*
-	 * The catalog owns the subject, which is good until the question is answered;
-	 * subject_hold() keeps it longer. ERR_NOT_FOUND if there is no such file.
+	 * The catalog owns the file, which is good until the question is answered;
+	 * debug_file_hold() keeps it longer. ERR_NOT_FOUND if there is no such file.
 	 */
 	bool (*open)(struct catalog *self, const struct build_id *id, enum role role,
-		     struct subject **out, struct error *err);
+		     struct debug_file **out, struct error *err);
 	/* Appends a struct identity for each build id that matches. */
 	bool (*find)(struct catalog *self, const struct file_filter *filter,
 		     struct buffer *identities, struct error *err);
@@ -39,7 +39,7 @@ bool file_filter_matches(const struct file_filter *filter, const struct identity
 
 /* Opens the file for `role`, or else the file of that build id for the other role. */
 MUST_CHECK bool catalog_open_either(struct catalog *catalog, const struct build_id *id,
-				    enum role role, struct subject **out, struct error *err);
+				    enum role role, struct debug_file **out, struct error *err);
 
 /* The one match. None is ERR_NOT_FOUND; several are ERR_CONFLICT, and the message lists them. */
 MUST_CHECK bool catalog_find_one(struct catalog *catalog, const struct file_filter *filter,

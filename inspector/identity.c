@@ -3,61 +3,11 @@
 #include <sys/param.h>
 
 #include "base/text.h"
-#include "inspector/dwarf/supplement.h"
-#include "relocator/elf_symbols.h"
-#include "relocator/module_file.h"
+#include "elf/module_file.h"
+#include "elf/notes.h"
+#include "elf/supplement.h"
+#include "elf/symbols.h"
 #include "relocator/view.h"
-
-static bool find_build_id_note(struct cursor c, uint64_t alignment, struct build_id *id)
-{
-	unsigned padding = alignment == 8 ? 8 : 4;
-
-	while (cursor_remaining(&c)) {
-		uint32_t name_size = cursor_u32(&c), size = cursor_u32(&c), type = cursor_u32(&c);
-		const uint8_t *name = cursor_bytes(&c, name_size);
-
-		cursor_align(&c, padding);
-		const uint8_t *contents = cursor_bytes(&c, size);
-		cursor_align(&c, padding);
-		if (name && contents && type == NT_GNU_BUILD_ID &&
-		    name_size == sizeof ELF_NOTE_GNU && memcmp(name, ELF_NOTE_GNU, name_size) == 0)
-			return build_id_from_bytes(BYTES(contents, size), id);
-	}
-	return false;
-}
-
-/* Segments may overlap, so no more bytes are read than the file has. */
-static void read_build_id_from_segments(const struct elf_image *image, struct build_id *id)
-{
-	uint64_t budget = image->size;
-
-	for (uint32_t i = 0; i < image->segment_count; i++) {
-		struct elf_segment segment = elf_segment_at(image, i);
-
-		if (segment.type != PT_NOTE || segment.file_size > budget ||
-		    !range_fits(segment.offset, segment.file_size, image->size))
-			continue;
-		budget -= segment.file_size;
-
-		struct bytes notes = BYTES(image->data + segment.offset, segment.file_size);
-		if (find_build_id_note(cursor_over("notes", notes, image->big_endian),
-				       segment.alignment, id))
-			return;
-	}
-}
-
-static void read_build_id(const struct elf_image *image, struct build_id *id)
-{
-	for (uint32_t i = 1; i < image->section_count; i++) {
-		const struct elf_section *section = &image->sections[i];
-
-		if (section->type == SHT_NOTE &&
-		    find_build_id_note(elf_section_cursor(image, section), section->alignment, id))
-			return;
-	}
-	if (!image->section_count)
-		read_build_id_from_segments(image, id);
-}
 
 static bool is_signed(const struct elf_image *image)
 {
@@ -193,7 +143,7 @@ void identity_read(const struct elf_image *image, const char *path, struct ident
 	identity->portable_differs = view_portable_differs(image);
 	identity->machine = image->machine;
 	identity->arch = arch_name_of(image);
-	read_build_id(image, &identity->build_id);
+	elf_read_build_id(image, &identity->build_id);
 	if (!identity->build_id.size)
 		supplement_checksum(image, &identity->build_id);
 	grade_contents(image, identity);

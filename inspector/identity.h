@@ -3,7 +3,7 @@
 
 #include "base/build_id.h"
 #include "base/json.h"
-#include "relocator/arch.h"
+#include "elf/arch.h"
 #include "relocator/engine.h"
 
 /* The index stores these numbers, here and in the two grades: never renumber them. */

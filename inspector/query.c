@@ -33,8 +33,8 @@ bool query_build_id(const struct query *query, const char *name, struct build_id
 	return build_id_parse(text, id, err) || fail_within(err, "%s", name);
 }
 
-bool query_open(const struct query *query, const char *name, enum role role, struct subject **out,
-		struct error *err)
+bool query_open(const struct query *query, const char *name, enum role role,
+		struct debug_file **out, struct error *err)
 {
 	struct build_id id;
 

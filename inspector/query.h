@@ -40,7 +40,7 @@ MUST_CHECK bool query_build_id(const struct query *query, const char *name, stru
 
 /* Opens the file whose build id is in the parameter `name`, preferably the one for `role`. */
 MUST_CHECK bool query_open(const struct query *query, const char *name, enum role role,
-			   struct subject **out, struct error *err);
+			   struct debug_file **out, struct error *err);
 
 /* The page that the parameters `limit` and `cursor` ask for, in the answer. */
 MUST_CHECK static inline bool query_page(const struct query *query, struct page *page,

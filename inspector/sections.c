@@ -1,7 +1,7 @@
 #include "inspector/sections.h"
 
 #include "base/text.h"
-#include "relocator/inflate.h"
+#include "elf/inflate.h"
 
 struct named_value {
 	uint64_t value;
@@ -83,7 +83,7 @@ static void describe(const struct elf_image *image, uint32_t index, cJSON *item)
 	cJSON_AddBoolToObject(item, "has_contents", section->data && section->size);
 }
 
-static bool open_for_role(const struct query *query, enum role *role, struct subject **subject,
+static bool open_for_role(const struct query *query, enum role *role, struct debug_file **file,
 			  struct error *err)
 {
 	const char *wanted = query_parameter(query, "role");
@@ -96,28 +96,28 @@ static bool open_for_role(const struct query *query, enum role *role, struct sub
 			    "role: '%.100s' is neither debuginfo nor executable", wanted);
 	if (wanted)
 		return query_build_id(query, "build_id", &id, err) &&
-		       query->catalog->open(query->catalog, &id, *role, subject, err);
-	if (!query_open(query, "build_id", *role, subject, err))
+		       query->catalog->open(query->catalog, &id, *role, file, err);
+	if (!query_open(query, "build_id", *role, file, err))
 		return false;
-	if (!(*subject)->identity.debug_grade)
+	if (!(*file)->identity.debug_grade)
 		*role = ROLE_EXECUTABLE;
 	return true;
 }
 
 bool query_sections(struct query *query, struct error *err)
 {
-	struct subject *subject;
+	struct debug_file *file;
 	struct page page;
 	enum role role;
 
-	if (!query_page(query, &page, err) || !open_for_role(query, &role, &subject, err))
+	if (!query_page(query, &page, err) || !open_for_role(query, &role, &file, err))
 		return false;
 	json_add_text(query->answer, "role", role_name(role));
-	for (uint32_t i = 1; i < subject->image.section_count && !page.full; i++) {
+	for (uint32_t i = 1; i < file->image.section_count && !page.full; i++) {
 		cJSON *item = page_add(&page, i);
 
 		if (item)
-			describe(&subject->image, i, item);
+			describe(&file->image, i, item);
 	}
 	return true;
 }

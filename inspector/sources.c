@@ -4,8 +4,8 @@
 #include <search.h>
 
 #include "base/cursor.h"
+#include "base/source_path.h"
 #include "base/text.h"
-#include "inspector/source_path.h"
 
 enum {
 	/* See add_some_units(). */
@@ -137,7 +137,7 @@ static bool add_some_units(struct source_names *names, Dwarf *whole, bool has_su
 	return true;
 }
 
-static bool names_new(struct subject *subject, struct catalog *catalog, void **out,
+static bool names_new(struct debug_file *file, struct catalog *catalog, void **out,
 		      struct error *err)
 {
 	AUTO(names_free) struct source_names *names = calloc(1, sizeof *names);
@@ -146,10 +146,10 @@ static bool names_new(struct subject *subject, struct catalog *catalog, void **o
 
 	if (!names)
 		return fail_no_memory(err);
-	if (!subject_dwarf(subject, catalog, &dwarf, err))
+	if (!debug_file_dwarf(file, catalog, &dwarf, err))
 		return false;
 	do {
-		if (!add_some_units(names, dwarf, subject_supplement(subject), &offset, err))
+		if (!add_some_units(names, dwarf, debug_file_supplement(file), &offset, err))
 			return false;
 	} while (offset);
 	*out = TAKE(names);
@@ -160,20 +160,20 @@ bool query_source_name(struct query *query, struct error *err)
 {
 	static const struct attachment_type type = { names_new, names_free };
 	const char *wanted = query_parameter(query, "path");
-	struct subject *subject;
+	struct debug_file *file;
 	void *names;
 
 	if (!wanted)
 		return fail(err, ERR_BAD_REQUEST, "path: missing");
-	if (!query_open(query, "build_id", ROLE_DEBUGINFO, &subject, err) ||
-	    !subject_attachment(subject, &type, query->catalog, &names, err))
+	if (!query_open(query, "build_id", ROLE_DEBUGINFO, &file, err) ||
+	    !debug_file_attachment(file, &type, query->catalog, &names, err))
 		return false;
 
 	const char *const *record = (const char *const *)tfind(
 		wanted, &((struct source_names *)names)->tree, compare_keys);
 	if (!record)
 		return fail(err, ERR_NOT_FOUND, "the DWARF of %s does not name the source %.600s",
-			    subject->identity.name, wanted);
+			    file->identity.name, wanted);
 
 	const char *path = strchr(*record, 0) + 1, *tail = strchr(path, 0) + 1;
 	buffer_append(&query->text, path, (size_t)(strchr(tail, 0) + 1 - path));

@@ -12,7 +12,7 @@ struct source_name {
 /*
  * Finds the source of "build_id" whose canonical path is the parameter "path". Its answer is text
  * for source_name_parse(), since a name need not be UTF-8. The names are read once for each
- * subject.
+ * file.
  */
 query_handler query_source_name;
 

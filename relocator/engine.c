@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "relocator/elf_relocations.h"
+#include "elf/relocations.h"
 #include "relocator/field.h"
 #include "relocator/operands.h"
 
@@ -392,12 +392,9 @@ static bool engine_init(struct engine *engine, const struct elf_image *image,
 			enum engine_scope scope, struct relocation_report *report,
 			struct error *err)
 {
-	static const struct arch unknown;
-	const struct arch *arch = arch_find(image->machine);
-
 	*engine = (struct engine){
 		.image = image,
-		.arch = arch ? arch : &unknown,
+		.arch = arch_find(image->machine),
 		.scope = scope,
 		.tls_start = engine_tls_start(image),
 		.report = report,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "relocator/elf_image.h"
+#include "elf/image.h"
 
 enum engine_scope {
 	RESOLVE_PORTABLE, /* only what is the same wherever the sections are loaded */

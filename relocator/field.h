@@ -1,7 +1,7 @@
 /* The place that a relocation changes: finding its extent, reading it and writing it. */
 #pragma once
 
-#include "relocator/arch.h"
+#include "elf/arch.h"
 
 struct field {
 	enum reloc_field kind;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "relocator/elf_image.h"
+#include "elf/image.h"
 
 /* What a user asks for. A zeroed struct is the default layout from address 0. */
 struct layout {

@@ -2,8 +2,8 @@
 
 #include <sys/param.h>
 
-#include "relocator/elf_symbols.h"
-#include "relocator/elf_writer.h"
+#include "elf/symbols.h"
+#include "elf/writer.h"
 #include "relocator/engine.h"
 
 /* Sections closer than this share a PT_LOAD, so that 70,000 functions do not need as many. */

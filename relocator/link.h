@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/stream.h"
-#include "relocator/elf_image.h"
+#include "elf/image.h"
 
 /* Changes the image and its bytes. Its sections have their addresses already. */
 MUST_CHECK bool link_and_write(struct elf_image *image, struct writer *out, struct error *err);

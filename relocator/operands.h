@@ -1,8 +1,8 @@
 /* What each symbol stands for in a relocation, worked out once rather than at each of its uses. */
 #pragma once
 
-#include "relocator/arch.h"
-#include "relocator/elf_symbols.h"
+#include "elf/arch.h"
+#include "elf/symbols.h"
 
 enum operand_kind {
 	OPERAND_FIXED,     /* absolute, or an offset in a section that nothing moves */

@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "base/text.h"
-#include "relocator/elf_symbols.h"
+#include "elf/symbols.h"
 
 /* More than any producer asks for; without a bound, padding could multiply the file. */
 enum {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/spool.h"
-#include "relocator/elf_image.h"
+#include "elf/image.h"
 
 /* Start with a zeroed struct. */
 struct pieces {

@@ -1,9 +1,9 @@
 #include "relocator/view.h"
 
 #include "base/text.h"
-#include "relocator/arch.h"
-#include "relocator/elf_writer.h"
-#include "relocator/inflate.h"
+#include "elf/arch.h"
+#include "elf/inflate.h"
+#include "elf/writer.h"
 #include "relocator/link.h"
 #include "relocator/pieces.h"
 
@@ -26,7 +26,7 @@ bool view_parse(const char *name, enum view *view)
 
 bool view_portable_differs(const struct elf_image *image)
 {
-	if (image->type == ET_REL && !arch_find(image->machine))
+	if (image->type == ET_REL && !arch_find(image->machine)->machine)
 		return false;
 	for (uint32_t i = 1; i < image->section_count; i++) {
 		const struct elf_section *section = &image->sections[i];

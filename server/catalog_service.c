@@ -1,7 +1,7 @@
 #include "server/catalog_service.h"
 
+#include "indexer/index/file_pair.h"
 #include "indexer/index/files.h"
-#include "indexer/index/twins.h"
 #include "server/locate.h"
 #include "server/supply.h"
 #include "server/workers/query_job.h"
@@ -71,13 +71,13 @@ bool catalog_service_await(struct catalog_service *service)
 /* A file that was split from its code knows less about itself than its twin does. */
 static void complete_identity(struct server *server, struct identity *identity)
 {
-	struct twins twins;
+	struct file_pair pair;
 	struct error ignored;
 
 	if (!identity->code_grade &&
-	    index_find_twins(server->index, &identity->build_id, &twins, &ignored) &&
-	    twins.has[ROLE_DEBUGINFO])
-		*identity = twins_facts(&twins).identity;
+	    index_find_pair(server->index, &identity->build_id, &pair, &ignored) &&
+	    pair.has[ROLE_DEBUGINFO])
+		*identity = file_pair_facts(&pair).identity;
 }
 
 static bool find_file(struct catalog_service *service, const struct file_question *question,

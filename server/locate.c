@@ -114,25 +114,24 @@ bool locate_for(const struct request *request, const struct build_id *id, enum r
 			true, origin, err);
 }
 
-bool locate_twins(struct server *server, const struct build_id *id, struct twins *twins,
-		  struct error *err)
+bool locate_pair(struct server *server, const struct build_id *id, struct file_pair *pair,
+		 struct error *err)
 {
-	if (!index_find_twins(server->index, id, twins, err))
+	if (!index_find_pair(server->index, id, pair, err))
 		return false;
-	for (enum role role = ROLE_DEBUGINFO; role <= ROLE_EXECUTABLE && !twins_exist(twins);
+	for (enum role role = ROLE_DEBUGINFO; role <= ROLE_EXECUTABLE && !file_pair_exists(pair);
 	     role++) {
-		twins->has[role] = locate(server, id, role, true, &twins->origins[role], err);
-		if (!twins->has[role] && err->kind != ERR_NOT_FOUND)
+		pair->has[role] = locate(server, id, role, true, &pair->origins[role], err);
+		if (!pair->has[role] && err->kind != ERR_NOT_FOUND)
 			return false;
 	}
-	if (!twins_exist(twins))
+	if (!file_pair_exists(pair))
 		return fail(err, ERR_NOT_FOUND, "no file has build id %s",
 			    build_id_format(id).text);
 
 	/* What a scan has just found may have brought its twin along. */
-	enum role other = twins->has[ROLE_DEBUGINFO] ? ROLE_EXECUTABLE : ROLE_DEBUGINFO;
-	if (!twins->has[other])
-		twins->has[other] =
-			index_find(server->index, id, other, &twins->origins[other], err);
+	enum role other = pair->has[ROLE_DEBUGINFO] ? ROLE_EXECUTABLE : ROLE_DEBUGINFO;
+	if (!pair->has[other])
+		pair->has[other] = index_find(server->index, id, other, &pair->origins[other], err);
 	return true;
 }

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "indexer/index/twins.h"
+#include "indexer/index/file_pair.h"
 #include "server/http/request.h"
 
 /*
@@ -23,6 +23,6 @@ MUST_CHECK bool locate_local(struct server *server, const struct build_id *id, e
 MUST_CHECK bool locate_for(const struct request *request, const struct build_id *id, enum role role,
 			   struct origin *origin, struct error *err);
 
-/* Finds at least one of the twins, as locate() would. It blocks. */
-MUST_CHECK bool locate_twins(struct server *server, const struct build_id *id, struct twins *twins,
-			     struct error *err);
+/* Finds at least one of the pair, as locate() would. It blocks. */
+MUST_CHECK bool locate_pair(struct server *server, const struct build_id *id,
+			    struct file_pair *pair, struct error *err);

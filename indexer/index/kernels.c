@@ -84,7 +84,8 @@ bool index_count_modules(struct index *index, const struct kernel *kernel, uint6
 	return sql_check(&query, err);
 }
 
-/* Digests lose their high bits, so that the sum cannot overflow. A twin may rename the file. */
+/* Digests lose their high bits, so that the sum cannot overflow. Its executable may rename a file.
+ */
 #define SELECT_DEBUG_FILES                                                                          \
 	"SELECT d.build_id, sum(DISTINCT m.digest & 0xffffffffffff) + (max(d.code_grade) OR EXISTS" \
 	" (SELECT 1 FROM elves t WHERE t.build_id = d.build_id AND t.code_grade)), max(m.size)"     \
@@ -93,7 +94,7 @@ bool index_count_modules(struct index *index, const struct kernel *kernel, uint6
 static bool read_debug_files(struct sql *query, struct buffer *files, struct error *err)
 {
 	while (sql_next(query)) {
-		struct debug_file file = { 0 };
+		struct dwarf_file file = { 0 };
 
 		build_id_from_bytes(sql_blob(query), &file.build_id);
 		file.digest = (uint64_t)sql_int(query);

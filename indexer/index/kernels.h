@@ -24,19 +24,20 @@ MUST_CHECK bool index_count_modules(struct index *index, const struct kernel *ke
 				    uint64_t *count, struct error *err);
 
 /* A build id for which there is full DWARF. Plain data, with no padding. */
-struct debug_file {
-	uint64_t digest; /* changes with the bytes of its debug files, and when a twin comes */
+struct dwarf_file {
+	uint64_t digest; /* changes with the bytes of its debug files, and when an executable comes
+			  */
 	uint64_t size;
 	struct build_id build_id;
 	uint8_t unused[7];
 };
 
-/* Appends a struct debug_file for vmlinux, and then for each module. */
+/* Appends a struct dwarf_file for vmlinux, and then for each module. */
 MUST_CHECK bool index_list_kernel_files(struct index *index, const struct kernel *kernel,
 					struct buffer *files, struct error *err);
 
 /*
- * Appends a struct debug_file for up to `limit` of the files that belong to no kernel, from those
+ * Appends a struct dwarf_file for up to `limit` of the files that belong to no kernel, from those
  * scanned last. `total` gets the number of them all.
  */
 MUST_CHECK bool index_list_other_files(struct index *index, uint64_t limit, struct buffer *files,

@@ -67,7 +67,7 @@ bool index_list_neighbours(struct index *index, const struct origin *origin,
 
 		row_read_member(&query, &neighbour.member);
 		row_read_elf(&query, &elf);
-		neighbour.member.realm = origin->member.realm;
+		neighbour.member.key_namespace = origin->member.key_namespace;
 		neighbour.view = view_likely(&elf.identity);
 		buffer_append(neighbours, &neighbour, sizeof neighbour);
 	}

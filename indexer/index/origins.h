@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/file.h"
-#include "indexer/extract.h"
 #include "indexer/index/index.h"
+#include "indexer/package/extract.h"
 
 /* A member of a package, with all that it takes to get its bytes. Plain data. */
 struct origin {

@@ -1,6 +1,6 @@
 #include "indexer/index/packages.h"
 
-#include "indexer/index/announced.h"
+#include "indexer/index/declared_ids.h"
 #include "indexer/index/sql.h"
 
 bool index_find_current(struct index *index, const struct package *package, int64_t *id,

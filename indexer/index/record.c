@@ -1,7 +1,7 @@
 #include "indexer/index/record.h"
 
-#include "indexer/findings.h"
 #include "indexer/index/sql.h"
+#include "indexer/scan_records.h"
 
 static bool forget_path(struct transaction *transaction, const char *path, struct error *err)
 {
@@ -13,8 +13,7 @@ static bool forget_path(struct transaction *transaction, const char *path, struc
 }
 
 static bool insert_package(struct transaction *transaction, const struct package *package,
-			   const uint64_t counts[FINDING_TYPE_COUNT], int64_t *id,
-			   struct error *err)
+			   const uint64_t counts[RECORD_TYPE_COUNT], int64_t *id, struct error *err)
 {
 	SCOPED(sql_fini)
 	struct sql insert = sql_write(
@@ -25,8 +24,8 @@ static bool insert_package(struct transaction *transaction, const struct package
 	sql_bind_int(&insert, package->loose);
 	sql_bind_int(&insert, package->uploaded);
 	sql_bind_int(&insert, package->recipe);
-	sql_bind_int(&insert, (int64_t)counts[FINDING_ELF]);
-	sql_bind_int(&insert, (int64_t)counts[FINDING_PROBLEM]);
+	sql_bind_int(&insert, (int64_t)counts[RECORD_ELF]);
+	sql_bind_int(&insert, (int64_t)counts[RECORD_PROBLEM]);
 	if (!sql_run(&insert, err))
 		return false;
 	*id = sqlite3_last_insert_rowid(transaction->connection->db);
@@ -34,7 +33,7 @@ static bool insert_package(struct transaction *transaction, const struct package
 }
 
 static bool insert_member(struct transaction *transaction, int64_t package,
-			  const struct finding *found, struct error *err)
+			  const struct scan_record *found, struct error *err)
 {
 	SCOPED(sql_fini)
 	struct sql insert = sql_write(
@@ -56,7 +55,7 @@ static bool insert_member(struct transaction *transaction, int64_t package,
 }
 
 static bool insert_elf(struct transaction *transaction, int64_t package,
-		       const struct finding *found, struct error *err)
+		       const struct scan_record *found, struct error *err)
 {
 	SCOPED(sql_fini)
 	struct sql insert = sql_write(
@@ -85,7 +84,7 @@ static bool insert_elf(struct transaction *transaction, int64_t package,
 }
 
 static bool insert_problem(struct transaction *transaction, int64_t package,
-			   const struct finding *found, struct error *err)
+			   const struct scan_record *found, struct error *err)
 {
 	SCOPED(sql_fini)
 	struct sql insert = sql_write(transaction, "INSERT INTO problems VALUES (NULL, ?, ?, ?)");
@@ -97,7 +96,7 @@ static bool insert_problem(struct transaction *transaction, int64_t package,
 }
 
 static bool insert_link(struct transaction *transaction, int64_t package,
-			const struct finding *found, struct error *err)
+			const struct scan_record *found, struct error *err)
 {
 	SCOPED(sql_fini)
 	struct sql insert = sql_write(
@@ -127,7 +126,7 @@ static bool insert_source_trees(struct transaction *transaction, int64_t package
 }
 
 static bool insert_provenance(struct transaction *transaction, int64_t package,
-			      const struct finding *found, struct error *err)
+			      const struct scan_record *found, struct error *err)
 {
 	SCOPED(sql_fini)
 	struct sql insert = sql_write(transaction, "INSERT INTO provenance VALUES (?, ?, ?)");
@@ -135,66 +134,66 @@ static bool insert_provenance(struct transaction *transaction, int64_t package,
 	sql_bind_int(&insert, package);
 	sql_bind_text(&insert, found->name);
 	sql_bind_text(&insert, found->detail);
-	return sql_run(&insert, err) && (found->type != FINDING_SOURCES_OF ||
-					 insert_source_trees(transaction, package, err));
+	return sql_run(&insert, err) &&
+	       (found->type != RECORD_SOURCES_OF || insert_source_trees(transaction, package, err));
 }
 
-static bool insert_finding(struct transaction *transaction, int64_t package,
-			   const struct finding *found, struct error *err)
+static bool insert_record(struct transaction *transaction, int64_t package,
+			  const struct scan_record *found, struct error *err)
 {
 	switch (found->type) {
-	case FINDING_FILE:
+	case RECORD_FILE:
 		return insert_member(transaction, package, found, err);
-	case FINDING_ELF:
+	case RECORD_ELF:
 		return insert_member(transaction, package, found, err) &&
 		       insert_elf(transaction, package, found, err);
-	case FINDING_PROBLEM:
+	case RECORD_PROBLEM:
 		return insert_problem(transaction, package, found, err);
-	case FINDING_BUILT_FROM:
-	case FINDING_SOURCES_OF:
+	case RECORD_BUILT_FROM:
+	case RECORD_SOURCES_OF:
 		return insert_provenance(transaction, package, found, err);
 	default:
 		return true;
 	}
 }
 
-static bool insert_findings(struct transaction *transaction, int64_t package,
-			    struct cursor findings, struct error *err)
+static bool insert_records(struct transaction *transaction, int64_t package, struct cursor records,
+			   struct error *err)
 {
 	AUTO_BUFFER struct buffer links = { 0 };
-	struct finding found;
+	struct scan_record found;
 
-	for (size_t start = 0; finding_read(&findings, &found); start = findings.offset) {
-		if (!insert_finding(transaction, package, &found, err))
+	for (size_t start = 0; scan_record_read(&records, &found); start = records.offset) {
+		if (!insert_record(transaction, package, &found, err))
 			return false;
-		if (found.type == FINDING_LINK)
+		if (found.type == RECORD_LINK)
 			buffer_append(&links, &start, sizeof start);
 	}
 	/* Backwards: in cpio the links lead to the first name, and only the last brings bytes. */
 	for (size_t i = BUFFER_COUNT(&links, size_t); i-- > 0;) {
-		cursor_seek(&findings, BUFFER_ITEMS(&links, size_t)[i]);
-		if (finding_read(&findings, &found) &&
+		cursor_seek(&records, BUFFER_ITEMS(&links, size_t)[i]);
+		if (scan_record_read(&records, &found) &&
 		    !insert_link(transaction, package, &found, err))
 			return false;
 	}
 	return buffer_check(&links, err);
 }
 
-bool index_record(struct index *index, const struct package *package, struct bytes findings,
+bool index_record(struct index *index, const struct package *package, struct bytes records,
 		  struct error *err)
 {
 	SCOPED(transaction_fini) struct transaction transaction = { 0 };
-	struct cursor all = cursor_over("findings", findings, false), counted = all;
-	uint64_t counts[FINDING_TYPE_COUNT] = { 0 };
-	struct finding found;
+	struct cursor all = cursor_over("records", records, false), counted = all;
+	uint64_t counts[RECORD_TYPE_COUNT] = { 0 };
+	struct scan_record found;
 	int64_t id;
 
-	while (finding_read(&counted, &found))
+	while (scan_record_read(&counted, &found))
 		counts[found.type]++;
 	if (counted.failed)
 		return cursor_error(&counted, err, "malformed record");
 	return transaction_init(&transaction, index, err) &&
 	       forget_path(&transaction, package->path, err) &&
 	       insert_package(&transaction, package, counts, &id, err) &&
-	       insert_findings(&transaction, id, all, err) && transaction_commit(&transaction, err);
+	       insert_records(&transaction, id, all, err) && transaction_commit(&transaction, err);
 }

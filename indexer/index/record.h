@@ -3,6 +3,6 @@
 
 #include "indexer/index/packages.h"
 
-/* Replaces, in one transaction, all that is known of the package with `findings` (findings.h). */
+/* Replaces, in one transaction, all that is known of the package with `records` (records.h). */
 MUST_CHECK bool index_record(struct index *index, const struct package *package,
-			     struct bytes findings, struct error *err);
+			     struct bytes records, struct error *err);

@@ -48,8 +48,8 @@ void row_read_origin(struct sql *row, struct origin *origin)
 	text_copy(origin->path.text, sizeof origin->path.text, sql_text(row), SIZE_MAX);
 	text_copy(origin->name.text, sizeof origin->name.text, sql_text(row), SIZE_MAX);
 	row_read_member(row, &origin->member);
-	origin->member.realm =
-		origin->uploaded ? upload_realm(origin->path.text, origin->stamp) : 0;
+	origin->member.key_namespace =
+		origin->uploaded ? upload_namespace(origin->path.text, origin->stamp) : 0;
 	row_read_elf(row, &origin->elf);
 }
 

@@ -7,12 +7,12 @@
 #include <sys/param.h>
 
 #include "base/file.h"
+#include "base/source_path.h"
 #include "base/text.h"
 #include "indexer/member.h"
 #include "indexer/package/payload.h"
 #include "indexer/package/stripped_cpio.h"
 #include "indexer/package/xz_reader.h"
-#include "inspector/source_path.h"
 
 enum {
 	CHUNK_SIZE = 256 << 10

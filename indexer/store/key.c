@@ -27,7 +27,7 @@ struct store_key store_key_derive(struct store_key key, struct bytes recipe)
 	return key;
 }
 
-uint64_t store_realm_of(struct bytes name, int64_t number)
+uint64_t key_namespace_of(struct bytes name, int64_t number)
 {
 	struct store_key key = { 0 };
 
@@ -41,7 +41,7 @@ struct store_key store_key_of(const struct member *member, const struct variant 
 	struct store_key key = { .content = member->content };
 	char text[64];
 
-	store_uint(key.variant, 8, true, member->realm);
+	store_uint(key.variant, 8, true, member->key_namespace);
 	if (variant->view != VIEW_ORIGINAL) {
 		int length = snprintf(text, sizeof text, "%s %d %" PRIx64, view_name(variant->view),
 				      RELOCATOR_VERSION, layout ? layout->base : 0);

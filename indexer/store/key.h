@@ -2,8 +2,8 @@
  * Names a prepared file by what it was made from and how, never by where that was found. So copies
  * of a package share their entries, a rename loses none, and replicas agree on ETags.
  *
- * That is for scanned files, whose realm is 0. The hash of contents can be forged, so each upload
- * and each file from upstream has a realm of its own, whose keys are no other's.
+ * That is for scanned files, whose key_namespace is 0. The hash of contents can be forged, so each
+ * upload and each file from upstream has a key_namespace of its own, whose keys are no other's.
  */
 #pragma once
 
@@ -19,7 +19,7 @@ struct variant {
 
 struct store_key {
 	struct content content;
-	uint8_t variant[16]; /* for the original, only the realm */
+	uint8_t variant[16]; /* for the original, only the key_namespace */
 };
 
 struct store_key_text {
@@ -35,13 +35,13 @@ static inline enum view view_likely(const struct identity *identity)
 	return view_in_effect(identity->debug_grade ? VIEW_PORTABLE : VIEW_ORIGINAL, identity);
 }
 
-/* The realm of the upload, or of the upstream file, that has this name and number. */
-uint64_t store_realm_of(struct bytes name, int64_t number);
+/* The key_namespace of the upload, or of the upstream file, that has this name and number. */
+uint64_t key_namespace_of(struct bytes name, int64_t number);
 
 /* With its time, since a name that was refused or withdrawn may be used again. */
-static inline uint64_t upload_realm(const char *path, struct stamp stamp)
+static inline uint64_t upload_namespace(const char *path, struct stamp stamp)
 {
-	return store_realm_of(BYTES(path, strlen(path)), stamp.mtime_ns);
+	return key_namespace_of(BYTES(path, strlen(path)), stamp.mtime_ns);
 }
 
 struct store_key store_key_of(const struct member *member, const struct variant *variant);

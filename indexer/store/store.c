@@ -9,7 +9,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "indexer/store/ledger.h"
+#include "indexer/store/lru.h"
 
 enum {
 	/* Checking this much takes well under a millisecond. */
@@ -27,7 +27,7 @@ struct store {
 	char root[PATH_MAX - 128]; /* leaves room for an entry's name */
 
 	pthread_mutex_t lock; /* guards all below, and the adding and removing of files */
-	struct ledger ledger;
+	struct lru lru;
 	uint64_t limit;
 	bool limit_is_default;
 	bool loaded;
@@ -44,7 +44,7 @@ static uint64_t disk_free(const struct store *store)
 
 static uint64_t default_limit(const struct store *store)
 {
-	return MIN(20 * GIB, (disk_free(store) + ledger_bytes(&store->ledger)) / 4);
+	return MIN(20 * GIB, (disk_free(store) + lru_bytes(&store->lru)) / 4);
 }
 
 bool store_new(const char *dir, uint64_t limit, struct store **out, struct error *err)
@@ -58,7 +58,7 @@ bool store_new(const char *dir, uint64_t limit, struct store **out, struct error
 	if (!file_make_dirs(store->root, err))
 		return false;
 	pthread_mutex_init(&store->lock, NULL);
-	ledger_init(&store->ledger);
+	lru_init(&store->lru);
 	store->limit_is_default = !limit;
 	store->limit = limit ? limit : default_limit(store);
 	*out = TAKE(store);
@@ -68,11 +68,11 @@ bool store_new(const char *dir, uint64_t limit, struct store **out, struct error
 void store_free(struct store *store)
 {
 	if (store)
-		ledger_fini(&store->ledger);
+		lru_fini(&store->lru);
 	free(store);
 }
 
-static struct path path_of(const struct store *store, const struct ledger_key *id)
+static struct path path_of(const struct store *store, const struct lru_key *id)
 {
 	struct store_key_text name = store_key_format(&id->key);
 	struct path path;
@@ -87,9 +87,9 @@ static struct seal seal_of(const struct stat *status)
 	return (struct seal){ status->st_ino, stamp_of(status) };
 }
 
-static struct ledger_entry describe(const struct ledger_key *id, const struct stat *status)
+static struct lru_entry describe(const struct lru_key *id, const struct stat *status)
 {
-	return (struct ledger_entry){
+	return (struct lru_entry){
 		.id = *id,
 		.size = align_up((uint64_t)status->st_size, BLOCK_SIZE),
 		.last_use = MAX(status->st_atime, status->st_mtime),
@@ -97,19 +97,19 @@ static struct ledger_entry describe(const struct ledger_key *id, const struct st
 	};
 }
 
-static void discard(struct store *store, const struct ledger_key *id)
+static void discard(struct store *store, const struct lru_key *id)
 {
-	struct ledger_entry *entry = ledger_find(&store->ledger, id);
+	struct lru_entry *entry = lru_find(&store->lru, id);
 
 	unlink(path_of(store, id).text);
 	if (entry)
-		ledger_remove(&store->ledger, entry);
+		lru_remove(&store->lru, entry);
 }
 
 /* How many bytes must go before `size` more fit. */
 static uint64_t excess(const struct store *store, uint64_t size)
 {
-	uint64_t total = ledger_bytes(&store->ledger) + size;
+	uint64_t total = lru_bytes(&store->lru) + size;
 
 	return total > store->limit ? total - store->limit : 0;
 }
@@ -119,15 +119,14 @@ static bool has_room(const struct store *store, uint64_t size, enum admission ad
 	if (admission != ADMIT_REQUESTED &&
 	    (!store->loaded || disk_free(store) < DISK_RESERVE + size))
 		return false;
-	return ledger_can_free(&store->ledger, excess(store, size), admission, time(NULL));
+	return lru_can_free(&store->lru, excess(store, size), admission, time(NULL));
 }
 
 static void make_room(struct store *store, uint64_t size, enum admission admission)
 {
-	for (struct ledger_entry *victim;
-	     excess(store, size) &&
-	     (victim = ledger_victim(&store->ledger, admission, time(NULL)));) {
-		struct ledger_key id = victim->id;
+	for (struct lru_entry *victim;
+	     excess(store, size) && (victim = lru_victim(&store->lru, admission, time(NULL)));) {
+		struct lru_key id = victim->id;
 
 		discard(store, &id);
 		store->evictions++;
@@ -136,7 +135,7 @@ static void make_room(struct store *store, uint64_t size, enum admission admissi
 
 static int newest_first(const void *left, const void *right)
 {
-	const struct ledger_entry *a = left, *b = right;
+	const struct lru_entry *a = left, *b = right;
 
 	return (a->last_use < b->last_use) - (a->last_use > b->last_use);
 }
@@ -147,13 +146,13 @@ static void list_entries(struct store *store, struct buffer *entries)
 			     FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
 
 	for (FTSENT *file; walk && (file = fts_read(walk));) {
-		struct ledger_key id;
+		struct lru_key id;
 		const char *suffix =
 			file->fts_info == FTS_F ? store_key_parse(file->fts_name, &id.key) : NULL;
 
 		for (id.encoding = 0; suffix && id.encoding < COUNT_OF(suffixes); id.encoding++)
 			if (text_equal(suffix, suffixes[id.encoding])) {
-				struct ledger_entry entry = describe(&id, file->fts_statp);
+				struct lru_entry entry = describe(&id, file->fts_statp);
 
 				buffer_append(entries, &entry, sizeof entry);
 			}
@@ -170,15 +169,15 @@ void store_load(struct store *store)
 
 	list_entries(store, &found);
 
-	struct ledger_entry *entries = BUFFER_ITEMS(&found, struct ledger_entry);
-	size_t count = BUFFER_COUNT(&found, struct ledger_entry);
+	struct lru_entry *entries = BUFFER_ITEMS(&found, struct lru_entry);
+	size_t count = BUFFER_COUNT(&found, struct lru_entry);
 	if (count)
 		qsort(entries, count, sizeof *entries, newest_first);
 	for (size_t i = 0; i < count; i++) {
 		LOCK_SCOPE(&store->lock);
 
-		if (!ledger_find(&store->ledger, &entries[i].id))
-			ledger_add(&store->ledger, &entries[i], true);
+		if (!lru_find(&store->lru, &entries[i].id))
+			lru_add(&store->lru, &entries[i], true);
 	}
 
 	LOCK_SCOPE(&store->lock);
@@ -188,17 +187,17 @@ void store_load(struct store *store)
 	store->loaded = true;
 }
 
-static bool is_sealed(struct store *store, const struct ledger_key *id, struct seal seal)
+static bool is_sealed(struct store *store, const struct lru_key *id, struct seal seal)
 {
 	LOCK_SCOPE(&store->lock);
-	const struct ledger_entry *entry = ledger_find(&store->ledger, id);
+	const struct lru_entry *entry = lru_find(&store->lru, id);
 
 	return entry && entry->seal.inode == seal.inode &&
 	       stamp_equal(entry->seal.stamp, seal.stamp);
 }
 
 /* Marks the entry as good and, if `is_use`, as used. Returns how often it has been used. */
-static unsigned note_opening(struct store *store, const struct ledger_key *id, int fd,
+static unsigned note_opening(struct store *store, const struct lru_key *id, int fd,
 			     const struct stat *status, bool is_use)
 {
 	time_t now = time(NULL);
@@ -209,23 +208,23 @@ static unsigned note_opening(struct store *store, const struct ledger_key *id, i
 						  { .tv_nsec = UTIME_OMIT } });
 
 	LOCK_SCOPE(&store->lock);
-	struct ledger_entry *entry = ledger_find(&store->ledger, id);
+	struct lru_entry *entry = lru_find(&store->lru, id);
 	/* Either it has not been loaded yet, or it was evicted just now and must not come back. */
 	if (!entry && access(path_of(store, id).text, F_OK) == 0) {
-		struct ledger_entry unlisted = describe(id, status);
+		struct lru_entry unlisted = describe(id, status);
 
-		entry = ledger_add(&store->ledger, &unlisted, false);
+		entry = lru_add(&store->lru, &unlisted, false);
 	}
 	if (!entry)
 		return 1;
 	entry->seal = seal_of(status);
 	if (is_use)
-		ledger_note_use(&store->ledger, entry, now);
+		lru_note_use(&store->lru, entry, now);
 	return entry->uses;
 }
 
 /* Another thread may have found the same damage, and the entry may have been made again since. */
-static void discard_damaged(struct store *store, const struct ledger_key *id, ino_t inode,
+static void discard_damaged(struct store *store, const struct lru_key *id, ino_t inode,
 			    const char *reason)
 {
 	LOCK_SCOPE(&store->lock);
@@ -240,7 +239,7 @@ static void discard_damaged(struct store *store, const struct ledger_key *id, in
 }
 
 /* With no `uses` to fill, the opening does not count as a use. */
-static bool open_entry(struct store *store, const struct ledger_key *id, bool may_block,
+static bool open_entry(struct store *store, const struct lru_key *id, bool may_block,
 		       struct stored *out, unsigned *uses, struct error *err)
 {
 	SCOPED(stored_fini) struct stored stored = STORED_NONE;
@@ -284,29 +283,29 @@ bool store_open(struct store *store, const struct store_key *key, enum encoding 
 {
 	unsigned unwanted;
 
-	return open_entry(store, &(struct ledger_key){ *key, encoding }, may_block, out,
+	return open_entry(store, &(struct lru_key){ *key, encoding }, may_block, out,
 			  uses ? uses : &unwanted, err);
 }
 
 bool store_peek(struct store *store, const struct store_key *key, enum encoding encoding,
 		struct stored *out, struct error *err)
 {
-	return open_entry(store, &(struct ledger_key){ *key, encoding }, true, out, NULL, err);
+	return open_entry(store, &(struct lru_key){ *key, encoding }, true, out, NULL, err);
 }
 
 void store_remove(struct store *store, const struct store_key *key, enum encoding encoding)
 {
 	LOCK_SCOPE(&store->lock);
 
-	discard(store, &(struct ledger_key){ *key, encoding });
+	discard(store, &(struct lru_key){ *key, encoding });
 }
 
-static bool contains(struct store *store, const struct ledger_key *id)
+static bool contains(struct store *store, const struct lru_key *id)
 {
-	struct ledger_entry *entry = ledger_find(&store->ledger, id);
+	struct lru_entry *entry = lru_find(&store->lru, id);
 
 	if (entry && access(path_of(store, id).text, F_OK) != 0) {
-		ledger_remove(&store->ledger, entry);
+		lru_remove(&store->lru, entry);
 		return false;
 	}
 	return entry != NULL;
@@ -316,7 +315,7 @@ bool store_contains(struct store *store, const struct store_key *key, enum encod
 {
 	LOCK_SCOPE(&store->lock);
 
-	return contains(store, &(struct ledger_key){ *key, encoding });
+	return contains(store, &(struct lru_key){ *key, encoding });
 }
 
 bool store_has_room(struct store *store, uint64_t size, enum admission admission)
@@ -331,7 +330,7 @@ static bool publish(struct store *store, const struct stored *entry, const char 
 {
 	/* Without its root, the store was deleted as a whole. */
 	if (access(store->root, F_OK) != 0)
-		ledger_fini(&store->ledger);
+		lru_fini(&store->lru);
 	return (access(path_parent(path).text, F_OK) == 0 ||
 		file_make_dirs(path_parent(path).text, err)) &&
 	       file_publish(entry->fd, path, FILE_REPLACE, err);
@@ -340,7 +339,7 @@ static bool publish(struct store *store, const struct stored *entry, const char 
 bool store_admit(struct store *store, const struct store_key *key, const struct stored *entry,
 		 enum admission admission)
 {
-	struct ledger_key id = { *key, entry->encoding };
+	struct lru_key id = { *key, entry->encoding };
 	struct path path = path_of(store, &id);
 	/* Whole seconds, so that a later write changes the time however soon it comes. */
 	struct timespec made = { .tv_sec = time(NULL) - 1 };
@@ -352,7 +351,7 @@ bool store_admit(struct store *store, const struct store_key *key, const struct 
 	    fstat(entry->fd, &status) != 0)
 		return false;
 
-	struct ledger_entry added = describe(&id, &status);
+	struct lru_entry added = describe(&id, &status);
 	added.seal = seal_of(&status);
 
 	LOCK_SCOPE(&store->lock);
@@ -365,7 +364,7 @@ bool store_admit(struct store *store, const struct store_key *key, const struct 
 		log_line(LOG_DEBUG, "cannot add to the store: %s", err.message);
 		return false;
 	}
-	if (ledger_add(&store->ledger, &added, false))
+	if (lru_add(&store->lru, &added, false))
 		return true;
 	unlink(path.text);
 	return false;
@@ -376,9 +375,9 @@ struct store_usage store_usage(struct store *store)
 	LOCK_SCOPE(&store->lock);
 
 	return (struct store_usage){
-		.bytes = ledger_bytes(&store->ledger),
+		.bytes = lru_bytes(&store->lru),
 		.limit = store->limit,
-		.entries = store->ledger.count,
+		.entries = store->lru.count,
 		.evictions = store->evictions,
 		.damaged = store->damaged,
 	};

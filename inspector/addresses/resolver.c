@@ -30,11 +30,11 @@ void result_warn(cJSON *result, const char *format, ...)
 
 static void open_tables(struct resolver *resolver)
 {
-	struct subject *subject = resolver->subject;
+	struct debug_file *file = resolver->file;
 
-	if (!symbol_table_of(subject, resolver->catalog, &resolver->symbols, &resolver->problem))
+	if (!symbol_table_of(file, resolver->catalog, &resolver->symbols, &resolver->problem))
 		resolver->symbols = NULL;
-	else if (!source_map_of(subject, resolver->catalog, &resolver->source, &resolver->problem))
+	else if (!source_map_of(file, resolver->catalog, &resolver->source, &resolver->problem))
 		resolver->source = NULL;
 	resolver->prepared = true;
 }
@@ -86,7 +86,7 @@ static bool add_frames(struct resolver *resolver, uint64_t pc, const struct elf_
 		result_warn(result, "%s", problem->message);
 	if (!found.count && !symbol) {
 		error_set(&cause, ERR_NOT_FOUND, "%s has no %s at that address%s%s",
-			  resolver->subject->identity.name,
+			  resolver->file->identity.name,
 			  section && section->flags & SHF_EXECINSTR ? "function or line" : "code",
 			  section ? ", in " : "", section ? section->name : "");
 		return result_set_error(result, &cause, err);
@@ -105,13 +105,13 @@ static bool add_frames(struct resolver *resolver, uint64_t pc, const struct elf_
 bool resolver_describe(struct resolver *resolver, uint64_t address, enum address_use use,
 		       cJSON *result, struct error *err)
 {
-	const struct subject *subject = resolver->subject;
-	uint64_t pc = instruction_address(&subject->image, address, use);
+	const struct debug_file *file = resolver->file;
+	uint64_t pc = instruction_address(&file->image, address, use);
 	struct error cause;
 
-	json_add_build_id(result, "build_id", &subject->identity.build_id);
-	cJSON_AddStringToObject(result, "module", subject->identity.name);
-	json_add_address(result, "file_address", file_address_of(subject, address));
+	json_add_build_id(result, "build_id", &file->identity.build_id);
+	cJSON_AddStringToObject(result, "module", file->identity.name);
+	json_add_address(result, "file_address", file_address_of(file, address));
 	if (!resolver_prepare(resolver, &cause))
 		return result_set_error(result, &cause, err);
 

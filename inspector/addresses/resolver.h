@@ -11,7 +11,7 @@ enum address_use {
 
 /* It owns nothing. Set the first two fields and zero the rest, which are filled on first use. */
 struct resolver {
-	struct subject *subject;
+	struct debug_file *file;
 	struct catalog *catalog;
 
 	bool prepared;
@@ -27,19 +27,19 @@ MUST_CHECK bool resolver_prepare(struct resolver *resolver, struct error *err);
 static inline uint64_t instruction_address(const struct elf_image *image, uint64_t address,
 					   enum address_use use)
 {
-	return (image_has_mode_bit(image) ? address & ~UINT64_C(1) : address) -
+	return (arch_find(image->machine)->has_mode_bit ? address & ~UINT64_C(1) : address) -
 	       (use == ADDRESS_RETURN);
 }
 
-/* What users call a subject's address: for ET_REL, that of the default layout from 0. */
-static inline uint64_t file_address_of(const struct subject *subject, uint64_t address)
+/* What users call a file's address: for ET_REL, that of the default layout from 0. */
+static inline uint64_t file_address_of(const struct debug_file *file, uint64_t address)
 {
-	return address - (subject->image.type == ET_REL ? SUBJECT_BASE : 0);
+	return address - (file->image.type == ET_REL ? DEBUG_FILE_BASE : 0);
 }
 
 /*
  * Adds to `result` all but "address": "build_id", and "frames" or else "error". `address` is the
- * subject's. It fails only for want of memory.
+ * file's. It fails only for want of memory.
  */
 MUST_CHECK bool resolver_describe(struct resolver *resolver, uint64_t address, enum address_use use,
 				  cJSON *result, struct error *err);

@@ -4,7 +4,7 @@
 
 #include "relocator/layout.h"
 
-/* Run-time addresses that belong to one module, and all differ from its subject's by `bias`. */
+/* Run-time addresses that belong to one module, and all differ from its file's by `bias`. */
 struct area {
 	uint64_t start, size, bias;
 	struct space_module *module;
@@ -21,7 +21,7 @@ static void add_area(struct address_space *space, struct space_module *module, u
 {
 	uint64_t start = own_start + bias;
 
-	if (!module->resolver.subject->image.is64)
+	if (!module->resolver.file->image.is64)
 		start &= UINT32_MAX;
 	buffer_append(&space->areas, &(struct area){ start, size, start - own_start, module },
 		      sizeof(struct area));
@@ -34,11 +34,11 @@ static void add_unknown_area(struct address_space *space, struct space_module *m
 		      sizeof(struct area));
 }
 
-/* The default layout from `base`, which need not be aligned as the subject's own is. */
+/* The default layout from `base`, which need not be aligned as the file's own is. */
 static bool place_in_order(struct address_space *space, struct space_module *module, uint64_t base,
 			   struct error *err)
 {
-	const struct elf_image *image = &module->resolver.subject->image;
+	const struct elf_image *image = &module->resolver.file->image;
 	uint64_t start;
 
 	for (uint32_t i = 1; i < image->section_count; i++) {
@@ -55,7 +55,7 @@ static bool place_in_order(struct address_space *space, struct space_module *mod
 
 static void place_with_bias(struct address_space *space, struct space_module *module, uint64_t bias)
 {
-	const struct elf_image *image = &module->resolver.subject->image;
+	const struct elf_image *image = &module->resolver.file->image;
 
 	for (uint32_t i = 0; image->type != ET_REL && i < image->segment_count; i++) {
 		struct elf_segment segment = elf_segment_at(image, i);
@@ -70,12 +70,12 @@ static void place_with_bias(struct address_space *space, struct space_module *mo
 				 bias);
 }
 
-static uint64_t bias_from_base(const struct subject *subject, uint64_t base)
+static uint64_t bias_from_base(const struct debug_file *file, uint64_t base)
 {
-	if (subject->image.type != ET_DYN && subject->identity.kind != KIND_KERNEL)
+	if (file->image.type != ET_DYN && file->identity.kind != KIND_KERNEL)
 		return 0;
-	for (uint32_t i = 0; i < subject->image.segment_count; i++) {
-		struct elf_segment first = elf_segment_at(&subject->image, i);
+	for (uint32_t i = 0; i < file->image.segment_count; i++) {
+		struct elf_segment first = elf_segment_at(&file->image, i);
 
 		if (first.type == PT_LOAD)
 			return base - first.address +
@@ -87,7 +87,7 @@ static uint64_t bias_from_base(const struct subject *subject, uint64_t base)
 static bool place_sections(struct address_space *space, struct space_module *module,
 			   struct error *err)
 {
-	const struct subject *subject = module->resolver.subject;
+	const struct debug_file *file = module->resolver.file;
 	const struct buffer *list = &module->placement.sections;
 	const struct placed_section *all = BUFFER_ITEMS(list, struct placed_section);
 	size_t count = BUFFER_COUNT(list, struct placed_section);
@@ -95,8 +95,8 @@ static bool place_sections(struct address_space *space, struct space_module *mod
 
 	if (!seen)
 		return fail_no_memory(err);
-	for (uint32_t i = 1; subject && i < subject->image.section_count; i++) {
-		const struct elf_section *section = &subject->image.sections[i];
+	for (uint32_t i = 1; file && i < file->image.section_count; i++) {
+		const struct elf_section *section = &file->image.sections[i];
 		const struct placed_section *given =
 			placement_section(&module->placement, section->name);
 
@@ -110,19 +110,18 @@ static bool place_sections(struct address_space *space, struct space_module *mod
 	}
 	for (size_t i = 0; i < count; i++)
 		if (!seen[i])
-			add_unknown_area(space, module, all[i].address,
-					 subject ? all[i].name : NULL);
+			add_unknown_area(space, module, all[i].address, file ? all[i].name : NULL);
 	return true;
 }
 
 static bool place(struct address_space *space, struct space_module *module, struct error *err)
 {
 	const struct placement *placement = &module->placement;
-	const struct subject *subject = module->resolver.subject;
+	const struct debug_file *file = module->resolver.file;
 
 	if (placement->form == PLACED_BY_SECTIONS)
 		return place_sections(space, module, err);
-	if (!subject)
+	if (!file)
 		add_unknown_area(space, module,
 				 placement->form == PLACED_BY_BIAS &&
 						 (int64_t)placement->address < 0
@@ -130,11 +129,11 @@ static bool place(struct address_space *space, struct space_module *module, stru
 					 : placement->address,
 				 NULL);
 	else if (placement->form != PLACED_BY_BASE)
-		place_with_bias(space, module, placement->address + file_address_of(subject, 0));
-	else if (subject->image.type == ET_REL)
+		place_with_bias(space, module, placement->address + file_address_of(file, 0));
+	else if (file->image.type == ET_REL)
 		return place_in_order(space, module, placement->address, err);
 	else
-		place_with_bias(space, module, bias_from_base(subject, placement->address));
+		place_with_bias(space, module, bias_from_base(file, placement->address));
 	return true;
 }
 
@@ -187,11 +186,11 @@ bool address_space_init(struct address_space *space, struct catalog *catalog, co
 	}
 	for (size_t i = 0; i < count; i++) {
 		struct space_module *module = &space->modules[i];
-		struct subject *subject;
+		struct debug_file *file;
 
-		if (catalog_open_either(catalog, &module->placement.build_id, ROLE_DEBUGINFO,
-					&subject, &module->missing))
-			module->resolver = (struct resolver){ subject, catalog };
+		if (catalog_open_either(catalog, &module->placement.build_id, ROLE_DEBUGINFO, &file,
+					&module->missing))
+			module->resolver = (struct resolver){ file, catalog };
 		if (!place(space, module, err))
 			return false;
 	}
@@ -208,20 +207,20 @@ void address_space_fini(struct address_space *space)
 }
 
 bool address_space_locate(const struct address_space *space, uint64_t address, enum address_use use,
-			  struct location *found, struct error *err)
+			  struct module_address *found, struct error *err)
 {
 	size_t index;
 
-	*found = (struct location){ 0 };
+	*found = (struct module_address){ 0 };
 	/* A call that never returns may be the last instruction of its section. */
 	if (!range_map_find(&space->by_address, address - (use == ADDRESS_RETURN), &index))
 		return fail(err, ERR_NOT_FOUND, "0x%" PRIx64 " is in none of the modules", address);
 
 	const struct area *area = &AREAS(space)[index];
-	*found = (struct location){ area->module, address - area->bias };
+	*found = (struct module_address){ area->module, address - area->bias };
 	if (area->unknown_section)
 		return fail(err, ERR_NOT_FOUND, "%s has no section %.200s",
-			    area->module->resolver.subject->identity.name, area->unknown_section);
+			    area->module->resolver.file->identity.name, area->unknown_section);
 	if (area->unknown)
 		*err = area->module->missing;
 	return !area->unknown;
@@ -230,7 +229,7 @@ bool address_space_locate(const struct address_space *space, uint64_t address, e
 bool address_space_describe(const struct address_space *space, uint64_t address,
 			    enum address_use use, cJSON *result, struct error *err)
 {
-	struct location found;
+	struct module_address found;
 	struct error cause;
 
 	json_add_address(result, "address", address);

@@ -11,7 +11,7 @@ enum {
 
 struct space_module {
 	struct placement placement;
-	/* Its subject is the debuginfo, or else the executable; NULL if `missing` says why not. */
+	/* Its file is the debuginfo, or else the executable; NULL if `missing` says why not. */
 	struct resolver resolver;
 	struct error missing;
 };
@@ -32,9 +32,9 @@ MUST_CHECK bool address_space_init(struct address_space *space, struct catalog *
 				   const cJSON *modules, struct error *err);
 void address_space_fini(struct address_space *space);
 
-struct location {
+struct module_address {
 	struct space_module *module;
-	uint64_t address; /* the subject's */
+	uint64_t address; /* the file's */
 };
 
 /*
@@ -43,7 +43,7 @@ struct location {
  * the message blames, or NULL.
  */
 MUST_CHECK bool address_space_locate(const struct address_space *space, uint64_t address,
-				     enum address_use use, struct location *found,
+				     enum address_use use, struct module_address *found,
 				     struct error *err);
 
 /* Fills an item of `results`, with "frames" or else "error". It fails only for want of memory. */

@@ -4,13 +4,13 @@
 
 #include "base/range_map.h"
 #include "base/text.h"
-#include "relocator/elf_relocations.h"
-#include "relocator/elf_symbols.h"
+#include "elf/relocations.h"
+#include "elf/symbols.h"
 
 struct symbol_table {
 	const struct elf_image *image;
-	struct subject *twin;    /* held, if the names point into it */
-	struct buffer functions; /* of struct function_symbol, by address */
+	struct debug_file *executable; /* held, if the names point into it */
+	struct buffer functions;       /* of struct function_symbol, by address */
 	struct range_map by_address, sections;
 	/* Hash chains of positions in `functions`, plus one: a head and a link for each. */
 	uint32_t *heads, *links;
@@ -28,7 +28,7 @@ struct descriptors {
 
 static const struct elf_section *find_descriptors(const struct elf_image *image)
 {
-	return image->machine == EM_PPC64 ? elf_find_section(image, ".opd") : NULL;
+	return arch_find(image->machine)->has_descriptors ? elf_find_section(image, ".opd") : NULL;
 }
 
 static bool descriptors_init(struct descriptors *opd, const struct elf_image *image,
@@ -114,7 +114,7 @@ static void add_symbol(struct symbol_table *table, const struct elf_symbols *sym
 	if (home == opd->section ? !follow_descriptor(opd, symbols, &address)
 				 : address - home->address >= home->size)
 		return;
-	if (typed && image_has_mode_bit(image))
+	if (typed && arch_find(image->machine)->has_mode_bit)
 		address &= ~UINT64_C(1);
 	if (opd->section && name[0] == '.' && name[1])
 		name++;
@@ -217,7 +217,7 @@ static void table_free(void *attachment)
 {
 	struct symbol_table *table = attachment;
 
-	subject_release(table->twin);
+	debug_file_release(table->executable);
 	buffer_fini(&table->functions);
 	range_map_fini(&table->by_address);
 	range_map_fini(&table->sections);
@@ -227,25 +227,26 @@ static void table_free(void *attachment)
 }
 DEFINE_AUTO_FREE(struct symbol_table, table_free)
 
-/* `twin` may be NULL. */
-static bool table_new(struct subject *subject, struct subject *twin, void **out, struct error *err)
+/* `executable` may be NULL. */
+static bool table_new(struct debug_file *file, struct debug_file *executable, void **out,
+		      struct error *err)
 {
 	AUTO(table_free) struct symbol_table *table = calloc(1, sizeof *table);
 
 	if (!table)
 		return fail_no_memory(err);
-	table->image = &subject->image;
-	table->twin = twin ? subject_hold(twin) : NULL;
-	for (uint32_t i = 1; i < subject->image.section_count; i++) {
-		const struct elf_section *section = &subject->image.sections[i];
+	table->image = &file->image;
+	table->executable = executable ? debug_file_hold(executable) : NULL;
+	for (uint32_t i = 1; i < file->image.section_count; i++) {
+		const struct elf_section *section = &file->image.sections[i];
 
 		if (section_is_mapped(section))
 			range_map_add(&table->sections, section->address,
 				      section->address + section->size, i);
 	}
-	if (!range_map_seal(&table->sections, err) || !read_symbols(table, &subject->image, err) ||
-	    (twin && !read_symbols(table, &twin->image, err)))
-		return fail_within(err, "the symbols of %s", subject->identity.name);
+	if (!range_map_seal(&table->sections, err) || !read_symbols(table, &file->image, err) ||
+	    (executable && !read_symbols(table, &executable->image, err)))
+		return fail_within(err, "the symbols of %s", file->identity.name);
 	if (table->functions.size)
 		qsort(FUNCTIONS(table), FUNCTION_COUNT(table), sizeof(struct function_symbol),
 		      compare_functions);
@@ -255,37 +256,38 @@ static bool table_new(struct subject *subject, struct subject *twin, void **out,
 	return true;
 }
 
-static bool build_alone(struct subject *subject, struct catalog *catalog, void **out,
+static bool build_alone(struct debug_file *file, struct catalog *catalog, void **out,
 			struct error *err)
 {
-	return table_new(subject, NULL, out, err);
+	return table_new(file, NULL, out, err);
 }
 
-static bool build_with_twin(struct subject *subject, struct catalog *catalog, void **out,
-			    struct error *err)
+static bool build_with_executable(struct debug_file *file, struct catalog *catalog, void **out,
+				  struct error *err)
 {
-	struct subject *twin;
+	struct debug_file *executable;
 
-	return catalog->open(catalog, &subject->identity.build_id, ROLE_EXECUTABLE, &twin, err) &&
-	       table_new(subject, twin == subject ? NULL : twin, out, err);
+	return catalog->open(catalog, &file->identity.build_id, ROLE_EXECUTABLE, &executable,
+			     err) &&
+	       table_new(file, executable == file ? NULL : executable, out, err);
 }
 
 /* Two attachments, so that an executable which is missing now still counts once it arrives. */
-bool symbol_table_of(struct subject *subject, struct catalog *catalog, struct symbol_table **out,
+bool symbol_table_of(struct debug_file *file, struct catalog *catalog, struct symbol_table **out,
 		     struct error *err)
 {
 	static const struct attachment_type alone = { build_alone, table_free };
-	static const struct attachment_type with_twin = { build_with_twin, table_free };
-	const struct elf_section *opd = find_descriptors(&subject->image);
+	static const struct attachment_type with_executable = { build_with_executable, table_free };
+	const struct elf_section *opd = find_descriptors(&file->image);
 	void *fuller;
 
-	if (!subject_attachment(subject, &alone, catalog, (void **)out, err))
+	if (!debug_file_attachment(file, &alone, catalog, (void **)out, err))
 		return false;
-	if (subject->identity.code_grade || ((*out)->functions.size && (!opd || opd->data)))
+	if (file->identity.code_grade || ((*out)->functions.size && (!opd || opd->data)))
 		return true;
 
 	struct error cause;
-	if (subject_attachment(subject, &with_twin, catalog, &fuller, &cause))
+	if (debug_file_attachment(file, &with_executable, catalog, &fuller, &cause))
 		*out = fuller;
 	else if (cause.kind == ERR_NO_MEMORY)
 		return fail_no_memory(err);

@@ -1,4 +1,4 @@
-/* The functions and sections of a subject, by address. Addresses are the subject's. */
+/* The functions and sections of a file, by address. Addresses are the file's. */
 #pragma once
 
 #include "inspector/catalog.h"
@@ -18,10 +18,10 @@ struct function_symbol {
 struct symbol_table;
 
 /*
- * The subject owns the table, which is empty if there are no symbols. Those that a debug file
+ * The file owns the table, which is empty if there are no symbols. Those that a debug file
  * lacks, or cannot place, are taken from its executable in `catalog`.
  */
-MUST_CHECK bool symbol_table_of(struct subject *subject, struct catalog *catalog,
+MUST_CHECK bool symbol_table_of(struct debug_file *file, struct catalog *catalog,
 				struct symbol_table **out, struct error *err);
 
 /* Every function, by address, with aliases and bare labels. */
@@ -39,12 +39,6 @@ const struct function_symbol *symbol_table_named(const struct symbol_table *tabl
 
 /* The allocated section that holds `address`, or NULL. */
 const struct elf_section *symbol_table_section(const struct symbol_table *table, uint64_t address);
-
-/* Whether bit 0 of a code address chooses an instruction set, such as Thumb. */
-static inline bool image_has_mode_bit(const struct elf_image *image)
-{
-	return image->machine == EM_ARM || image->machine == EM_MIPS;
-}
 
 /* Whether the section takes up addresses of its own. .tbss shares those of what follows it. */
 static inline bool section_is_mapped(const struct elf_section *section)

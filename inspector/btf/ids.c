@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "relocator/elf_symbols.h"
+#include "elf/symbols.h"
 
 #define ID_PREFIX "__BTF_ID__"
 #define SET_PREFIX ID_PREFIX "set__"

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "relocator/elf_image.h"
+#include "elf/image.h"
 
 #define BTF_IDS_SECTION ".BTF_ids"
 

@@ -1,7 +1,7 @@
 #include "inspector/btf/query.h"
 
 #include "inspector/btf/check.h"
-#include "inspector/twins.h"
+#include "inspector/debug_pair.h"
 
 /* The types that a file's ids refer to. */
 struct names {
@@ -17,15 +17,15 @@ static void names_fini(struct names *names)
 	btf_types_free(names->own_base);
 }
 
-static struct bytes contents_of(const struct subject *holder, const char *section)
+static struct bytes contents_of(const struct debug_file *holder, const char *section)
 {
 	return elf_section_bytes(elf_find_section(&holder->image, section));
 }
 
-static bool build_whole_types(struct subject *subject, struct catalog *catalog, void **out,
+static bool build_whole_types(struct debug_file *file, struct catalog *catalog, void **out,
 			      struct error *err)
 {
-	return btf_types_new(contents_of(subject, ".BTF"), NULL, (struct btf **)out, err);
+	return btf_types_new(contents_of(file, ".BTF"), NULL, (struct btf **)out, err);
 }
 
 static void destroy_whole_types(void *types)
@@ -34,11 +34,11 @@ static void destroy_whole_types(void *types)
 }
 
 /* A kernel's BTF is megabytes, and all of its modules need it. */
-static bool whole_types(struct subject *holder, struct btf **out, struct error *err)
+static bool whole_types(struct debug_file *holder, struct btf **out, struct error *err)
 {
 	static const struct attachment_type type = { build_whole_types, destroy_whole_types };
 
-	return subject_attachment(holder, &type, NULL, (void **)out, err) ||
+	return debug_file_attachment(holder, &type, NULL, (void **)out, err) ||
 	       fail_within(err, "%s", holder->identity.name);
 }
 
@@ -46,25 +46,25 @@ static bool kernel_types(const struct query *query, const struct identity *modul
 			 struct build_id *id, struct btf **out, struct error *err)
 {
 	struct identity found;
-	struct subject *holder;
-	struct twin_subjects kernel;
+	struct debug_file *holder;
+	struct debug_pair kernel;
 
 	if (!id->size) {
 		if (!catalog_find_kernel(query->catalog, module, &found, err))
 			return false;
 		*id = found.build_id;
 	}
-	return twins_open(query->catalog, id, &kernel, err) &&
-	       twins_require(&kernel, ".BTF", &holder, err) && whole_types(holder, out, err);
+	return debug_pair_open(query->catalog, id, &kernel, err) &&
+	       debug_pair_require(&kernel, ".BTF", &holder, err) && whole_types(holder, out, err);
 }
 
-static bool find_names(const struct query *query, const struct twin_subjects *file,
+static bool find_names(const struct query *query, const struct debug_pair *file,
 		       struct names *names, struct error *err)
 {
-	struct subject *holder, *base_holder = twins_holder(file, ".BTF.base");
+	struct debug_file *holder, *base_holder = debug_pair_holder(file, ".BTF.base");
 	struct btf *base;
 
-	if (!twins_require(file, ".BTF", &holder, err))
+	if (!debug_pair_require(file, ".BTF", &holder, err))
 		return false;
 
 	struct bytes bytes = contents_of(holder, ".BTF");
@@ -153,7 +153,7 @@ static bool describe_section(struct query *query, struct page *page, const struc
 /* A `kernel` that was asked for must exist, or a slip would pass for missing names. */
 static bool take_kernel(const struct query *query, struct names *names, struct error *err)
 {
-	struct subject *kernel;
+	struct debug_file *kernel;
 
 	if (!query_parameter(query, "kernel"))
 		return true;
@@ -167,14 +167,14 @@ bool query_btf_ids(struct query *query, struct error *err)
 {
 	SCOPED(btf_ids_fini) struct btf_ids ids = { 0 };
 	SCOPED(names_fini) struct names names = { 0 };
-	struct subject *holder;
-	struct twin_subjects file;
+	struct debug_file *holder;
+	struct debug_pair file;
 	struct error why;
 	struct page page;
 
-	if (!twins_open_query(query, &file, err) ||
-	    !twins_require(&file, BTF_IDS_SECTION, &holder, err) ||
-	    !btf_ids_init(&ids, &holder->image, &twins_best(&file)->image, err) ||
+	if (!debug_pair_open_query(query, &file, err) ||
+	    !debug_pair_require(&file, BTF_IDS_SECTION, &holder, err) ||
+	    !btf_ids_init(&ids, &holder->image, &debug_pair_best(&file)->image, err) ||
 	    !take_kernel(query, &names, err))
 		return false;
 

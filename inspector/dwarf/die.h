@@ -1,5 +1,5 @@
 /*
- * Reading one DIE. A Dwarf_Die is a plain value, good as long as its subject; one whose `addr` is
+ * Reading one DIE. A Dwarf_Die is a plain value, good as long as its file; one whose `addr` is
  * NULL stands for void.
  */
 #pragma once

@@ -8,7 +8,7 @@
 
 #include <dwarf.h>
 
-#include "relocator/elf_image.h"
+#include "elf/image.h"
 
 /* Each is at offset 0; that of a missing section is empty. `str` and `line_str` end in NUL. */
 struct debug_sections {

@@ -7,8 +7,8 @@
  */
 #pragma once
 
+#include "base/key_map.h"
 #include "inspector/dwarf/die.h"
-#include "inspector/dwarf/key_map.h"
 
 /*
  * `memo` keeps the work on inner types from call to call; it is good while their files are open.

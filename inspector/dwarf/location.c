@@ -1,9 +1,9 @@
 #include "inspector/dwarf/location.h"
 
 #include "base/text.h"
+#include "elf/symbols.h"
 #include "inspector/dwarf/code_ranges.h"
 #include "inspector/dwarf/units.h"
-#include "relocator/elf_symbols.h"
 
 void locator_fini(struct locator *locator)
 {
@@ -49,12 +49,12 @@ static bool learn_symbols(struct locator *locator, struct error *err)
 {
 	struct elf_symbols symbols;
 
-	if (!elf_symbols_find(&locator->subject->image, SHT_SYMTAB, &symbols, err))
+	if (!elf_symbols_find(&locator->file->image, SHT_SYMTAB, &symbols, err))
 		return false;
 	for (size_t i = 1; i < symbols.count; i++) {
 		struct elf_symbol symbol = elf_symbol_at(&symbols, i);
 
-		if (marks_discarded(&locator->subject->image, symbol.value) &&
+		if (marks_discarded(&locator->file->image, symbol.value) &&
 		    symbol.section != SHN_UNDEF && symbol.type != STT_FILE &&
 		    !key_map_put(&locator->kept, hash_stem(elf_symbol_name(&symbols, &symbol)), 0,
 				 err))
@@ -72,7 +72,7 @@ static bool learn_symbols(struct locator *locator, struct error *err)
 static bool check_kept(struct locator *locator, Dwarf_Die *die, uint64_t address, bool *kept,
 		       struct error *err)
 {
-	*kept = location_section(&locator->subject->image, address);
+	*kept = location_section(&locator->file->image, address);
 	if (!*kept)
 		return true;
 	if (!locator->knows_symbols && !learn_symbols(locator, err))
@@ -85,7 +85,7 @@ static bool check_kept(struct locator *locator, Dwarf_Die *die, uint64_t address
 
 static bool enter_unit(struct locator *locator, Dwarf_Die *die, struct error *err)
 {
-	const struct elf_image *image = subject_dwarf_image(locator->subject);
+	const struct elf_image *image = debug_file_dwarf_image(locator->file);
 	Dwarf_Die root = unit_root_of(die);
 
 	if (!locator->cu) {
@@ -98,8 +98,8 @@ static bool enter_unit(struct locator *locator, Dwarf_Die *die, struct error *er
 	return true;
 }
 
-static bool locate_function(struct locator *locator, Dwarf_Die *die, struct location *function,
-			    bool *found, struct error *err)
+static bool locate_function(struct locator *locator, Dwarf_Die *die,
+			    struct definition_place *function, bool *found, struct error *err)
 {
 	struct buffer *ranges = &locator->ranges;
 
@@ -129,7 +129,7 @@ static bool read_address(Dwarf_Attribute *location, Dwarf_Op *step, uint64_t *ad
 		dwarf_formaddr(&indexed, address) == 0);
 }
 
-static bool locate_variable(Dwarf_Die *die, struct location *variable)
+static bool locate_variable(Dwarf_Die *die, struct definition_place *variable)
 {
 	static const uint8_t openings[] = { DW_OP_addr,    DW_OP_addrx,   DW_OP_GNU_addr_index,
 					    DW_OP_const4u, DW_OP_const8u, DW_OP_constx };
@@ -157,16 +157,16 @@ static bool locate_variable(Dwarf_Die *die, struct location *variable)
 	return count == 1 || last == DW_OP_plus_uconst;
 }
 
-bool locator_find(struct locator *locator, Dwarf_Die *die, struct location *location, bool *found,
-		  struct error *err)
+bool locator_find(struct locator *locator, Dwarf_Die *die, struct definition_place *location,
+		  bool *found, struct error *err)
 {
 	int tag = die_tag(die);
 
-	*location = (struct location){ 0 };
+	*location = (struct definition_place){ 0 };
 	*found = tag == DW_TAG_variable && locate_variable(die, location);
 	if (tag == DW_TAG_subprogram && !locate_function(locator, die, location, found, err))
 		return false;
 	return !*found || location->per_thread ||
-	       !marks_discarded(&locator->subject->image, location->address) ||
+	       !marks_discarded(&locator->file->image, location->address) ||
 	       check_kept(locator, die, location->address, found, err);
 }

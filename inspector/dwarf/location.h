@@ -1,19 +1,19 @@
 /* Where a function's code or a variable's static storage is, if the linker kept it. */
 #pragma once
 
-#include "inspector/dwarf/key_map.h"
+#include "base/key_map.h"
+#include "inspector/debug_file.h"
 #include "inspector/dwarf/unit_header.h"
-#include "inspector/subject.h"
 
-struct location {
+struct definition_place {
 	uint64_t address;
 	uint64_t size;   /* of a function's code */
 	bool per_thread; /* and so without an address */
 };
 
-/* Set `subject`, and zero the rest. It must not be moved. */
+/* Set `file`, and zero the rest. It must not be moved. */
 struct locator {
-	const struct subject *subject;
+	const struct debug_file *file;
 	struct debug_sections sections;
 	Dwarf_CU *cu; /* of the last function; NULL before the first */
 	struct unit_header unit;
@@ -26,8 +26,8 @@ struct locator {
 void locator_fini(struct locator *locator);
 
 /* Takes any DIE, and sets *found to whether it has a location. */
-MUST_CHECK bool locator_find(struct locator *locator, Dwarf_Die *die, struct location *location,
-			     bool *found, struct error *err);
+MUST_CHECK bool locator_find(struct locator *locator, Dwarf_Die *die,
+			     struct definition_place *location, bool *found, struct error *err);
 
 /* The loaded section that holds an address, or NULL. */
 const struct elf_section *location_section(const struct elf_image *image, uint64_t address);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/key_map.h"
 #include "inspector/dwarf/die.h"
-#include "inspector/dwarf/key_map.h"
 
 /* What is known of the units that were asked about. A zeroed struct is empty. */
 struct scopes {

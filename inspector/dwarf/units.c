@@ -1,7 +1,7 @@
 #include "inspector/dwarf/units.h"
 
+#include "base/key_map.h"
 #include "base/text.h"
-#include "inspector/dwarf/key_map.h"
 
 static bool add_unit(Dwarf_CU *cu, bool supplementary, struct buffer *units, struct error *err)
 {

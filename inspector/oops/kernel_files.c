@@ -11,7 +11,7 @@ static bool read_kernel_parameter(struct kernel_files *files, const struct query
 				  struct error *err)
 {
 	struct file_filter *given = &files->given;
-	struct subject *kernel;
+	struct debug_file *kernel;
 
 	if (!query_open(query, "kernel", ROLE_DEBUGINFO, &kernel, err))
 		return err->kind == ERR_NOT_FOUND ? fail_within(err, "kernel") : false;
@@ -35,7 +35,7 @@ static void find_witness(struct kernel_files *files, const struct kernel_log *lo
 {
 	const struct log_entry *all = BUFFER_ITEMS(&log->entries, struct log_entry);
 	size_t count = BUFFER_COUNT(&log->entries, struct log_entry), tried = 0;
-	struct subject *module;
+	struct debug_file *module;
 	struct error ignored;
 
 	for (size_t i = 0; i < count && !files->witness && tried < WITNESSES_TRIED; i++) {
@@ -124,13 +124,13 @@ static void open_file(const struct kernel_files *files, struct kernel_file *file
 {
 	struct identity found = { *file->module ? file->module_id
 						: kernel_id(files, &file->kernel) };
-	struct subject *subject;
+	struct debug_file *opened;
 
 	if (!found.build_id.size && !find_by_name(files, file, &found, &file->missing))
 		return;
-	if (catalog_open_either(files->catalog, &found.build_id, ROLE_DEBUGINFO, &subject,
+	if (catalog_open_either(files->catalog, &found.build_id, ROLE_DEBUGINFO, &opened,
 				&file->missing))
-		file->resolver = (struct resolver){ subject, files->catalog };
+		file->resolver = (struct resolver){ opened, files->catalog };
 	else
 		error_prefix(&file->missing, "%s", name_of(file));
 }

@@ -6,7 +6,7 @@
 #include "inspector/query.h"
 
 struct kernel_file {
-	struct resolver resolver; /* its subject is NULL if `missing` says why */
+	struct resolver resolver; /* its file is NULL if `missing` says why */
 	struct error missing;
 	bool assumed; /* no release ties it to the log: it is only the sole file of its name */
 

@@ -1,7 +1,7 @@
 /* Gathers the names of one file after another, and writes them as a name_index. */
 #pragma once
 
-#include "inspector/dwarf/key_map.h"
+#include "base/key_map.h"
 #include "inspector/search/name_index.h"
 
 /* A zeroed struct is empty. After ERR_NO_MEMORY it is good for nothing but name_builder_fini(). */

@@ -99,7 +99,7 @@ static bool add_symbol(struct collector *collector, Dwarf_Die *die, enum name_ki
 		       struct error *err)
 {
 	struct name_record record = { .kind = (uint8_t)kind };
-	struct location location;
+	struct definition_place location;
 	bool located;
 
 	if (!locator_find(&collector->locator, die, &location, &located, err))
@@ -130,14 +130,14 @@ static bool visit(void *context, const struct walk_step *step, struct error *err
 	return true;
 }
 
-bool names_collect(struct subject *subject, struct catalog *catalog, struct buffer *out,
+bool names_collect(struct debug_file *file, struct catalog *catalog, struct buffer *out,
 		   struct error *err)
 {
 	SCOPED(collector_fini)
-	struct collector collector = { .out = out, .locator = { subject } };
+	struct collector collector = { .out = out, .locator = { file } };
 	AUTO_BUFFER struct buffer units = { 0 };
 
-	if (!subject_dwarf(subject, catalog, &collector.dwarf, err) ||
+	if (!debug_file_dwarf(file, catalog, &collector.dwarf, err) ||
 	    !units_collect(collector.dwarf, &units, err))
 		return false;
 	for (size_t i = 0; i < BUFFER_COUNT(&units, struct unit); i++) {

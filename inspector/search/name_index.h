@@ -5,8 +5,8 @@
 #pragma once
 
 #include "base/build_id.h"
+#include "elf/arch.h"
 #include "inspector/search/name_record.h"
-#include "relocator/arch.h"
 
 /* Raise it with any change to this layout, to which names are collected, or to fingerprints. */
 enum {

@@ -1,6 +1,5 @@
 #include "inspector/sframe/decode.h"
 
-#include <elf.h>
 #include <inttypes.h>
 #include <sys/param.h>
 
@@ -14,10 +13,10 @@ enum {
 
 /* In the order of the header's numbers, from 1. */
 static const struct sframe_abi abis[] = {
-	{ "aarch64-be", EM_AARCH64, .sp = 31, .fp = 29, .cfa_scale = 1 },
-	{ "aarch64-le", EM_AARCH64, .sp = 31, .fp = 29, .cfa_scale = 1 },
-	{ "amd64", EM_X86_64, .sp = 7, .fp = 6, .cfa_scale = 1 },
-	{ "s390x", EM_S390, .sp = 15, .fp = 11, .cfa_scale = 8, .cfa_bias = 160 },
+	{ "aarch64-be", &arch_aarch64, .cfa_scale = 1 },
+	{ "aarch64-le", &arch_aarch64, .cfa_scale = 1 },
+	{ "amd64", &arch_x86_64, .cfa_scale = 1 },
+	{ "s390x", &arch_s390, .cfa_scale = 8, .saves_in_registers = true },
 };
 
 /* The size of a function's descriptor, by version. */
@@ -63,7 +62,7 @@ static void take_saved(const struct sframe_header *header, struct words *words,
 		return;
 
 	int64_t word = take_signed(words);
-	if (header->abi->machine == EM_S390 && header->version == 2 && word & 1)
+	if (header->abi->saves_in_registers && header->version == 2 && word & 1)
 		*rule = (struct sframe_rule){ SFRAME_FROM_REGISTER, (uint32_t)(word >> 1) };
 	else
 		*rule = saved_at(word);
@@ -100,14 +99,15 @@ static bool take_rules(const struct sframe_function *function, bool based_on_sp,
 		    !take_flexible(words, &row->ra) || !take_flexible(words, &row->fp))
 			return false;
 	} else {
-		row->cfa =
-			(struct sframe_rule){ SFRAME_FROM_REGISTER, based_on_sp ? abi->sp : abi->fp,
-					      take_signed(words) };
+		row->cfa = (struct sframe_rule){ SFRAME_FROM_REGISTER,
+						 based_on_sp ? abi->arch->frames.sp
+							     : abi->arch->frames.fp,
+						 take_signed(words) };
 		if (!header->fixed_ra)
 			take_saved(header, words, &row->ra);
 		take_saved(header, words, &row->fp);
 	}
-	row->cfa.offset = row->cfa.offset * abi->cfa_scale + abi->cfa_bias;
+	row->cfa.offset = row->cfa.offset * abi->cfa_scale + abi->arch->frames.cfa_bias;
 	return words->used == words->count;
 }
 
@@ -149,10 +149,12 @@ static bool measure_rows(struct cursor *c, struct sframe_function *function, str
 		function->signs_ra |= row.ra_signed;
 		if (!row.cfa.base)
 			continue;
-		if (row.cfa.number != abi->sp || row.cfa.indirect)
+		if (row.cfa.number != abi->arch->frames.sp || row.cfa.indirect)
 			function->frame_size_exact = false;
-		else if (row.cfa.offset - abi->cfa_bias > (int64_t)function->frame_size)
-			function->frame_size = (uint64_t)(row.cfa.offset - abi->cfa_bias);
+		else if (row.cfa.offset - abi->arch->frames.cfa_bias >
+			 (int64_t)function->frame_size)
+			function->frame_size =
+				(uint64_t)(row.cfa.offset - abi->arch->frames.cfa_bias);
 	}
 	return true;
 }

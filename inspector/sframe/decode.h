@@ -1,8 +1,9 @@
-/* The bytes of an .sframe section, versions 1 to 3, in one form. Nothing here knows ELF. */
+/* The bytes of an .sframe section, versions 1 to 3, in one form. */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/cursor.h"
+#include "elf/arch.h"
 
 enum sframe_flag {
 	SFRAME_SORTED = 1,
@@ -12,10 +13,9 @@ enum sframe_flag {
 
 struct sframe_abi {
 	const char *name;
-	uint16_t machine;
-	uint8_t sp, fp;    /* DWARF numbers */
-	uint8_t cfa_scale; /* of a stored CFA offset */
-	uint8_t cfa_bias;  /* how far the CFA lies above the caller's SP */
+	const struct arch *arch;
+	uint8_t cfa_scale;       /* of a stored CFA offset */
+	bool saves_in_registers; /* in version 2, an odd offset stands for a register */
 };
 
 /* What a table's header says about all of its functions. */

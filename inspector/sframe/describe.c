@@ -27,10 +27,10 @@ static void add_rule(const struct sframe_abi *abi, const struct sframe_rule *rul
 		return;
 	}
 
-	const char *named = rule->base == SFRAME_FROM_CFA ? "cfa"
-			    : rule->number == abi->sp     ? "sp"
-			    : rule->number == abi->fp     ? "fp"
-							  : NULL;
+	const char *named = rule->base == SFRAME_FROM_CFA          ? "cfa"
+			    : rule->number == abi->arch->frames.sp ? "sp"
+			    : rule->number == abi->arch->frames.fp ? "fp"
+								   : NULL;
 	cJSON *item = cJSON_AddObjectToObject(row, key);
 	char numbered[16], text[48];
 

@@ -6,7 +6,7 @@
 
 /* A file's functions, with the names that its symbols give them. It owns nothing. */
 struct named_sframe {
-	const struct subject *holder;
+	const struct debug_file *holder;
 	const struct sframe *sframe;
 	const struct symbol_table *symbols;
 };

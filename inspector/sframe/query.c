@@ -3,8 +3,8 @@
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "inspector/debug_pair.h"
 #include "inspector/sframe/describe.h"
-#include "inspector/twins.h"
 
 enum {
 	LARGEST_SHOWN = 10,
@@ -29,13 +29,13 @@ struct rank {
 static bool open_file(const struct query *query, struct named_sframe *file, struct error *err)
 {
 	struct symbol_table *symbols;
-	struct subject *holder;
-	struct twin_subjects twins;
+	struct debug_file *holder;
+	struct debug_pair pair;
 
-	if (!twins_open_query(query, &twins, err) ||
-	    !twins_require(&twins, SFRAME_SECTION, &holder, err) ||
+	if (!debug_pair_open_query(query, &pair, err) ||
+	    !debug_pair_require(&pair, SFRAME_SECTION, &holder, err) ||
 	    !sframe_of(holder, &file->sframe, err) ||
-	    !symbol_table_of(twins_best(&twins), query->catalog, &symbols, err))
+	    !symbol_table_of(debug_pair_best(&pair), query->catalog, &symbols, err))
 		return false;
 	file->holder = holder;
 	file->symbols = symbols;
@@ -191,8 +191,8 @@ static void add_coverage(const struct named_sframe *file, cJSON *coverage)
 	json_add_uint(coverage, "uncovered_count", uncovered);
 }
 
-/* Turns the parameters `address` and `section` into an address of the subject. */
-static bool parse_address(const struct query *query, const struct subject *holder,
+/* Turns the parameters `address` and `section` into an address of the file. */
+static bool parse_address(const struct query *query, const struct debug_file *holder,
 			  uint64_t *address, struct error *err)
 {
 	const char *text = query_parameter(query, "address");
@@ -203,7 +203,7 @@ static bool parse_address(const struct query *query, const struct subject *holde
 	if (!text_parse_address(text, address))
 		return fail(err, ERR_BAD_REQUEST, "address: '%.100s' is not hexadecimal", text);
 	if (!name) {
-		*address += holder->image.type == ET_REL ? SUBJECT_BASE : 0;
+		*address += holder->image.type == ET_REL ? DEBUG_FILE_BASE : 0;
 		return true;
 	}
 

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/range_map.h"
-#include "relocator/elf_relocations.h"
-#include "relocator/elf_symbols.h"
+#include "elf/relocations.h"
+#include "elf/symbols.h"
 
 static int compare_relocations(const void *left, const void *right)
 {
@@ -170,24 +170,24 @@ static void sframe_free(void *attachment)
 }
 DEFINE_AUTO_FREE(struct sframe, sframe_free)
 
-static bool sframe_new(struct subject *subject, struct catalog *catalog, void **out,
+static bool sframe_new(struct debug_file *file, struct catalog *catalog, void **out,
 		       struct error *err)
 {
 	AUTO(sframe_free) struct sframe *sframe = calloc(1, sizeof *sframe);
 
 	if (!sframe)
 		return fail_no_memory(err);
-	if (!read_and_place(sframe, &subject->image, err))
-		return fail_within(err, "%s", subject->identity.name);
+	if (!read_and_place(sframe, &file->image, err))
+		return fail_within(err, "%s", file->identity.name);
 	*out = TAKE(sframe);
 	return true;
 }
 
-bool sframe_of(struct subject *subject, const struct sframe **out, struct error *err)
+bool sframe_of(struct debug_file *file, const struct sframe **out, struct error *err)
 {
 	static const struct attachment_type type = { sframe_new, sframe_free };
 
-	return subject_attachment(subject, &type, NULL, (void **)out, err);
+	return debug_file_attachment(file, &type, NULL, (void **)out, err);
 }
 
 const struct sframe_place *sframe_find(const struct sframe *sframe, uint64_t address)

@@ -1,15 +1,15 @@
 /* A file's SFrame functions, each at its true place. */
 #pragma once
 
+#include "inspector/debug_file.h"
 #include "inspector/sframe/decode.h"
-#include "inspector/subject.h"
 
 #define SFRAME_SECTION ".sframe"
 
 struct sframe_place {
 	const struct sframe_function *function;
 	const struct elf_section *section; /* NULL if none holds it, as when it was discarded */
-	uint64_t address; /* the subject's own; in ET_REL, unset without `section` */
+	uint64_t address;                  /* the file's own; in ET_REL, unset without `section` */
 };
 
 struct sframe {
@@ -25,8 +25,8 @@ static inline bool sframe_section_is_code(const struct elf_section *section)
 	return section->flags & SHF_ALLOC && section->flags & SHF_EXECINSTR && section->size;
 }
 
-/* The subject, which has the section, owns the result. */
-MUST_CHECK bool sframe_of(struct subject *subject, const struct sframe **out, struct error *err);
+/* The file, which has the section, owns the result. */
+MUST_CHECK bool sframe_of(struct debug_file *file, const struct sframe **out, struct error *err);
 
 /* The function that holds `address`, or NULL. */
 const struct sframe_place *sframe_find(const struct sframe *sframe, uint64_t address);

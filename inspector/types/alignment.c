@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "relocator/arch.h"
+#include "elf/arch.h"
 
 enum {
 	ALIGNMENT_MAX = 1 << 28
@@ -73,7 +73,7 @@ static bool align_record(struct type_index *index, Dwarf_Die *type, unsigned dep
 static bool align_scalar(struct type_index *index, Dwarf_Die *type, struct alignment *out,
 			 struct error *err)
 {
-	struct data_abi abi = arch_data_abi(&index->subject->image);
+	struct data_abi abi = arch_data_abi(&index->file->image);
 	uint64_t most =
 		die_tag(type) == DW_TAG_array_type ? abi.vector_alignment : abi.scalar_alignment;
 	uint64_t size, encoding = 0;
@@ -82,7 +82,7 @@ static bool align_scalar(struct type_index *index, Dwarf_Die *type, struct align
 		return false;
 	die_number(type, DW_AT_encoding, &encoding);
 	if (die_tag(type) == DW_TAG_ptr_to_member_type)
-		size = elf_word_size(&index->subject->image);
+		size = elf_word_size(&index->file->image);
 	else if (encoding == DW_ATE_complex_float)
 		size /= 2;
 	out->bytes = size ? MIN(size & -size, most) : 1;

@@ -87,17 +87,17 @@ static void definitions_free(void *attachment)
 }
 DEFINE_AUTO_FREE(struct definitions, definitions_free)
 
-static bool definitions_build(struct subject *subject, struct catalog *catalog, void **out,
+static bool definitions_build(struct debug_file *file, struct catalog *catalog, void **out,
 			      struct error *err)
 {
 	AUTO(definitions_free) struct definitions *definitions = calloc(1, sizeof *definitions);
-	struct collector collector = { .definitions = definitions, .locator = { subject } };
+	struct collector collector = { .definitions = definitions, .locator = { file } };
 
 	if (!definitions)
 		return fail_no_memory(err);
 
 	bool done =
-		type_index_of(subject, catalog, &collector.index, err) &&
+		type_index_of(file, catalog, &collector.index, err) &&
 		units_walk(&collector.index->units, WALK_LOCALS, note_definition, &collector, err);
 	locator_fini(&collector.locator);
 	buffer_fini(&collector.qualified);
@@ -109,10 +109,10 @@ static bool definitions_build(struct subject *subject, struct catalog *catalog, 
 	return true;
 }
 
-bool definitions_of(struct subject *subject, struct catalog *catalog,
+bool definitions_of(struct debug_file *file, struct catalog *catalog,
 		    const struct definitions **out, struct error *err)
 {
 	static const struct attachment_type type = { definitions_build, definitions_free };
 
-	return subject_attachment(subject, &type, catalog, (void **)out, err);
+	return debug_file_attachment(file, &type, catalog, (void **)out, err);
 }

@@ -1,13 +1,13 @@
 /* The functions that have code in a file, and the variables that have static storage. */
 #pragma once
 
+#include "inspector/debug_file.h"
 #include "inspector/dwarf/location.h"
-#include "inspector/subject.h"
 
 struct definition {
 	Dwarf_Die die;
 	const char *name; /* qualified; never NULL */
-	struct location location;
+	struct definition_place location;
 	bool owns_name;
 };
 
@@ -15,6 +15,6 @@ struct definitions {
 	struct buffer functions, variables; /* of struct definition, by name and address */
 };
 
-/* The subject owns them. */
-MUST_CHECK bool definitions_of(struct subject *subject, struct catalog *catalog,
+/* The file owns them. */
+MUST_CHECK bool definitions_of(struct debug_file *file, struct catalog *catalog,
 			       const struct definitions **out, struct error *err);

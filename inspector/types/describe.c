@@ -69,7 +69,7 @@ bool describe_use(struct type_index *index, Dwarf_Die type, const char *name, cJ
 	}
 
 	cJSON *ref = cJSON_AddObjectToObject(object, "ref");
-	json_add_build_id(ref, "build_id", &index->subject->identity.build_id);
+	json_add_build_id(ref, "build_id", &index->file->identity.build_id);
 	return describe_name(index, &type, ref, err);
 }
 

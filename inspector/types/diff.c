@@ -1,14 +1,14 @@
 /* The answer about how a type differs between two files. Without a type, survey.c answers. */
 #include "inspector/types/comparison.h"
 #include "inspector/types/describe.h"
+#include "inspector/types/diff_all.h"
 #include "inspector/types/parameters.h"
 #include "inspector/types/queries.h"
-#include "inspector/types/survey.h"
 
 static bool describe_side(struct found_type *found, const struct flat_type *flat, cJSON *side,
 			  struct error *err)
 {
-	const struct identity *file = &found->index->subject->identity;
+	const struct identity *file = &found->index->file->identity;
 
 	json_add_build_id(side, "build_id", &file->build_id);
 	json_add_text(side, "arch", file->arch.text);
@@ -106,5 +106,5 @@ bool query_diff(struct query *query, struct error *err)
 				    (one ? for_all : for_one)[i], one ? "with" : "without");
 	return query_type_index(query, "from", &indexes[0], err) &&
 	       query_type_index(query, "to", &indexes[1], err) &&
-	       (one ? diff_one : survey_types)(query, indexes, err);
+	       (one ? diff_one : diff_all_types)(query, indexes, err);
 }

@@ -1,7 +1,7 @@
 #include "inspector/types/index.h"
 
 #include "inspector/dwarf/units.h"
-#include "inspector/types/skim.h"
+#include "inspector/types/fast_scan.h"
 
 enum {
 	SMALL_FILE_BYTES = 4 << 20
@@ -51,16 +51,16 @@ static struct type_name *add_name(struct type_index *index, enum type_kind kind,
 		       : NULL;
 }
 
-static bool add_sighting(void *context, const struct sighting *sighting, struct error *err)
+static bool add_named_type(void *context, const struct named_type *named_type, struct error *err)
 {
 	struct builder *builder = context;
 	struct type_index *index = builder->index;
-	struct type_name *name = type_index_find(index, sighting->kind, sighting->name);
+	struct type_name *name = type_index_find(index, named_type->kind, named_type->name);
 
-	if (!name && !(name = add_name(index, sighting->kind, sighting->name,
-				       sighting->name == buffer_text(&builder->qualified), err)))
+	if (!name && !(name = add_name(index, named_type->kind, named_type->name,
+				       named_type->name == buffer_text(&builder->qualified), err)))
 		return false;
-	if (sighting->is_declaration)
+	if (named_type->is_declaration)
 		return true;
 
 	size_t position = BUFFER_COUNT(&index->copies, struct type_copy);
@@ -68,7 +68,7 @@ static bool add_sighting(void *context, const struct sighting *sighting, struct 
 		position < UINT32_MAX ? buffer_extend(&index->copies, sizeof *copy) : NULL;
 	if (!copy)
 		return fail_no_memory(err);
-	*copy = sighting->copy;
+	*copy = named_type->copy;
 	*(name->copy_count++ ? &COPIES(index)[name->last_copy].next : &name->first_copy) =
 		(uint32_t)position;
 	name->last_copy = (uint32_t)position;
@@ -77,22 +77,22 @@ static bool add_sighting(void *context, const struct sighting *sighting, struct 
 
 static bool note_type(void *context, const struct walk_step *step, struct error *err)
 {
-	struct sighting sighting = { { step->die->addr }, type_kind_of_tag(step->tag) };
+	struct named_type named_type = { { step->die->addr }, type_kind_of_tag(step->tag) };
 	struct builder *builder = context;
 
-	if (sighting.kind == TYPE_NONE)
+	if (named_type.kind == TYPE_NONE)
 		return true;
-	if (!scopes_name(&builder->index->scopes, step->die, &builder->qualified, &sighting.name,
+	if (!scopes_name(&builder->index->scopes, step->die, &builder->qualified, &named_type.name,
 			 err))
 		return false;
-	sighting.is_declaration = type_is_declaration(step->die);
-	sighting.copy.outline = outline_of(step->die);
-	return !sighting.name || add_sighting(builder, &sighting, err);
+	named_type.is_declaration = type_is_declaration(step->die);
+	named_type.copy.outline = outline_of(step->die);
+	return !named_type.name || add_named_type(builder, &named_type, err);
 }
 
 static bool read_units(struct type_index *index, struct error *err)
 {
-	struct debug_sections sections = debug_sections_of(subject_dwarf_image(index->subject));
+	struct debug_sections sections = debug_sections_of(debug_file_dwarf_image(index->file));
 	struct builder builder = { index };
 	bool done = true;
 
@@ -105,7 +105,8 @@ static bool read_units(struct type_index *index, struct error *err)
 		struct unit_header header;
 
 		done = unit_header_read(&unit->root, &sections, &header) && header.is_c
-			       ? unit_skim(index->dwarf, &header, add_sighting, &builder, err)
+			       ? unit_fast_scan(index->dwarf, &header, add_named_type, &builder,
+						err)
 			       : unit_walk(&unit->root, WALK_LOCALS, note_type, &builder, err);
 	}
 	buffer_fini(&builder.qualified);
@@ -149,7 +150,7 @@ bool type_index_check_whole(const struct type_index *index, struct error *err)
 	return !split ||
 	       fail(err, ERR_BAD_INPUT,
 		    "%s has no usable DWARF: it was split off into .dwo files, and %.400s is missing",
-		    index->subject->identity.name, split);
+		    index->file->identity.name, split);
 }
 
 static void index_free(void *attachment)
@@ -172,29 +173,29 @@ static void index_free(void *attachment)
 }
 DEFINE_AUTO_FREE(struct type_index, index_free)
 
-static bool index_build(struct subject *subject, struct catalog *catalog, void **out,
+static bool index_build(struct debug_file *file, struct catalog *catalog, void **out,
 			struct error *err)
 {
 	AUTO(index_free) struct type_index *index = calloc(1, sizeof *index);
 
 	if (!index)
 		return fail_no_memory(err);
-	index->subject = subject;
-	if (!subject_dwarf(subject, catalog, &index->dwarf, err))
+	index->file = file;
+	if (!debug_file_dwarf(file, catalog, &index->dwarf, err))
 		return false;
 	if (!read_units(index, err))
-		return fail_within(err, "%s has no usable DWARF", subject->identity.name);
+		return fail_within(err, "%s has no usable DWARF", file->identity.name);
 	sort_names(index);
 	*out = TAKE(index);
 	return true;
 }
 
-bool type_index_of(struct subject *subject, struct catalog *catalog, struct type_index **out,
+bool type_index_of(struct debug_file *file, struct catalog *catalog, struct type_index **out,
 		   struct error *err)
 {
 	static const struct attachment_type type = { index_build, index_free };
 
-	return subject_attachment(subject, &type, catalog, (void **)out, err);
+	return debug_file_attachment(file, &type, catalog, (void **)out, err);
 }
 
 bool type_index_variants(struct type_index *index, struct type_name *name, bool exhaustive,
@@ -205,7 +206,7 @@ bool type_index_variants(struct type_index *index, struct type_name *name, bool 
 	struct copy_chain copies = { index->dwarf, COPIES(index), name->first_copy,
 				     name->copy_count };
 
-	exhaustive |= subject_dwarf_image(index->subject)->size <= SMALL_FILE_BYTES;
+	exhaustive |= debug_file_dwarf_image(index->file)->size <= SMALL_FILE_BYTES;
 	if (copies.count && !variants->items &&
 	    !type_variants_init(variants, copies, exhaustive, err))
 		return fail_within(err, "%s %.200s", type_kind_name(name->kind), name->text);

@@ -7,9 +7,9 @@
  */
 #pragma once
 
+#include "inspector/debug_file.h"
 #include "inspector/dwarf/scopes.h"
 #include "inspector/dwarf/type_kind.h"
-#include "inspector/subject.h"
 #include "inspector/types/variants.h"
 
 struct type_name {
@@ -24,7 +24,7 @@ struct type_name {
 };
 
 struct type_index {
-	struct subject *subject;
+	struct debug_file *file;
 	Dwarf *dwarf;
 	struct buffer units; /* of struct unit */
 	struct scopes scopes;
@@ -36,8 +36,8 @@ struct type_index {
 	struct buffer copies;
 };
 
-/* The subject owns the index. ERR_BAD_INPUT says why a file has no DWARF to index. */
-MUST_CHECK bool type_index_of(struct subject *subject, struct catalog *catalog,
+/* The file owns the index. ERR_BAD_INPUT says why a file has no DWARF to index. */
+MUST_CHECK bool type_index_of(struct debug_file *file, struct catalog *catalog,
 			      struct type_index **out, struct error *err);
 
 /* NULL if the file neither defines nor declares it. */

@@ -1,5 +1,6 @@
 /* The answer about one type. */
 #include "base/text.h"
+#include "elf/arch.h"
 #include "inspector/dwarf/member.h"
 #include "inspector/dwarf/units.h"
 #include "inspector/types/alignment.h"
@@ -8,7 +9,6 @@
 #include "inspector/types/parameters.h"
 #include "inspector/types/queries.h"
 #include "inspector/types/spell.h"
-#include "relocator/arch.h"
 
 enum {
 	CACHE_LINE_MAX = 65536
@@ -187,7 +187,7 @@ static bool describe_meaning(struct found_type *found, struct found_type *resolv
 static bool describe_type(struct query *query, struct found_type *found, uint64_t line_size,
 			  struct error *err)
 {
-	const struct subject *subject = found->index->subject;
+	const struct debug_file *file = found->index->file;
 	Dwarf_Die root = unit_root_of(&found->die);
 	struct found_type resolved = *found;
 	cJSON *answer = query->answer;
@@ -198,7 +198,7 @@ static bool describe_type(struct query *query, struct found_type *found, uint64_
 		return false;
 
 	const struct found_type *measured = resolved.index == found->index ? found : &resolved;
-	json_add_build_id(answer, "build_id", &subject->identity.build_id);
+	json_add_build_id(answer, "build_id", &file->identity.build_id);
 	if (!describe_name(found->index, &found->die, answer, err) ||
 	    !type_size(measured->index, measured->die, &size, err) ||
 	    !type_alignment(measured->index, measured->die, &alignment, err))
@@ -206,11 +206,11 @@ static bool describe_type(struct query *query, struct found_type *found, uint64_
 	describe_number(answer, "size", size);
 	describe_number(answer, "alignment", size == SIZE_UNKNOWN ? size : alignment.bytes);
 	cJSON_AddBoolToObject(answer, "packed", alignment.packed);
-	json_add_text(answer, "endian", subject->image.big_endian ? "big" : "little");
+	json_add_text(answer, "endian", file->image.big_endian ? "big" : "little");
 	describe_source(&found->die, answer);
 	describe_unit(&found->die, answer);
 	json_add_text(answer, "language", unit_language(&root));
-	line_size = line_size ?: arch_data_abi(&subject->image).cache_line_size;
+	line_size = line_size ?: arch_data_abi(&file->image).cache_line_size;
 	json_add_uint(answer, "cache_line_size", line_size);
 	json_add_uint(answer, "cache_lines",
 		      size == SIZE_UNKNOWN ? 0 : align_up(size, line_size) / line_size);

@@ -90,7 +90,7 @@ bool query_types(struct query *query, struct error *err)
 	return true;
 }
 
-static void describe_address(const struct elf_image *image, const struct location *location,
+static void describe_address(const struct elf_image *image, const struct definition_place *location,
 			     cJSON *item)
 {
 	const struct elf_section *section =
@@ -141,7 +141,7 @@ static bool list_definitions(struct query *query, bool functions, struct error *
 
 	if (!query_type_index(query, "build_id", &index, err) ||
 	    !type_index_check_whole(index, err) ||
-	    !definitions_of(index->subject, query->catalog, &definitions, err) ||
+	    !definitions_of(index->file, query->catalog, &definitions, err) ||
 	    !query_page(query, &page, err))
 		return false;
 
@@ -159,7 +159,7 @@ static bool list_definitions(struct query *query, bool functions, struct error *
 									 err))
 			return fail_without_answer(query);
 		describe_source(die, item);
-		describe_address(&index->subject->image, &definition->location, item);
+		describe_address(&index->file->image, &definition->location, item);
 		cJSON_AddBoolToObject(item, "external",
 				      die_attribute(die, DW_AT_external, &(Dwarf_Attribute){ 0 }) !=
 					      NULL);

@@ -38,25 +38,25 @@ static struct type_name *find_name(const struct type_index *index, enum type_kin
 static bool find_in_kernel(struct query *query, struct type_index **index, struct type_name **name,
 			   struct error *err)
 {
-	const struct identity *file = &(*index)->subject->identity;
+	const struct identity *module = &(*index)->file->identity;
 	const struct type_name *declared = *name;
 	const char *split = type_index_split_file(*index);
-	struct subject *subject;
+	struct debug_file *file;
 	struct identity kernel;
 
-	if (file->kind != KIND_MODULE)
+	if (module->kind != KIND_MODULE)
 		error_set(err, ERR_NOT_FOUND, "no unit defines it%s%.400s",
 			  split ? ", unless one in a missing file such as " : "", split ?: "");
-	else if (catalog_find_kernel(query->catalog, file, &kernel, err) &&
-		 query->catalog->open(query->catalog, &kernel.build_id, ROLE_DEBUGINFO, &subject,
+	else if (catalog_find_kernel(query->catalog, module, &kernel, err) &&
+		 query->catalog->open(query->catalog, &kernel.build_id, ROLE_DEBUGINFO, &file,
 				      err) &&
-		 type_index_of(subject, query->catalog, index, err)) {
+		 type_index_of(file, query->catalog, index, err)) {
 		*name = type_index_find_alike(*index, declared->kind, declared->text);
 		if (*name && (*name)->copy_count)
 			return true;
 		error_set(err, ERR_NOT_FOUND, "its vmlinux does not define it either");
 	}
-	return fail_within(err, "%s only declares %s %.200s", file->name,
+	return fail_within(err, "%s only declares %s %.200s", module->name,
 			   type_kind_name(declared->kind), declared->text);
 }
 

@@ -5,10 +5,10 @@
 bool query_type_index(struct query *query, const char *name, struct type_index **out,
 		      struct error *err)
 {
-	struct subject *subject;
+	struct debug_file *file;
 
-	return query_open(query, name, ROLE_DEBUGINFO, &subject, err) &&
-	       type_index_of(subject, query->catalog, out, err);
+	return query_open(query, name, ROLE_DEBUGINFO, &file, err) &&
+	       type_index_of(file, query->catalog, out, err);
 }
 
 bool query_type_kind(const struct query *query, enum type_kind *kind, struct error *err)

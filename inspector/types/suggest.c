@@ -103,6 +103,6 @@ void type_set_unknown(const struct type_index *index, enum type_kind kind, const
 			buffer_printf(&hint, "%s%s %.100s", i ? ", " : "; near it: ", word,
 				      best[i].name->text);
 	}
-	error_set(err, ERR_NOT_FOUND, "%s has no %s %.200s%s", index->subject->identity.name,
+	error_set(err, ERR_NOT_FOUND, "%s has no %s %.200s%s", index->file->identity.name,
 		  type_kind_name(kind) ?: "type", text, buffer_text(&hint));
 }

@@ -121,13 +121,13 @@ bool query_dwarf_summary(struct query *query, struct error *err)
 	size_t types = 0;
 
 	if (!query_type_index(query, "build_id", &index, err) ||
-	    !definitions_of(index->subject, query->catalog, &definitions, err))
+	    !definitions_of(index->file, query->catalog, &definitions, err))
 		return false;
 	for (size_t i = 0; i < BUFFER_COUNT(&index->names, struct type_name); i++)
 		types += BUFFER_ITEMS(&index->names, struct type_name)[i].copy_count > 0;
 
-	const struct subject *supplement = subject_supplement(index->subject);
-	json_add_build_id(answer, "build_id", &index->subject->identity.build_id);
+	const struct debug_file *supplement = debug_file_supplement(index->file);
+	json_add_build_id(answer, "build_id", &index->file->identity.build_id);
 	json_add_build_id(answer, "supplement",
 			  supplement ? &supplement->identity.build_id : &(struct build_id){ 0 });
 	json_add_uint(answer, "types", types);
@@ -135,7 +135,7 @@ bool query_dwarf_summary(struct query *query, struct error *err)
 		      BUFFER_COUNT(&definitions->functions, struct definition));
 	json_add_uint(answer, "variables",
 		      BUFFER_COUNT(&definitions->variables, struct definition));
-	summarize_sections(subject_dwarf_image(index->subject),
+	summarize_sections(debug_file_dwarf_image(index->file),
 			   cJSON_AddArrayToObject(answer, "sections"));
 	return summarize_units(index, answer, err) || fail_without_answer(query);
 }

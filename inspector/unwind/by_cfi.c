@@ -1,10 +1,4 @@
-#include <elf.h>
-
 #include "inspector/unwind/expression.h"
-
-enum {
-	X86_64_RETURN_COLUMN = 16
-};
 
 enum rule_kind {
 	RULE_UNDEFINED,
@@ -52,8 +46,7 @@ static void restore_registers(struct step *step, Dwarf_Frame *row, uint64_t cfa)
 static enum step_outcome find_return_address(struct step *step, Dwarf_Frame *row, int column,
 					     uint64_t cfa, uint64_t *pc)
 {
-	const struct unwind_cpu *cpu = step->cpu;
-	int usual = cpu->machine == EM_X86_64 ? X86_64_RETURN_COLUMN : cpu->link;
+	const struct frame_abi *cpu = step->cpu;
 	struct rule rule;
 	enum step_outcome outcome = evaluate(step, row, column, cfa, &rule);
 
@@ -64,10 +57,9 @@ static enum step_outcome find_return_address(struct step *step, Dwarf_Frame *row
 		return rule.result.is_value ? STEP_DONE : step_read(step, *pc, pc);
 	}
 	/* In any other column, "undefined" may be just libdw's default. */
-	if (rule.kind == RULE_UNDEFINED && column == usual)
+	if (rule.kind == RULE_UNDEFINED && column == cpu->return_column)
 		return STEP_OUTERMOST;
-	/* ppc64's link register has two numbers, 65 and 108. */
-	return step_register(step, cpu->machine == EM_PPC64 ? cpu->link : (unsigned)column, pc);
+	return step_register(step, cpu->link_has_alias ? cpu->link : (unsigned)column, pc);
 }
 
 enum step_outcome step_by_cfi(struct step *step, Dwarf_CFI *cfi, uint64_t address)

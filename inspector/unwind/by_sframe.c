@@ -42,7 +42,7 @@ enum step_outcome step_by_sframe(struct step *step, const struct sframe_function
 	enum step_outcome outcome;
 	uint64_t cfa, pc;
 
-	if (function->header.abi->machine != step->cpu->machine)
+	if (&function->header.abi->arch->frames != step->cpu)
 		return STEP_NO_RULE;
 	if (!row->cfa.base)
 		return STEP_OUTERMOST;

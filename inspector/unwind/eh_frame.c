@@ -1,6 +1,6 @@
 #include "inspector/unwind/eh_frame.h"
 
-#include "relocator/elf_writer.h"
+#include "elf/writer.h"
 #include "relocator/engine.h"
 
 struct eh_frame {
@@ -39,35 +39,35 @@ static bool write_relocated(const struct elf_image *original, struct writer *out
 	return elf_write(&image, NULL, 0, out, err);
 }
 
-static bool eh_frame_new(struct subject *subject, struct catalog *catalog, void **out,
+static bool eh_frame_new(struct debug_file *file, struct catalog *catalog, void **out,
 			 struct error *err)
 {
 	AUTO(eh_frame_free) struct eh_frame *eh_frame = calloc(1, sizeof *eh_frame);
-	struct bytes file = BYTES(subject->image.data, subject->image.size);
+	struct bytes bytes = BYTES(file->image.data, file->image.size);
 
 	if (!eh_frame)
 		return fail_no_memory(err);
-	eh_frame->relocated = spool_in(&subject->workspace->scratch);
-	if (subject->image.type == ET_REL) {
-		if (!write_relocated(&subject->image, &eh_frame->relocated.writer, err) ||
+	eh_frame->relocated = spool_in(&file->workspace->scratch);
+	if (file->image.type == ET_REL) {
+		if (!write_relocated(&file->image, &eh_frame->relocated.writer, err) ||
 		    !spool_seal(&eh_frame->relocated, err))
-			return fail_within(err, "%s", subject->identity.name);
-		file = spool_bytes(&eh_frame->relocated);
+			return fail_within(err, "%s", file->identity.name);
+		bytes = spool_bytes(&eh_frame->relocated);
 	}
 	/* libelf writes to the bytes only to inflate a section, which nothing here asks of it. */
 	elf_version(EV_CURRENT);
-	eh_frame->elf = elf_memory((char *)file.data, file.size);
+	eh_frame->elf = elf_memory((char *)bytes.data, bytes.size);
 	eh_frame->cfi = eh_frame->elf ? dwarf_getcfi_elf(eh_frame->elf) : NULL;
 	*out = TAKE(eh_frame);
 	return true;
 }
 
-bool eh_frame_of(struct subject *subject, Dwarf_CFI **cfi, struct error *err)
+bool eh_frame_of(struct debug_file *file, Dwarf_CFI **cfi, struct error *err)
 {
 	static const struct attachment_type type = { eh_frame_new, eh_frame_free };
 	struct eh_frame *eh_frame;
 
-	if (!subject_attachment(subject, &type, NULL, (void **)&eh_frame, err))
+	if (!debug_file_attachment(file, &type, NULL, (void **)&eh_frame, err))
 		return false;
 	*cfi = eh_frame->cfi;
 	return true;

@@ -1,12 +1,10 @@
 #include "inspector/unwind/expression.h"
 
 #include <dwarf.h>
-#include <elf.h>
 
 enum {
 	DEPTH_MAX = 32,
 	OPERATIONS_MAX = 256,
-	X86_64_RIP = 16,
 };
 
 /* Failure is sticky. */
@@ -52,7 +50,7 @@ static void push_register(struct machine *m, uint64_t number, uint64_t offset)
 	uint64_t value = m->step->frame->pc;
 
 	/* The rule for a PLT entry depends on the pc. */
-	if (m->step->cpu->machine != EM_X86_64 || number != X86_64_RIP)
+	if (m->step->cpu->link != NO_REGISTER || number != m->step->cpu->return_column)
 		note(m, step_register(m->step, number, &value));
 	push(m, value + offset);
 }

@@ -9,10 +9,21 @@
 #include "inspector/unwind/sample.h"
 #include "inspector/unwind/tables.h"
 
+static const struct {
+	const char *name;
+	enum step_outcome (*step)(struct step *step);
+} fallbacks[] = {
+	[CHAIN_X86_64] = { "frame_pointer", step_x86_64_frame_pointer },
+	[CHAIN_AARCH64] = { "frame_pointer", step_aarch64_frame_pointer },
+	[CHAIN_RISCV] = { "frame_pointer", step_riscv_frame_pointer },
+	[CHAIN_PPC64] = { "back_chain", step_ppc64_back_chain },
+	[CHAIN_S390X] = { "back_chain", step_s390x_back_chain },
+};
+
 struct walk {
 	struct address_space space;
 	struct unwind_tables *tables; /* one for each module */
-	const struct unwind_cpu *cpu;
+	const struct frame_abi *cpu;
 	struct stack stack;
 	struct buffer stack_bytes;
 	cJSON *answer;
@@ -28,7 +39,7 @@ enum method {
 /* Where a frame is, and what is known there. */
 struct site {
 	const struct unwind_tables *tables;
-	uint64_t address; /* the subject's, within the call if the frame is in one */
+	uint64_t address; /* the file's, within the call if the frame is in one */
 	struct function_code function;
 };
 
@@ -52,7 +63,7 @@ static enum address_use use_of(const struct registers *frame)
 
 static bool is_placed(void *space, uint64_t address)
 {
-	struct location found;
+	struct module_address found;
 	struct error ignored;
 
 	return address_space_locate(space, address, ADDRESS_PC, &found, &ignored);
@@ -62,12 +73,12 @@ static bool find_site(struct walk *walk, const struct registers *frame, struct s
 		      struct error *err)
 {
 	static const struct unwind_tables none;
-	struct location found;
+	struct module_address found;
 	struct error ignored;
 
 	*site = (struct site){ &none };
 	if (!address_space_locate(&walk->space, frame->pc, use_of(frame), &found, &ignored) ||
-	    found.module->resolver.subject->image.machine != walk->cpu->machine)
+	    &arch_find(found.module->resolver.file->image.machine)->frames != walk->cpu)
 		return true;
 
 	struct unwind_tables *tables = &walk->tables[found.module - walk->space.modules];
@@ -111,8 +122,8 @@ static void try_method(struct walk *walk, const struct registers *frame, const s
 		attempt->outcome = step_by_cfi(step, site->tables->debug_frame, site->address);
 		break;
 	case BY_FALLBACK:
-		attempt->method = walk->cpu->fallback_name;
-		attempt->outcome = walk->cpu->fallback(step);
+		attempt->method = fallbacks[walk->cpu->chain].name;
+		attempt->outcome = fallbacks[walk->cpu->chain].step(step);
 		break;
 	}
 }
@@ -241,25 +252,26 @@ static bool walk_stack(struct walk *walk, struct registers *frame, uint64_t limi
 static bool choose_cpu(struct walk *walk, uint64_t pc, struct error *err)
 {
 	const struct address_space *space = &walk->space;
-	const struct subject *subject = NULL;
-	struct location found;
+	const struct debug_file *file = NULL;
+	struct module_address found;
 
 	if (!space->module_count)
 		return fail(err, ERR_BAD_REQUEST,
 			    "modules: at least one is needed, to tell the CPU");
 	if (address_space_locate(space, pc, ADDRESS_PC, &found, err))
-		subject = found.module->resolver.subject;
-	for (size_t i = 0; i < space->module_count && !subject; i++)
-		subject = space->modules[i].resolver.subject;
-	if (!subject) {
+		file = found.module->resolver.file;
+	for (size_t i = 0; i < space->module_count && !file; i++)
+		file = space->modules[i].resolver.file;
+	if (!file) {
 		*err = space->modules[0].missing;
 		return fail_within(err, "none of the modules is known");
 	}
-	walk->cpu = unwind_cpu_find(subject->image.machine, subject->image.is64);
-	walk->stack.word_size = elf_word_size(&subject->image);
-	walk->stack.big_endian = subject->image.big_endian;
-	return walk->cpu || fail(err, ERR_UNSUPPORTED, "stacks of %u-bit %s cannot be unwound",
-				 subject->identity.bits, subject->identity.arch.text);
+	walk->cpu = &arch_find(file->image.machine)->frames;
+	walk->stack.word_size = elf_word_size(&file->image);
+	walk->stack.big_endian = file->image.big_endian;
+	return (walk->cpu->chain && (file->image.is64 || walk->cpu->has_32_bit_form)) ||
+	       fail(err, ERR_UNSUPPORTED, "stacks of %u-bit %s cannot be unwound",
+		    file->identity.bits, file->identity.arch.text);
 }
 
 bool query_unwind(struct query *query, struct error *err)

@@ -13,7 +13,7 @@ bool sample_read_pc(const cJSON *request, uint64_t *pc, struct error *err)
 	       fail_within(err, "registers.pc");
 }
 
-static bool read_register(const cJSON *member, const struct unwind_cpu *cpu,
+static bool read_register(const cJSON *member, const struct frame_abi *cpu,
 			  struct registers *registers, struct error *err)
 {
 	const char *name = member->string;
@@ -37,7 +37,7 @@ static bool read_register(const cJSON *member, const struct unwind_cpu *cpu,
 	return true;
 }
 
-bool sample_read_registers(const cJSON *request, const struct unwind_cpu *cpu,
+bool sample_read_registers(const cJSON *request, const struct frame_abi *cpu,
 			   struct registers *registers, struct error *err)
 {
 	const cJSON *member;

@@ -6,7 +6,7 @@
 
 MUST_CHECK bool sample_read_pc(const cJSON *request, uint64_t *pc, struct error *err);
 
-MUST_CHECK bool sample_read_registers(const cJSON *request, const struct unwind_cpu *cpu,
+MUST_CHECK bool sample_read_registers(const cJSON *request, const struct frame_abi *cpu,
 				      struct registers *registers, struct error *err);
 
 /* Sets the address and the bytes of `stack`, which are kept in `storage`. */

@@ -6,9 +6,7 @@
 #include "inspector/sframe/decode.h"
 
 enum {
-	/* DWARF numbers below this cover the general and link registers of every CPU here. */
-	UNWIND_REGISTERS = 128,
-	NO_REGISTER = UNWIND_REGISTERS,
+	UNWIND_REGISTERS = NO_REGISTER
 };
 
 struct registers {
@@ -60,7 +58,7 @@ enum step_outcome {
 };
 
 struct step {
-	const struct unwind_cpu *cpu;
+	const struct frame_abi *cpu;
 	const struct stack *stack;
 	const struct registers *frame;
 	struct function_code function;
@@ -73,21 +71,6 @@ struct step {
 	bool uncertain;
 	uint64_t culprit;
 };
-
-struct unwind_cpu {
-	uint16_t machine;
-	bool has_32_bit_form;
-	bool saves_below_sp;  /* prologues store registers before they move SP */
-	uint8_t sp, fp, link; /* DWARF numbers; `link` may be NO_REGISTER */
-	uint8_t cfa_bias;     /* how far the CFA lies above the caller's SP */
-	/* Takes the authentication code out of a return address; NULL if there never is one. */
-	uint64_t (*strip)(const struct step *step, uint64_t address);
-	const char *fallback_name;
-	enum step_outcome (*fallback)(struct step *step);
-};
-
-/* NULL if we cannot unwind this CPU's stacks. */
-const struct unwind_cpu *unwind_cpu_find(uint16_t machine, bool is64);
 
 /* These two give STEP_DONE, or name the culprit. */
 enum step_outcome step_register(struct step *step, uint64_t number, uint64_t *value);
@@ -112,7 +95,7 @@ enum step_outcome step_by_sframe(struct step *step, const struct sframe_function
 /* `address` is the file's own, and within the call if the frame is in one. */
 enum step_outcome step_by_cfi(struct step *step, Dwarf_CFI *cfi, uint64_t address);
 
-/* The fallbacks. */
+/* The fallbacks, one for each enum frame_chain. */
 enum step_outcome step_x86_64_frame_pointer(struct step *step);
 enum step_outcome step_aarch64_frame_pointer(struct step *step);
 enum step_outcome step_riscv_frame_pointer(struct step *step);

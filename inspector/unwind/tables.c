@@ -1,23 +1,23 @@
 #include "inspector/unwind/tables.h"
 
-#include "inspector/twins.h"
+#include "inspector/debug_pair.h"
 #include "inspector/unwind/eh_frame.h"
 
 /* Unlike the other tables, this one is usually in the debuginfo, which is open for its lines. */
-static bool load_debug_frame(struct unwind_tables *tables, const struct twin_subjects *twins,
+static bool load_debug_frame(struct unwind_tables *tables, const struct debug_pair *pair,
 			     struct catalog *catalog, struct error *err)
 {
-	struct subject *candidates[] = { twins->debuginfo, twins->executable };
+	struct debug_file *candidates[] = { pair->debuginfo, pair->executable };
 	Dwarf *dwarf;
 
 	for (size_t i = 0; i < COUNT_OF(candidates) && !tables->debug_frame; i++) {
-		struct subject *subject = candidates[i];
+		struct debug_file *file = candidates[i];
 
-		if (!subject || !(elf_find_section(&subject->image, ".debug_frame") ||
-				  elf_find_section(&subject->image, ".zdebug_frame")))
+		if (!file || !(elf_find_section(&file->image, ".debug_frame") ||
+			       elf_find_section(&file->image, ".zdebug_frame")))
 			continue;
 		/* The frames' own results say why DWARF is of no use. */
-		if (subject_dwarf(subject, catalog, &dwarf, err))
+		if (debug_file_dwarf(file, catalog, &dwarf, err))
 			tables->debug_frame = dwarf_getcfi(dwarf);
 		else if (error_is_transient(err))
 			return false;
@@ -27,21 +27,21 @@ static bool load_debug_frame(struct unwind_tables *tables, const struct twin_sub
 
 bool unwind_tables_load(struct unwind_tables *tables, struct resolver *resolver, struct error *err)
 {
-	struct subject *holder;
-	struct twin_subjects twins;
+	struct debug_file *holder;
+	struct debug_pair pair;
 
 	if (tables->loaded)
 		return true;
 	if (!resolver_prepare(resolver, err) ||
-	    !twins_open(resolver->catalog, &resolver->subject->identity.build_id, &twins, err) ||
-	    ((holder = twins_holder(&twins, SFRAME_SECTION)) &&
+	    !debug_pair_open(resolver->catalog, &resolver->file->identity.build_id, &pair, err) ||
+	    ((holder = debug_pair_holder(&pair, SFRAME_SECTION)) &&
 	     !sframe_of(holder, &tables->sframe, err)) ||
-	    ((holder = twins_holder(&twins, ".eh_frame")) &&
+	    ((holder = debug_pair_holder(&pair, ".eh_frame")) &&
 	     !eh_frame_of(holder, &tables->eh_frame, err)) ||
-	    !load_debug_frame(tables, &twins, resolver->catalog, err))
+	    !load_debug_frame(tables, &pair, resolver->catalog, err))
 		return false;
 	tables->symbols = resolver->symbols;
-	tables->code = twins.executable ? &twins.executable->image : NULL;
+	tables->code = pair.executable ? &pair.executable->image : NULL;
 	tables->loaded = true;
 	return true;
 }

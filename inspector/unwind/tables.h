@@ -18,6 +18,6 @@ struct unwind_tables {
 MUST_CHECK bool unwind_tables_load(struct unwind_tables *tables, struct resolver *resolver,
 				   struct error *err);
 
-/* The function that holds the subject's `address`, moved by `bias`. */
+/* The function that holds the file's `address`, moved by `bias`. */
 struct function_code unwind_tables_function(const struct unwind_tables *tables, uint64_t address,
 					    uint64_t bias);

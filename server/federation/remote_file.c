@@ -3,7 +3,7 @@
 #include "base/cpu.h"
 #include "base/text.h"
 #include "indexer/digest.h"
-#include "indexer/findings.h"
+#include "indexer/scan_records.h"
 #include "server/workers/file_jobs.h"
 #include "server/workers/pool.h"
 
@@ -25,7 +25,7 @@ struct remote_name remote_name_of(const struct origin *origin)
 
 struct store_key remote_key_of(const struct remote_name *name)
 {
-	const uint64_t recipe[] = { RECORD_FORMAT, RELOCATOR_VERSION, sizeof(struct finding),
+	const uint64_t recipe[] = { RECORD_FORMAT, RELOCATOR_VERSION, sizeof(struct scan_record),
 				    name->kind };
 	struct bytes id = BYTES(name->id.data, name->id.size);
 	struct store_key key = { .content = content_of_bytes(id) };
@@ -35,15 +35,15 @@ struct store_key remote_key_of(const struct remote_name *name)
 	return store_key_derive(key, BYTES(name->source.text, strlen(name->source.text)));
 }
 
-static uint64_t realm_of(const struct remote_name *name)
+static uint64_t namespace_of(const struct remote_name *name)
 {
 	struct store_key key = remote_key_of(name);
 
-	return store_realm_of(BYTES_OF(key.variant), 0);
+	return key_namespace_of(BYTES_OF(key.variant), 0);
 }
 
 /* A record's `detail` is the archive that upstream named, if any. */
-static void fill_origin(const struct remote_name *name, const struct finding *record,
+static void fill_origin(const struct remote_name *name, const struct scan_record *record,
 			struct origin *origin)
 {
 	*origin = (struct origin){
@@ -51,7 +51,7 @@ static void fill_origin(const struct remote_name *name, const struct finding *re
 		.loose = !*record->detail,
 		.member = record->member,
 	};
-	if (record->type == FINDING_ELF)
+	if (record->type == RECORD_ELF)
 		origin->elf = record->elf;
 	origin->elf.identity.build_id = name->id;
 	text_copy(origin->name.text, sizeof origin->name.text, record->name, SIZE_MAX);
@@ -65,14 +65,14 @@ bool remote_file_recall(struct server *server, const struct remote_name *name,
 	SCOPED(stored_fini) struct stored entry = STORED_NONE;
 	struct store_key key = remote_key_of(name);
 	uint8_t bytes[RECORD_SIZE_MAX];
-	struct finding record;
+	struct scan_record record;
 
 	if (store_open(server->store, &key, ENCODING_PLAIN, true, &entry, NULL, err) &&
 	    entry.body_size <= sizeof bytes &&
 	    region_read(stored_body(&entry), 0, bytes, entry.body_size, err)) {
 		struct cursor c = cursor_over("record", BYTES(bytes, entry.body_size), false);
 
-		if (finding_read(&c, &record)) {
+		if (scan_record_read(&c, &record)) {
 			fill_origin(name, &record, origin);
 			return true;
 		}
@@ -81,14 +81,14 @@ bool remote_file_recall(struct server *server, const struct remote_name *name,
 }
 
 static bool write_record(struct server *server, const struct remote_name *name,
-			 const struct finding *record, struct error *err)
+			 const struct scan_record *record, struct error *err)
 {
 	SCOPED(stored_fini) struct stored entry = STORED_NONE;
 	AUTO_BUFFER struct buffer bytes = { 0 };
 	struct buffer_writer out = buffer_writer_to(&bytes);
 	struct store_key key = remote_key_of(name);
 
-	if (!finding_write(record, &out.writer, err) ||
+	if (!scan_record_write(record, &out.writer, err) ||
 	    !stored_from_bytes(&entry, buffer_bytes(&bytes), &key, &server->workspace.scratch, err))
 		return false;
 	/* An earlier record may be of other bytes. */
@@ -101,14 +101,14 @@ static bool write_record(struct server *server, const struct remote_name *name,
 struct inspection {
 	struct server *server;
 	const struct transfer *download;
-	struct buffer findings;
+	struct buffer records;
 	struct store_key key;
 	struct stored entry;
 };
 
 static void inspection_fini(struct inspection *inspection)
 {
-	buffer_fini(&inspection->findings);
+	buffer_fini(&inspection->records);
 	stored_fini(&inspection->entry);
 }
 
@@ -134,25 +134,25 @@ static bool run_job(struct inspection *inspection, struct job job, struct error 
 }
 
 static bool check_elf(struct inspection *inspection, const struct remote_name *name,
-		      const char *path, struct finding *found, struct error *err)
+		      const char *path, struct scan_record *found, struct error *err)
 {
 	const struct transfer *download = inspection->download;
 	struct scan_job head = { .size = download->size,
 				 .mtime = download->mtime,
-				 .realm = realm_of(name),
+				 .key_namespace = namespace_of(name),
 				 .loose = true,
 				 .threads = cpu_count() };
 	struct job job = { .handler = run_scan_job,
 			   .head = BYTES_OF(head),
 			   .body = BYTES(path, strlen(path)),
-			   .result = &inspection->findings };
+			   .result = &inspection->records };
 
 	if (!run_job(inspection, job, err))
 		return false;
 
-	struct cursor c = cursor_over("findings", buffer_bytes(&inspection->findings), false);
-	while (finding_read(&c, found))
-		if (found->type == FINDING_ELF)
+	struct cursor c = cursor_over("records", buffer_bytes(&inspection->records), false);
+	while (scan_record_read(&c, found))
+		if (found->type == RECORD_ELF)
 			return build_id_equal(&found->elf.identity.build_id, &name->id) ||
 			       fail(err, ERR_BAD_INPUT, "it has build id %s",
 				    build_id_format(&found->elf.identity.build_id).text);
@@ -160,14 +160,14 @@ static bool check_elf(struct inspection *inspection, const struct remote_name *n
 }
 
 /* A source has nothing to be checked against. */
-static bool describe_source(const struct transfer *download, struct finding *found,
+static bool describe_source(const struct transfer *download, struct scan_record *found,
 			    struct error *err)
 {
 	struct region_reader in =
 		region_reader_over((struct region){ download->fd, 0, download->size });
 
-	*found = (struct finding){
-		.type = FINDING_FILE,
+	*found = (struct scan_record){
+		.type = RECORD_FILE,
 		.member = { .number = 1, .packed_size = download->size, .mtime = download->mtime },
 	};
 	return content_of_stream(&in.reader, &found->member.content, err);
@@ -211,14 +211,14 @@ bool remote_file_adopt(struct server *server, const struct remote_name *name,
 	struct path file = name->kind == REMOTE_SOURCE
 				   ? name->source
 				   : transfer_header(download, "X-DEBUGINFOD-FILE");
-	struct finding record;
+	struct scan_record record;
 
 	if (!*file.text)
 		text_copy(file.text, sizeof file.text, build_id_format(&name->id).text, SIZE_MAX);
 	if (name->kind == REMOTE_SOURCE ? !describe_source(download, &record, err)
 					: !check_elf(&inspection, name, file.text, &record, err))
 		return false;
-	record.member.realm = realm_of(name);
+	record.member.key_namespace = namespace_of(name);
 	record.name = file.text;
 	record.detail = archive.text;
 	fill_origin(name, &record, origin);

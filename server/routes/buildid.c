@@ -41,8 +41,7 @@ static void choose_view(const struct request *request, struct download *download
 		field_elfutils_version(request_header(request, MHD_HTTP_HEADER_USER_AGENT));
 
 	download->variant.view = request->has_view ? request->view : VIEW_PORTABLE;
-	if (request->has_view || !arch || !arch->portable_since_elfutils ||
-	    !elf->identity.relocatable)
+	if (request->has_view || !arch->portable_since_elfutils || !elf->identity.relocatable)
 		return;
 	download->depends_on_user_agent = true;
 	if (client && client < arch->portable_since_elfutils && !elf->relocations.unsupported)

@@ -1,10 +1,10 @@
 /* Finding things: the kernels and files served, and what could not be. */
 #include "base/text.h"
+#include "elf/module_file.h"
+#include "indexer/index/file_list.h"
 #include "indexer/index/files.h"
-#include "indexer/index/listing.h"
 #include "indexer/index/problems.h"
 #include "inspector/sections.h"
-#include "relocator/module_file.h"
 #include "server/http/reply.h"
 #include "server/locate.h"
 #include "server/queries.h"
@@ -33,7 +33,7 @@ static bool get_kernels(struct request *request, struct error *err)
 	return reply_json(request, MHD_HTTP_OK, list, err);
 }
 
-static void describe_origin(const struct twins *file, enum role role, cJSON *summary)
+static void describe_origin(const struct file_pair *file, enum role role, cJSON *summary)
 {
 	const struct origin *origin = &file->origins[role];
 
@@ -54,9 +54,9 @@ static void describe_origin(const struct twins *file, enum role role, cJSON *sum
 				      origin->elf.identity.code_grade == CODE_SIGNED);
 }
 
-static void summarize(const struct twins *file, cJSON *summary)
+static void summarize(const struct file_pair *file, cJSON *summary)
 {
-	struct elf_facts facts = twins_facts(file);
+	struct elf_facts facts = file_pair_facts(file);
 
 	identity_to_json(&facts.identity, &facts.relocations, summary);
 	describe_origin(file, ROLE_DEBUGINFO, summary);
@@ -82,20 +82,20 @@ static bool get_summary(struct request *request, struct error *err)
 {
 	AUTO_JSON cJSON *summary = cJSON_CreateObject();
 	struct build_id id;
-	struct twins file;
+	struct file_pair file;
 
 	if (!build_id_parse(request_capture(request, "build_id"), &id, err) ||
-	    !locate_twins(request->server, &id, &file, err))
+	    !locate_pair(request->server, &id, &file, err))
 		return false;
 
-	struct elf_facts facts = twins_facts(&file);
+	struct elf_facts facts = file_pair_facts(&file);
 	summarize(&file, summary);
 	return add_kernel_of(request->server->index, &facts.identity, summary, err) &&
 	       reply_json(request, MHD_HTTP_OK, summary, err);
 }
 
 /* A cursor is a place in hexadecimal: its rank, the size of its build id, that, and its name. */
-static void write_cursor(const struct listing_place *place, struct buffer *out)
+static void write_cursor(const struct file_list_place *place, struct buffer *out)
 {
 	buffer_printf(out, "%02x%02x%s", place->rank, place->build_id.size,
 		      build_id_format(&place->build_id).text);
@@ -103,7 +103,7 @@ static void write_cursor(const struct listing_place *place, struct buffer *out)
 		buffer_printf(out, "%02x", (uint8_t)*c);
 }
 
-static bool read_cursor(const char *text, struct listing_place *place, struct error *err)
+static bool read_cursor(const char *text, struct file_list_place *place, struct error *err)
 {
 	uint8_t bytes[sizeof *place] = { 0 };
 	size_t size = 0;
@@ -123,7 +123,8 @@ static bool read_cursor(const char *text, struct listing_place *place, struct er
 	return true;
 }
 
-static bool add_file(void *context, const struct listing_place *place, const struct twins *file)
+static bool add_file(void *context, const struct file_list_place *place,
+		     const struct file_pair *file)
 {
 	struct page *page = context;
 	cJSON *item = page_add(page, 0);
@@ -163,18 +164,18 @@ static bool get_files(struct request *request, struct error *err)
 {
 	const char *cursor = request_argument(request, "cursor");
 	AUTO_JSON cJSON *list = cJSON_CreateObject();
-	struct file_listing listing = { 0 };
-	struct listing_place from = { 0 };
+	struct file_list_filter filter = { 0 };
+	struct file_list_place from = { 0 };
 	struct page page;
 
-	read_name(request, "name", listing.name, sizeof listing.name);
-	read_name(request, "q", listing.part, sizeof listing.part);
+	read_name(request, "name", filter.name, sizeof filter.name);
+	read_name(request, "q", filter.part, sizeof filter.part);
 	return page_init(&page, request_argument(request, "limit"), NULL, list, err) &&
 	       (!cursor || read_cursor(cursor, &from, err)) &&
 	       request_kinds(request, file_kind_bit, "module, kernel, executable, library, object",
-			     &listing.kinds, err) &&
-	       scope_read_one_build(request, &listing.scope, err) &&
-	       index_list_files(request->server->index, &listing, &from, add_file, &page, err) &&
+			     &filter.kinds, err) &&
+	       scope_read_one_build(request, &filter.scope, err) &&
+	       index_list_files(request->server->index, &filter, &from, add_file, &page, err) &&
 	       reply_json(request, MHD_HTTP_OK, list, err);
 }
 

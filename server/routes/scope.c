@@ -7,13 +7,13 @@ static bool narrow_to_build(struct server *server, const char *id, struct kernel
 			    struct error *err)
 {
 	struct kernel named = { 0 };
-	struct twins twins;
+	struct file_pair pair;
 
 	if (!build_id_parse(id, &named.build_id, err) ||
-	    !locate_twins(server, &named.build_id, &twins, err))
+	    !locate_pair(server, &named.build_id, &pair, err))
 		return false;
 
-	struct identity found = twins_facts(&twins).identity;
+	struct identity found = file_pair_facts(&pair).identity;
 	if (found.kind != KIND_KERNEL)
 		return fail(err, ERR_BAD_REQUEST, "%s is the %s %s, not a vmlinux", id,
 			    file_kind_name(found.kind), found.name);
@@ -49,18 +49,18 @@ bool scope_read(struct request *request, struct kernel *scope, struct error *err
 bool kernel_describe(struct index *index, const struct kernel *kernel, cJSON *item,
 		     struct error *err)
 {
-	struct twins twins;
+	struct file_pair pair;
 	uint64_t modules;
 
 	if (!index_count_modules(index, kernel, &modules, err) ||
-	    !index_find_twins(index, &kernel->build_id, &twins, err))
+	    !index_find_pair(index, &kernel->build_id, &pair, err))
 		return false;
 
-	enum role role = twins.has[ROLE_DEBUGINFO] ? ROLE_DEBUGINFO : ROLE_EXECUTABLE;
+	enum role role = pair.has[ROLE_DEBUGINFO] ? ROLE_DEBUGINFO : ROLE_EXECUTABLE;
 	json_add_text(item, "release", kernel->release);
 	json_add_text(item, "arch", kernel->arch.text);
 	json_add_build_id(item, "build_id", &kernel->build_id);
-	json_add_text(item, "path", twins.has[role] ? twins.origins[role].path.text : NULL);
+	json_add_text(item, "path", pair.has[role] ? pair.origins[role].path.text : NULL);
 	json_add_uint(item, "modules", modules);
 	return true;
 }

@@ -1,5 +1,5 @@
 /* Source files, and whether one is served. Every view has the same sources. */
-#include "inspector/source_path.h"
+#include "base/source_path.h"
 #include "server/federation/federation.h"
 #include "server/http/download.h"
 #include "server/http/reply.h"

@@ -3,9 +3,9 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "indexer/digest.h"
-#include "indexer/findings.h"
 #include "indexer/index/problems.h"
 #include "indexer/index/record.h"
+#include "indexer/scan_records.h"
 #include "server/disk.h"
 #include "server/package_file.h"
 #include "server/scan/scan_metrics.h"
@@ -19,12 +19,12 @@
 struct collector {
 	struct server *server;
 	struct intake *intake;
-	struct spool findings;
+	struct spool records;
 };
 
 static void collector_fini(struct collector *collector)
 {
-	spool_fini(&collector->findings);
+	spool_fini(&collector->records);
 }
 
 struct package intake_describe(const struct server *server, const char *path, struct stamp stamp)
@@ -90,19 +90,19 @@ static bool on_worker_message(void *context, struct channel *channel, struct mes
 		return false;
 	if (collector->intake->progress && share >= 0 && share <= 1)
 		collector->intake->progress(collector->intake, share);
-	return writer_write(&collector->findings.writer, buffer_bytes(&message->body), err);
+	return writer_write(&collector->records.writer, buffer_bytes(&message->body), err);
 }
 
 static void forget_findings(void *context)
 {
-	spool_reset(&((struct collector *)context)->findings);
+	spool_reset(&((struct collector *)context)->records);
 }
 
 static bool collect(struct collector *collector, struct error *err)
 {
 	const struct intake *intake = collector->intake;
 	const struct package *package = &intake->package;
-	AUTO_BUFFER struct buffer last_findings = { 0 };
+	AUTO_BUFFER struct buffer last_records = { 0 };
 	struct region contents;
 
 	if (!package_file_open(collector->server, intake->lane, package->path, package->stamp,
@@ -113,7 +113,8 @@ static bool collect(struct collector *collector, struct error *err)
 	struct scan_job head = {
 		.size = contents.size,
 		.mtime = package->stamp.mtime_ns / 1000000000,
-		.realm = package->uploaded ? upload_realm(package->path, package->stamp) : 0,
+		.key_namespace =
+			package->uploaded ? upload_namespace(package->path, package->stamp) : 0,
 		.loose = package->loose,
 		.threads = intake->threads,
 	};
@@ -125,26 +126,26 @@ static bool collect(struct collector *collector, struct error *err)
 		.on_message = on_worker_message,
 		.on_retry = forget_findings,
 		.context = collector,
-		.result = &last_findings,
+		.result = &last_records,
 	};
 	return pool_run(collector->server->pools[intake->lane], &job, err) &&
-	       writer_write(&collector->findings.writer, buffer_bytes(&last_findings), err);
+	       writer_write(&collector->records.writer, buffer_bytes(&last_records), err);
 }
 
 /* Comes before recording, as the index is what remembers which problems have been logged. */
-static void report_findings(struct server *server, struct intake *intake, struct bytes findings)
+static void report_findings(struct server *server, struct intake *intake, struct bytes records)
 {
 	const char *path = intake->package.path;
-	struct cursor c = cursor_over("findings", findings, false);
-	struct finding found;
+	struct cursor c = cursor_over("records", records, false);
+	struct scan_record found;
 
 	scan_metrics_count_file(server, &intake->package);
-	while (finding_read(&c, &found)) {
-		if (found.type == FINDING_ELF) {
+	while (scan_record_read(&c, &found)) {
+		if (found.type == RECORD_ELF) {
 			intake->elf_count++;
 			scan_metrics_count_elf(server, &intake->package, &found.elf);
 		}
-		if (found.type != FINDING_PROBLEM)
+		if (found.type != RECORD_PROBLEM)
 			continue;
 		intake->problem_count++;
 		if (!index_has_problem(server->index, path, found.name, found.detail)) {
@@ -191,15 +192,15 @@ bool intake_run(struct server *server, struct intake *intake, struct error *err)
 		if (error_is_transient(&cause))
 			package.recipe = RECIPE_RETRY;
 		forget_findings(&collector);
-		if (!finding_write(
-			    &(struct finding){ .type = FINDING_PROBLEM, .detail = cause.message },
-			    &collector.findings.writer, err))
+		if (!scan_record_write(&(struct scan_record){ .type = RECORD_PROBLEM,
+							      .detail = cause.message },
+				       &collector.records.writer, err))
 			return false;
 	}
-	if (!spool_seal(&collector.findings, err))
+	if (!spool_seal(&collector.records, err))
 		return false;
-	report_findings(server, intake, spool_bytes(&collector.findings));
-	return index_record(server->index, &package, spool_bytes(&collector.findings), err);
+	report_findings(server, intake, spool_bytes(&collector.records));
+	return index_record(server->index, &package, spool_bytes(&collector.records), err);
 }
 
 bool intake_run_once(struct server *server, struct intake *intake, struct error *err)

@@ -1,7 +1,7 @@
 #include "server/scan/listed.h"
 
 #include "base/log.h"
-#include "indexer/package/listing.h"
+#include "indexer/package/declared_ids.h"
 #include "server/package_file.h"
 #include "server/scan/intake.h"
 #include "server/scan/scanner.h"
@@ -13,7 +13,7 @@ static bool run_listing_job(struct worker *worker, struct message *job, struct e
 	uint64_t size;
 
 	return message_head(job, &size, sizeof size, err) &&
-	       package_list_build_ids((struct region){ job->fd, 0, size }, &worker->result, err);
+	       package_declared_ids((struct region){ job->fd, 0, size }, &worker->result, err);
 }
 
 static bool announce(struct server *server, const char *path, struct stamp stamp, struct error *err)

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "indexer/index/announced.h"
+#include "indexer/index/declared_ids.h"
 #include "server/server.h"
 
 /* Has a worker read the package's list, and records it. A package without one is left alone. */

@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "indexer/digest.h"
-#include "indexer/index/twins.h"
+#include "indexer/index/file_pair.h"
 
 static uint64_t file_key(const struct build_id *id, uint64_t digest)
 {
@@ -41,7 +41,7 @@ bool draft_init(struct draft *draft, struct server *server, const struct shelf *
 	if (!shelf_list_files(server, &shelf->kernel, &planned, &draft->plan, err))
 		return false;
 
-	const struct debug_file *files = BUFFER_ITEMS(&planned, struct debug_file);
+	const struct dwarf_file *files = BUFFER_ITEMS(&planned, struct dwarf_file);
 	size_t count = draft->plan.file_count;
 	AUTO_FREE bool *kept = calloc((size_t)last->counts.file_count + 1, sizeof *kept);
 	AUTO_FREE bool *done = calloc(count + 1, sizeof *done);
@@ -68,21 +68,21 @@ void draft_fini(struct draft *draft)
 static bool add_names(struct draft *draft, struct indexed_file *file, struct error *err)
 {
 	AUTO_BUFFER struct buffer records = { 0 };
-	struct twins twins;
+	struct file_pair pair;
 
-	if (!index_find_twins(draft->reader.server->index, &file->build_id, &twins, err))
+	if (!index_find_pair(draft->reader.server->index, &file->build_id, &pair, err))
 		return false;
-	if (!twins.has[ROLE_DEBUGINFO])
+	if (!pair.has[ROLE_DEBUGINFO])
 		return fail(err, ERR_NOT_FOUND, "its package has changed or gone");
 
-	struct identity identity = twins_facts(&twins).identity;
+	struct identity identity = file_pair_facts(&pair).identity;
 	file->arch = identity.arch;
 	memcpy(file->name, identity.name, sizeof file->name);
-	return name_reader_read(&draft->reader, &twins.origins[ROLE_DEBUGINFO], &records, err) &&
+	return name_reader_read(&draft->reader, &pair.origins[ROLE_DEBUGINFO], &records, err) &&
 	       name_builder_add(&draft->builder, file, buffer_bytes(&records), err);
 }
 
-bool draft_add(struct draft *draft, const struct debug_file *file, struct error *err)
+bool draft_add(struct draft *draft, const struct dwarf_file *file, struct error *err)
 {
 	struct indexed_file added = { .digest = file->digest, .build_id = file->build_id };
 

@@ -7,7 +7,7 @@
 
 struct draft {
 	struct shelf_plan plan;
-	struct buffer to_read; /* of struct debug_file */
+	struct buffer to_read; /* of struct dwarf_file */
 	struct name_builder builder;
 	struct name_reader reader;
 };
@@ -18,6 +18,6 @@ MUST_CHECK bool draft_init(struct draft *draft, struct server *server, const str
 void draft_fini(struct draft *draft);
 
 /* A file that cannot be read is added as skipped. This fails only if trying later may help. */
-MUST_CHECK bool draft_add(struct draft *draft, const struct debug_file *file, struct error *err);
+MUST_CHECK bool draft_add(struct draft *draft, const struct dwarf_file *file, struct error *err);
 
 MUST_CHECK bool draft_finish(const struct draft *draft, struct edition *edition, struct error *err);

@@ -43,15 +43,15 @@ static bool run_names_job(struct worker *worker, struct message *job, struct err
 {
 	struct remote_catalog remote = remote_catalog_of(worker);
 	SCOPED(stored_fini) struct stored entry = STORED_NONE;
-	AUTO(subject_release) struct subject *subject = NULL;
+	AUTO(debug_file_release) struct debug_file *file = NULL;
 	struct names_job head;
 
 	return message_head(job, &head, sizeof head, err) &&
 	       stored_init(&entry, TAKE_FD(job->fd), &head.key, err) &&
 	       (entry.encoding == ENCODING_PLAIN || unpack(&worker->workspace, &entry, err)) &&
-	       subject_new(TAKE_FD(entry.fd), entry.plain_size, &head.identity, &worker->workspace,
-			   &subject, err) &&
-	       names_collect(subject, &remote.catalog, &worker->result, err);
+	       debug_file_new(TAKE_FD(entry.fd), entry.plain_size, &head.identity,
+			      &worker->workspace, &file, err) &&
+	       names_collect(file, &remote.catalog, &worker->result, err);
 }
 
 struct extracted {

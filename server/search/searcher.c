@@ -128,8 +128,8 @@ static bool fill_shelf(struct searcher *searcher, struct shelf *shelf, struct er
 	if (!draft_init(&draft, searcher->server, shelf, err))
 		return false;
 
-	const struct debug_file *files = BUFFER_ITEMS(&draft.to_read, struct debug_file);
-	size_t count = BUFFER_COUNT(&draft.to_read, struct debug_file);
+	const struct dwarf_file *files = BUFFER_ITEMS(&draft.to_read, struct dwarf_file);
+	size_t count = BUFFER_COUNT(&draft.to_read, struct dwarf_file);
 	for (size_t i = 0; i < count && let_scans_pass(searcher); i++) {
 		/* One package that cannot be read just now need not hold up the others. */
 		if (!draft_add(&draft, &files[i], err)) {

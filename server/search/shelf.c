@@ -15,8 +15,8 @@ static bool list_other_files(struct index *index, struct buffer *files, uint64_t
 	if (!index_list_other_files(index, OTHER_FILES_MAX, files, &total, err))
 		return false;
 
-	struct debug_file *all = BUFFER_ITEMS(files, struct debug_file);
-	for (size_t i = 0; i < BUFFER_COUNT(files, struct debug_file); i++)
+	struct dwarf_file *all = BUFFER_ITEMS(files, struct dwarf_file);
+	for (size_t i = 0; i < BUFFER_COUNT(files, struct dwarf_file); i++)
 		if (all[i].size <= budget) {
 			budget -= all[i].size;
 			all[kept++] = all[i];
@@ -41,16 +41,16 @@ bool shelf_list_files(struct server *server, const struct kernel *kernel, struct
 			     : !list_other_files(server->index, files, &plan->over_budget, err))
 		return false;
 	if (options->no_search) {
-		plan->over_budget += BUFFER_COUNT(files, struct debug_file);
+		plan->over_budget += BUFFER_COUNT(files, struct dwarf_file);
 		buffer_truncate(files, 0);
 	}
-	plan->file_count = BUFFER_COUNT(files, struct debug_file);
+	plan->file_count = BUFFER_COUNT(files, struct dwarf_file);
 	if (!plan->file_count)
 		return true;
 	/* A sum, since the order changes whenever a package is scanned again. */
 	for (size_t i = 0; i < plan->file_count; i++)
 		key.content.digest +=
-			content_of_bytes(BYTES_OF(BUFFER_ITEMS(files, struct debug_file)[i]))
+			content_of_bytes(BYTES_OF(BUFFER_ITEMS(files, struct dwarf_file)[i]))
 				.digest;
 	key.content.size = plan->file_count;
 	plan->key =

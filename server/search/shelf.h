@@ -19,7 +19,7 @@ struct shelf {
 	double next_attempt;
 };
 
-/* Appends a struct debug_file for each file of the shelf, in the order in which to index them. */
+/* Appends a struct dwarf_file for each file of the shelf, in the order in which to index them. */
 MUST_CHECK bool shelf_list_files(struct server *server, const struct kernel *kernel,
 				 struct buffer *files, struct shelf_plan *plan, struct error *err);
 

@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 
+#include "base/source_path.h"
 #include "base/text.h"
 #include "indexer/digest.h"
-#include "inspector/source_path.h"
 
 struct disk_search {
 	const struct options *options;

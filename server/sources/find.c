@@ -1,8 +1,8 @@
 #include "server/sources/find.h"
 
+#include "base/source_path.h"
 #include "base/text.h"
 #include "indexer/index/sources.h"
-#include "inspector/source_path.h"
 #include "server/locate.h"
 #include "server/queries.h"
 #include "server/scan/scanner.h"

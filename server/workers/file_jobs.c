@@ -1,10 +1,10 @@
 #include "server/workers/file_jobs.h"
 
 #include "base/cpu.h"
-#include "indexer/scan.h"
+#include "indexer/package/scan.h"
 
 enum {
-	FINDINGS_BATCH = 256 << 10
+	RECORDS_BATCH = 256 << 10
 };
 
 /* A preparer whose store is in the server. */
@@ -59,23 +59,23 @@ struct scan_reporter {
 static bool tell_progress(struct scan_output *self, double share, struct error *err)
 {
 	struct scan_reporter *reporter = (struct scan_reporter *)self;
-	struct buffer *findings = &reporter->worker->result;
+	struct buffer *records = &reporter->worker->result;
 
-	if (findings->size < FINDINGS_BATCH && share < reporter->reported + 0.01)
+	if (records->size < RECORDS_BATCH && share < reporter->reported + 0.01)
 		return true;
 	reporter->reported = share;
 	if (!channel_send(&reporter->worker->channel, TELL_PROGRESS, BYTES_OF(share),
-			  buffer_bytes(findings), -1, err))
+			  buffer_bytes(records), -1, err))
 		return false;
-	buffer_truncate(findings, 0);
+	buffer_truncate(records, 0);
 	return true;
 }
 
 bool run_scan_job(struct worker *worker, struct message *job, struct error *err)
 {
 	SCOPED(remote_preparer_fini) struct remote_preparer remote = { 0 };
-	struct buffer_writer findings = buffer_writer_to(&worker->result);
-	struct scan_reporter reporter = { { &findings.writer, tell_progress }, worker, 0 };
+	struct buffer_writer records = buffer_writer_to(&worker->result);
+	struct scan_reporter reporter = { { &records.writer, tell_progress }, worker, 0 };
 	struct scan_job head;
 
 	if (!message_head(job, &head, sizeof head, err) ||
@@ -86,7 +86,7 @@ bool run_scan_job(struct worker *worker, struct message *job, struct error *err)
 				    buffer_text(&job->body),
 				    head.loose,
 				    head.mtime,
-				    head.realm };
+				    head.key_namespace };
 	return scan_package(&input, &remote.preparer, &reporter.output, err);
 }
 

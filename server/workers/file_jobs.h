@@ -1,7 +1,7 @@
 /* The jobs that read packages and make store entries. */
 #pragma once
 
-#include "indexer/extract.h"
+#include "indexer/package/extract.h"
 #include "server/workers/worker.h"
 
 /* clang-format off */
@@ -13,14 +13,14 @@ job_handler run_derive_job;  /* struct derive_job	see enum derivation	the source
 enum {
 	ASK_WANTED = FIRST_JOB_MESSAGE, /* struct store_key; the answer is a uint8_t */
 	TELL_PREPARED,			/* struct store_key, and the entry's descriptor */
-	TELL_PROGRESS,			/* a double, and the findings so far as the body */
+	TELL_PROGRESS,			/* a double, and the records so far as the body */
 };
 /* clang-format on */
 
 struct scan_job {
 	uint64_t size;
 	int64_t mtime;
-	uint64_t realm;
+	uint64_t key_namespace;
 	uint32_t loose;
 	uint32_t threads;
 };

@@ -9,24 +9,24 @@ static bool ask_file(struct worker *worker, const struct file_question *question
 }
 
 static bool open_remote(struct catalog *self, const struct build_id *id, enum role role,
-			struct subject **out, struct error *err)
+			struct debug_file **out, struct error *err)
 {
 	struct worker *worker = ((struct remote_catalog *)self)->worker;
 	SCOPED(message_fini) struct message message = MESSAGE_NONE;
-	AUTO(subject_release) struct subject *opened = NULL;
+	AUTO(debug_file_release) struct debug_file *opened = NULL;
 	struct file_question question = { *id, (uint8_t)role, false };
 	struct file_answer answer;
 
 	if (!ask_file(worker, &question, &message, &answer, err))
 		return false;
-	*out = subject_cache_find(&worker->subjects, &answer.token);
+	*out = debug_file_cache_find(&worker->files, &answer.token);
 	if (*out)
 		return true;
 	question.wants_contents = true;
 	if (!ask_file(worker, &question, &message, &answer, err) ||
-	    !subject_new(TAKE_FD(message.fd), answer.size, &answer.identity, &worker->workspace,
-			 &opened, err) ||
-	    !subject_cache_add(&worker->subjects, &answer.token, opened, err))
+	    !debug_file_new(TAKE_FD(message.fd), answer.size, &answer.identity, &worker->workspace,
+			    &opened, err) ||
+	    !debug_file_cache_add(&worker->files, &answer.token, opened, err))
 		return false;
 	*out = opened;
 	return true;

@@ -34,7 +34,7 @@ struct file_question {
 };
 
 struct file_answer {
-	struct subject_token token;
+	struct debug_file_token token;
 	uint64_t size;
 	struct identity identity;
 };

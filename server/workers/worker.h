@@ -1,7 +1,7 @@
 /* The inside of a worker process: it confines itself, then runs one job after another. */
 #pragma once
 
-#include "inspector/subject_cache.h"
+#include "inspector/debug_file_cache.h"
 #include "server/workers/channel.h"
 
 #define WORKER_ARGUMENT "--worker"
@@ -14,7 +14,7 @@ struct worker {
 	struct channel channel;
 	struct workspace workspace;
 	struct buffer result;          /* the body of the job's last message */
-	struct subject_cache subjects; /* the files that queries have opened */
+	struct debug_file_cache files; /* the files that queries have opened */
 };
 
 /* A job may take the parts of its message. */

@@ -84,7 +84,7 @@ static inline void bare_wrap(struct bytes input, struct buffer *file)
 	memcpy(file->data + sizeof header, sections, sizeof sections);
 }
 
-/* Takes an ELF file as it is. The subject may be NULL. */
+/* Takes an ELF file as it is. The file may be NULL. */
 static inline struct one_file one_file_of_dwarf(const uint8_t *data, size_t size)
 {
 	AUTO_BUFFER struct buffer file = { 0 };

@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	SCOPED(one_file_fini) struct one_file file = one_file_of(data, size);
 
-	if (file.subject)
+	if (file.file)
 		one_file_ask(&file, query_btf_ids, "{\"limit\": \"3\"}", "");
 	return 0;
 }

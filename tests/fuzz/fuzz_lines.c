@@ -12,12 +12,12 @@ enum {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	SCOPED(one_file_fini) struct one_file file = one_file_of_dwarf(data, size);
-	struct resolver resolver = { file.subject, &file.catalog };
+	struct resolver resolver = { file.file, &file.catalog };
 	unsigned tried = 0;
 	struct error err;
 
-	for (uint32_t i = 1; file.subject && i < file.subject->image.section_count; i++) {
-		const struct elf_section *section = &file.subject->image.sections[i];
+	for (uint32_t i = 1; file.file && i < file.file->image.section_count; i++) {
+		const struct elf_section *section = &file.file->image.sections[i];
 
 		if (!(section->flags & SHF_EXECINSTR) || tried++ >= SECTIONS_TRIED)
 			continue;

@@ -3,7 +3,7 @@
 
 #include <sanitizer/asan_interface.h>
 
-#include "indexer/package/listing.h"
+#include "indexer/package/declared_ids.h"
 #include "indexer/package/provenance.h"
 #include "indexer/package/walk.h"
 
@@ -38,7 +38,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct provenance provenance;
 	struct error err;
 
-	if (package_list_build_ids(package, &ids, &err))
+	if (package_declared_ids(package, &ids, &err))
 		for (size_t i = 0; i < BUFFER_COUNT(&ids, struct build_id); i++)
 			if (!BUFFER_ITEMS(&ids, struct build_id)[i].size)
 				abort();

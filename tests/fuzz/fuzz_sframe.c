@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	SCOPED(one_file_fini) struct one_file file = one_file_of(data, size);
 
-	if (!file.subject) {
+	if (!file.file) {
 		read_bare_section(BYTES(data, size));
 		return 0;
 	}

@@ -18,7 +18,7 @@ static void collect_names(struct one_file *file)
 	AUTO_BUFFER struct buffer records = { 0 };
 	struct error err;
 
-	if (names_collect(file->subject, &file->catalog, &records, &err) &&
+	if (names_collect(file->file, &file->catalog, &records, &err) &&
 	    !name_builder_add(&builder, &(struct indexed_file){ 0 }, buffer_bytes(&records), &err))
 		abort();
 }
@@ -66,10 +66,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct type_index *index;
 	struct error err;
 
-	if (!file.subject)
+	if (!file.file)
 		return 0;
 	collect_names(&file);
-	if (!type_index_of(file.subject, &file.catalog, &index, &err))
+	if (!type_index_of(file.file, &file.catalog, &index, &err))
 		return 0;
 	for (size_t i = 0; i < COUNT_OF(lists); i++)
 		one_file_ask(&file, lists[i], "{\"limit\": \"3\"}", "");

@@ -7,13 +7,13 @@
 /* A catalog of one file, which has every name and every build id that starts with an even byte. */
 struct one_file {
 	struct catalog catalog;
-	struct subject *subject;
+	struct debug_file *file;
 };
 
 static inline bool one_file_open(struct catalog *self, const struct build_id *id, enum role role,
-				 struct subject **out, struct error *err)
+				 struct debug_file **out, struct error *err)
 {
-	*out = ((struct one_file *)self)->subject;
+	*out = ((struct one_file *)self)->file;
 	return id->data[0] % 2 == 0 || fail(err, ERR_NOT_FOUND, "no such file");
 }
 
@@ -25,21 +25,21 @@ static inline bool one_file_find(struct catalog *self, const struct file_filter 
 	return buffer_check(identities, err);
 }
 
-/* The subject is NULL if the bytes are not ELF. */
+/* The file is NULL if the bytes are not ELF. */
 static inline struct one_file one_file_of(const uint8_t *data, size_t size)
 {
 	struct one_file file = { { one_file_open, one_file_find } };
 	struct error err;
 
-	if (subject_new(fuzz_file(data, size).fd, size, &(struct identity){ 0 }, &fuzz_workspace,
-			&file.subject, &err))
-		identity_read(&file.subject->image, "input", &file.subject->identity);
+	if (debug_file_new(fuzz_file(data, size).fd, size, &(struct identity){ 0 }, &fuzz_workspace,
+			   &file.file, &err))
+		identity_read(&file.file->image, "input", &file.file->identity);
 	return file;
 }
 
 static inline void one_file_fini(struct one_file *file)
 {
-	subject_release(file->subject);
+	debug_file_release(file->file);
 }
 
 /* `parameters` is a JSON object, to which "build_id" is added. The answer is dropped. */
@@ -53,8 +53,8 @@ static inline void one_file_ask(struct one_file *file, query_handler *handler,
 	struct error err;
 
 	/* Questions open the file again by the id that it claims. */
-	file->subject->identity.build_id = (struct build_id){ .size = 1 };
-	json_add_build_id(given, "build_id", &file->subject->identity.build_id);
+	file->file->identity.build_id = (struct build_id){ .size = 1 };
+	json_add_build_id(given, "build_id", &file->file->identity.build_id);
 	handler(&query, &err);
 	buffer_fini(&query.text);
 }

@@ -12,17 +12,17 @@
 
 struct small_kernels {
 	struct catalog catalog;
-	struct subject *subjects[16];
+	struct debug_file *files[16];
 	size_t count;
 };
 
 static inline bool small_kernels_open(struct catalog *self, const struct build_id *id,
-				      enum role role, struct subject **out, struct error *err)
+				      enum role role, struct debug_file **out, struct error *err)
 {
 	const struct small_kernels *files = (struct small_kernels *)self;
 
 	for (size_t i = 0; i < files->count; i++) {
-		*out = files->subjects[i];
+		*out = files->files[i];
 		if (build_id_equal(id, &(*out)->identity.build_id))
 			return true;
 	}
@@ -35,8 +35,8 @@ static inline bool small_kernels_find(struct catalog *self, const struct file_fi
 	const struct small_kernels *files = (struct small_kernels *)self;
 
 	for (size_t i = 0; i < files->count; i++)
-		if (file_filter_matches(filter, &files->subjects[i]->identity))
-			buffer_append(identities, &files->subjects[i]->identity,
+		if (file_filter_matches(filter, &files->files[i]->identity))
+			buffer_append(identities, &files->files[i]->identity,
 				      sizeof(struct identity));
 	return buffer_check(identities, err);
 }
@@ -51,17 +51,17 @@ static inline void small_kernels_load(struct small_kernels *files)
 
 	if (!path_format(&pattern, &err, "%s/kernels/*",
 			 path_parent(program_invocation_name).text) ||
-	    glob(pattern.text, 0, NULL, &found) != 0 || found.gl_pathc > COUNT_OF(files->subjects))
+	    glob(pattern.text, 0, NULL, &found) != 0 || found.gl_pathc > COUNT_OF(files->files))
 		abort();
 	for (; files->count < found.gl_pathc; files->count++) {
 		const char *path = found.gl_pathv[files->count];
-		struct subject **subject = &files->subjects[files->count];
+		struct debug_file **file = &files->files[files->count];
 
 		if (!file_open(path, &fd, &status, &err) ||
-		    !subject_new(fd, (uint64_t)status.st_size, &(struct identity){ 0 },
-				 &fuzz_workspace, subject, &err))
+		    !debug_file_new(fd, (uint64_t)status.st_size, &(struct identity){ 0 },
+				    &fuzz_workspace, file, &err))
 			abort();
-		identity_read(&(*subject)->image, path, &(*subject)->identity);
+		identity_read(&(*file)->image, path, &(*file)->identity);
 	}
 	globfree(&found);
 }

@@ -13,7 +13,7 @@ static enum step_outcome evaluate(const Dwarf_Op *ops, size_t count, uint64_t pc
 {
 	struct stack stack = { SP, BYTES_LITERAL("\x34\x12\0\0\0\0\0\0"), 8 };
 	struct registers frame = { .pc = pc };
-	struct step step = { unwind_cpu_find(EM_X86_64, true), &stack, &frame };
+	struct step step = { &arch_x86_64.frames, &stack, &frame };
 	struct expression_result result;
 
 	register_set(&frame, step.cpu->sp, SP);

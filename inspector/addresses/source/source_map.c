@@ -11,7 +11,7 @@ struct code_unit {
 };
 
 struct source_map {
-	const char *name; /* of the subject */
+	const char *name; /* of the file */
 	Dwarf *dwarf;
 	struct debug_sections sections;
 	struct buffer units;
@@ -113,7 +113,7 @@ static void map_free(void *attachment)
 }
 DEFINE_AUTO_FREE(struct source_map, map_free)
 
-static bool map_new(struct subject *subject, struct catalog *catalog, void **out, struct error *err)
+static bool map_new(struct debug_file *file, struct catalog *catalog, void **out, struct error *err)
 {
 	AUTO(map_free) struct source_map *map = calloc(1, sizeof *map);
 	Dwarf_CU *cu = NULL;
@@ -123,11 +123,11 @@ static bool map_new(struct subject *subject, struct catalog *catalog, void **out
 
 	if (!map)
 		return fail_no_memory(err);
-	map->name = subject->identity.name;
-	if (!subject_dwarf(subject, catalog, &map->dwarf, err))
+	map->name = file->identity.name;
+	if (!debug_file_dwarf(file, catalog, &map->dwarf, err))
 		return false;
-	map->sections = debug_sections_of(subject_dwarf_image(subject));
-	map->ranges_left = subject_dwarf_image(subject)->size;
+	map->sections = debug_sections_of(debug_file_dwarf_image(file));
+	map->ranges_left = debug_file_dwarf_image(file)->size;
 	while ((status = dwarf_get_units(map->dwarf, cu, &cu, NULL, &type, &root, NULL)) == 0)
 		if (type != DW_UT_type && type != DW_UT_partial && !add_unit(map, &root, err))
 			return false;
@@ -143,12 +143,12 @@ static bool map_new(struct subject *subject, struct catalog *catalog, void **out
 	return true;
 }
 
-bool source_map_of(struct subject *subject, struct catalog *catalog, struct source_map **out,
+bool source_map_of(struct debug_file *file, struct catalog *catalog, struct source_map **out,
 		   struct error *err)
 {
 	static const struct attachment_type type = { map_new, map_free };
 
-	return subject_attachment(subject, &type, catalog, (void **)out, err);
+	return debug_file_attachment(file, &type, catalog, (void **)out, err);
 }
 
 /* The name may be in another unit or in a dwz supplement, which libdw follows for us. */

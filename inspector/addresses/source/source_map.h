@@ -1,5 +1,5 @@
 /*
- * From a subject's addresses to functions, files and lines, through its DWARF. It needs no
+ * From a file's addresses to functions, files and lines, through its DWARF. It needs no
  * .debug_aranges. A unit is read when an address first falls in it.
  *
  * A batch of random addresses touches most of a kernel's units, and libdw keeps tens of bytes for
@@ -10,7 +10,7 @@
 #include "inspector/addresses/source/scope_table.h"
 #include "inspector/catalog.h"
 
-/* What is unknown is NULL or 0. The strings live as long as the subject. */
+/* What is unknown is NULL or 0. The strings live as long as the file. */
 struct source_frame {
 	const char *function;
 	const char *linkage_name; /* only beside `function` */
@@ -25,8 +25,8 @@ struct source_frames {
 
 struct source_map;
 
-/* The subject owns the map. The errors are those of subject_dwarf(). */
-MUST_CHECK bool source_map_of(struct subject *subject, struct catalog *catalog,
+/* The file owns the map. The errors are those of debug_file_dwarf(). */
+MUST_CHECK bool source_map_of(struct debug_file *file, struct catalog *catalog,
 			      struct source_map **out, struct error *err);
 
 /*

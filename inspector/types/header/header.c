@@ -231,7 +231,7 @@ bool header_declare(struct header *header, Dwarf_Die type, const char *name, boo
 bool header_write(struct type_index *index, Dwarf_Die type, struct buffer *out, struct error *err)
 {
 	SCOPED(header_fini) struct header header = { { index } };
-	const struct identity *file = &index->subject->identity;
+	const struct identity *file = &index->file->identity;
 	struct build_id_text build_id = build_id_format(&file->build_id);
 	struct type_id id = type_id_of(index->dwarf, &type);
 	AUTO_BUFFER struct buffer name = { 0 };

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "elf/arch.h"
 #include "inspector/types/header/writer.h"
-#include "relocator/arch.h"
 
 /* Keywords, with those of C23, and two macros that GNU C defines. */
 static const char reserved[] =
@@ -39,8 +39,7 @@ bool header_claim(struct header *header, uint64_t space, const char *wanted, str
 {
 	size_t start = out->size;
 
-	append_identifier(wanted, arch_data_abi(&header->unfolding.index->subject->image).macros,
-			  out);
+	append_identifier(wanted, arch_data_abi(&header->unfolding.index->file->image).macros, out);
 	while (buffer_check(out, err)) {
 		uint64_t key = hash_text(space, buffer_text(out) + start);
 		uint64_t *uses = key_map_find(&header->identifiers, key);

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "elf/arch.h"
 #include "inspector/dwarf/enumerators.h"
 #include "inspector/types/header/writer.h"
-#include "relocator/arch.h"
 
 /* Other languages use C's words for other sizes: Go's `int` has eight bytes, Rust's `char` four. */
 static bool has_c_size(const char *name, uint64_t size, unsigned word_size)
@@ -73,8 +73,8 @@ bool header_write_scalar(struct header *header, Dwarf_Die *type, struct buffer *
 
 	const char *name = die_name(type);
 	if (!name || !is_c_type(name) ||
-	    !has_c_size(name, size, elf_word_size(&index->subject->image)))
-		name = c_type_like(encoding, size, index->subject->image.is64);
+	    !has_c_size(name, size, elf_word_size(&index->file->image)))
+		name = c_type_like(encoding, size, index->file->image.is64);
 	if (name)
 		buffer_append_text(out, name);
 	else
@@ -121,7 +121,7 @@ bool header_write_enum(struct header *header, Dwarf_Die *type, const char *tag, 
 	}
 	buffer_append_text(out, "}");
 	if (size < COUNT_OF(modes) && modes[size] &&
-	    (size != 4 || arch_data_abi(&index->subject->image).short_enums))
+	    (size != 4 || arch_data_abi(&index->file->image).short_enums))
 		buffer_printf(out, " __attribute__((mode(%s)))", modes[size]);
 	return buffer_check(&all, err);
 }

@@ -1,0 +1,25 @@
+#include "base/source_path.h"
+
+bool source_path_canonical(const char *path, struct path *canonical)
+{
+	char *text = canonical->text;
+	size_t used = 0;
+
+	for (size_t length; *(path += strspn(path, "/")); path += length) {
+		length = strcspn(path, "/");
+		if (length == 2 && path[0] == '.' && path[1] == '.') {
+			while (used && text[--used] != '/')
+				continue;
+		} else if (length != 1 || path[0] != '.') {
+			if (length + 2 > sizeof canonical->text - used)
+				return false;
+			text[used++] = '/';
+			memcpy(text + used, path, length);
+			used += length;
+		}
+	}
+	if (!used)
+		text[used++] = '/';
+	text[used] = 0;
+	return true;
+}

@@ -1,0 +1,29 @@
+/* The list of files that people browse. It can be resumed at any item. */
+#pragma once
+
+#include "indexer/index/file_pair.h"
+#include "indexer/index/kernels.h"
+
+/* An empty field matches every file. In both texts, - and _ are alike. */
+struct file_list_filter {
+	struct kernel scope;
+	char name[256];
+	char part[256]; /* of a name, or the start of a build id */
+	uint32_t kinds; /* a bit for each enum file_kind */
+};
+
+/* Where a file comes in the list. A zeroed struct is the start. */
+struct file_list_place {
+	uint8_t rank; /* how well `part` fits, from 0 */
+	char name[256];
+	struct build_id build_id;
+};
+
+/* Returns whether to go on. */
+typedef bool file_visitor(void *context, const struct file_list_place *place,
+			  const struct file_pair *file);
+
+/* Visits each build id that matches once, in order of place, starting at `from`. It may be slow. */
+MUST_CHECK bool index_list_files(struct index *index, const struct file_list_filter *filter,
+				 const struct file_list_place *from, file_visitor *visit,
+				 void *context, struct error *err);

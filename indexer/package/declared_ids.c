@@ -1,0 +1,105 @@
+#include "indexer/package/declared_ids.h"
+
+#include <ctype.h>
+#include <limits.h>
+
+#include "base/text.h"
+#include "indexer/package/control.h"
+#include "indexer/package/payload.h"
+#include "indexer/package/rpm_files.h"
+
+/* A word that is no build id is passed over: the scan will find what is really there. */
+static void add_id(struct buffer *ids, const char *hex, size_t length)
+{
+	struct build_id id = { 0 };
+	struct build_id_text word;
+	struct error ignored;
+
+	text_copy(word.text, sizeof word.text, hex, length);
+	if (length < sizeof word.text && build_id_parse(word.text, &id, &ignored))
+		buffer_append(ids, &id, sizeof id);
+}
+
+static bool list_deb(struct region package, struct buffer *ids, struct error *err)
+{
+	AUTO_BUFFER struct buffer control = { 0 };
+
+	if (!control_read(package, &control, err))
+		return false;
+
+	struct bytes field = control_field(buffer_text(&control), "Build-Ids");
+	for (size_t start = 0, end = 0; start < field.size; start = ++end) {
+		while (end < field.size && !isspace(field.data[end]))
+			end++;
+		add_id(ids, (const char *)field.data + start, end - start);
+	}
+	return true;
+}
+
+/* Links such as /usr/lib/debug/.build-id/ab/cdef.debug, which packages of executables have too. */
+static void add_id_of_link(struct buffer *ids, const struct rpm_file *file)
+{
+	static const char folder[] = "/.build-id/";
+	const char *found = memmem(file->dir, strnlen(file->dir, PATH_MAX), folder, strlen(folder));
+	char hex[sizeof(struct build_id_text) + 1];
+
+	if (!found || strnlen(found, sizeof "/.build-id/ab/") != strlen("/.build-id/ab/"))
+		return;
+	text_copy(hex, sizeof hex, found + strlen(folder), 2);
+	text_copy(hex + 2, sizeof hex - 2, file->base, strcspn(file->base, "."));
+	add_id(ids, hex, strlen(hex));
+}
+
+static bool list_rpm(struct region package, struct buffer *ids, struct error *err)
+{
+	SCOPED(rpm_header_fini) struct rpm_header header = { 0 };
+	AUTO_BUFFER struct buffer files = { 0 };
+
+	if (!rpm_header_init(&header, package, err) || !rpm_list_files(&header, &files, err))
+		return false;
+	for (size_t i = 0; i < BUFFER_COUNT(&files, struct rpm_file); i++)
+		add_id_of_link(ids, &BUFFER_ITEMS(&files, struct rpm_file)[i]);
+
+	struct rpm_values names = rpm_header_values(&header, RPM_TAG_PROVIDE_NAMES);
+	struct rpm_values versions = rpm_header_values(&header, RPM_TAG_PROVIDE_VERSIONS);
+	while (names.count) {
+		const char *version = rpm_next_string(&versions);
+
+		if (text_equal(rpm_next_string(&names), "debuginfo(build-id)"))
+			add_id(ids, version, strlen(version));
+	}
+	return true;
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+	const struct build_id *a = left, *b = right;
+
+	return a->size != b->size ? a->size - b->size : memcmp(a->data, b->data, a->size);
+}
+
+static void drop_repeats(struct buffer *ids)
+{
+	struct build_id *all = BUFFER_ITEMS(ids, struct build_id);
+	size_t count = BUFFER_COUNT(ids, struct build_id), kept = 1;
+
+	if (!count)
+		return;
+	qsort(all, count, sizeof *all, compare_ids);
+	for (size_t i = 1; i < count; i++)
+		if (!build_id_equal(&all[i], &all[kept - 1]))
+			all[kept++] = all[i];
+	buffer_truncate(ids, kept * sizeof *all);
+}
+
+bool package_declared_ids(struct region package, struct buffer *ids, struct error *err)
+{
+	enum wrapping wrapping;
+
+	if (!wrapping_detect(package, &wrapping, err) ||
+	    (wrapping == WRAPPING_DEB && !list_deb(package, ids, err)) ||
+	    (wrapping == WRAPPING_RPM && !list_rpm(package, ids, err)) || !buffer_check(ids, err))
+		return false;
+	drop_repeats(ids);
+	return true;
+}

@@ -1,0 +1,259 @@
+#include "indexer/package/scan.h"
+
+#include "elf/module_file.h"
+#include "elf/relocations.h"
+#include "indexer/digest.h"
+#include "indexer/package/provenance.h"
+#include "indexer/package/walk.h"
+#include "indexer/rules.h"
+#include "indexer/scan_records.h"
+
+struct scan {
+	struct preparer *preparer;
+	struct scan_output *output;
+	struct walk_budget budget;
+	uint64_t key_namespace;
+	uint32_t last_number;
+	bool loose;
+};
+
+/* An archive in the package, or the package itself. */
+struct container {
+	uint32_t number;
+	unsigned depth;
+};
+
+static bool scan_archive(struct scan *scan, struct region archive, struct container container,
+			 struct error *err);
+
+static bool report_problem(struct scan *scan, const char *name, const char *reason,
+			   struct error *err)
+{
+	struct scan_record problem = { .type = RECORD_PROBLEM,
+				       .name = scan->loose ? "" : name,
+				       .detail = reason };
+
+	return scan_record_write(&problem, scan->output->records, err);
+}
+
+static uint64_t count_debug_relocations(const struct elf_image *image)
+{
+	struct elf_relocations table;
+	struct error ignored;
+	uint64_t count = 0;
+
+	for (uint32_t i = 1; i < image->section_count; i++)
+		if (engine_handles(image, &image->sections[i]) &&
+		    elf_relocations_open(image, &image->sections[i], &table, &ignored))
+			count += table.count;
+	return count;
+}
+
+/* Stores the view that clients are likely to ask for, if it is wanted, and fills `report`. */
+static bool relocate_and_store(struct scan *scan, struct elf_image *image,
+			       const struct scan_record *found, struct relocation_report *report,
+			       struct error *err)
+{
+	const struct identity *identity = &found->elf.identity;
+	struct preparer *preparer = scan->preparer;
+	struct variant likely = { .view = view_likely(identity) };
+	struct store_key key = store_key_of(&found->member, &likely);
+	bool wanted = false;
+
+	/* A loose executable costs nothing to unpack, so storing it now would save nothing. */
+	if ((identity->debug_grade || !scan->loose) &&
+	    !preparer->port->wants(preparer->port, &key, &wanted, err))
+		return false;
+	if (wanted && !prepare_view(preparer, likely.view, NULL, &key, ENCODING_ZSTD, report, err))
+		return false;
+	if (!identity->debug_grade || (wanted && likely.view == VIEW_PORTABLE))
+		return true;
+	return view_write(image, VIEW_PORTABLE, NULL, preparer->workspace, NULL, report, err);
+}
+
+/* Completes `found` for the ELF file in the preparer's spool. */
+static bool examine_elf(struct scan *scan, struct scan_record *found, struct error *err)
+{
+	SCOPED(elf_image_fini) struct elf_image image = { 0 };
+	struct identity *identity = &found->elf.identity;
+	struct relocation_report report = { 0 };
+	struct spool *file = &scan->preparer->file;
+
+	if (!elf_image_init(&image, file->data, file->size, err))
+		return false;
+	identity_read(&image, found->name, identity);
+	if (!identity->build_id.size || (!identity->debug_grade && !identity->code_grade))
+		return true;
+	found->type = RECORD_ELF;
+	if (scan->output->take_elf)
+		return scan->output->take_elf(scan->output, identity, &image, err);
+
+	uint64_t relocations = count_debug_relocations(&image);
+	if (relocate_and_store(scan, &image, found, &report, err)) {
+		found->elf.relocations = report.counts;
+		return !*report.first_unsupported ||
+		       report_problem(scan, found->name, report.first_unsupported, err);
+	}
+	if (error_is_transient(err))
+		return false;
+	/* A file that cannot be relocated is served as it is, unless a limit was the cause. */
+	found->elf.relocations.unsupported = relocations;
+	identity->portable_differs = err->kind == ERR_LIMIT;
+	error_prefix(err, "cannot relocate");
+	return report_problem(scan, found->name, err->message, err);
+}
+
+/* Its members follow its own record, so that a parent is always known first. */
+static bool examine_nested(struct scan *scan, struct reader *in, struct scan_record *found,
+			   unsigned depth, struct error *err)
+{
+	const struct workspace *workspace = scan->preparer->workspace;
+	SCOPED(spool_fini) struct spool archive = spool_in(&workspace->scratch);
+	struct region region;
+
+	if (depth > workspace->limits.archive_depth)
+		return fail(err, ERR_LIMIT, "is nested deeper than --max-archive-depth");
+	if (!module_file_load(in, found->member.packed_size, false, &workspace->limits, &archive,
+			      err))
+		return false;
+	found->member.form = MEMBER_ARCHIVE;
+	found->member.content = content_of_bytes(spool_bytes(&archive));
+	return spool_as_region(&archive, &region, err) &&
+	       scan_record_write(found, scan->output->records, err) &&
+	       scan_archive(scan, region, (struct container){ found->member.number, depth }, err);
+}
+
+static bool examine(struct scan *scan, struct reader *in, struct scan_record *found, unsigned depth,
+		    struct error *err)
+{
+	struct member *member = &found->member;
+	struct spool *file = &scan->preparer->file;
+	struct peeking_reader peeked;
+
+	member->key_namespace = scan->key_namespace;
+	if (!peeking_reader_init(&peeked, in, err))
+		return false;
+	if (module_file_suffix_length(found->name))
+		member->form = MEMBER_COMPRESSED_MODULE;
+
+	if (member->form == MEMBER_COMPRESSED_MODULE || elf_has_magic(peeked.head)) {
+		if (!module_file_load(&peeked.reader, member->packed_size,
+				      member->form == MEMBER_COMPRESSED_MODULE,
+				      &scan->preparer->workspace->limits, file, err))
+			return false;
+		member->content = content_of_bytes(spool_bytes(file));
+		if (!examine_elf(scan, found, err))
+			return false;
+		return found->type != RECORD_ELF ||
+		       scan_record_write(found, scan->output->records, err);
+	}
+	if (scan->loose)
+		return true;
+	if (name_is_archive(found->name))
+		return examine_nested(scan, &peeked.reader, found, depth + 1, err);
+	/* Any other file may be asked for as a source. */
+	return content_of_stream(&peeked.reader, &member->content, err) &&
+	       scan_record_write(found, scan->output->records, err);
+}
+
+/* tar keeps a linked file's bytes with its first name, and cpio with its last. */
+static bool report_link(struct scan *scan, const struct walk_entry *entry, uint32_t parent,
+			struct error *err)
+{
+	struct scan_record link = {
+		.type = RECORD_LINK,
+		.name = entry->size ? entry->link_target : entry->name,
+		.detail = entry->size ? entry->name : entry->link_target,
+		.member = { .number = ++scan->last_number, .parent = parent },
+	};
+
+	return scan_record_write(&link, scan->output->records, err);
+}
+
+static bool scan_entry(struct scan *scan, const struct walk *walk, const struct walk_entry *entry,
+		       struct container container, struct error *err)
+{
+	if (entry->link_target && !report_link(scan, entry, container.number, err))
+		return false;
+	if (entry->bytes_elsewhere)
+		return true;
+
+	struct scan_record found = {
+		.type = RECORD_FILE,
+		.name = entry->name,
+		.member = {
+			.number = ++scan->last_number,
+			.parent = container.number,
+			.position = entry->position,
+			.offset = entry->offset,
+			.packed_size = entry->size,
+			.mtime = entry->mtime,
+		},
+	};
+	if (examine(scan, entry->contents, &found, container.depth, err))
+		return true;
+	if (walk_is_broken(walk) || error_is_transient(err))
+		return fail_within(err, "%s", entry->name);
+	return report_problem(scan, entry->name, err->message, err);
+}
+
+static bool scan_archive(struct scan *scan, struct region archive, struct container container,
+			 struct error *err)
+{
+	AUTO(walk_free) struct walk *walk = NULL;
+	struct scan_output *output = scan->output;
+	struct walk_entry entry;
+
+	if (!walk_new(archive, scan->preparer->threads, &scan->budget, &walk, err))
+		return false;
+	while (walk_next(walk, &entry, err)) {
+		if (!entry.name)
+			return true;
+		if (!scan_entry(scan, walk, &entry, container, err))
+			return false;
+		if (!container.depth && output->progress &&
+		    !output->progress(output, walk_progress(walk), err))
+			return false;
+	}
+	return false;
+}
+
+/* A package that cannot say is still worth its files. */
+static bool report_provenance(struct scan *scan, struct region package, struct error *err)
+{
+	struct provenance provenance;
+
+	if (!provenance_read(package, &provenance, err))
+		return !error_is_transient(err);
+
+	struct scan_record found = {
+		.type = provenance.holds_sources ? RECORD_SOURCES_OF : RECORD_BUILT_FROM,
+		.name = provenance.name,
+		.detail = provenance.version,
+	};
+	return !*provenance.name || scan_record_write(&found, scan->output->records, err);
+}
+
+bool scan_package(const struct scan_input *input, struct preparer *preparer,
+		  struct scan_output *output, struct error *err)
+{
+	struct scan scan = {
+		.preparer = preparer,
+		.output = output,
+		.budget.limits = &preparer->workspace->limits,
+		.key_namespace = input->key_namespace,
+		.loose = input->loose,
+	};
+
+	if (!input->loose)
+		return scan_archive(&scan, input->region, (struct container){ 0 }, err) &&
+		       report_provenance(&scan, input->region, err);
+
+	struct region_reader in = region_reader_over(input->region);
+	struct scan_record found = {
+		.type = RECORD_FILE,
+		.name = input->path,
+		.member = { .number = 1, .packed_size = input->region.size, .mtime = input->mtime },
+	};
+	return examine(&scan, &in.reader, &found, 0, err);
+}

@@ -1,0 +1,28 @@
+/*
+ * The one pass over a package: it identifies each member and, while the store wants them, relocates
+ * and stores the ELF files too. This parses files, so a server calls it only in its workers.
+ */
+#pragma once
+
+#include "indexer/package/prepare.h"
+
+struct scan_input {
+	struct region region;
+	const char *path;
+	bool loose; /* a file by itself, not an archive */
+	int64_t mtime;
+	uint64_t key_namespace; /* of its members */
+};
+
+struct scan_output {
+	struct writer *records; /* see records.h */
+	/* Told the share done after each member. It may be NULL. */
+	bool (*progress)(struct scan_output *self, double share, struct error *err);
+	/* If set, gets each ELF file with a build id in place of the store, and may spoil it. */
+	bool (*take_elf)(struct scan_output *self, const struct identity *identity,
+			 struct elf_image *image, struct error *err);
+};
+
+/* A member that cannot be read is a record. Failure means that the whole package is no good. */
+MUST_CHECK bool scan_package(const struct scan_input *input, struct preparer *preparer,
+			     struct scan_output *output, struct error *err);

@@ -1,0 +1,34 @@
+/*
+ * The result of scanning one package, as a stream of records. A worker writes it; the index reads
+ * it, trusting nothing. It is never stored, so the format has no version.
+ */
+#pragma once
+
+#include "base/cursor.h"
+#include "base/stream.h"
+#include "indexer/member.h"
+
+enum scan_record_type {
+	RECORD_FILE,    /* name, member */
+	RECORD_ELF,     /* name, member, elf */
+	RECORD_LINK,    /* `name` is a hard link to `detail`; member has its number and parent */
+	RECORD_PROBLEM, /* member `name`, or the package if that is empty; `detail` says why */
+	/* These two come last, if at all; see package/provenance.h. */
+	RECORD_BUILT_FROM, /* source package `name`, of version `detail` */
+	RECORD_SOURCES_OF, /* the same, and its members are those sources */
+	RECORD_TYPE_COUNT,
+};
+
+struct scan_record {
+	enum scan_record_type type;
+	const char *name; /* borrowed, as is `detail` */
+	const char *detail;
+	struct member member;
+	struct elf_facts elf;
+};
+
+MUST_CHECK bool scan_record_write(const struct scan_record *record, struct writer *out,
+				  struct error *err);
+
+/* Reads the next record; false at the end, and for a malformed one, which fails the cursor. */
+bool scan_record_read(struct cursor *records, struct scan_record *record);

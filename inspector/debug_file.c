@@ -1,0 +1,215 @@
+#include "inspector/debug_file.h"
+
+#include <gelf.h>
+
+#include "base/text.h"
+#include "elf/inflate.h"
+#include "elf/supplement.h"
+#include "elf/writer.h"
+#include "inspector/catalog.h"
+#include "relocator/view.h"
+
+struct attachment {
+	const struct attachment_type *type;
+	void *value;
+};
+
+static const struct layout default_layout = { .base = DEBUG_FILE_BASE };
+
+bool debug_file_new(int fd, uint64_t size, const struct identity *identity,
+		    const struct workspace *workspace, struct debug_file **out, struct error *err)
+{
+	AUTO(debug_file_release) struct debug_file *file = malloc(sizeof *file);
+
+	if (!file) {
+		close(fd);
+		return fail_no_memory(err);
+	}
+	*file = (struct debug_file){
+		.identity = *identity,
+		.holders = 1,
+		.workspace = workspace,
+		.readable = spool_in(&workspace->scratch),
+		.fd = fd,
+	};
+	if (!mapping_init(&file->mapped, fd, size, false, err) ||
+	    !elf_image_init(&file->image, file->mapped.data, file->mapped.size, err))
+		return false;
+	if (file->image.type == ET_REL && !layout_apply(&default_layout, &file->image, err))
+		return fail(err, ERR_BAD_INPUT, "its sections do not fit in the address space");
+	*out = TAKE(file);
+	return true;
+}
+
+struct debug_file *debug_file_hold(struct debug_file *file)
+{
+	file->holders++;
+	return file;
+}
+
+static void close_dwarf(struct debug_file *file)
+{
+	dwarf_end(TAKE(file->dwarf));
+	elf_end(TAKE(file->elf));
+	debug_file_release(TAKE(file->supplement));
+	elf_image_fini(&file->dwarf_image);
+	mapping_fini(&file->writable);
+	spool_reset(&file->readable);
+}
+
+void debug_file_release(struct debug_file *file)
+{
+	if (!file || --file->holders)
+		return;
+	/* Backwards, as a later one may use an earlier one. */
+	for (size_t i = BUFFER_COUNT(&file->attachments, struct attachment); i-- > 0;) {
+		const struct attachment *attachment =
+			&BUFFER_ITEMS(&file->attachments, struct attachment)[i];
+
+		attachment->type->destroy(attachment->value);
+	}
+	buffer_fini(&file->attachments);
+	close_dwarf(file);
+	spool_fini(&file->readable);
+	elf_image_fini(&file->image);
+	mapping_fini(&file->mapped);
+	fd_close(&file->fd);
+	free(file);
+}
+
+/* libdw applies no relocations, and that of Debian 12 silently drops zstd sections. */
+static bool make_readable(struct debug_file *file, struct elf_image *copy, struct error *err)
+{
+	const struct workspace *workspace = file->workspace;
+	SCOPED(spool_fini) struct spool inflated = spool_in(&workspace->scratch);
+	struct writer *out = &file->readable.writer;
+	struct relocation_report report;
+
+	if (copy->type == ET_REL)
+		return view_write(copy, VIEW_LINKED, &default_layout, workspace, out, &report, err);
+	return elf_check_no_overlap(copy, err) &&
+	       image_inflate(copy, &workspace->limits, &inflated, err) &&
+	       elf_write(copy, NULL, 0, out, err);
+}
+
+/* libdw 0.188 follows a string past the end of its section. */
+static bool check_strings(const struct elf_image *image, struct error *err)
+{
+	for (uint32_t i = 1; i < image->section_count; i++) {
+		const struct elf_section *section = &image->sections[i];
+		bool holds_strings = strstr(section->name, "debug_line_str") ||
+				     (strstr(section->name, "debug_str") &&
+				      !strstr(section->name, "debug_str_offsets"));
+
+		if (holds_strings && section->data && section->size && !elf_string(section, 0))
+			return fail(err, ERR_BAD_INPUT, "%s: its last string has no end",
+				    section->name);
+	}
+	return true;
+}
+
+/*
+ * dwz writes a supplement of nothing but strings if no DIE is worth sharing, and libdw refuses a
+ * file without units, lines or frames. In our private copy, the build id's note poses as frames.
+ */
+static void admit_strings_alone(struct elf_image *copy)
+{
+	static const char pose[] = ".debug_frame";
+	struct elf_section *note = elf_find_section(copy, ".note.gnu.build-id");
+
+	if (note && elf_find_section(copy, ".debug_str") &&
+	    !elf_find_section(copy, ".debug_info") && !elf_find_section(copy, pose))
+		memcpy((char *)note->name, pose, sizeof pose);
+}
+
+static bool open_elf(struct debug_file *file, struct error *err)
+{
+	struct elf_image *image = &file->dwarf_image;
+	struct mapping *writable = &file->writable;
+	struct spool *readable = &file->readable;
+
+	if (!mapping_init(writable, file->fd, file->mapped.size, true, err) ||
+	    !elf_image_init(image, writable->data, writable->size, err))
+		return false;
+	admit_strings_alone(image);
+	if (image->type == ET_REL || image_needs_inflating(image)) {
+		if (!make_readable(file, image, err) || !spool_seal(readable, err))
+			return false;
+		elf_image_fini(image);
+		mapping_fini(writable);
+		if (!elf_image_init(image, readable->data, readable->size, err))
+			return false;
+	}
+	if (!check_strings(image, err))
+		return false;
+	elf_version(EV_CURRENT);
+	file->elf = elf_memory((char *)image->data, image->size);
+	return file->elf || fail(err, ERR_BAD_INPUT, "libelf: %s", elf_errmsg(-1));
+}
+
+/* Done before any DIE is read, as libdw would otherwise open whatever path the file names. */
+static bool join_supplement(struct debug_file *file, struct catalog *catalog, struct error *err)
+{
+	struct supplement_link link;
+	struct debug_file *supplement;
+	Dwarf *dwarf;
+
+	if (!supplement_is_needed(&file->dwarf_image))
+		return true;
+	if (!supplement_link_read(&file->dwarf_image, &link, err))
+		return false;
+	if (!catalog->open(catalog, &link.id, ROLE_DEBUGINFO, &supplement, err)) {
+		if (err->kind == ERR_NOT_FOUND)
+			error_set(err, ERR_BAD_INPUT,
+				  "its dwz supplementary file %.400s, build id %s, is missing",
+				  link.path, build_id_format(&link.id).text);
+		return false;
+	}
+	if (supplement_is_needed(&supplement->image))
+		return fail(err, ERR_BAD_INPUT, "its supplementary file %.400s has one of its own",
+			    link.path);
+	if (!debug_file_dwarf(supplement, catalog, &dwarf, err))
+		return fail_within(err, "its supplementary file %.400s", link.path);
+	file->supplement = debug_file_hold(supplement);
+	dwarf_setalt(file->dwarf, dwarf);
+	return true;
+}
+
+static bool open_dwarf(struct debug_file *file, struct catalog *catalog, struct error *err)
+{
+	if (!open_elf(file, err))
+		return false;
+	file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	if (!file->dwarf)
+		return fail(err, ERR_BAD_INPUT, "%s", dwarf_errmsg(-1));
+	return join_supplement(file, catalog, err);
+}
+
+bool debug_file_dwarf(struct debug_file *file, struct catalog *catalog, Dwarf **dwarf,
+		      struct error *err)
+{
+	if (!file->dwarf && !open_dwarf(file, catalog, err)) {
+		close_dwarf(file);
+		return fail_within(err, "%s has no usable DWARF", file->identity.name);
+	}
+	*dwarf = file->dwarf;
+	return true;
+}
+
+bool debug_file_attachment(struct debug_file *file, const struct attachment_type *type,
+			   struct catalog *catalog, void **out, struct error *err)
+{
+	for (size_t i = 0; i < BUFFER_COUNT(&file->attachments, struct attachment); i++)
+		if (BUFFER_ITEMS(&file->attachments, struct attachment)[i].type == type) {
+			*out = BUFFER_ITEMS(&file->attachments, struct attachment)[i].value;
+			return true;
+		}
+	if (!type->build(file, catalog, out, err))
+		return false;
+	buffer_append(&file->attachments, &(struct attachment){ type, *out },
+		      sizeof(struct attachment));
+	if (!file->attachments.failed)
+		return true;
+	type->destroy(*out);
+	return fail_no_memory(err);
+}

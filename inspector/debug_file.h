@@ -1,0 +1,86 @@
+/*
+ * A file that is open for questions. One thread at a time may use it.
+ *
+ * Every address in a file, in its sections and its DWARF alike, is the file's own; for an ET_REL
+ * file that means the default layout from DEBUG_FILE_BASE.
+ */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "base/file.h"
+#include "base/spool.h"
+#include "base/workspace.h"
+#include "inspector/identity.h"
+
+/* Not 0, which in DWARF marks discarded code. Every section's alignment divides it. */
+#define DEBUG_FILE_BASE UINT64_C(0x10000000)
+
+struct catalog;
+
+struct debug_file {
+	struct identity identity;
+	/*
+	 * The original or the portable view. Never write to its bytes. Symbols of ET_REL are
+	 * section offsets.
+	 */
+	struct elf_image image;
+	const struct workspace *workspace;
+
+	/* The rest is private. */
+	unsigned holders;
+	struct mapping mapped;
+	struct spool readable; /* what libdw is given, if it cannot read `mapped` */
+	struct mapping writable;
+	struct elf_image dwarf_image;
+	int fd;
+	Elf *elf;
+	Dwarf *dwarf;
+	struct debug_file *supplement;
+	struct buffer attachments;
+};
+
+/* Takes over `fd`, whose first `size` bytes are the file. `workspace` must outlive the file. */
+MUST_CHECK bool debug_file_new(int fd, uint64_t size, const struct identity *identity,
+			       const struct workspace *workspace, struct debug_file **out,
+			       struct error *err);
+
+/* A file is freed when its last holder lets go; debug_file_new() makes the first. */
+struct debug_file *debug_file_hold(struct debug_file *file);
+void debug_file_release(struct debug_file *file);
+DEFINE_AUTO_FREE(struct debug_file, debug_file_release)
+
+/*
+ * The file's DWARF, relocated, inflated and joined to its dwz supplement, which comes from
+ * `catalog`. The file owns it. Without usable DWARF the error is ERR_BAD_INPUT, and says why.
+ *
+ * libdw opens a path from the file if it is asked for the sub-DIE of a skeleton unit: never pass a
+ * `subdie` to dwarf_get_units() or dwarf_cu_info() for one.
+ */
+MUST_CHECK bool debug_file_dwarf(struct debug_file *file, struct catalog *catalog, Dwarf **dwarf,
+				 struct error *err);
+
+/* After debug_file_dwarf(): the image that libdw reads, with its DWARF relocated and inflated. */
+static inline const struct elf_image *debug_file_dwarf_image(const struct debug_file *file)
+{
+	return &file->dwarf_image;
+}
+
+/* The dwz supplement that debug_file_dwarf() has joined to it, or NULL. */
+static inline const struct debug_file *debug_file_supplement(const struct debug_file *file)
+{
+	return file->supplement;
+}
+
+/*
+ * Something that is computed from a file once and lives as long, such as an index of its types.
+ */
+struct attachment_type {
+	bool (*build)(struct debug_file *file, struct catalog *catalog, void **out,
+		      struct error *err);
+	void (*destroy)(void *attachment);
+};
+
+/* Builds the attachment of this type unless the file has it. A failure is not remembered. */
+MUST_CHECK bool debug_file_attachment(struct debug_file *file, const struct attachment_type *type,
+				      struct catalog *catalog, void **out, struct error *err);
