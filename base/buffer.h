@@ -1,11 +1,10 @@
 /*
- * A growing byte string, also used as an array of structs. A zeroed struct is empty. Running out of
+ * A growing byte string. A zeroed struct is empty. Running out of
  * memory is sticky: append freely, then call buffer_check() before using the contents.
  */
 #pragma once
 
-#include "base/bytes.h"
-#include "base/error.h"
+#include "base/array.h"
 
 struct buffer {
 	uint8_t *data; /* owned; a NUL always follows the contents */
@@ -15,10 +14,6 @@ struct buffer {
 };
 
 #define AUTO_BUFFER SCOPED(buffer_fini)
-
-/* The contents as an array of `type`, and their number. */
-#define BUFFER_ITEMS(buffer, type) ((type *)(void *)(buffer)->data)
-#define BUFFER_COUNT(buffer, type) ((buffer)->size / sizeof(type))
 
 void buffer_fini(struct buffer *buffer);
 

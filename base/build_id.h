@@ -1,8 +1,7 @@
 /* The GNU build id that names a file, in binary and as text. */
 #pragma once
 
-#include "base/bytes.h"
-#include "base/error.h"
+#include "base/array.h"
 
 enum {
 	BUILD_ID_MAX = 64
@@ -12,6 +11,7 @@ struct build_id {
 	uint8_t size; /* 0: none */
 	uint8_t data[BUILD_ID_MAX];
 };
+DEFINE_ARRAY(build_id);
 
 struct build_id_text {
 	char text[2 * BUILD_ID_MAX + 1];

@@ -41,28 +41,26 @@ static int compare_starts(const void *left, const void *right)
 
 void range_map_fini(struct range_map *map)
 {
-	buffer_fini(&map->ranges);
+	array_fini(&map->ranges);
 }
 
 void range_map_add(struct range_map *map, uint64_t start, uint64_t end, size_t value)
 {
 	if (start < end)
-		buffer_append(&map->ranges, &(struct mapped_range){ start, end, value },
-			      sizeof(struct mapped_range));
+		array_push(&map->ranges, (struct mapped_range){ start, end, value });
 }
 
 bool range_map_seal(struct range_map *map, struct error *err)
 {
-	AUTO_BUFFER struct buffer given = map->ranges;
-	struct mapped_range *all = BUFFER_ITEMS(&given, struct mapped_range);
-	size_t count = BUFFER_COUNT(&given, struct mapped_range), next = 0;
+	AUTO_ARRAY struct mapped_range_array given = map->ranges;
+	struct mapped_range *all = given.items;
+	size_t count = given.count, next = 0;
 	/* It never holds more than has been read, so it takes the place of those. */
 	struct heap open = { all, 0 };
 	uint64_t at = 0;
 
-	map->ranges = (struct buffer){ .failed = given.failed };
-	if (count)
-		qsort(all, count, sizeof *all, compare_starts);
+	map->ranges = (struct mapped_range_array){ .failed = given.failed };
+	array_sort(&given, compare_starts);
 	while (next < count || open.count) {
 		if (!open.count)
 			at = all[next].start;
@@ -75,14 +73,13 @@ bool range_map_seal(struct range_map *map, struct error *err)
 		while (open.count && open.items->end <= at)
 			heap_pop(&open);
 	}
-	return buffer_check(&map->ranges, err);
+	return array_check(&map->ranges, err);
 }
 
 bool range_map_find(const struct range_map *map, uint64_t address, size_t *value)
 {
-	const struct mapped_range *all = BUFFER_ITEMS(&map->ranges, struct mapped_range);
-	size_t started = count_up_to(address, all, BUFFER_COUNT(&map->ranges, struct mapped_range),
-				     sizeof *all);
+	const struct mapped_range *all = map->ranges.items;
+	size_t started = count_up_to(address, all, map->ranges.count, sizeof *all);
 
 	if (!started || address >= all[started - 1].end)
 		return false;

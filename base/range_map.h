@@ -3,14 +3,15 @@
 
 #include "base/buffer.h"
 
-/* A zeroed struct is empty. */
-struct range_map {
-	struct buffer ranges; /* of struct mapped_range; once sealed, sorted and disjoint */
-};
-
 struct mapped_range {
 	uint64_t start, end; /* the end is excluded */
 	size_t value;
+};
+DEFINE_ARRAY(mapped_range);
+
+/* A zeroed struct is empty. */
+struct range_map {
+	struct mapped_range_array ranges; /* once sealed, sorted and disjoint */
 };
 
 void range_map_fini(struct range_map *map);

@@ -35,10 +35,9 @@ static bool add_placement(const struct invocation *call, const struct debug_file
 		if (!layout_parse_section(&layout, text, err))
 			return false;
 
-	const struct section_address *given =
-		BUFFER_ITEMS(&layout.sections, struct section_address);
+	const struct section_address *given = layout.sections.items;
 	cJSON *sections = given ? cJSON_AddObjectToObject(placement, "sections") : NULL;
-	for (size_t i = 0; i < BUFFER_COUNT(&layout.sections, *given); i++)
+	for (size_t i = 0; i < layout.sections.count; i++)
 		json_add_address(sections, given[i].name, given[i].address);
 	return true;
 }
@@ -149,7 +148,7 @@ static bool run_oops(const struct invocation *call, struct error *err)
 			log = path;
 		}
 	}
-	if (!local.files.size)
+	if (!local.files.count)
 		return fail(err, ERR_BAD_REQUEST, "expected vmlinux or a module to look in");
 	local_query_pass_flag(&local, "release");
 	return local_query_read_body(&local, log ?: "-", err) &&

@@ -15,9 +15,9 @@ struct given_flag {
 
 const char *invocation_flag(const struct invocation *call, const char *name, size_t nth)
 {
-	const struct given_flag *given = BUFFER_ITEMS(&call->given, struct given_flag);
+	const struct given_flag *given = call->given.items;
 
-	for (size_t i = 0; i < BUFFER_COUNT(&call->given, struct given_flag); i++)
+	for (size_t i = 0; i < call->given.count; i++)
 		if (text_equal(given[i].name, name) && nth-- == 0)
 			return given[i].value;
 	return NULL;
@@ -60,9 +60,8 @@ static bool take_flag(struct invocation *call, int code, const char *word, struc
 		return fail(err, ERR_BAD_REQUEST, "unknown flag %s", word);
 	if (flag->argument && !flag->repeatable && invocation_flag(call, flag->name, 0))
 		return fail(err, ERR_BAD_REQUEST, "--%s is given twice", flag->name);
-	buffer_append(&call->given, &(struct given_flag){ flag->name, optarg ? optarg : "" },
-		      sizeof(struct given_flag));
-	return buffer_check(&call->given, err);
+	array_push(&call->given, (struct given_flag){ flag->name, optarg ? optarg : "" });
+	return array_check(&call->given, err);
 }
 
 static bool parse_flags(struct invocation *call, int argc, char **argv, struct error *err)
@@ -108,7 +107,7 @@ bool invocation_init(struct invocation *call, const struct command *command, int
 
 void invocation_fini(struct invocation *call)
 {
-	buffer_fini(&call->given);
+	array_fini(&call->given);
 }
 
 void command_print_help(const struct command *command)

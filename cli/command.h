@@ -34,7 +34,7 @@ struct invocation {
 	struct workspace workspace;
 	char **operands;
 	int operand_count;
-	struct buffer given; /* the flags, in order */
+	ARRAY(struct given_flag) given; /* the flags, in order */
 };
 
 /* The value of the `nth` use of a flag, from 0; empty for a switch; NULL if there is none. */

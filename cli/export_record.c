@@ -40,11 +40,9 @@ static bool read_lines(struct export_record *record, char *text, enum view view,
 	for (char *line; (line = strsep(&text, "\n"));)
 		if (text_parse_decimal(strsep(&line, " "), &relocator) &&
 		    relocator == RELOCATOR_VERSION && line && text_parse_address(line, &digest))
-			buffer_append(&record->done, &digest, sizeof digest);
-	if (record->done.size)
-		qsort(record->done.data, BUFFER_COUNT(&record->done, uint64_t), sizeof digest,
-		      compare_digests);
-	return buffer_check(&record->done, err);
+			array_push(&record->done, digest);
+	array_sort(&record->done, compare_digests);
+	return array_check(&record->done, err);
 }
 
 static bool load(struct export_record *record, const char *path, enum view view, struct error *err)
@@ -75,16 +73,14 @@ bool export_record_init(struct export_record *record, const char *dir, enum view
 void export_record_fini(struct export_record *record)
 {
 	fd_close(&record->fd);
-	buffer_fini(&record->done);
+	array_fini(&record->done);
 }
 
 bool export_record_has(const struct export_record *record, const char *path, struct stamp stamp)
 {
 	uint64_t digest = digest_of(path, stamp);
 
-	return record->done.size &&
-	       bsearch(&digest, record->done.data, BUFFER_COUNT(&record->done, uint64_t),
-		       sizeof digest, compare_digests);
+	return array_search(&record->done, &digest, compare_digests);
 }
 
 bool export_record_add(struct export_record *record, const char *path, struct stamp stamp,

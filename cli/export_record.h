@@ -11,7 +11,7 @@
 
 struct export_record {
 	int fd;
-	struct buffer done; /* of uint64_t digests, sorted */
+	ARRAY(uint64_t) done; /* digests, sorted */
 };
 
 /* Waits for any other export into `dir`. A tree of another view, or a newer format, is refused. */

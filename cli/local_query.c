@@ -5,17 +5,14 @@
 #include "base/text.h"
 #include "elf/module_file.h"
 
-#define SUBJECTS(local) BUFFER_ITEMS(&(local)->files, struct debug_file *)
-#define SUBJECT_COUNT(local) BUFFER_COUNT(&(local)->files, struct debug_file *)
-
 static bool open_local(struct catalog *self, const struct build_id *id, enum role role,
 		       struct debug_file **out, struct error *err)
 {
 	const struct local_query *local = (struct local_query *)self;
 
 	*out = NULL;
-	for (size_t i = 0; i < SUBJECT_COUNT(local); i++) {
-		struct debug_file *file = SUBJECTS(local)[i];
+	ARRAY_FOREACH(each, &local->files) {
+		struct debug_file *file = *each;
 
 		if (build_id_equal(id, &file->identity.build_id) &&
 		    identity_grade(&file->identity, role) >
@@ -27,22 +24,21 @@ static bool open_local(struct catalog *self, const struct build_id *id, enum rol
 }
 
 static bool find_local(struct catalog *self, const struct file_filter *filter,
-		       struct buffer *identities, struct error *err)
+		       struct identity_array *identities, struct error *err)
 {
 	const struct local_query *local = (struct local_query *)self;
 
-	for (size_t i = 0; i < SUBJECT_COUNT(local); i++) {
-		const struct identity *identity = &SUBJECTS(local)[i]->identity;
+	ARRAY_FOREACH(each, &local->files) {
+		const struct identity *identity = &(*each)->identity;
 		bool listed = false;
 
-		for (size_t j = 0; j < BUFFER_COUNT(identities, struct identity); j++)
-			listed |= build_id_equal(
-				&identity->build_id,
-				&BUFFER_ITEMS(identities, struct identity)[j].build_id);
+		for (size_t j = 0; j < identities->count; j++)
+			listed |=
+				build_id_equal(&identity->build_id, &identities->items[j].build_id);
 		if (!listed && file_filter_matches(filter, identity))
-			buffer_append(identities, identity, sizeof *identity);
+			array_push(identities, *identity);
 	}
-	return buffer_check(identities, err);
+	return array_check(identities, err);
 }
 
 bool local_query_init(struct local_query *local, const struct invocation *call, struct error *err)
@@ -60,9 +56,9 @@ bool local_query_init(struct local_query *local, const struct invocation *call, 
 
 void local_query_fini(struct local_query *local)
 {
-	for (size_t i = 0; i < SUBJECT_COUNT(local); i++)
-		debug_file_release(SUBJECTS(local)[i]);
-	buffer_fini(&local->files);
+	ARRAY_FOREACH(each, &local->files)
+		debug_file_release(*each);
+	array_fini(&local->files);
 	buffer_fini(&local->body);
 	cJSON_Delete(local->parameters);
 }
@@ -110,15 +106,14 @@ bool local_query_open(struct local_query *local, const char *path, const char *n
 	struct build_id *id = &file->identity.build_id;
 	if (!id->size) {
 		id->size = 8;
-		store_uint(id->data, id->size, true, SUBJECT_COUNT(local));
+		store_uint(id->data, id->size, true, local->files.count);
 	}
 	if (name)
 		json_add_build_id(local->parameters, name, id);
 	if (out)
 		*out = file;
 
-	struct debug_file **slot =
-		(struct debug_file **)buffer_extend(&local->files, sizeof(struct debug_file *));
+	struct debug_file **slot = (struct debug_file **)array_extend(&local->files, 1);
 	if (!slot)
 		return fail_no_memory(err);
 	*slot = TAKE(file);

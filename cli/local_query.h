@@ -15,8 +15,8 @@
 struct local_query {
 	struct catalog catalog;
 	const struct invocation *call;
-	struct buffer files; /* of struct debug_file *, in the order given */
-	cJSON *parameters;   /* add to these, as strings */
+	ARRAY(struct debug_file *) files; /* in the order given */
+	cJSON *parameters;                /* add to these, as strings */
 	struct buffer body;
 };
 

@@ -63,11 +63,11 @@ static bool run_job(const struct batch *batch, const struct relocate_job *job,
 static void *run_jobs(void *shared)
 {
 	struct batch *batch = shared;
-	const struct relocate_job *jobs = BUFFER_ITEMS(&batch->plan.jobs, struct relocate_job);
+	const struct relocate_job *jobs = batch->plan.jobs.items;
 	SCOPED(input_file_fini) struct input_file input = input_file_in(batch->workspace);
 	struct error err;
 
-	for (size_t i; (i = batch->next_job++) < BUFFER_COUNT(&batch->plan.jobs, *jobs);)
+	for (size_t i; (i = batch->next_job++) < batch->plan.jobs.count;)
 		if (!run_job(batch, &jobs[i], &input, &err)) {
 			log_line(LOG_ERROR, "%s: %s", jobs[i].input, err.message);
 			batch->failures++;
@@ -127,7 +127,7 @@ bool relocate_run(const struct invocation *call, struct error *err)
 	    !relocate_plan_init(&batch.plan, call->operands, call->operand_count, output, err))
 		return false;
 
-	size_t count = BUFFER_COUNT(&batch.plan.jobs, struct relocate_job), failures;
+	size_t count = batch.plan.jobs.count, failures;
 	run_on_threads(&batch, MIN(threads, count));
 	failures = batch.failures;
 	if (failures && count > 1)

@@ -9,9 +9,6 @@
 #include "cli/input_file.h"
 #include "elf/module_file.h"
 
-#define JOBS(plan) BUFFER_ITEMS(&(plan)->jobs, struct relocate_job)
-#define JOB_COUNT(plan) BUFFER_COUNT(&(plan)->jobs, struct relocate_job)
-
 struct inode {
 	uint64_t device, number;
 };
@@ -34,16 +31,16 @@ static void job_fini(struct relocate_job *job)
 
 void relocate_plan_fini(struct relocate_plan *plan)
 {
-	for (size_t i = 0; i < JOB_COUNT(plan); i++)
-		job_fini(&JOBS(plan)[i]);
-	buffer_fini(&plan->jobs);
-	buffer_fini(&plan->inputs);
+	ARRAY_FOREACH(each, &plan->jobs)
+		job_fini(each);
+	array_fini(&plan->jobs);
+	array_fini(&plan->inputs);
 }
 
 static bool add_job(struct relocate_plan *plan, const char *input, const char *output,
 		    struct error *err)
 {
-	struct relocate_job *job = buffer_extend(&plan->jobs, sizeof *job);
+	struct relocate_job *job = array_extend(&plan->jobs, 1);
 	struct stat status;
 
 	if (!job)
@@ -52,7 +49,7 @@ static bool add_job(struct relocate_plan *plan, const char *input, const char *o
 	if (stat(input, &status) == 0) {
 		struct inode inode = inode_of(&status);
 
-		buffer_append(&plan->inputs, &inode, sizeof inode);
+		array_push(&plan->inputs, inode);
 	}
 	return (job->input && job->output && !plan->inputs.failed) || fail_no_memory(err);
 }
@@ -82,7 +79,7 @@ static bool add_tree(struct relocate_plan *plan, char *root, const char *folder,
 	AUTO(fts_close)
 	FTS *walk = fts_open((char *[]){ root, NULL }, FTS_NOCHDIR | FTS_PHYSICAL | FTS_COMFOLLOW,
 			     NULL);
-	size_t jobs_before = JOB_COUNT(plan);
+	size_t jobs_before = plan->jobs.count;
 	struct stat results = { 0 };
 
 	if (!walk)
@@ -104,7 +101,7 @@ static bool add_tree(struct relocate_plan *plan, char *root, const char *folder,
 			return false;
 		}
 	}
-	if (JOB_COUNT(plan) == jobs_before) {
+	if (plan->jobs.count == jobs_before) {
 		log_line(LOG_ERROR, "%s: holds no ELF file", root);
 		plan->incomplete = true;
 	}
@@ -121,13 +118,13 @@ static int compare_jobs(const void *left, const void *right)
 
 static void drop_clashing_jobs(struct relocate_plan *plan)
 {
-	struct relocate_job *jobs = JOBS(plan);
+	struct relocate_job *jobs = plan->jobs.items;
 	size_t kept = 1;
 
-	if (!JOB_COUNT(plan))
+	if (!plan->jobs.count)
 		return;
-	qsort(jobs, JOB_COUNT(plan), sizeof *jobs, compare_jobs);
-	for (size_t i = 1; i < JOB_COUNT(plan); i++) {
+	qsort(jobs, plan->jobs.count, sizeof *jobs, compare_jobs);
+	for (size_t i = 1; i < plan->jobs.count; i++) {
 		const struct relocate_job *winner = &jobs[kept - 1];
 
 		if (!text_equal(jobs[i].output, winner->output)) {
@@ -141,7 +138,7 @@ static void drop_clashing_jobs(struct relocate_plan *plan)
 		}
 		job_fini(&jobs[i]);
 	}
-	buffer_truncate(&plan->jobs, kept * sizeof *jobs);
+	plan->jobs.count = kept;
 }
 
 static bool is_folder(const char *path)
@@ -170,9 +167,7 @@ bool relocate_plan_init(struct relocate_plan *plan, char *const *operands, int c
 								text_base_name(operands[i]), err))
 			return false;
 	drop_clashing_jobs(plan);
-	if (plan->inputs.size)
-		qsort(plan->inputs.data, BUFFER_COUNT(&plan->inputs, struct inode),
-		      sizeof(struct inode), compare_inodes);
+	array_sort(&plan->inputs, compare_inodes);
 	return true;
 }
 
@@ -188,9 +183,7 @@ bool relocate_plan_check_output(const struct relocate_plan *plan, const char *ou
 			    output);
 
 	struct inode inode = inode_of(&status);
-	if (plan->inputs.size &&
-	    bsearch(&inode, plan->inputs.data, BUFFER_COUNT(&plan->inputs, struct inode),
-		    sizeof inode, compare_inodes))
+	if (array_search(&plan->inputs, &inode, compare_inodes))
 		return fail(err, ERR_CONFLICT, "will not replace %s, which is an input", output);
 	return true;
 }

@@ -12,9 +12,9 @@ struct relocate_job {
 
 /* A zeroed struct is empty. */
 struct relocate_plan {
-	struct buffer jobs;   /* of struct relocate_job, with no two outputs alike */
-	struct buffer inputs; /* which files they read, sorted */
-	bool incomplete;      /* something was left out, and reported */
+	ARRAY(struct relocate_job) jobs; /* with no two outputs alike */
+	ARRAY(struct inode) inputs;      /* which files they read, sorted */
+	bool incomplete;                 /* something was left out, and reported */
 };
 
 void relocate_plan_fini(struct relocate_plan *plan);

@@ -9,6 +9,7 @@ struct elf_relocation {
 	uint32_t type;
 	uint32_t symbol; /* not checked */
 };
+DEFINE_ARRAY(elf_relocation);
 
 /* Borrows from its image. */
 struct elf_relocations {

@@ -9,6 +9,7 @@ struct planned_segment {
 	struct elf_segment segment; /* `offset` and `file_size` are filled in by the writer */
 	uint32_t section;           /* or SHN_UNDEF */
 };
+DEFINE_ARRAY(planned_segment);
 
 /* Writes a relocatable image, or one that we linked, with these program headers. */
 MUST_CHECK bool elf_write(struct elf_image *image, const struct planned_segment *segments,

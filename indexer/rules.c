@@ -17,9 +17,9 @@ static void pattern_free(regex_t *pattern)
 
 void scan_rules_fini(struct scan_rules *rules)
 {
-	for (size_t i = 0; i < BUFFER_COUNT(&rules->archives, struct archive_rule); i++)
-		free(BUFFER_ITEMS(&rules->archives, struct archive_rule)[i].suffix);
-	buffer_fini(&rules->archives);
+	ARRAY_FOREACH(each, &rules->archives)
+		free(each->suffix);
+	array_fini(&rules->archives);
 	pattern_free(TAKE(rules->include));
 	pattern_free(TAKE(rules->exclude));
 }
@@ -31,7 +31,7 @@ bool scan_rules_add_archive(struct scan_rules *rules, const char *text, struct e
 			    "expected EXT or EXT=CMD, such as .tar.lzo=lzop -dc");
 
 	AUTO_FREE char *suffix = strdup(text);
-	struct archive_rule *rule = suffix ? buffer_extend(&rules->archives, sizeof *rule) : NULL;
+	struct archive_rule *rule = suffix ? array_extend(&rules->archives, 1) : NULL;
 	if (!rule)
 		return fail_no_memory(err);
 
@@ -46,7 +46,7 @@ bool scan_rules_add_archive(struct scan_rules *rules, const char *text, struct e
 
 bool scan_rules_default_to_all(struct scan_rules *rules, struct error *err)
 {
-	if (rules->loose_files || rules->archives.size)
+	if (rules->loose_files || rules->archives.count)
 		return true;
 	rules->loose_files = true;
 	for (size_t i = 0; i < COUNT_OF(known_suffixes); i++)
@@ -81,10 +81,9 @@ bool scan_rules_allow(const struct scan_rules *rules, const char *path)
 
 const struct archive_rule *scan_rules_archive(const struct scan_rules *rules, const char *path)
 {
-	const struct archive_rule *all = BUFFER_ITEMS(&rules->archives, struct archive_rule),
-				  *best = NULL;
+	const struct archive_rule *all = rules->archives.items, *best = NULL;
 
-	for (size_t i = 0; i < BUFFER_COUNT(&rules->archives, struct archive_rule); i++)
+	for (size_t i = 0; i < rules->archives.count; i++)
 		if (text_ends_with(path, all[i].suffix) &&
 		    (!best || strlen(all[i].suffix) >= strlen(best->suffix)))
 			best = &all[i];

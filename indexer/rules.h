@@ -9,14 +9,15 @@ struct archive_rule {
 	char *suffix;  /* owned, with `command` in the same allocation */
 	char *command; /* writes the archive to standard output; NULL if we read it ourselves */
 };
+DEFINE_ARRAY(archive_rule);
 
 /* A zeroed struct selects nothing. */
 struct scan_rules {
 	bool loose_files;
 	bool follow_links;
 	bool limits_depth;
-	uint64_t max_depth;     /* as find counts it: 1 is the files directly in a PATH */
-	struct buffer archives; /* of struct archive_rule */
+	uint64_t max_depth; /* as find counts it: 1 is the files directly in a PATH */
+	struct archive_rule_array archives;
 	regex_t *include, *exclude;
 };
 

@@ -74,14 +74,14 @@ static struct filter_text describe_filter(const struct file_filter *filter)
 bool catalog_find_one(struct catalog *catalog, const struct file_filter *filter,
 		      struct identity *found, struct error *err)
 {
-	AUTO_BUFFER struct buffer matches = { 0 };
+	AUTO_ARRAY struct identity_array matches = { 0 };
 	AUTO_BUFFER struct buffer list = { 0 };
 
 	if (!catalog->find(catalog, filter, &matches, err))
 		return false;
 
-	const struct identity *all = BUFFER_ITEMS(&matches, struct identity);
-	size_t count = BUFFER_COUNT(&matches, struct identity);
+	const struct identity *all = matches.items;
+	size_t count = matches.count;
 	if (!count)
 		return fail(err, ERR_NOT_FOUND, "no %s is known", describe_filter(filter).text);
 	if (count == 1) {

@@ -23,9 +23,9 @@ struct catalog {
 	 */
 	bool (*open)(struct catalog *self, const struct build_id *id, enum role role,
 		     struct debug_file **out, struct error *err);
-	/* Appends a struct identity for each build id that matches. */
+	/* Appends an item for each build id that matches. */
 	bool (*find)(struct catalog *self, const struct file_filter *filter,
-		     struct buffer *identities, struct error *err);
+		     struct identity_array *identities, struct error *err);
 };
 
 /* Takes a release, or any text that holds a "Linux version ..." banner. */

@@ -62,13 +62,12 @@ void debug_file_release(struct debug_file *file)
 	if (!file || --file->holders)
 		return;
 	/* Backwards, as a later one may use an earlier one. */
-	for (size_t i = BUFFER_COUNT(&file->attachments, struct attachment); i-- > 0;) {
-		const struct attachment *attachment =
-			&BUFFER_ITEMS(&file->attachments, struct attachment)[i];
+	for (size_t i = file->attachments.count; i-- > 0;) {
+		const struct attachment *attachment = &file->attachments.items[i];
 
 		attachment->type->destroy(attachment->value);
 	}
-	buffer_fini(&file->attachments);
+	array_fini(&file->attachments);
 	close_dwarf(file);
 	spool_fini(&file->readable);
 	elf_image_fini(&file->image);
@@ -199,15 +198,14 @@ bool debug_file_dwarf(struct debug_file *file, struct catalog *catalog, Dwarf **
 bool debug_file_attachment(struct debug_file *file, const struct attachment_type *type,
 			   struct catalog *catalog, void **out, struct error *err)
 {
-	for (size_t i = 0; i < BUFFER_COUNT(&file->attachments, struct attachment); i++)
-		if (BUFFER_ITEMS(&file->attachments, struct attachment)[i].type == type) {
-			*out = BUFFER_ITEMS(&file->attachments, struct attachment)[i].value;
+	ARRAY_FOREACH(each, &file->attachments)
+		if (each->type == type) {
+			*out = each->value;
 			return true;
 		}
 	if (!type->build(file, catalog, out, err))
 		return false;
-	buffer_append(&file->attachments, &(struct attachment){ type, *out },
-		      sizeof(struct attachment));
+	array_push(&file->attachments, (struct attachment){ type, *out });
 	if (!file->attachments.failed)
 		return true;
 	type->destroy(*out);

@@ -37,7 +37,7 @@ struct debug_file {
 	Elf *elf;
 	Dwarf *dwarf;
 	struct debug_file *supplement;
-	struct buffer attachments;
+	ARRAY(struct attachment) attachments;
 };
 
 /* Takes over `fd`, whose first `size` bytes are the file. `workspace` must outlive the file. */

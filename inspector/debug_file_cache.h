@@ -5,7 +5,7 @@
 
 /* A zeroed struct is empty. */
 struct debug_file_cache {
-	struct buffer entries; /* the one used last comes last */
+	ARRAY(struct cached_file) entries; /* the one used last comes last */
 };
 
 /* Names a file's bytes; the catalog chooses how. */

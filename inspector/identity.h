@@ -56,6 +56,7 @@ struct identity {
 	char name[256];
 	char release[128]; /* of the kernel; or empty */
 };
+DEFINE_ARRAY(identity);
 
 /* How well the file serves in `role`; 0 if not at all. */
 static inline unsigned identity_grade(const struct identity *identity, enum role role)

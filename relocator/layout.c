@@ -6,13 +6,12 @@
 
 void layout_fini(struct layout *layout)
 {
-	buffer_fini(&layout->sections);
+	array_fini(&layout->sections);
 }
 
 bool layout_parse_section(struct layout *layout, const char *text, struct error *err)
 {
-	const struct section_address *given =
-		BUFFER_ITEMS(&layout->sections, struct section_address);
+	const struct section_address *given = layout->sections.items;
 	const char *colon = strrchr(text, ':');
 	struct section_address added = { 0 };
 
@@ -24,11 +23,11 @@ bool layout_parse_section(struct layout *layout, const char *text, struct error 
 	text_copy(added.name, sizeof added.name, text, length);
 	if (!length || length >= sizeof added.name)
 		return fail(err, ERR_BAD_REQUEST, "'%.64s' cannot be a section's name", added.name);
-	for (size_t i = 0; i < BUFFER_COUNT(&layout->sections, struct section_address); i++)
+	for (size_t i = 0; i < layout->sections.count; i++)
 		if (text_equal(given[i].name, added.name))
 			return fail(err, ERR_BAD_REQUEST, "section %s is given twice", added.name);
-	buffer_append(&layout->sections, &added, sizeof added);
-	return buffer_check(&layout->sections, err);
+	array_push(&layout->sections, added);
+	return array_check(&layout->sections, err);
 }
 
 /* Checks that `section` can lie at `address`, and moves *end past it if it lies higher. */
@@ -64,9 +63,8 @@ static struct elf_section *find_allocated(const struct elf_image *image, const c
 
 bool layout_apply(const struct layout *layout, struct elf_image *image, struct error *err)
 {
-	const struct section_address *given =
-		BUFFER_ITEMS(&layout->sections, struct section_address);
-	size_t given_count = BUFFER_COUNT(&layout->sections, struct section_address);
+	const struct section_address *given = layout->sections.items;
+	size_t given_count = layout->sections.count;
 	AUTO_FREE bool *placed = calloc(image->section_count + 1, sizeof *placed);
 	uint64_t end = given_count ? 0 : layout->base;
 

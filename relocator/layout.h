@@ -7,7 +7,7 @@
 /* What a user asks for. A zeroed struct is the default layout from address 0. */
 struct layout {
 	uint64_t base;
-	struct buffer sections; /* of struct section_address; if there are any, `base` is unused */
+	ARRAY(struct section_address) sections; /* if there are any, `base` is unused */
 };
 
 struct section_address {

@@ -87,23 +87,23 @@ static bool absorb(struct elf_segment *last, const struct elf_segment *next, uin
 }
 
 /* Appends the segments of one type for `sections`, which are in address order. */
-static void plan_segments(const struct elf_image *image, const struct buffer *sections,
-			  uint32_t type, struct buffer *plan)
+static void plan_segments(const struct elf_image *image, const struct uint32_array *sections,
+			  uint32_t type, struct planned_segment_array *plan)
 {
-	for (size_t i = 0; i < BUFFER_COUNT(sections, uint32_t); i++) {
-		uint32_t index = BUFFER_ITEMS(sections, uint32_t)[i];
+	for (size_t i = 0; i < sections->count; i++) {
+		uint32_t index = sections->items[i];
 		const struct elf_section *section = &image->sections[index];
 		struct planned_segment next = segment_for(image, index, type);
-		size_t count = BUFFER_COUNT(plan, struct planned_segment);
+		size_t count = plan->count;
 
 		if ((type == PT_NOTE && section->type != SHT_NOTE) ||
 		    (type == PT_TLS && !(section->flags & SHF_TLS)))
 			continue;
 		/* A segment's file bytes come first, so a section with any starts a new one. */
 		if (section->data || !i || !count ||
-		    !absorb(&BUFFER_ITEMS(plan, struct planned_segment)[count - 1].segment,
-			    &next.segment, type == PT_TLS ? UINT64_MAX : SEGMENT_GAP_MAX))
-			buffer_append(plan, &next, sizeof next);
+		    !absorb(&plan->items[count - 1].segment, &next.segment,
+			    type == PT_TLS ? UINT64_MAX : SEGMENT_GAP_MAX))
+			array_push(plan, next);
 	}
 }
 
@@ -111,19 +111,19 @@ static void plan_segments(const struct elf_image *image, const struct buffer *se
  * libdwfl moves a separate file's DWARF so that its first PT_LOAD ends where the main file's does,
  * which for an ET_REL means at 0. Only with an empty one do a stripped module's lines stay right.
  */
-static void plan_empty_segment(uint64_t address, struct buffer *plan)
+static void plan_empty_segment(uint64_t address, struct planned_segment_array *plan)
 {
 	struct planned_segment empty = {
 		.segment = { .type = PT_LOAD, .flags = PF_R, .address = address, .alignment = 1 },
 	};
 
-	buffer_append(plan, &empty, sizeof empty);
+	array_push(plan, empty);
 }
 
 bool link_and_write(struct elf_image *image, struct writer *out, struct error *err)
 {
-	AUTO_BUFFER struct buffer allocated = { 0 };
-	AUTO_BUFFER struct buffer plan = { 0 };
+	AUTO_ARRAY struct uint32_array allocated = { 0 };
+	AUTO_ARRAY struct planned_segment_array plan = { 0 };
 
 	if (!make_symbols_absolute(image, err))
 		return false;
@@ -132,18 +132,16 @@ bool link_and_write(struct elf_image *image, struct writer *out, struct error *e
 
 	for (uint32_t i = 1; i < image->section_count; i++)
 		if (image->sections[i].flags & SHF_ALLOC && image->sections[i].size)
-			buffer_append(&allocated, &i, sizeof i);
-	if (allocated.size) {
-		qsort_r(allocated.data, BUFFER_COUNT(&allocated, uint32_t), sizeof(uint32_t),
-			compare_addresses, image->sections);
-		plan_empty_segment(image->sections[*BUFFER_ITEMS(&allocated, uint32_t)].address,
-				   &plan);
+			array_push(&allocated, i);
+	if (allocated.count) {
+		qsort_r(allocated.items, allocated.count, sizeof(uint32_t), compare_addresses,
+			image->sections);
+		plan_empty_segment(image->sections[*allocated.items].address, &plan);
 	}
 	plan_segments(image, &allocated, PT_LOAD, &plan);
 	plan_segments(image, &allocated, PT_NOTE, &plan);
 	plan_segments(image, &allocated, PT_TLS, &plan);
 
-	return buffer_check(&allocated, err) && buffer_check(&plan, err) &&
-	       elf_write(image, BUFFER_ITEMS(&plan, struct planned_segment),
-			 (uint32_t)BUFFER_COUNT(&plan, struct planned_segment), out, err);
+	return array_check(&allocated, err) && array_check(&plan, err) &&
+	       elf_write(image, plan.items, (uint32_t)plan.count, out, err);
 }

@@ -19,20 +19,15 @@ struct deferred {
 	struct error outcome;
 };
 
-#define DEFERRED(service) BUFFER_ITEMS(&(service)->deferred, struct deferred)
-#define DEFERRED_COUNT(service) BUFFER_COUNT(&(service)->deferred, struct deferred)
-
 void catalog_service_fini(struct catalog_service *service)
 {
-	buffer_fini(&service->deferred);
+	array_fini(&service->deferred);
 }
 
 static bool locate_or_defer(struct catalog_service *service, const struct build_id *id,
 			    enum role role, struct origin *origin, struct error *err)
 {
-	for (size_t i = 0; i < DEFERRED_COUNT(service); i++) {
-		const struct deferred *file = &DEFERRED(service)[i];
-
+	ARRAY_FOREACH(file, &service->deferred) {
 		if (file->role != role || !build_id_equal(&file->id, id))
 			continue;
 		*err = file->outcome;
@@ -40,14 +35,13 @@ static bool locate_or_defer(struct catalog_service *service, const struct build_
 		return err->kind == ERR_NONE;
 	}
 
-	bool may_block = !service->defers || DEFERRED_COUNT(service) == DEFERRED_MAX;
+	bool may_block = !service->defers || service->deferred.count == DEFERRED_MAX;
 	if (locate(service->server, id, role, may_block, origin, err))
 		return true;
 	if (err->kind != ERR_WOULD_BLOCK)
 		return false;
 	err->kind = ERR_BUSY;
-	buffer_append(&service->deferred, &(struct deferred){ *id, role, .outcome = *err },
-		      sizeof(struct deferred));
+	array_push(&service->deferred, (struct deferred){ *id, role, .outcome = *err });
 	return false;
 }
 
@@ -55,9 +49,7 @@ bool catalog_service_await(struct catalog_service *service)
 {
 	bool any = false;
 
-	for (size_t i = 0; i < DEFERRED_COUNT(service); i++) {
-		struct deferred *file = &DEFERRED(service)[i];
-
+	ARRAY_FOREACH(file, &service->deferred) {
 		if (file->awaited)
 			continue;
 		any = file->awaited = true;
@@ -124,7 +116,7 @@ static bool answer_file(struct catalog_service *service, struct channel *channel
 static bool answer_matches(struct catalog_service *service, struct channel *channel,
 			   const struct message *message, struct error *err)
 {
-	AUTO_BUFFER struct buffer identities = { 0 };
+	AUTO_ARRAY struct identity_array identities = { 0 };
 	struct file_filter filter;
 	struct error cause;
 
@@ -135,7 +127,7 @@ static bool answer_matches(struct catalog_service *service, struct channel *chan
 	filter.near.size %= BUILD_ID_MAX + 1;
 	if (!index_find_files(service->server->index, &filter, &identities, &cause))
 		return channel_send_error(channel, ANSWER_FAILED, &cause, NO_BYTES, err);
-	return channel_send(channel, ANSWER, NO_BYTES, buffer_bytes(&identities), -1, err);
+	return channel_send(channel, ANSWER, NO_BYTES, array_bytes(&identities), -1, err);
 }
 
 bool catalog_service_answer(void *service, struct channel *channel, struct message *message,

@@ -12,7 +12,7 @@ struct catalog_service {
 	 * says.
 	 */
 	bool defers;
-	struct buffer deferred;
+	ARRAY(struct deferred) deferred;
 };
 
 void catalog_service_fini(struct catalog_service *service);

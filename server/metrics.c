@@ -49,13 +49,13 @@ static const char *const initial_series[] = {
 /* Adds the tally if it is new. NULL if there is no memory for that. */
 static struct response_tally *find_tally(struct metrics *metrics, const char *type, unsigned status)
 {
-	struct response_tally *all = BUFFER_ITEMS(&metrics->responses, struct response_tally);
+	struct response_tally *all = metrics->responses.items;
 
-	for (size_t i = 0; i < BUFFER_COUNT(&metrics->responses, struct response_tally); i++)
+	for (size_t i = 0; i < metrics->responses.count; i++)
 		if (all[i].status == status && text_equal(all[i].type, type))
 			return &all[i];
 
-	struct response_tally *added = buffer_extend(&metrics->responses, sizeof *added);
+	struct response_tally *added = array_extend(&metrics->responses, 1);
 	if (added)
 		*added = (struct response_tally){ type, status };
 	return added;
@@ -72,18 +72,17 @@ void metrics_init(struct metrics *metrics)
 
 void metrics_fini(struct metrics *metrics)
 {
-	buffer_fini(&metrics->series);
-	buffer_fini(&metrics->responses);
+	array_fini(&metrics->series);
+	array_fini(&metrics->responses);
 }
 
 /* Adds the series if it is new. NULL if there is no memory for that. */
 static struct series *find_series(struct metrics *metrics, const struct series *wanted)
 {
-	size_t count = BUFFER_COUNT(&metrics->series, struct series), low = 0;
+	size_t count = metrics->series.count, low = 0;
 
 	for (size_t high = count; low < high;) {
-		struct series *middle =
-			&BUFFER_ITEMS(&metrics->series, struct series)[(low + high) / 2];
+		struct series *middle = &metrics->series.items[(low + high) / 2];
 		int order = strcmp(wanted->name, middle->name);
 
 		if (!order)
@@ -93,10 +92,10 @@ static struct series *find_series(struct metrics *metrics, const struct series *
 		else
 			low = (low + high) / 2 + 1;
 	}
-	if (!buffer_extend(&metrics->series, sizeof *wanted))
+	if (!array_extend(&metrics->series, 1))
 		return NULL;
 
-	struct series *added = &BUFFER_ITEMS(&metrics->series, struct series)[low];
+	struct series *added = &metrics->series.items[low];
 	memmove(added + 1, added, (count - low) * sizeof *added);
 	*added = *wanted;
 	return added;
@@ -148,11 +147,9 @@ void metrics_count_response(struct metrics *metrics, const char *type, unsigned 
 }
 
 /* The series that the tallies make up. */
-static void expand_tallies(const struct buffer *tallies, struct metrics *out)
+static void expand_tallies(const struct response_tally_array *tallies, struct metrics *out)
 {
-	for (size_t i = 0; i < BUFFER_COUNT(tallies, struct response_tally); i++) {
-		const struct response_tally *tally =
-			&BUFFER_ITEMS(tallies, struct response_tally)[i];
+	ARRAY_FOREACH(tally, tallies) {
 		double count = (double)tally->count;
 		char labels[64];
 
@@ -175,15 +172,13 @@ void metrics_print(struct metrics *metrics, struct buffer *out)
 	SCOPED(metrics_fini) struct metrics copy = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
 	pthread_mutex_lock(&metrics->lock);
-	buffer_append(&copy.series, metrics->series.data, metrics->series.size);
-	buffer_append(&copy.responses, metrics->responses.data, metrics->responses.size);
+	array_append_bytes(&copy.series, array_bytes(&metrics->series));
+	array_append_bytes(&copy.responses, array_bytes(&metrics->responses));
 	pthread_mutex_unlock(&metrics->lock);
 
 	expand_tallies(&copy.responses, &copy);
 	out->failed |= copy.series.failed || copy.responses.failed;
-	for (size_t i = 0; i < BUFFER_COUNT(&copy.series, struct series); i++) {
-		const struct series *series = &BUFFER_ITEMS(&copy.series, struct series)[i];
-
+	ARRAY_FOREACH(series, &copy.series) {
 		buffer_printf(out, "%s %.15g\n", series->name, series->value);
 	}
 }

@@ -6,10 +6,12 @@
 
 #include "base/buffer.h"
 
+DEFINE_ARRAY(response_tally);
+
 struct metrics {
 	pthread_mutex_t lock;
-	struct buffer series;    /* sorted by name */
-	struct buffer responses; /* a tally for each type and status */
+	ARRAY(struct series) series;           /* sorted by name */
+	struct response_tally_array responses; /* a tally for each type and status */
 };
 
 /* The series that dashboards expect exist from the start, at 0. */

@@ -46,8 +46,8 @@ static bool set_text(const struct flag *flag, const char *value, struct options 
 static bool add_text(const struct flag *flag, const char *value, struct options *options,
 		     struct error *err)
 {
-	buffer_append(FIELD_OF(struct buffer), (const void *)&value, sizeof value);
-	return buffer_check(FIELD_OF(struct buffer), err);
+	array_push(FIELD_OF(struct string_array), value);
+	return array_check(FIELD_OF(struct string_array), err);
 }
 
 static bool set_number(const struct flag *flag, const char *value, struct options *options,
@@ -300,9 +300,9 @@ static bool parse_flags(struct options *options, int argc, char **argv, struct e
 		given[flag - flags] = true;
 	}
 	warn_of_ignored(options, given);
-	buffer_append(&options->paths, (const void *)(argv + optind),
-		      (size_t)(argc - optind) * sizeof *argv);
-	return buffer_check(&options->paths, err);
+	array_append_bytes(&options->paths, BYTES((const void *)(argv + optind),
+						  (size_t)(argc - optind) * sizeof *argv));
+	return array_check(&options->paths, err);
 }
 
 static bool check_combination(const struct options *options, struct error *err)
@@ -347,8 +347,8 @@ bool options_init(struct options *options, int argc, char **argv, struct error *
 void options_fini(struct options *options)
 {
 	scan_rules_fini(&options->rules);
-	buffer_fini(&options->paths);
-	buffer_fini(&options->source_roots);
+	array_fini(&options->paths);
+	array_fini(&options->source_roots);
 }
 
 void options_print_help(void)

@@ -7,8 +7,8 @@
 /* Strings point into argv. Times are in seconds. */
 struct options {
 	struct scan_rules rules;
-	struct buffer paths;        /* of const char *: what to scan */
-	struct buffer source_roots; /* of const char * */
+	struct string_array paths; /* what to scan */
+	struct string_array source_roots;
 	uint64_t rescan_time, groom_time;
 	uint64_t concurrency;
 	uint64_t scan_checkpoint;

@@ -52,11 +52,9 @@ bool query_run(struct server *server, query_handler *handler, const cJSON *param
 	return done && (result->size || fail(err, ERR_CRASHED, "the worker gave no answer"));
 }
 
-static bool add_parameters(cJSON *object, const struct buffer *list, struct error *err)
+static bool add_parameters(cJSON *object, const struct parameter_array *list, struct error *err)
 {
-	for (size_t i = 0; i < BUFFER_COUNT(list, struct parameter); i++) {
-		const struct parameter *parameter = &BUFFER_ITEMS(list, struct parameter)[i];
-
+	ARRAY_FOREACH(parameter, list) {
 		if (json_get(object, parameter->name))
 			return fail(err, ERR_BAD_REQUEST, "%s: given twice", parameter->name);
 		cJSON_AddStringToObject(object, parameter->name, parameter->value);

@@ -104,7 +104,7 @@ static bool derive(struct order *order, enum derivation how, const struct varian
 		.base = order->layout.base,
 	};
 	struct bytes body = how == DERIVE_SECTION ? BYTES(order->section, strlen(order->section))
-						  : buffer_bytes(&order->layout.sections);
+						  : array_bytes(&order->layout.sections);
 
 	return supply_get(order->server, &order->origin, from, need, true, &source, err) &&
 	       run_job(order, run_derive_job, BYTES_OF(job), body, source.fd, err);
@@ -169,16 +169,17 @@ static bool stands_alone(const struct origin *origin)
 	return origin->loose || origin_is_upstream(origin);
 }
 
-static bool list_missing_neighbours(struct order *order, struct buffer *missing, struct error *err)
+static bool list_missing_neighbours(struct order *order, struct extraction_array *missing,
+				    struct error *err)
 {
 	if (stands_alone(&order->origin) || !order->origin.elf.identity.build_id.size)
 		return true;
 	if (!index_list_neighbours(order->server->index, &order->origin, missing, err))
 		return false;
 
-	struct extraction *neighbours = BUFFER_ITEMS(missing, struct extraction);
+	struct extraction *neighbours = missing->items;
 	size_t kept = 0;
-	for (size_t i = 0; i < BUFFER_COUNT(missing, struct extraction); i++) {
+	for (size_t i = 0; i < missing->count; i++) {
 		/* Who asks for one original, to check it, is likely to ask for the next. */
 		if (order->variant.view == VIEW_ORIGINAL &&
 		    order->origin.elf.identity.portable_differs)
@@ -189,14 +190,14 @@ static bool list_missing_neighbours(struct order *order, struct buffer *missing,
 		    !store_contains(order->server->store, &key, ENCODING_ZSTD))
 			neighbours[kept++] = neighbours[i];
 	}
-	buffer_truncate(missing, kept * sizeof *neighbours);
+	missing->count = kept;
 	return true;
 }
 
 static bool extract(struct order *order, struct error *err)
 {
 	SCOPED(stored_fini) struct stored holder = STORED_NONE;
-	AUTO_BUFFER struct buffer neighbours = { 0 };
+	AUTO_ARRAY struct extraction_array neighbours = { 0 };
 	const struct origin *origin = &order->origin;
 	struct region container;
 
@@ -210,7 +211,7 @@ static bool extract(struct order *order, struct error *err)
 			.target = { origin->member, order->variant.view },
 		};
 
-		if (run_job(order, run_extract_job, BYTES_OF(job), buffer_bytes(&neighbours),
+		if (run_job(order, run_extract_job, BYTES_OF(job), array_bytes(&neighbours),
 			    container.fd, err))
 			return true;
 	}
@@ -276,8 +277,7 @@ static bool place_order(struct server *server, const struct origin *origin,
 	const struct layout *layout = order->variant.layout;
 	if (layout) {
 		order->layout.base = layout->base;
-		buffer_append(&order->layout.sections, layout->sections.data,
-			      layout->sections.size);
+		array_append_bytes(&order->layout.sections, array_bytes(&layout->sections));
 	}
 	order->variant.layout = &order->layout;
 	order->variant.section = order->section;

@@ -19,7 +19,7 @@ struct token {
 };
 
 struct tokens {
-	struct buffer list; /* of struct token */
+	ARRAY(struct token) list;
 };
 
 DEFINE_AUTO_FREE(struct tokens, tokens_free)
@@ -66,8 +66,8 @@ static bool read_line(struct tokens *tokens, char *line, struct error *err)
 		return fail(err, ERR_BAD_INPUT, "a token is printable ASCII, without quotes");
 
 	struct token token = token_of(text, strlen(text), writes ? ACCESS_WRITE : ACCESS_READ);
-	buffer_append(&tokens->list, &token, sizeof token);
-	return buffer_check(&tokens->list, err);
+	array_push(&tokens->list, token);
+	return array_check(&tokens->list, err);
 }
 
 static bool read_tokens(struct tokens *tokens, const char *path, struct error *err)
@@ -89,7 +89,7 @@ static bool read_tokens(struct tokens *tokens, const char *path, struct error *e
 	for (unsigned number = 1; rest; number++)
 		if (!read_line(tokens, strsep(&rest, line_end), err))
 			return fail_within(err, "line %u", number);
-	return tokens->list.size || fail(err, ERR_BAD_INPUT, "it holds no token");
+	return tokens->list.count || fail(err, ERR_BAD_INPUT, "it holds no token");
 }
 
 bool tokens_new(const char *path, struct tokens **out, struct error *err)
@@ -107,7 +107,7 @@ bool tokens_new(const char *path, struct tokens **out, struct error *err)
 void tokens_free(struct tokens *tokens)
 {
 	if (tokens)
-		buffer_fini(&tokens->list);
+		array_fini(&tokens->list);
 	free(tokens);
 }
 
@@ -123,8 +123,7 @@ enum access tokens_check(const struct tokens *tokens, const char *authorization)
 	text += strspn(text, BLANKS);
 
 	struct token shown = token_of(text, strcspn(text, BLANKS), ACCESS_NONE);
-	for (size_t i = 0; i < BUFFER_COUNT(&tokens->list, struct token); i++) {
-		const struct token *known = &BUFFER_ITEMS(&tokens->list, struct token)[i];
+	ARRAY_FOREACH(known, &tokens->list) {
 		volatile uint8_t difference = 0;
 
 		for (size_t j = 0; j < sizeof shown.digest; j++)

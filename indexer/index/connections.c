@@ -14,20 +14,18 @@ void connection_free(struct connection *connection)
 {
 	if (!connection)
 		return;
-	for (size_t i = 0; i < BUFFER_COUNT(&connection->statements, struct cached_statement); i++)
-		sqlite3_finalize(BUFFER_ITEMS(&connection->statements, struct cached_statement)[i]
-					 .statement);
-	buffer_fini(&connection->statements);
+	ARRAY_FOREACH(each, &connection->statements)
+		sqlite3_finalize(each->statement);
+	array_fini(&connection->statements);
 	sqlite3_close(connection->db);
 	free(connection);
 }
 
 int connection_prepare(struct connection *connection, const char *text, sqlite3_stmt **statement)
 {
-	struct cached_statement *cache =
-		BUFFER_ITEMS(&connection->statements, struct cached_statement);
+	struct cached_statement *cache = connection->statements.items;
 
-	for (size_t i = 0; i < BUFFER_COUNT(&connection->statements, struct cached_statement); i++)
+	for (size_t i = 0; i < connection->statements.count; i++)
 		if (cache[i].text == text) {
 			*statement = cache[i].statement;
 			return SQLITE_OK;
@@ -37,8 +35,7 @@ int connection_prepare(struct connection *connection, const char *text, sqlite3_
 					statement, NULL);
 	if (status != SQLITE_OK)
 		return status;
-	buffer_append(&connection->statements, &(struct cached_statement){ text, *statement },
-		      sizeof *cache);
+	array_push(&connection->statements, (struct cached_statement){ text, *statement });
 	if (!connection->statements.failed)
 		return SQLITE_OK;
 	sqlite3_finalize(TAKE(*statement));

@@ -9,8 +9,8 @@
 
 struct connection {
 	sqlite3 *db;
-	struct buffer statements; /* the cache */
-	unsigned generation;      /* of the index's file */
+	ARRAY(struct cached_statement) statements; /* the cache */
+	unsigned generation;                       /* of the index's file */
 	struct connection *next_idle;
 };
 

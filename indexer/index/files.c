@@ -7,7 +7,7 @@
 	" FROM elves e WHERE " condition " ORDER BY 1 DESC, e.build_id, e.code_grade DESC"
 
 bool index_find_files(struct index *index, const struct file_filter *filter,
-		      struct buffer *identities, struct error *err)
+		      struct identity_array *identities, struct error *err)
 {
 	SCOPED(sql_fini)
 	struct sql query = sql_read(
@@ -34,7 +34,7 @@ bool index_find_files(struct index *index, const struct file_filter *filter,
 			continue;
 		found_near = is_near;
 		last = elf.identity.build_id;
-		buffer_append(identities, &elf.identity, sizeof elf.identity);
+		array_push(identities, elf.identity);
 	}
-	return sql_check(&query, err) && buffer_check(identities, err);
+	return sql_check(&query, err) && array_check(identities, err);
 }

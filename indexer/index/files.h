@@ -5,8 +5,8 @@
 #include "inspector/catalog.h"
 
 /*
- * Appends a struct identity for each build id that matches, in order of build id. The filter must
+ * Appends an item for each build id that matches, in order of build id. The filter must
  * have a name or a release.
  */
 MUST_CHECK bool index_find_files(struct index *index, const struct file_filter *filter,
-				 struct buffer *identities, struct error *err);
+				 struct identity_array *identities, struct error *err);

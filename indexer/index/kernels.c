@@ -34,7 +34,7 @@ static bool step_to_next(struct index *index, struct kernel *place, struct error
 }
 
 static bool list_builds(struct index *index, const struct kernel *filter,
-			const struct kernel *place, struct buffer *kernels, struct error *err)
+			const struct kernel *place, struct kernel_array *kernels, struct error *err)
 {
 	SCOPED(sql_fini)
 	struct sql query =
@@ -47,14 +47,14 @@ static bool list_builds(struct index *index, const struct kernel *filter,
 	while (sql_next(&query))
 		if (build_id_from_bytes(sql_blob(&query), &kernel.build_id) &&
 		    kernel_matches(filter, &kernel))
-			buffer_append(kernels, &kernel, sizeof kernel);
+			array_push(kernels, kernel);
 	if (!kernel.build_id.size && kernel_matches(filter, &kernel))
-		buffer_append(kernels, &kernel, sizeof kernel);
+		array_push(kernels, kernel);
 	return sql_check(&query, err);
 }
 
-bool index_list_kernels(struct index *index, const struct kernel *filter, struct buffer *kernels,
-			struct error *err)
+bool index_list_kernels(struct index *index, const struct kernel *filter,
+			struct kernel_array *kernels, struct error *err)
 {
 	struct kernel place = { 0 };
 
@@ -62,7 +62,7 @@ bool index_list_kernels(struct index *index, const struct kernel *filter, struct
 	while (step_to_next(index, &place, err)) {
 		if (!*place.release ||
 		    (*filter->release && !text_equal(filter->release, place.release)))
-			return buffer_check(kernels, err);
+			return array_check(kernels, err);
 		if (!list_builds(index, filter, &place, kernels, err))
 			break;
 	}
@@ -91,7 +91,7 @@ bool index_count_modules(struct index *index, const struct kernel *kernel, uint6
 	" (SELECT 1 FROM elves t WHERE t.build_id = d.build_id AND t.code_grade)), max(m.size)"     \
 	" FROM elves d CROSS JOIN members m USING (package, number) WHERE d.debug_grade = 2"
 
-static bool read_debug_files(struct sql *query, struct buffer *files, struct error *err)
+static bool read_debug_files(struct sql *query, struct dwarf_file_array *files, struct error *err)
 {
 	while (sql_next(query)) {
 		struct dwarf_file file = { 0 };
@@ -99,13 +99,13 @@ static bool read_debug_files(struct sql *query, struct buffer *files, struct err
 		build_id_from_bytes(sql_blob(query), &file.build_id);
 		file.digest = (uint64_t)sql_int(query);
 		file.size = (uint64_t)sql_int(query);
-		buffer_append(files, &file, sizeof file);
+		array_push(files, file);
 	}
-	return sql_check(query, err) && buffer_check(files, err);
+	return sql_check(query, err) && array_check(files, err);
 }
 
-bool index_list_kernel_files(struct index *index, const struct kernel *kernel, struct buffer *files,
-			     struct error *err)
+bool index_list_kernel_files(struct index *index, const struct kernel *kernel,
+			     struct dwarf_file_array *files, struct error *err)
 {
 	/* In the order of their packages, which is the cheapest one to extract them in. */
 	SCOPED(sql_fini)
@@ -122,7 +122,7 @@ bool index_list_kernel_files(struct index *index, const struct kernel *kernel, s
 	"d.release = '' AND NOT EXISTS (SELECT 1 FROM elves t"                                     \
 	" WHERE t.build_id = d.build_id AND +t.release != '')"
 
-bool index_list_other_files(struct index *index, uint64_t limit, struct buffer *files,
+bool index_list_other_files(struct index *index, uint64_t limit, struct dwarf_file_array *files,
 			    uint64_t *total, struct error *err)
 {
 	SCOPED(sql_fini)

@@ -44,7 +44,7 @@ bool index_find_parent(struct index *index, const struct origin *origin, struct 
 }
 
 bool index_list_neighbours(struct index *index, const struct origin *origin,
-			   struct buffer *neighbours, struct error *err)
+			   struct extraction_array *neighbours, struct error *err)
 {
 	SCOPED(sql_fini)
 	struct sql query = sql_read(
@@ -69,7 +69,7 @@ bool index_list_neighbours(struct index *index, const struct origin *origin,
 		row_read_elf(&query, &elf);
 		neighbour.member.key_namespace = origin->member.key_namespace;
 		neighbour.view = view_likely(&elf.identity);
-		buffer_append(neighbours, &neighbour, sizeof neighbour);
+		array_push(neighbours, neighbour);
 	}
-	return sql_check(&query, err) && buffer_check(neighbours, err);
+	return sql_check(&query, err) && array_check(neighbours, err);
 }

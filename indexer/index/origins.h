@@ -28,8 +28,8 @@ MUST_CHECK bool index_find_parent(struct index *index, const struct origin *orig
 				  struct origin *parent, struct error *err);
 
 /*
- * Appends a struct extraction for each ELF file within EXTRACT_REACH of `origin` in the same
+ * Appends an item for each ELF file within EXTRACT_REACH of `origin` in the same
  * archive, in order, with the view that clients are likely to ask for.
  */
 MUST_CHECK bool index_list_neighbours(struct index *index, const struct origin *origin,
-				      struct buffer *neighbours, struct error *err);
+				      struct extraction_array *neighbours, struct error *err);

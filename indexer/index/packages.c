@@ -47,10 +47,11 @@ bool index_list_build_ids(struct index *index, const char *path, cJSON *ids, str
 struct gone {
 	int64_t id, mtime_ns;
 };
+DEFINE_ARRAY(gone);
 
 static bool list_gone(struct index *index, int64_t *after,
 		      bool (*is_gone)(void *, const struct package *), void *context,
-		      struct buffer *gone, struct error *err)
+		      struct gone_array *gone, struct error *err)
 {
 	SCOPED(sql_fini)
 	struct sql query = sql_read(
@@ -67,11 +68,10 @@ static bool list_gone(struct index *index, int64_t *after,
 		package.loose = sql_int(&query);
 		package.uploaded = sql_int(&query);
 		if (is_gone(context, &package))
-			buffer_append(gone, &(struct gone){ package.id, package.stamp.mtime_ns },
-				      sizeof(struct gone));
+			array_push(gone, (struct gone){ package.id, package.stamp.mtime_ns });
 		*after = package.id;
 	}
-	return sql_check(&query, err) && buffer_check(gone, err);
+	return sql_check(&query, err) && array_check(gone, err);
 }
 
 bool index_groom_step(struct index *index, int64_t *after,
@@ -79,22 +79,22 @@ bool index_groom_step(struct index *index, int64_t *after,
 		      struct error *err)
 {
 	SCOPED(transaction_fini) struct transaction transaction = { 0 };
-	AUTO_BUFFER struct buffer gone = { 0 };
+	AUTO_ARRAY struct gone_array gone = { 0 };
 
 	if ((!*after && !index_forget_announced(index, false, err)) ||
 	    !list_gone(index, after, is_gone, context, &gone, err))
 		return false;
-	if (!gone.size)
+	if (!gone.count)
 		return true;
 	if (!transaction_init(&transaction, index, err))
 		return false;
-	for (size_t i = 0; i < BUFFER_COUNT(&gone, struct gone); i++) {
+	ARRAY_FOREACH(each, &gone) {
 		SCOPED(sql_fini)
 		struct sql forget = sql_write(&transaction,
 					      "DELETE FROM packages WHERE id = ? AND mtime_ns = ?");
 
-		sql_bind_int(&forget, BUFFER_ITEMS(&gone, struct gone)[i].id);
-		sql_bind_int(&forget, BUFFER_ITEMS(&gone, struct gone)[i].mtime_ns);
+		sql_bind_int(&forget, each->id);
+		sql_bind_int(&forget, each->mtime_ns);
 		if (!sql_run(&forget, err))
 			return false;
 	}

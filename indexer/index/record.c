@@ -160,23 +160,23 @@ static bool insert_record(struct transaction *transaction, int64_t package,
 static bool insert_records(struct transaction *transaction, int64_t package, struct cursor records,
 			   struct error *err)
 {
-	AUTO_BUFFER struct buffer links = { 0 };
+	AUTO_ARRAY ARRAY(size_t) links = { 0 };
 	struct scan_record found;
 
 	for (size_t start = 0; scan_record_read(&records, &found); start = records.offset) {
 		if (!insert_record(transaction, package, &found, err))
 			return false;
 		if (found.type == RECORD_LINK)
-			buffer_append(&links, &start, sizeof start);
+			array_push(&links, start);
 	}
 	/* Backwards: in cpio the links lead to the first name, and only the last brings bytes. */
-	for (size_t i = BUFFER_COUNT(&links, size_t); i-- > 0;) {
-		cursor_seek(&records, BUFFER_ITEMS(&links, size_t)[i]);
+	for (size_t i = links.count; i-- > 0;) {
+		cursor_seek(&records, links.items[i]);
 		if (scan_record_read(&records, &found) &&
 		    !insert_link(transaction, package, &found, err))
 			return false;
 	}
-	return buffer_check(&links, err);
+	return array_check(&links, err);
 }
 
 bool index_record(struct index *index, const struct package *package, struct bytes records,

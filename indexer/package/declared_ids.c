@@ -9,7 +9,7 @@
 #include "indexer/package/rpm_files.h"
 
 /* A word that is no build id is passed over: the scan will find what is really there. */
-static void add_id(struct buffer *ids, const char *hex, size_t length)
+static void add_id(struct build_id_array *ids, const char *hex, size_t length)
 {
 	struct build_id id = { 0 };
 	struct build_id_text word;
@@ -17,10 +17,10 @@ static void add_id(struct buffer *ids, const char *hex, size_t length)
 
 	text_copy(word.text, sizeof word.text, hex, length);
 	if (length < sizeof word.text && build_id_parse(word.text, &id, &ignored))
-		buffer_append(ids, &id, sizeof id);
+		array_push(ids, id);
 }
 
-static bool list_deb(struct region package, struct buffer *ids, struct error *err)
+static bool list_deb(struct region package, struct build_id_array *ids, struct error *err)
 {
 	AUTO_BUFFER struct buffer control = { 0 };
 
@@ -37,7 +37,7 @@ static bool list_deb(struct region package, struct buffer *ids, struct error *er
 }
 
 /* Links such as /usr/lib/debug/.build-id/ab/cdef.debug, which packages of executables have too. */
-static void add_id_of_link(struct buffer *ids, const struct rpm_file *file)
+static void add_id_of_link(struct build_id_array *ids, const struct rpm_file *file)
 {
 	static const char folder[] = "/.build-id/";
 	const char *found = memmem(file->dir, strnlen(file->dir, PATH_MAX), folder, strlen(folder));
@@ -50,15 +50,15 @@ static void add_id_of_link(struct buffer *ids, const struct rpm_file *file)
 	add_id(ids, hex, strlen(hex));
 }
 
-static bool list_rpm(struct region package, struct buffer *ids, struct error *err)
+static bool list_rpm(struct region package, struct build_id_array *ids, struct error *err)
 {
 	SCOPED(rpm_header_fini) struct rpm_header header = { 0 };
-	AUTO_BUFFER struct buffer files = { 0 };
+	AUTO_ARRAY struct rpm_file_array files = { 0 };
 
 	if (!rpm_header_init(&header, package, err) || !rpm_list_files(&header, &files, err))
 		return false;
-	for (size_t i = 0; i < BUFFER_COUNT(&files, struct rpm_file); i++)
-		add_id_of_link(ids, &BUFFER_ITEMS(&files, struct rpm_file)[i]);
+	ARRAY_FOREACH(each, &files)
+		add_id_of_link(ids, each);
 
 	struct rpm_values names = rpm_header_values(&header, RPM_TAG_PROVIDE_NAMES);
 	struct rpm_values versions = rpm_header_values(&header, RPM_TAG_PROVIDE_VERSIONS);
@@ -78,10 +78,10 @@ static int compare_ids(const void *left, const void *right)
 	return a->size != b->size ? a->size - b->size : memcmp(a->data, b->data, a->size);
 }
 
-static void drop_repeats(struct buffer *ids)
+static void drop_repeats(struct build_id_array *ids)
 {
-	struct build_id *all = BUFFER_ITEMS(ids, struct build_id);
-	size_t count = BUFFER_COUNT(ids, struct build_id), kept = 1;
+	struct build_id *all = ids->items;
+	size_t count = ids->count, kept = 1;
 
 	if (!count)
 		return;
@@ -89,16 +89,16 @@ static void drop_repeats(struct buffer *ids)
 	for (size_t i = 1; i < count; i++)
 		if (!build_id_equal(&all[i], &all[kept - 1]))
 			all[kept++] = all[i];
-	buffer_truncate(ids, kept * sizeof *all);
+	ids->count = kept;
 }
 
-bool package_declared_ids(struct region package, struct buffer *ids, struct error *err)
+bool package_declared_ids(struct region package, struct build_id_array *ids, struct error *err)
 {
 	enum wrapping wrapping;
 
 	if (!wrapping_detect(package, &wrapping, err) ||
 	    (wrapping == WRAPPING_DEB && !list_deb(package, ids, err)) ||
-	    (wrapping == WRAPPING_RPM && !list_rpm(package, ids, err)) || !buffer_check(ids, err))
+	    (wrapping == WRAPPING_RPM && !list_rpm(package, ids, err)) || !array_check(ids, err))
 		return false;
 	drop_repeats(ids);
 	return true;

@@ -5,8 +5,9 @@
 #include "base/stream.h"
 
 /*
- * Appends a struct build_id, once each, for the ids in a deb's Build-Ids field or an rpm's header
- * to the empty buffer `ids`. A package of another kind lists none. A list is a claim, and may be
+ * Appends, once each, the ids in a deb's Build-Ids field or an rpm's header
+ * to the empty array `ids`. A package of another kind lists none. A list is a claim, and may be
  * wrong or incomplete. This parses files, so a server calls it only in its workers.
  */
-MUST_CHECK bool package_declared_ids(struct region package, struct buffer *ids, struct error *err);
+MUST_CHECK bool package_declared_ids(struct region package, struct build_id_array *ids,
+				     struct error *err);

@@ -17,6 +17,7 @@ struct extraction {
 	struct member member;
 	uint32_t view; /* enum view: original or portable */
 };
+DEFINE_ARRAY(extraction);
 
 /*
  * `source` is the archive that holds the member, or the member itself if `loose`. `neighbours` are

@@ -27,20 +27,20 @@ static const enum rpm_tag column_tags[COLUMN_COUNT] = {
 	[DEVICE] = RPM_TAG_FILE_DEVICES,  [INODE] = RPM_TAG_FILE_INODES,
 };
 
-static bool list_dirs(const struct rpm_header *header, struct buffer *dirs, struct error *err)
+static bool list_dirs(const struct rpm_header *header, struct string_array *dirs, struct error *err)
 {
 	struct rpm_values names = rpm_header_values(header, RPM_TAG_DIR_NAMES);
 
 	while (names.count) {
 		const char *name = rpm_next_string(&names);
 
-		buffer_append(dirs, (const void *)&name, sizeof name);
+		array_push(dirs, name);
 	}
 	return (!names.cursor.failed || cursor_error(&names.cursor, err, "bad list of folders")) &&
-	       buffer_check(dirs, err);
+	       array_check(dirs, err);
 }
 
-static bool read_file(struct rpm_values columns[COLUMN_COUNT], const struct buffer *dirs,
+static bool read_file(struct rpm_values columns[COLUMN_COUNT], const struct string_array *dirs,
 		      struct rpm_file *file, struct error *err)
 {
 	uint64_t dir = rpm_next_number(&columns[DIR_INDEX]);
@@ -54,12 +54,12 @@ static bool read_file(struct rpm_values columns[COLUMN_COUNT], const struct buff
 	file->device = columns[DEVICE].count ? (uint32_t)rpm_next_number(&columns[DEVICE]) : 0;
 	file->inode = columns[INODE].count ? (uint32_t)rpm_next_number(&columns[INODE]) : 0;
 
-	columns[DIR_INDEX].cursor.failed |= dir >= BUFFER_COUNT(dirs, const char *);
+	columns[DIR_INDEX].cursor.failed |= dir >= dirs->count;
 	for (int i = 0; i < COLUMN_COUNT; i++)
 		if (columns[i].cursor.failed)
 			return fail(err, ERR_BAD_INPUT, "rpm header: bad value of tag %d",
 				    column_tags[i]);
-	file->dir = BUFFER_ITEMS(dirs, const char *)[dir];
+	file->dir = dirs->items[dir];
 	return true;
 }
 
@@ -98,9 +98,10 @@ static bool find_holders(struct rpm_file *files, uint32_t count, struct error *e
 	return true;
 }
 
-bool rpm_list_files(const struct rpm_header *header, struct buffer *files, struct error *err)
+bool rpm_list_files(const struct rpm_header *header, struct rpm_file_array *files,
+		    struct error *err)
 {
-	AUTO_BUFFER struct buffer dirs = { 0 };
+	AUTO_ARRAY struct string_array dirs = { 0 };
 	struct rpm_values columns[COLUMN_COUNT];
 
 	for (int i = 0; i < COLUMN_COUNT; i++)
@@ -118,9 +119,7 @@ bool rpm_list_files(const struct rpm_header *header, struct buffer *files, struc
 
 		if (!read_file(columns, &dirs, &file, err))
 			return false;
-		buffer_append(files, &file, sizeof file);
+		array_push(files, file);
 	}
-	return buffer_check(files, err) &&
-	       find_holders(BUFFER_ITEMS(files, struct rpm_file),
-			    (uint32_t)BUFFER_COUNT(files, struct rpm_file), err);
+	return array_check(files, err) && find_holders(files->items, (uint32_t)files->count, err);
 }

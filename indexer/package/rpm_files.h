@@ -12,7 +12,8 @@ struct rpm_file {
 	/* The number of the file that has its bytes in the payload: the last of its hard links. */
 	uint32_t holder;
 };
+DEFINE_ARRAY(rpm_file);
 
-/* Appends a struct rpm_file for each, in the header's order, to the empty buffer `files`. */
-MUST_CHECK bool rpm_list_files(const struct rpm_header *header, struct buffer *files,
+/* Appends an item for each, in the header's order, to the empty array `files`. */
+MUST_CHECK bool rpm_list_files(const struct rpm_header *header, struct rpm_file_array *files,
 			       struct error *err);

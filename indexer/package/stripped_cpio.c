@@ -43,7 +43,7 @@ bool stripped_cpio_init(struct stripped_cpio *cpio, struct region package, struc
 
 void stripped_cpio_fini(struct stripped_cpio *cpio)
 {
-	buffer_fini(&cpio->files);
+	array_fini(&cpio->files);
 	rpm_header_fini(&cpio->header);
 }
 
@@ -68,7 +68,7 @@ static bool check_trailer(struct stripped_cpio *cpio, struct error *err)
 
 bool stripped_cpio_next(struct stripped_cpio *cpio, struct stripped_entry *entry, struct error *err)
 {
-	const struct rpm_file *files = BUFFER_ITEMS(&cpio->files, struct rpm_file);
+	const struct rpm_file *files = cpio->files.items;
 	char header[ENTRY_HEADER_SIZE], digits[NUMBER_SIZE + 1];
 	uint64_t number;
 
@@ -84,7 +84,7 @@ bool stripped_cpio_next(struct stripped_cpio *cpio, struct stripped_entry *entry
 	if (!stripped_cpio_has_magic(BYTES_OF(header)) || !text_parse_address(digits, &number))
 		return fail(err, ERR_BAD_INPUT, "bad cpio entry at offset 0x%" PRIx64,
 			    cpio->offset - sizeof header);
-	if (number >= BUFFER_COUNT(&cpio->files, struct rpm_file))
+	if (number >= cpio->files.count)
 		return fail(err, ERR_BAD_INPUT,
 			    "the payload has file number %" PRIu64 ", which the rpm header lacks",
 			    number);

@@ -16,7 +16,7 @@ struct stripped_cpio {
 
 	struct reader *payload; /* borrowed */
 	struct rpm_header header;
-	struct buffer files; /* of struct rpm_file */
+	struct rpm_file_array files;
 };
 
 struct stripped_entry {

@@ -61,7 +61,7 @@ bool xz_blocks_init(struct xz_blocks *blocks, struct region xz, uint64_t offset,
 			.check = at.stream.flags->check,
 		};
 
-		buffer_append(&blocks->list, &block, sizeof block);
+		array_push(&blocks->list, block);
 		blocks->end = at.block.uncompressed_file_offset + block.size;
 	} while (blocks->end - offset < size && !lzma_index_iter_next(&at, LZMA_INDEX_ITER_BLOCK));
 	return !blocks->list.failed;
@@ -69,7 +69,7 @@ bool xz_blocks_init(struct xz_blocks *blocks, struct region xz, uint64_t offset,
 
 void xz_blocks_fini(struct xz_blocks *blocks)
 {
-	buffer_fini(&blocks->list);
+	array_fini(&blocks->list);
 }
 
 static bool check_status(lzma_ret status, struct error *err)

@@ -10,10 +10,11 @@ struct xz_block {
 	uint64_t unpadded_size, size;
 	lzma_check check;
 };
+DEFINE_ARRAY(xz_block);
 
 /* A run of blocks. A zeroed struct is empty. */
 struct xz_blocks {
-	struct buffer list;  /* of struct xz_block */
+	struct xz_block_array list;
 	uint64_t start, end; /* of what they decode to, within the whole */
 };
 

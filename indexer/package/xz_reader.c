@@ -43,7 +43,7 @@ struct lane {
 
 struct xz_reader {
 	struct reader reader;
-	struct buffer blocks; /* of struct xz_block */
+	struct xz_block_array blocks;
 	struct chunk *current;
 	struct bytes unread; /* of `current` */
 	unsigned lane_count; /* 0: the first lane's decoder is used without a thread */
@@ -57,18 +57,15 @@ struct xz_reader {
 	struct lane lanes[];
 };
 
-#define BLOCKS(xz) BUFFER_ITEMS(&(xz)->blocks, struct xz_block)
-#define BLOCK_COUNT(xz) BUFFER_COUNT(&(xz)->blocks, struct xz_block)
-
 static bool read_alone(struct reader *self, void *to, size_t capacity, size_t *got,
 		       struct error *err)
 {
 	struct xz_reader *xz = (struct xz_reader *)self;
 	struct xz_decoder *decoder = &xz->lanes[0].decoder;
 
-	for (*got = 0; !*got && (decoder->in_block || xz->next_block < BLOCK_COUNT(xz));)
+	for (*got = 0; !*got && (decoder->in_block || xz->next_block < xz->blocks.count);)
 		if ((!decoder->in_block &&
-		     !xz_decoder_begin(decoder, &BLOCKS(xz)[xz->next_block++], err)) ||
+		     !xz_decoder_begin(decoder, &xz->blocks.items[xz->next_block++], err)) ||
 		    !decoder->reader.read(&decoder->reader, to, capacity, got, err))
 			return false;
 	return true;
@@ -113,7 +110,7 @@ static bool decode_block(struct lane *lane, struct error *err)
 {
 	struct xz_reader *xz = lane->owner;
 
-	if (!xz_decoder_begin(&lane->decoder, &BLOCKS(xz)[lane->block], err))
+	if (!xz_decoder_begin(&lane->decoder, &xz->blocks.items[lane->block], err))
 		return false;
 	for (bool more = true; more;) {
 		AUTO_FREE struct chunk *chunk = NULL;
@@ -137,7 +134,7 @@ static bool take_block(struct lane *lane)
 	struct xz_reader *xz = lane->owner;
 	LOCK_SCOPE(&xz->lock);
 
-	if (xz->next_block == BLOCK_COUNT(xz))
+	if (xz->next_block == xz->blocks.count)
 		return false;
 	lane->block = xz->next_block++;
 	return true;
@@ -178,7 +175,7 @@ static bool next_chunk(struct xz_reader *xz, struct error *err)
 	LOCK_SCOPE(&xz->lock);
 
 	give_back_current(xz);
-	for (; xz->block_being_read < BLOCK_COUNT(xz);
+	for (; xz->block_being_read < xz->blocks.count;
 	     pthread_cond_wait(&xz->chunk_filled, &xz->lock))
 		for (struct lane *lane = xz->lanes; lane < xz->lanes + xz->lane_count; lane++) {
 			struct chunk *first = STAILQ_FIRST(&lane->output);
@@ -239,7 +236,7 @@ static void destroy(struct reader *self)
 	}
 	chunks_fini(&xz->pool);
 	free(xz->current);
-	buffer_fini(&xz->blocks);
+	array_fini(&xz->blocks);
 	free(xz);
 }
 
@@ -260,7 +257,7 @@ static void start_lanes(struct xz_reader *xz, unsigned wanted)
 bool xz_reader_new(struct xz_blocks *blocks, unsigned threads, struct reader **out,
 		   struct error *err)
 {
-	size_t count = BUFFER_COUNT(&blocks->list, struct xz_block);
+	size_t count = blocks->list.count;
 	bool are_large = (blocks->end - blocks->start) / count > THREADED_BLOCK_MAX;
 	unsigned lanes = are_large ? 1 : (unsigned)MIN(MAX(threads, 1), count);
 	struct xz_reader *xz = calloc(1, sizeof *xz + lanes * sizeof *xz->lanes);
@@ -268,7 +265,7 @@ bool xz_reader_new(struct xz_blocks *blocks, unsigned threads, struct reader **o
 	if (!xz)
 		return fail_no_memory(err);
 	xz->blocks = blocks->list;
-	blocks->list = (struct buffer){ 0 };
+	blocks->list = (struct xz_block_array){ 0 };
 	pthread_mutex_init(&xz->lock, NULL);
 	pthread_cond_init(&xz->chunk_filled, NULL);
 	pthread_cond_init(&xz->chunk_freed, NULL);

@@ -48,8 +48,8 @@ struct store_key store_key_of(const struct member *member, const struct variant 
 
 		key = store_key_derive(key, BYTES(text, (size_t)length));
 	}
-	if (layout && layout->sections.size)
-		key = store_key_derive(key, buffer_bytes(&layout->sections));
+	if (layout && layout->sections.count)
+		key = store_key_derive(key, array_bytes(&layout->sections));
 	if (variant->section) {
 		key = store_key_derive(key, BYTES_LITERAL("section"));
 		key = store_key_derive(key, BYTES(variant->section, strlen(variant->section)));

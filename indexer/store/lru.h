@@ -24,6 +24,7 @@ struct lru_entry {
 	struct seal seal;
 	TAILQ_ENTRY(lru_entry) link;
 };
+DEFINE_ARRAY(lru_entry);
 
 /* Oldest first. */
 struct lru_queue {

@@ -140,7 +140,7 @@ static int newest_first(const void *left, const void *right)
 	return (a->last_use < b->last_use) - (a->last_use > b->last_use);
 }
 
-static void list_entries(struct store *store, struct buffer *entries)
+static void list_entries(struct store *store, struct lru_entry_array *entries)
 {
 	FTS *walk = fts_open((char *[]){ store->root, NULL },
 			     FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
@@ -154,7 +154,7 @@ static void list_entries(struct store *store, struct buffer *entries)
 			if (text_equal(suffix, suffixes[id.encoding])) {
 				struct lru_entry entry = describe(&id, file->fts_statp);
 
-				buffer_append(entries, &entry, sizeof entry);
+				array_push(entries, entry);
 			}
 		if (file->fts_info == FTS_F && file_is_leftover(file->fts_name))
 			unlink(file->fts_path);
@@ -165,14 +165,13 @@ static void list_entries(struct store *store, struct buffer *entries)
 
 void store_load(struct store *store)
 {
-	AUTO_BUFFER struct buffer found = { 0 };
+	AUTO_ARRAY struct lru_entry_array found = { 0 };
 
 	list_entries(store, &found);
 
-	struct lru_entry *entries = BUFFER_ITEMS(&found, struct lru_entry);
-	size_t count = BUFFER_COUNT(&found, struct lru_entry);
-	if (count)
-		qsort(entries, count, sizeof *entries, newest_first);
+	struct lru_entry *entries = found.items;
+	size_t count = found.count;
+	array_sort(&found, newest_first);
 	for (size_t i = 0; i < count; i++) {
 		LOCK_SCOPE(&store->lock);
 

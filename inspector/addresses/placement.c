@@ -26,13 +26,13 @@ static bool read_sections(struct placement *placement, const cJSON *json, const 
 
 		if (!request_address(member, &section.address, err))
 			return fail_within(err, "%s.sections[\"%.200s\"]", path, section.name);
-		buffer_append(&placement->sections, &section, sizeof section);
+		array_push(&placement->sections, section);
 	}
-	if (!buffer_check(&placement->sections, err))
+	if (!array_check(&placement->sections, err))
 		return false;
 
-	struct placed_section *all = BUFFER_ITEMS(&placement->sections, struct placed_section);
-	size_t count = BUFFER_COUNT(&placement->sections, struct placed_section);
+	struct placed_section *all = placement->sections.items;
+	size_t count = placement->sections.count;
 	qsort(all, count, sizeof *all, compare_names);
 	for (size_t i = 1; i < count; i++)
 		if (text_equal(all[i - 1].name, all[i].name))
@@ -94,14 +94,10 @@ bool placement_init(struct placement *placement, const cJSON *json, size_t index
 
 void placement_fini(struct placement *placement)
 {
-	buffer_fini(&placement->sections);
+	array_fini(&placement->sections);
 }
 
 const struct placed_section *placement_section(const struct placement *placement, const char *name)
 {
-	if (!placement->sections.size)
-		return NULL;
-	return bsearch(&(struct placed_section){ name }, placement->sections.data,
-		       BUFFER_COUNT(&placement->sections, struct placed_section),
-		       sizeof(struct placed_section), compare_names);
+	return array_search(&placement->sections, &(struct placed_section){ name }, compare_names);
 }

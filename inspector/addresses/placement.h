@@ -10,16 +10,17 @@ enum placement_form {
 	PLACED_BY_SECTIONS,
 };
 
-struct placement {
-	struct build_id build_id;
-	enum placement_form form;
-	uint64_t address;       /* the base, or the bias */
-	struct buffer sections; /* of struct placed_section, by name */
-};
-
 struct placed_section {
 	const char *name; /* points into the JSON */
 	uint64_t address;
+};
+DEFINE_ARRAY(placed_section);
+
+struct placement {
+	struct build_id build_id;
+	enum placement_form form;
+	uint64_t address;                     /* the base, or the bias */
+	struct placed_section_array sections; /* by name */
 };
 
 /*

@@ -13,9 +13,6 @@ struct area {
 	const char *unknown_section;
 };
 
-#define AREAS(space) BUFFER_ITEMS(&(space)->areas, struct area)
-#define AREA_COUNT(space) BUFFER_COUNT(&(space)->areas, struct area)
-
 static void add_area(struct address_space *space, struct space_module *module, uint64_t own_start,
 		     uint64_t size, uint64_t bias)
 {
@@ -23,15 +20,13 @@ static void add_area(struct address_space *space, struct space_module *module, u
 
 	if (!module->resolver.file->image.is64)
 		start &= UINT32_MAX;
-	buffer_append(&space->areas, &(struct area){ start, size, start - own_start, module },
-		      sizeof(struct area));
+	array_push(&space->areas, (struct area){ start, size, start - own_start, module });
 }
 
 static void add_unknown_area(struct address_space *space, struct space_module *module,
 			     uint64_t start, const char *section)
 {
-	buffer_append(&space->areas, &(struct area){ start, UINT64_MAX, 0, module, true, section },
-		      sizeof(struct area));
+	array_push(&space->areas, (struct area){ start, UINT64_MAX, 0, module, true, section });
 }
 
 /* The default layout from `base`, which need not be aligned as the file's own is. */
@@ -88,9 +83,9 @@ static bool place_sections(struct address_space *space, struct space_module *mod
 			   struct error *err)
 {
 	const struct debug_file *file = module->resolver.file;
-	const struct buffer *list = &module->placement.sections;
-	const struct placed_section *all = BUFFER_ITEMS(list, struct placed_section);
-	size_t count = BUFFER_COUNT(list, struct placed_section);
+	const struct placed_section_array *list = &module->placement.sections;
+	const struct placed_section *all = list->items;
+	size_t count = list->count;
 	AUTO_FREE bool *seen = calloc(count, sizeof *seen);
 
 	if (!seen)
@@ -151,16 +146,15 @@ static int compare_areas(const void *left, const void *right)
 
 static bool index_areas(struct address_space *space, struct error *err)
 {
-	if (space->areas.size)
-		qsort(AREAS(space), AREA_COUNT(space), sizeof(struct area), compare_areas);
-	for (size_t i = 0; i < AREA_COUNT(space); i++) {
-		const struct area *area = &AREAS(space)[i];
+	array_sort(&space->areas, compare_areas);
+	for (size_t i = 0; i < space->areas.count; i++) {
+		const struct area *area = &space->areas.items[i];
 		bool fits = range_fits(area->start, area->size, UINT64_MAX);
 
 		range_map_add(&space->by_address, area->start,
 			      fits ? area->start + area->size : UINT64_MAX, i);
 	}
-	return buffer_check(&space->areas, err) && range_map_seal(&space->by_address, err);
+	return array_check(&space->areas, err) && range_map_seal(&space->by_address, err);
 }
 
 bool address_space_init(struct address_space *space, struct catalog *catalog, const cJSON *modules,
@@ -202,7 +196,7 @@ void address_space_fini(struct address_space *space)
 	for (size_t i = 0; i < space->module_count; i++)
 		placement_fini(&space->modules[i].placement);
 	free(space->modules);
-	buffer_fini(&space->areas);
+	array_fini(&space->areas);
 	range_map_fini(&space->by_address);
 }
 
@@ -216,7 +210,7 @@ bool address_space_locate(const struct address_space *space, uint64_t address, e
 	if (!range_map_find(&space->by_address, address - (use == ADDRESS_RETURN), &index))
 		return fail(err, ERR_NOT_FOUND, "0x%" PRIx64 " is in none of the modules", address);
 
-	const struct area *area = &AREAS(space)[index];
+	const struct area *area = &space->areas.items[index];
 	*found = (struct module_address){ area->module, address - area->bias };
 	if (area->unknown_section)
 		return fail(err, ERR_NOT_FOUND, "%s has no section %.200s",

@@ -20,7 +20,7 @@ struct space_module {
 struct address_space {
 	struct space_module *modules; /* in the order given */
 	size_t module_count;
-	struct buffer areas; /* private, as is the rest */
+	ARRAY(struct area) areas; /* private, as is the rest */
 	struct range_map by_address;
 };
 

@@ -9,15 +9,12 @@
 
 struct symbol_table {
 	const struct elf_image *image;
-	struct debug_file *executable; /* held, if the names point into it */
-	struct buffer functions;       /* of struct function_symbol, by address */
+	struct debug_file *executable;           /* held, if the names point into it */
+	ARRAY(struct function_symbol) functions; /* by address */
 	struct range_map by_address, sections;
 	/* Hash chains of positions in `functions`, plus one: a head and a link for each. */
 	uint32_t *heads, *links;
 };
-
-#define FUNCTIONS(table) BUFFER_ITEMS(&(table)->functions, struct function_symbol)
-#define FUNCTION_COUNT(table) BUFFER_COUNT(&(table)->functions, struct function_symbol)
 
 /* On 64-bit PowerPC ELFv1, a function's symbol names a descriptor in .opd, led by its address. */
 struct descriptors {
@@ -120,13 +117,12 @@ static void add_symbol(struct symbol_table *table, const struct elf_symbols *sym
 		name++;
 	if (range_map_find(&table->sections, address, &section) &&
 	    (typed || table->image->sections[section].flags & SHF_EXECINSTR))
-		buffer_append(&table->functions,
-			      &(struct function_symbol){ .address = address,
-							 .size = symbol.size,
-							 .name = name,
-							 .section = (uint32_t)section,
-							 .binding = symbol.binding },
-			      sizeof(struct function_symbol));
+		array_push(&table->functions,
+			   (struct function_symbol){ .address = address,
+						     .size = symbol.size,
+						     .name = name,
+						     .section = (uint32_t)section,
+						     .binding = symbol.binding });
 }
 
 static bool read_symbols(struct symbol_table *table, const struct elf_image *image,
@@ -141,7 +137,7 @@ static bool read_symbols(struct symbol_table *table, const struct elf_image *ima
 		return false;
 	for (size_t i = 1; i < MIN(symbols.count, UINT32_MAX); i++)
 		add_symbol(table, &symbols, i, &opd);
-	return buffer_check(&table->functions, err);
+	return array_check(&table->functions, err);
 }
 
 static int preference(const struct function_symbol *function)
@@ -165,8 +161,8 @@ static int compare_functions(const void *left, const void *right)
 
 static bool index_addresses(struct symbol_table *table, struct error *err)
 {
-	struct function_symbol *all = FUNCTIONS(table);
-	size_t count = FUNCTION_COUNT(table);
+	struct function_symbol *all = table->functions.items;
+	size_t count = table->functions.count;
 
 	for (size_t i = 0, next = 0; i < count; i++) {
 		struct function_symbol *function = &all[i];
@@ -193,19 +189,19 @@ static size_t chain_of(const struct symbol_table *table, const char *name)
 
 	for (size_t i = 0; name[i] && name[i] != '.' && i < 256; i++)
 		hash = hash * 33 + (uint8_t)name[i];
-	return hash % (FUNCTION_COUNT(table) + 1);
+	return hash % (table->functions.count + 1);
 }
 
 static bool index_names(struct symbol_table *table, struct error *err)
 {
-	size_t count = FUNCTION_COUNT(table);
+	size_t count = table->functions.count;
 
 	table->heads = calloc(count + 1, sizeof *table->heads);
 	table->links = calloc(count + 1, sizeof *table->links);
 	if (!table->heads || !table->links)
 		return fail_no_memory(err);
 	for (size_t i = count; i > 0; i--) {
-		uint32_t *head = &table->heads[chain_of(table, FUNCTIONS(table)[i - 1].name)];
+		uint32_t *head = &table->heads[chain_of(table, table->functions.items[i - 1].name)];
 
 		table->links[i] = *head;
 		*head = (uint32_t)i;
@@ -218,7 +214,7 @@ static void table_free(void *attachment)
 	struct symbol_table *table = attachment;
 
 	debug_file_release(table->executable);
-	buffer_fini(&table->functions);
+	array_fini(&table->functions);
 	range_map_fini(&table->by_address);
 	range_map_fini(&table->sections);
 	free(table->heads);
@@ -247,9 +243,7 @@ static bool table_new(struct debug_file *file, struct debug_file *executable, vo
 	if (!range_map_seal(&table->sections, err) || !read_symbols(table, &file->image, err) ||
 	    (executable && !read_symbols(table, &executable->image, err)))
 		return fail_within(err, "the symbols of %s", file->identity.name);
-	if (table->functions.size)
-		qsort(FUNCTIONS(table), FUNCTION_COUNT(table), sizeof(struct function_symbol),
-		      compare_functions);
+	array_sort(&table->functions, compare_functions);
 	if (!index_addresses(table, err) || !index_names(table, err))
 		return false;
 	*out = TAKE(table);
@@ -283,7 +277,7 @@ bool symbol_table_of(struct debug_file *file, struct catalog *catalog, struct sy
 
 	if (!debug_file_attachment(file, &alone, catalog, (void **)out, err))
 		return false;
-	if (file->identity.code_grade || ((*out)->functions.size && (!opd || opd->data)))
+	if (file->identity.code_grade || ((*out)->functions.count && (!opd || opd->data)))
 		return true;
 
 	struct error cause;
@@ -296,8 +290,8 @@ bool symbol_table_of(struct debug_file *file, struct catalog *catalog, struct sy
 
 const struct function_symbol *symbol_table_all(const struct symbol_table *table, size_t *count)
 {
-	*count = FUNCTION_COUNT(table);
-	return FUNCTIONS(table);
+	*count = table->functions.count;
+	return table->functions.items;
 }
 
 const struct function_symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
@@ -305,19 +299,19 @@ const struct function_symbol *symbol_table_find(const struct symbol_table *table
 	size_t value;
 
 	return range_map_find(&table->by_address, address, &value)
-		       ? &FUNCTIONS(table)[value % FUNCTION_COUNT(table)]
+		       ? &table->functions.items[value % table->functions.count]
 		       : NULL;
 }
 
 const struct function_symbol *symbol_table_named(const struct symbol_table *table, const char *name,
 						 const struct function_symbol *last)
 {
-	uint32_t at = last ? table->links[last - FUNCTIONS(table) + 1]
+	uint32_t at = last ? table->links[last - table->functions.items + 1]
 			   : table->heads[chain_of(table, name)];
 	size_t length = strlen(name);
 
 	for (; at; at = table->links[at]) {
-		const struct function_symbol *function = &FUNCTIONS(table)[at - 1];
+		const struct function_symbol *function = &table->functions.items[at - 1];
 
 		if (text_starts_with(function->name, name) &&
 		    (!function->name[length] ||

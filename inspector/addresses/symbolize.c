@@ -9,8 +9,9 @@ struct wanted {
 	uint64_t address;
 	size_t position; /* in the request */
 };
+DEFINE_ARRAY(wanted);
 
-static bool read_addresses(const cJSON *list, uint64_t limit, struct buffer *addresses,
+static bool read_addresses(const cJSON *list, uint64_t limit, struct wanted_array *addresses,
 			   struct error *err)
 {
 	const cJSON *item;
@@ -23,13 +24,13 @@ static bool read_addresses(const cJSON *list, uint64_t limit, struct buffer *add
 			    " in one batch (--max-addresses)",
 			    cJSON_GetArraySize(list), limit);
 	cJSON_ArrayForEach(item, list) {
-		struct wanted wanted = { .position = BUFFER_COUNT(addresses, struct wanted) };
+		struct wanted wanted = { .position = addresses->count };
 
 		if (!request_address(item, &wanted.address, err))
 			return fail_within(err, "addresses[%zu]", wanted.position);
-		buffer_append(addresses, &wanted, sizeof wanted);
+		array_push(addresses, wanted);
 	}
-	return buffer_check(addresses, err);
+	return array_check(addresses, err);
 }
 
 static int compare_addresses(const void *left, const void *right)
@@ -52,16 +53,15 @@ static bool describe_as_text(const struct address_space *space, uint64_t address
 }
 
 /* Works in the order of the addresses, so that each unit's tables are fetched from memory once. */
-static bool add_results(const struct address_space *space, struct buffer *addresses,
+static bool add_results(const struct address_space *space, struct wanted_array *addresses,
 			enum address_use use, cJSON *results, struct error *err)
 {
-	struct wanted *all = BUFFER_ITEMS(addresses, struct wanted);
-	size_t count = BUFFER_COUNT(addresses, struct wanted);
+	struct wanted *all = addresses->items;
+	size_t count = addresses->count;
 	AUTO_FREE cJSON **items = (cJSON **)calloc(count + 1, sizeof(cJSON *));
 	bool done = items || fail_no_memory(err);
 
-	if (count)
-		qsort(all, count, sizeof *all, compare_addresses);
+	array_sort(addresses, compare_addresses);
 	for (size_t i = 0; done && i < count; i++) {
 		AUTO_FREE char *text = NULL;
 
@@ -77,7 +77,7 @@ static bool add_results(const struct address_space *space, struct buffer *addres
 bool query_symbolize(struct query *query, struct error *err)
 {
 	AUTO_JSON cJSON *request = NULL;
-	AUTO_BUFFER struct buffer addresses = { 0 };
+	AUTO_ARRAY struct wanted_array addresses = { 0 };
 	SCOPED(address_space_fini) struct address_space space = { 0 };
 
 	if (!request_parse(query->body, "modules addresses return_addresses", &request, err))

@@ -30,9 +30,7 @@ static struct oddities count_oddities(const struct btf_ids *ids, uint32_t last_i
 {
 	struct oddities odd = { 0 };
 
-	for (size_t i = 0; i < BUFFER_COUNT(&ids->groups, struct btf_group); i++) {
-		const struct btf_group *group = &BUFFER_ITEMS(&ids->groups, struct btf_group)[i];
-
+	ARRAY_FOREACH(group, &ids->groups) {
 		if (group->kind != BTF_GROUP_LIST)
 			odd.ids += btf_ids_word(ids, group->start, swapped) != group->count;
 		for (size_t j = 0; j < group->count; j++)

@@ -16,6 +16,7 @@ struct mark {
 	size_t start, size; /* in words; the size may be unknown, and 0 */
 	size_t order;
 };
+DEFINE_ARRAY(mark);
 
 static bool damaged(struct error *err, uint64_t offset, const char *name, const char *what)
 {
@@ -30,9 +31,9 @@ static bool is_label(const struct elf_symbol *symbol, const char *name)
 }
 
 static bool note_symbol(struct btf_ids *ids, const char *name, uint64_t offset, uint64_t size,
-			struct buffer *marks, struct error *err)
+			struct mark_array *marks, struct error *err)
 {
-	struct mark mark = { name, BTF_GROUP_LIST, offset / 4, size / 4, marks->size };
+	struct mark mark = { name, BTF_GROUP_LIST, offset / 4, size / 4, marks->count };
 
 	if (offset % 4 || !range_fits(offset, 4, ids->words.size))
 		return !text_starts_with(name, ID_PREFIX) ||
@@ -47,12 +48,12 @@ static bool note_symbol(struct btf_ids *ids, const char *name, uint64_t offset, 
 		ids->wanted[mark.start] = name + strlen(ID_PREFIX);
 		return true;
 	}
-	buffer_append(marks, &mark, sizeof mark);
+	array_push(marks, mark);
 	return true;
 }
 
-static bool read_symbols(struct btf_ids *ids, const struct elf_image *image, struct buffer *marks,
-			 struct error *err)
+static bool read_symbols(struct btf_ids *ids, const struct elf_image *image,
+			 struct mark_array *marks, struct error *err)
 {
 	const struct elf_section *section = elf_find_section(image, BTF_IDS_SECTION);
 	struct elf_symbols symbols;
@@ -73,7 +74,7 @@ static bool read_symbols(struct btf_ids *ids, const struct elf_image *image, str
 		    !note_symbol(ids, name, offset, symbol.size, marks, err))
 			return false;
 	}
-	return buffer_check(marks, err);
+	return array_check(marks, err);
 }
 
 /* At one place a set comes first, so that its own label falls inside it. */
@@ -96,7 +97,7 @@ static void add_list(struct btf_ids *ids, const char *name, size_t start, size_t
 	for (size_t i = start; i < end && padding; i++)
 		padding = !ids->wanted[i] && !btf_ids_word(ids, i, false);
 	if (!padding)
-		buffer_append(&ids->groups, &list, sizeof list);
+		array_push(&ids->groups, list);
 }
 
 static bool add_set(struct btf_ids *ids, const struct mark *mark, size_t size, struct error *err)
@@ -108,7 +109,7 @@ static bool add_set(struct btf_ids *ids, const struct mark *mark, size_t size, s
 
 	struct btf_group set = { mark->name,           mark->kind, mark->start,
 				 mark->start + stride, stride,     size / stride - 1 };
-	buffer_append(&ids->groups, &set, sizeof set);
+	array_push(&ids->groups, set);
 	return true;
 }
 
@@ -142,14 +143,14 @@ static bool divide(struct btf_ids *ids, const struct mark *marks, size_t count, 
 		done += size;
 	}
 	add_list(ids, label, done, total);
-	return buffer_check(&ids->groups, err);
+	return array_check(&ids->groups, err);
 }
 
 bool btf_ids_init(struct btf_ids *ids, const struct elf_image *contents,
 		  const struct elf_image *symbols, struct error *err)
 {
 	const struct elf_section *section = elf_find_section(contents, BTF_IDS_SECTION);
-	AUTO_BUFFER struct buffer marks = { 0 };
+	AUTO_ARRAY struct mark_array marks = { 0 };
 
 	*ids = (struct btf_ids){ section ? elf_section_bytes(section) : NO_BYTES,
 				 contents->big_endian };
@@ -160,16 +161,13 @@ bool btf_ids_init(struct btf_ids *ids, const struct elf_image *contents,
 		return fail_no_memory(err);
 	if (symbols && !read_symbols(ids, symbols, &marks, err))
 		return false;
-	if (marks.size)
-		qsort(marks.data, BUFFER_COUNT(&marks, struct mark), sizeof(struct mark),
-		      compare_marks);
-	return divide(ids, BUFFER_ITEMS(&marks, struct mark), BUFFER_COUNT(&marks, struct mark),
-		      err);
+	array_sort(&marks, compare_marks);
+	return divide(ids, marks.items, marks.count, err);
 }
 
 void btf_ids_fini(struct btf_ids *ids)
 {
-	buffer_fini(&ids->groups);
+	array_fini(&ids->groups);
 	free((void *)ids->wanted);
 }
 

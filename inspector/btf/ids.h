@@ -29,8 +29,8 @@ struct btf_group {
 struct btf_ids {
 	struct bytes words;
 	bool big_endian;
-	struct buffer groups; /* of struct btf_group, in order */
-	const char **wanted;  /* for each word, what follows __BTF_ID__ in its symbol, or NULL */
+	ARRAY(struct btf_group) groups; /* in order */
+	const char **wanted; /* for each word, what follows __BTF_ID__ in its symbol, or NULL */
 };
 
 /*

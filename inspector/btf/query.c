@@ -130,8 +130,8 @@ static bool describe_section(struct query *query, struct page *page, const struc
 	struct btf_reading reading = btf_reading_choose(ids, types);
 	uint64_t id_count = 0, problem_count = 0;
 
-	for (size_t i = 0; i < BUFFER_COUNT(&ids->groups, struct btf_group); i++) {
-		const struct btf_group *group = &BUFFER_ITEMS(&ids->groups, struct btf_group)[i];
+	for (size_t i = 0; i < ids->groups.count; i++) {
+		const struct btf_group *group = &ids->groups.items[i];
 		cJSON *item = page_add(page, i), *problems = NULL;
 
 		if (item) {

@@ -15,7 +15,7 @@ static int compare_codes(const void *left, const void *right)
 static void read_attributes(struct abbreviations *table, struct cursor *c,
 			    struct abbreviation *entry)
 {
-	entry->first_attribute = BUFFER_COUNT(&table->attributes, struct attribute_shape);
+	entry->first_attribute = table->attributes.count;
 	for (;;) {
 		struct attribute_shape shape = { .name = cursor_uleb(c) };
 
@@ -24,7 +24,7 @@ static void read_attributes(struct abbreviations *table, struct cursor *c,
 			return;
 		if (shape.form == DW_FORM_implicit_const)
 			shape.constant = cursor_leb128(c, true);
-		buffer_append(&table->attributes, &shape, sizeof shape);
+		array_push(&table->attributes, shape);
 		c->failed |= ++entry->attribute_count > ATTRIBUTES_MAX;
 	}
 }
@@ -43,28 +43,27 @@ bool abbreviations_init(struct abbreviations *table, const struct unit_header *u
 		entry = (struct abbreviation){ code, cursor_uleb(&c) };
 		entry.has_children = cursor_u8(&c);
 		read_attributes(table, &c, &entry);
-		buffer_append(&table->entries, &entry, sizeof entry);
+		array_push(&table->entries, entry);
 	}
 	if (c.failed)
 		return cursor_error(&c, err, "malformed abbreviation");
-	if (!buffer_check(&table->entries, err) || !buffer_check(&table->attributes, err))
+	if (!array_check(&table->entries, err) || !array_check(&table->attributes, err))
 		return false;
 	if (!sorted)
-		qsort(table->entries.data, BUFFER_COUNT(&table->entries, struct abbreviation),
-		      sizeof entry, compare_codes);
+		array_sort(&table->entries, compare_codes);
 	return true;
 }
 
 void abbreviations_fini(struct abbreviations *table)
 {
-	buffer_fini(&table->entries);
-	buffer_fini(&table->attributes);
+	array_fini(&table->entries);
+	array_fini(&table->attributes);
 }
 
 const struct abbreviation *abbreviations_find(const struct abbreviations *table, uint64_t code)
 {
-	const struct abbreviation *all = BUFFER_ITEMS(&table->entries, struct abbreviation);
-	size_t count = BUFFER_COUNT(&table->entries, struct abbreviation);
+	const struct abbreviation *all = table->entries.items;
+	size_t count = table->entries.count;
 
 	/* Compilers number them from 1, without gaps. */
 	if (code - 1 < count && all[code - 1].code == code)

@@ -17,8 +17,8 @@ struct abbreviation {
 
 /* A zeroed struct is empty. */
 struct abbreviations {
-	struct buffer entries;    /* of struct abbreviation, by code */
-	struct buffer attributes; /* of struct attribute_shape */
+	ARRAY(struct abbreviation) entries; /* by code */
+	ARRAY(struct attribute_shape) attributes;
 };
 
 /* Call abbreviations_fini() whether or not this succeeds. */
@@ -33,8 +33,7 @@ const struct abbreviation *abbreviations_find(const struct abbreviations *table,
 static inline const struct attribute_shape *abbreviations_shapes(const struct abbreviations *table,
 								 const struct abbreviation *entry)
 {
-	const struct attribute_shape *all =
-		BUFFER_ITEMS(&table->attributes, struct attribute_shape);
+	const struct attribute_shape *all = table->attributes.items;
 
 	return all ? all + entry->first_attribute : NULL;
 }

@@ -6,7 +6,7 @@ struct range_reader {
 	uint64_t base;
 	size_t value;
 	size_t entries; /* read from `list` */
-	struct buffer *ranges;
+	struct mapped_range_array *ranges;
 };
 
 static uint64_t highest_address(const struct unit_header *unit)
@@ -23,8 +23,7 @@ static bool is_discarded(const struct unit_header *unit, uint64_t address)
 static void add_range(struct range_reader *reader, uint64_t start, uint64_t end)
 {
 	if (start < end && !is_discarded(reader->unit, start))
-		buffer_append(reader->ranges, &(struct mapped_range){ start, end, reader->value },
-			      sizeof(struct mapped_range));
+		array_push(reader->ranges, (struct mapped_range){ start, end, reader->value });
 }
 
 static uint64_t read_indexed(struct cursor *c, uint64_t table, uint64_t index, unsigned width)
@@ -111,7 +110,8 @@ static void read_list(struct range_reader *reader)
 }
 
 bool code_ranges_read(const struct unit_header *unit, const struct code_attributes *code,
-		      size_t value, size_t *budget, struct buffer *ranges, struct error *err)
+		      size_t value, size_t *budget, struct mapped_range_array *ranges,
+		      struct error *err)
 {
 	bool old = unit->encoding.version < 5;
 	struct range_reader reader = {
@@ -149,11 +149,11 @@ bool code_ranges_read(const struct unit_header *unit, const struct code_attribut
 		return cursor_error(&reader.list, err, "malformed range list");
 	if (reader.addresses.failed)
 		return cursor_error(&reader.addresses, err, "no such address");
-	return buffer_check(ranges, err);
+	return array_check(ranges, err);
 }
 
 bool code_ranges_of_die(const struct unit_header *unit, Dwarf_Die *die, size_t *budget,
-			struct buffer *ranges, struct error *err)
+			struct mapped_range_array *ranges, struct error *err)
 {
 	struct code_attributes code = { 0 };
 	Dwarf_Attribute list;

@@ -18,9 +18,9 @@ struct code_attributes {
  * list, so to bound the work each entry of one is taken from *budget.
  */
 MUST_CHECK bool code_ranges_read(const struct unit_header *unit, const struct code_attributes *code,
-				 size_t value, size_t *budget, struct buffer *ranges,
+				 size_t value, size_t *budget, struct mapped_range_array *ranges,
 				 struct error *err);
 
 /* The same for a DIE that libdw has found. Its own dwarf_ranges() follows an offset unchecked. */
 MUST_CHECK bool code_ranges_of_die(const struct unit_header *unit, Dwarf_Die *die, size_t *budget,
-				   struct buffer *ranges, struct error *err);
+				   struct mapped_range_array *ranges, struct error *err);

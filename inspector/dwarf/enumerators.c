@@ -52,7 +52,7 @@ static bool is_signed(Dwarf_Die type, bool *result, struct error *err)
 	return true;
 }
 
-bool enumerators_read(Dwarf_Die *type, struct buffer *enumerators, struct error *err)
+bool enumerators_read(Dwarf_Die *type, struct enumerator_array *enumerators, struct error *err)
 {
 	struct children each = children_of(type);
 	bool has_sign;
@@ -68,9 +68,9 @@ bool enumerators_read(Dwarf_Die *type, struct buffer *enumerators, struct error 
 			return fail(err, ERR_UNSUPPORTED,
 				    "enumerator %.200s has no value that fits in 64 bits",
 				    enumerator.name);
-		buffer_append(enumerators, &enumerator, sizeof enumerator);
+		array_push(enumerators, enumerator);
 	}
-	return children_check(&each, err) && buffer_check(enumerators, err);
+	return children_check(&each, err) && array_check(enumerators, err);
 }
 
 struct enumerator_text enumerator_format(const struct enumerator *enumerator)

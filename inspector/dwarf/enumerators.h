@@ -9,6 +9,7 @@ struct enumerator {
 	uint64_t bits;    /* sign-extended if `negative` */
 	bool negative;
 };
+DEFINE_ARRAY(enumerator);
 
 /*
  * `has_sign` says whether the enum's type is signed, which some forms leave open. False, with the
@@ -16,8 +17,9 @@ struct enumerator {
  */
 bool enumerator_read(Dwarf_Die *die, bool has_sign, struct enumerator *enumerator);
 
-/* Appends a struct enumerator for each of an enum's. ERR_UNSUPPORTED if one needs over 64 bits. */
-MUST_CHECK bool enumerators_read(Dwarf_Die *type, struct buffer *enumerators, struct error *err);
+/* Appends an item for each of an enum's. ERR_UNSUPPORTED if one needs over 64 bits. */
+MUST_CHECK bool enumerators_read(Dwarf_Die *type, struct enumerator_array *enumerators,
+				 struct error *err);
 
 struct enumerator_text {
 	char text[24];

@@ -7,7 +7,7 @@
 
 void locator_fini(struct locator *locator)
 {
-	buffer_fini(&locator->ranges);
+	array_fini(&locator->ranges);
 	key_map_fini(&locator->kept);
 }
 
@@ -101,19 +101,19 @@ static bool enter_unit(struct locator *locator, Dwarf_Die *die, struct error *er
 static bool locate_function(struct locator *locator, Dwarf_Die *die,
 			    struct definition_place *function, bool *found, struct error *err)
 {
-	struct buffer *ranges = &locator->ranges;
+	struct mapped_range_array *ranges = &locator->ranges;
 
 	if (!dwarf_hasattr(die, DW_AT_low_pc) && !dwarf_hasattr(die, DW_AT_ranges))
 		return true;
-	buffer_truncate(ranges, 0);
+	ranges->count = 0;
 	if ((die->cu != locator->cu && !enter_unit(locator, die, err)) ||
 	    !code_ranges_of_die(&locator->unit, die, &locator->ranges_left, ranges, err))
 		return false;
 
-	const struct mapped_range *parts = BUFFER_ITEMS(ranges, struct mapped_range);
-	*found = ranges->size;
+	const struct mapped_range *parts = ranges->items;
+	*found = ranges->count;
 	function->address = *found ? parts[0].start : 0;
-	for (size_t i = 0; i < BUFFER_COUNT(ranges, struct mapped_range); i++)
+	for (size_t i = 0; i < ranges->count; i++)
 		function->size += parts[i].end - parts[i].start;
 	return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/key_map.h"
+#include "base/range_map.h"
 #include "inspector/debug_file.h"
 #include "inspector/dwarf/unit_header.h"
 
@@ -17,7 +18,7 @@ struct locator {
 	struct debug_sections sections;
 	Dwarf_CU *cu; /* of the last function; NULL before the first */
 	struct unit_header unit;
-	struct buffer ranges;
+	struct mapped_range_array ranges;
 	size_t ranges_left; /* functions can share a list, so the work is not bounded otherwise */
 	bool knows_symbols, has_symbols;
 	struct key_map kept; /* hashes of the names of symbols that are where discarded code is */

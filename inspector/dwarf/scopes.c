@@ -6,23 +6,22 @@ void scopes_fini(struct scopes *scopes)
 {
 	key_map_fini(&scopes->units);
 	key_map_fini(&scopes->parents);
-	buffer_fini(&scopes->dies);
+	array_fini(&scopes->dies);
 }
 
 static bool note_parent(void *context, const struct walk_step *step, struct error *err)
 {
 	struct scopes *scopes = context;
-	size_t count = BUFFER_COUNT(&scopes->dies, Dwarf_Die);
+	size_t count = scopes->dies.count;
 
 	if (!step->parent ||
 	    (step->tag == DW_TAG_member && !dwarf_hasattr(step->die, DW_AT_declaration)))
 		return true;
-	if (!count ||
-	    BUFFER_ITEMS(&scopes->dies, Dwarf_Die)[count - 1].addr != step->parent->addr) {
-		buffer_append(&scopes->dies, step->parent, sizeof *step->parent);
+	if (!count || scopes->dies.items[count - 1].addr != step->parent->addr) {
+		array_push(&scopes->dies, *step->parent);
 		count++;
 	}
-	return buffer_check(&scopes->dies, err) &&
+	return array_check(&scopes->dies, err) &&
 	       key_map_put(&scopes->parents, die_key(step->die), count - 1, err);
 }
 
@@ -73,7 +72,7 @@ static bool append_qualifier(struct scopes *scopes, Dwarf_Die die, unsigned dept
 	if (!position)
 		return true;
 
-	Dwarf_Die parent = BUFFER_ITEMS(&scopes->dies, Dwarf_Die)[*position];
+	Dwarf_Die parent = scopes->dies.items[*position];
 	to_type_unit(&parent);
 	if (!append_qualifier(scopes, parent, depth, out, err))
 		return false;

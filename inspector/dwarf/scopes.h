@@ -9,7 +9,7 @@
 struct scopes {
 	struct key_map units;   /* to whether they have scopes */
 	struct key_map parents; /* from a DIE to a position in `dies` */
-	struct buffer dies;
+	ARRAY(Dwarf_Die) dies;
 	Dwarf_CU *plain; /* the last unit that had none */
 };
 

@@ -3,7 +3,7 @@
 #include "base/key_map.h"
 #include "base/text.h"
 
-static bool add_unit(Dwarf_CU *cu, bool supplementary, struct buffer *units, struct error *err)
+static bool add_unit(Dwarf_CU *cu, bool supplementary, struct unit_array *units, struct error *err)
 {
 	struct unit unit = { .supplementary = supplementary };
 	Dwarf_Half version;
@@ -20,17 +20,17 @@ static bool add_unit(Dwarf_CU *cu, bool supplementary, struct buffer *units, str
 		unit.type = unit.type == DW_UT_split_type ? DW_UT_type : DW_UT_compile;
 	if (unit_split_file(&unit.root))
 		unit.type = DW_UT_skeleton;
-	buffer_append(units, &unit, sizeof unit);
-	return buffer_check(units, err);
+	array_push(units, unit);
+	return array_check(units, err);
 }
 
 /* A supplement serves many files, so only the units that this one imports are its own. */
-static bool add_imports(Dwarf *dwarf, struct buffer *units, struct error *err)
+static bool add_imports(Dwarf *dwarf, struct unit_array *units, struct error *err)
 {
 	SCOPED(key_map_fini) struct key_map seen = { 0 };
 
-	for (size_t i = 0; i < BUFFER_COUNT(units, struct unit); i++) {
-		struct children each = children_of(&BUFFER_ITEMS(units, struct unit)[i].root);
+	for (size_t i = 0; i < units->count; i++) {
+		struct children each = children_of(&units->items[i].root);
 
 		while (children_next(&each)) {
 			Dwarf_Attribute import;
@@ -53,7 +53,7 @@ static bool add_imports(Dwarf *dwarf, struct buffer *units, struct error *err)
 	return true;
 }
 
-bool units_collect(Dwarf *dwarf, struct buffer *units, struct error *err)
+bool units_collect(Dwarf *dwarf, struct unit_array *units, struct error *err)
 {
 	Dwarf_CU *cu = NULL;
 	int result;
@@ -62,8 +62,8 @@ bool units_collect(Dwarf *dwarf, struct buffer *units, struct error *err)
 		if (!add_unit(cu, false, units, err))
 			return false;
 	if (result < 0)
-		return fail(err, ERR_BAD_INPUT, "DWARF unit %zu: %s",
-			    BUFFER_COUNT(units, struct unit), dwarf_errmsg(-1));
+		return fail(err, ERR_BAD_INPUT, "DWARF unit %zu: %s", units->count,
+			    dwarf_errmsg(-1));
 	return !dwarf_getalt(dwarf) || add_imports(dwarf, units, err);
 }
 
@@ -167,12 +167,11 @@ bool unit_walk(Dwarf_Die *root, enum walk_reach reach, walk_visitor *visit, void
 	return walk_children(&walk, root, 0, false, err);
 }
 
-bool units_walk(const struct buffer *units, enum walk_reach reach, walk_visitor *visit,
+bool units_walk(const struct unit_array *units, enum walk_reach reach, walk_visitor *visit,
 		void *context, struct error *err)
 {
-	for (size_t i = 0; i < BUFFER_COUNT(units, struct unit); i++)
-		if (!unit_walk(&BUFFER_ITEMS(units, struct unit)[i].root, reach, visit, context,
-			       err))
+	ARRAY_FOREACH(each, units)
+		if (!unit_walk(&each->root, reach, visit, context, err))
 			return false;
 	return true;
 }

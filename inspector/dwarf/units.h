@@ -10,12 +10,13 @@ struct unit {
 	uint8_t version;
 	bool supplementary; /* it is in the dwz supplement */
 };
+DEFINE_ARRAY(unit);
 
 /*
- * Appends a struct unit for each unit of the file, type units included, and then for each that they
+ * Appends an item for each unit of the file, type units included, and then for each that they
  * import from the supplement. So every DIE of the file is in exactly one of them.
  */
-MUST_CHECK bool units_collect(Dwarf *dwarf, struct buffer *units, struct error *err);
+MUST_CHECK bool units_collect(Dwarf *dwarf, struct unit_array *units, struct error *err);
 
 /* The root of the unit that holds `die`; void if it cannot be read. */
 Dwarf_Die unit_root_of(Dwarf_Die *die);
@@ -48,5 +49,5 @@ MUST_CHECK bool unit_walk(Dwarf_Die *root, enum walk_reach reach, walk_visitor *
 			  void *context, struct error *err);
 
 /* unit_walk() over each of the units from units_collect(). */
-MUST_CHECK bool units_walk(const struct buffer *units, enum walk_reach reach, walk_visitor *visit,
-			   void *context, struct error *err);
+MUST_CHECK bool units_walk(const struct unit_array *units, enum walk_reach reach,
+			   walk_visitor *visit, void *context, struct error *err);

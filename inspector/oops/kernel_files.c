@@ -33,8 +33,8 @@ static bool read_kernel_parameter(struct kernel_files *files, const struct query
 /* People often paste a trace without its heading; a module's build id still tells the kernel. */
 static void find_witness(struct kernel_files *files, const struct kernel_log *log)
 {
-	const struct log_entry *all = BUFFER_ITEMS(&log->entries, struct log_entry);
-	size_t count = BUFFER_COUNT(&log->entries, struct log_entry), tried = 0;
+	const struct log_entry *all = log->entries.items;
+	size_t count = log->entries.count, tried = 0;
 	struct debug_file *module;
 	struct error ignored;
 
@@ -62,7 +62,7 @@ bool kernel_files_init(struct kernel_files *files, const struct query *query,
 
 void kernel_files_fini(struct kernel_files *files)
 {
-	buffer_fini(&files->known);
+	array_fini(&files->known);
 }
 
 const char *kernel_files_release(const struct kernel_files *files,
@@ -146,17 +146,17 @@ static bool is_file_of(const struct kernel_file *file, const struct log_entry *e
 bool kernel_files_find(struct kernel_files *files, const struct log_entry *entry,
 		       struct kernel_file **file, struct error *err)
 {
-	size_t count = BUFFER_COUNT(&files->known, struct kernel_file);
+	size_t count = files->known.count;
 
 	for (size_t i = 0; i < count; i++) {
-		*file = &BUFFER_ITEMS(&files->known, struct kernel_file)[i];
+		*file = &files->known.items[i];
 		if (is_file_of(*file, entry))
 			return true;
 	}
 	if (count == FILES_MAX)
 		return fail(err, ERR_TOO_LARGE, "the log names more files than the limit of %d",
 			    FILES_MAX);
-	*file = buffer_extend(&files->known, sizeof **file);
+	*file = array_extend(&files->known, 1);
 	if (!*file)
 		return fail_no_memory(err);
 	**file = (struct kernel_file){ .module_id = entry->mention.module_id,

@@ -21,7 +21,7 @@ struct kernel_files {
 	struct catalog *catalog;
 	struct file_filter given;       /* by the parameters; `near` is the kernel */
 	const struct identity *witness; /* a module that the log names by build id, or NULL */
-	struct buffer known;            /* of struct kernel_file */
+	ARRAY(struct kernel_file) known;
 };
 
 /* Reads the parameters `release`, `kernel` and `arch`. */

@@ -6,9 +6,6 @@
 #include "base/text.h"
 #include "inspector/oops/log_lines.h"
 
-#define ENTRIES(log) BUFFER_ITEMS(&(log)->entries, struct log_entry)
-#define ENTRY_COUNT(log) BUFFER_COUNT(&(log)->entries, struct log_entry)
-
 struct log_reader {
 	struct kernel_log *log;
 	uint64_t limit;
@@ -58,8 +55,8 @@ static void name_kernel(struct log_reader *reader, const struct logged_kernel *k
 	/* Within one boot, some lines give the release without the id. */
 	if (kernel->build_id.size || !text_equal(kernel->release, log->kernel.release))
 		log->kernel = *kernel;
-	for (size_t i = reader->unnamed_from; reader->in_heading && i < ENTRY_COUNT(log); i++)
-		ENTRIES(log)[i].kernel = log->kernel;
+	for (size_t i = reader->unnamed_from; reader->in_heading && i < log->entries.count; i++)
+		log->entries.items[i].kernel = log->kernel;
 	reader->in_heading = false;
 }
 
@@ -126,10 +123,10 @@ static bool read_mentions(struct log_reader *reader, const char *line, const cha
 {
 	struct kernel_log *log = reader->log;
 	struct log_entry entry = { .line = reader->line, .kernel = log->kernel };
-	size_t first = ENTRY_COUNT(log);
+	size_t first = log->entries.count;
 
 	for (; mention_find(line, next_line, &entry.mention); line = entry.mention.end) {
-		if (ENTRY_COUNT(log) >= reader->limit)
+		if (log->entries.count >= reader->limit)
 			return fail(err, ERR_TOO_LARGE,
 				    "the log has more addresses than the limit of %" PRIu64
 				    " in one batch (--max-addresses)",
@@ -137,12 +134,12 @@ static bool read_mentions(struct log_reader *reader, const char *line, const cha
 		entry.text.start = line + strspn(line, " ");
 		entry.text.length = (size_t)(entry.mention.end - entry.text.start);
 		entry.is_pc = is_pc(reader, &entry.mention);
-		buffer_append(&log->entries, &entry, sizeof entry);
-		if (!buffer_check(&log->entries, err))
+		array_push(&log->entries, entry);
+		if (!array_check(&log->entries, err))
 			return false;
 	}
-	if (ENTRY_COUNT(log) > first)
-		ENTRIES(log)[ENTRY_COUNT(log) - 1].text.length += strlen(line);
+	if (log->entries.count > first)
+		log->entries.items[log->entries.count - 1].text.length += strlen(line);
 	return true;
 }
 
@@ -161,7 +158,7 @@ bool kernel_log_init(struct kernel_log *log, struct bytes text, uint64_t limit, 
 		reader.line++;
 		if (*log->kernel.release &&
 		    (strstr(line, "[ cut here ]") || strstr(line, "[ end trace "))) {
-			reader.unnamed_from = ENTRY_COUNT(log);
+			reader.unnamed_from = log->entries.count;
 			reader.in_heading = true;
 		}
 		read_kernel(&reader, line, next);
@@ -176,5 +173,5 @@ bool kernel_log_init(struct kernel_log *log, struct bytes text, uint64_t limit, 
 void kernel_log_fini(struct kernel_log *log)
 {
 	buffer_fini(&log->lines);
-	buffer_fini(&log->entries);
+	array_fini(&log->entries);
 }

@@ -21,8 +21,8 @@ struct log_entry {
 /* A zeroed struct is empty. */
 struct kernel_log {
 	struct buffer lines;
-	struct buffer entries;       /* of struct log_entry, which point into `lines` */
-	struct logged_kernel kernel; /* the last that the log names */
+	ARRAY(struct log_entry) entries; /* which point into `lines` */
+	struct logged_kernel kernel;     /* the last that the log names */
 };
 
 /*

@@ -191,8 +191,8 @@ bool query_oops(struct query *query, struct error *err)
 	    !kernel_files_init(&files, query, &log, err))
 		return false;
 
-	const struct log_entry *entries = BUFFER_ITEMS(&log.entries, struct log_entry);
-	size_t count = BUFFER_COUNT(&log.entries, struct log_entry);
+	const struct log_entry *entries = log.entries.items;
+	size_t count = log.entries.count;
 	for (size_t i = 0, described = count; i < count; i++) {
 		cJSON *result = json_append_object(results);
 

@@ -8,14 +8,12 @@ enum {
 	TEXT_MAX = 256 << 20,
 };
 
-#define COUNT32(buffer, type) ((uint32_t)BUFFER_COUNT(buffer, type))
-
 void name_builder_fini(struct name_builder *builder)
 {
-	buffer_fini(&builder->files);
-	buffer_fini(&builder->types);
-	buffer_fini(&builder->entries);
-	buffer_fini(&builder->offsets);
+	array_fini(&builder->files);
+	array_fini(&builder->types);
+	array_fini(&builder->entries);
+	array_fini(&builder->offsets);
 	buffer_fini(&builder->text);
 	key_map_fini(&builder->spelling_numbers);
 	key_map_fini(&builder->type_keys);
@@ -23,8 +21,8 @@ void name_builder_fini(struct name_builder *builder)
 
 static bool check_buffers(const struct name_builder *builder, struct error *err)
 {
-	return buffer_check(&builder->files, err) && buffer_check(&builder->types, err) &&
-	       buffer_check(&builder->entries, err) && buffer_check(&builder->offsets, err) &&
+	return array_check(&builder->files, err) && array_check(&builder->types, err) &&
+	       array_check(&builder->entries, err) && array_check(&builder->offsets, err) &&
 	       buffer_check(&builder->text, err);
 }
 
@@ -35,10 +33,10 @@ static bool number_spelling(struct name_builder *builder, const char *name, uint
 	const uint64_t *known = key_map_find(&builder->spelling_numbers, key);
 	uint32_t offset = (uint32_t)builder->text.size;
 
-	*number = known ? (uint32_t)*known : COUNT32(&builder->offsets, uint32_t);
+	*number = known ? (uint32_t)*known : (uint32_t)builder->offsets.count;
 	if (known)
 		return true;
-	buffer_append(&builder->offsets, &offset, sizeof offset);
+	array_push(&builder->offsets, offset);
 	buffer_append(&builder->text, name, strlen(name) + 1);
 	return key_map_put(&builder->spelling_numbers, key, *number, err);
 }
@@ -50,7 +48,7 @@ static bool add_entry(struct name_builder *builder, struct name_entry entry, con
 		return true;
 	if (!number_spelling(builder, name, &entry.spelling, err))
 		return false;
-	buffer_append(&builder->entries, &entry, sizeof entry);
+	array_push(&builder->entries, entry);
 	return true;
 }
 
@@ -59,14 +57,13 @@ static bool add_type(struct name_builder *builder, struct indexed_type type, con
 {
 	if (!number_spelling(builder, name_is_searchable(name) ? name : "", &type.spelling, err))
 		return false;
-	buffer_append(&builder->types, &type, sizeof type);
+	array_push(&builder->types, type);
 	return !builder->shares_types || key_map_put(&builder->type_keys, type.key, 0, err);
 }
 
 static bool check_records(const struct name_builder *builder, struct cursor c, struct error *err)
 {
-	size_t entries = BUFFER_COUNT(&builder->entries, struct name_entry) +
-			 BUFFER_COUNT(&builder->types, struct indexed_type);
+	size_t entries = builder->entries.count + builder->types.count;
 	struct name_record record;
 
 	while (name_record_read(&c, &record))
@@ -81,13 +78,13 @@ bool name_builder_add(struct name_builder *builder, const struct indexed_file *f
 		      struct bytes records, struct error *err)
 {
 	struct cursor c = cursor_over("names", records, false);
-	struct name_entry entry = { .file = COUNT32(&builder->files, struct indexed_file) };
+	struct name_entry entry = { .file = (uint32_t)builder->files.count };
 	struct name_record record;
 	bool in_new_type = false;
 
 	if (!check_records(builder, c, err))
 		return false;
-	buffer_append(&builder->files, file, sizeof *file);
+	array_push(&builder->files, *file);
 	while (name_record_read(&c, &record)) {
 		bool has_type = name_is_type(record.kind) || name_is_part(record.kind);
 
@@ -101,7 +98,7 @@ bool name_builder_add(struct name_builder *builder, const struct indexed_file *f
 				return false;
 		}
 		entry.kind = record.kind;
-		entry.type = has_type ? COUNT32(&builder->types, struct indexed_type) - 1 : 0;
+		entry.type = has_type ? (uint32_t)builder->types.count - 1 : 0;
 		if ((in_new_type || !has_type) && !add_entry(builder, entry, record.name, err))
 			return false;
 	}
@@ -118,16 +115,16 @@ bool name_builder_copy(struct name_builder *builder, const struct name_index *in
 	if (!files || !types)
 		return fail_no_memory(err);
 	for (uint32_t i = 0; i < counts->file_count; i++) {
-		files[i] = COUNT32(&builder->files, struct indexed_file);
+		files[i] = (uint32_t)builder->files.count;
 		if (wanted[i])
-			buffer_append(&builder->files, &index->files[i], sizeof *index->files);
+			array_push(&builder->files, index->files[i]);
 	}
 	for (uint32_t i = 0; i < counts->type_count; i++) {
 		struct indexed_type type = index->types[i];
 
 		if (!wanted[type.file])
 			continue;
-		types[i] = COUNT32(&builder->types, struct indexed_type);
+		types[i] = (uint32_t)builder->types.count;
 		type.file = files[type.file];
 		if (!add_type(builder, type, name_index_spelling(index, type.spelling), err))
 			return false;
@@ -175,8 +172,8 @@ static int compare_entries(const void *left, const void *right)
 static void write_types(const struct name_builder *builder, const uint32_t *places,
 			struct buffer *out)
 {
-	for (size_t i = 0; i < BUFFER_COUNT(&builder->types, struct indexed_type); i++) {
-		struct indexed_type type = BUFFER_ITEMS(&builder->types, struct indexed_type)[i];
+	ARRAY_FOREACH(each, &builder->types) {
+		struct indexed_type type = *each;
 
 		type.spelling = places[type.spelling];
 		buffer_append(out, &type, sizeof type);
@@ -187,10 +184,10 @@ static void write_types(const struct name_builder *builder, const uint32_t *plac
 static uint32_t sort_entries(const struct name_builder *builder, const uint32_t *places,
 			     struct name_entry *sorted)
 {
-	uint32_t count = COUNT32(&builder->entries, struct name_entry), kept = 0;
+	uint32_t count = (uint32_t)builder->entries.count, kept = 0;
 
 	for (uint32_t i = 0; i < count; i++) {
-		sorted[i] = BUFFER_ITEMS(&builder->entries, struct name_entry)[i];
+		sorted[i] = builder->entries.items[i];
 		sorted[i].spelling = places[sorted[i].spelling];
 	}
 	qsort(sorted, count, sizeof *sorted, compare_entries);
@@ -231,10 +228,10 @@ bool name_builder_write(const struct name_builder *builder, struct buffer *out, 
 {
 	struct name_index_header counts = {
 		.format = NAME_INDEX_FORMAT,
-		.file_count = COUNT32(&builder->files, struct indexed_file),
-		.type_count = COUNT32(&builder->types, struct indexed_type),
-		.entry_count = COUNT32(&builder->entries, struct name_entry),
-		.spelling_count = COUNT32(&builder->offsets, uint32_t),
+		.file_count = (uint32_t)builder->files.count,
+		.type_count = (uint32_t)builder->types.count,
+		.entry_count = (uint32_t)builder->entries.count,
+		.spelling_count = (uint32_t)builder->offsets.count,
 		.text_size = (uint32_t)builder->text.size,
 	};
 	AUTO_FREE struct sorted_spelling *sorted =
@@ -246,8 +243,7 @@ bool name_builder_write(const struct name_builder *builder, struct buffer *out, 
 		return fail_no_memory(err);
 	for (uint32_t i = 0; i < counts.spelling_count; i++)
 		sorted[i] = (struct sorted_spelling){
-			buffer_text(&builder->text) + BUFFER_ITEMS(&builder->offsets, uint32_t)[i],
-			i
+			buffer_text(&builder->text) + builder->offsets.items[i], i
 		};
 	qsort(sorted, counts.spelling_count, sizeof *sorted, compare_spellings);
 	for (uint32_t i = 0; i < counts.spelling_count; i++)
@@ -255,7 +251,7 @@ bool name_builder_write(const struct name_builder *builder, struct buffer *out, 
 	counts.entry_count = sort_entries(builder, places, entries);
 
 	buffer_append(out, &counts, sizeof counts);
-	buffer_append(out, builder->files.data, builder->files.size);
+	buffer_append(out, builder->files.items, array_bytes(&builder->files).size);
 	write_types(builder, places, out);
 	buffer_append(out, entries, counts.entry_count * sizeof *entries);
 	write_spellings(&counts, sorted, entries, out);

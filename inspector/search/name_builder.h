@@ -8,8 +8,11 @@
 struct name_builder {
 	bool shares_types; /* a type is listed only for the first file that has it */
 
-	struct buffer files, types, entries;
-	struct buffer offsets, text; /* of the spellings, in the order of their first use */
+	ARRAY(struct indexed_file) files;
+	ARRAY(struct indexed_type) types;
+	ARRAY(struct name_entry) entries;
+	struct uint32_array offsets;
+	struct buffer text; /* of the spellings, in the order of their first use */
 	struct key_map spelling_numbers, type_keys;
 };
 

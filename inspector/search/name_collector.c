@@ -135,15 +135,14 @@ bool names_collect(struct debug_file *file, struct catalog *catalog, struct buff
 {
 	SCOPED(collector_fini)
 	struct collector collector = { .out = out, .locator = { file } };
-	AUTO_BUFFER struct buffer units = { 0 };
+	AUTO_ARRAY struct unit_array units = { 0 };
 
 	if (!debug_file_dwarf(file, catalog, &collector.dwarf, err) ||
 	    !units_collect(collector.dwarf, &units, err))
 		return false;
-	for (size_t i = 0; i < BUFFER_COUNT(&units, struct unit); i++) {
+	ARRAY_FOREACH(each, &units) {
 		key_map_fini(&collector.memo);
-		if (!unit_walk(&BUFFER_ITEMS(&units, struct unit)[i].root, WALK_LOCALS, visit,
-			       &collector, err))
+		if (!unit_walk(&each->root, WALK_LOCALS, visit, &collector, err))
 			return false;
 	}
 	return buffer_check(out, err);

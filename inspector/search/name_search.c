@@ -24,7 +24,7 @@ static void take_spelling(struct pass *pass, uint32_t spelling, enum name_match 
 
 		if (pass->search->kinds & 1U << hit.entry->kind && *count < pass->room &&
 		    name_search_covers(pass->search, &index->files[hit.entry->file])) {
-			buffer_append(&pass->search->hits, &hit, sizeof hit);
+			array_push(&pass->search->hits, hit);
 			++*count;
 		}
 	}
@@ -129,13 +129,12 @@ bool name_index_search(const struct name_index *index, struct name_search *searc
 		find_within(&pass);
 	}
 
-	size_t count = BUFFER_COUNT(&search->hits, struct name_hit);
+	size_t count = search->hits.count;
 	if (count) {
-		qsort(search->hits.data, count, sizeof(struct name_hit), compare_hits);
-		buffer_truncate(&search->hits,
-				MIN(count, search->wanted) * sizeof(struct name_hit));
+		array_sort(&search->hits, compare_hits);
+		search->hits.count = MIN(count, search->wanted);
 	}
-	return buffer_check(&search->hits, err);
+	return array_check(&search->hits, err);
 }
 
 void name_hit_to_json(const struct name_hit *hit, cJSON *item)

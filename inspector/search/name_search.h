@@ -28,7 +28,7 @@ struct name_search {
 	const void *source; /* copied to the hits. Of two that tie, the lower one's comes first */
 
 	/* Of struct name_hit: the best so far, best first. The caller frees it. */
-	struct buffer hits;
+	ARRAY(struct name_hit) hits;
 };
 
 static inline bool name_search_covers(const struct name_search *search,

@@ -256,11 +256,11 @@ static bool read_functions(struct sframe_section *section, const struct table *t
 		rows_left -= function.row_count;
 		if (!measure_rows(&rows, &function, err))
 			return false;
-		buffer_append(&section->functions, &function, sizeof function);
+		array_push(&section->functions, function);
 	}
 	if (rows_left)
 		return damaged(err, table->offset, "a table with rows that no function has");
-	return buffer_check(&section->functions, err);
+	return array_check(&section->functions, err);
 }
 
 /* Some linkers leave zeros after a table, and some put whole tables one after another. */
@@ -290,7 +290,7 @@ bool sframe_section_init(struct sframe_section *section, struct bytes bytes, str
 
 void sframe_section_fini(struct sframe_section *section)
 {
-	buffer_fini(&section->functions);
+	array_fini(&section->functions);
 }
 
 struct sframe_rows sframe_rows_of(const struct sframe_section *section,

@@ -64,7 +64,7 @@ struct sframe_section {
 	struct bytes bytes;         /* borrowed */
 	struct sframe_header first; /* no ABI if the section holds no table */
 	uint64_t table_count, row_count;
-	struct buffer functions; /* of struct sframe_function, in the section's order */
+	ARRAY(struct sframe_function) functions; /* in the section's order */
 };
 
 /*

@@ -15,7 +15,7 @@ static int compare_relocations(const void *left, const void *right)
 
 /* Lists them by offset, without the NONE ones that discarded functions leave. */
 static bool list_relocations(const struct elf_image *image, const struct elf_section *target,
-			     struct buffer *list, struct error *err)
+			     struct elf_relocation_array *list, struct error *err)
 {
 	const struct elf_section *section = elf_find_relocations(image, target);
 	struct elf_relocations table = { 0 };
@@ -26,12 +26,10 @@ static bool list_relocations(const struct elf_image *image, const struct elf_sec
 		struct elf_relocation entry = elf_relocation_at(&table, i);
 
 		if (entry.type)
-			buffer_append(list, &entry, sizeof entry);
+			array_push(list, entry);
 	}
-	if (list->size)
-		qsort(list->data, BUFFER_COUNT(list, struct elf_relocation),
-		      sizeof(struct elf_relocation), compare_relocations);
-	return buffer_check(list, err);
+	array_sort(list, compare_relocations);
+	return array_check(list, err);
 }
 
 static bool place_at_symbol(const struct elf_symbols *symbols, const struct elf_relocation *entry,
@@ -67,15 +65,15 @@ static bool place_at_symbol(const struct elf_symbols *symbols, const struct elf_
 static bool place_by_relocations(struct sframe *sframe, const struct elf_image *image,
 				 const struct elf_section *section, struct error *err)
 {
-	AUTO_BUFFER struct buffer list = { 0 };
+	AUTO_ARRAY struct elf_relocation_array list = { 0 };
 	struct elf_symbols symbols;
 
 	if (!list_relocations(image, section, &list, err) ||
 	    !elf_symbols_find(image, SHT_SYMTAB, &symbols, err))
 		return false;
 
-	const struct elf_relocation *entries = BUFFER_ITEMS(&list, struct elf_relocation);
-	size_t count = BUFFER_COUNT(&list, struct elf_relocation);
+	const struct elf_relocation *entries = list.items;
+	size_t count = list.count;
 	for (size_t i = 0; count && i < sframe->count; i++) {
 		struct elf_relocation key = { .offset = sframe->places[i].function->field_offset };
 		const struct elf_relocation *entry =
@@ -140,14 +138,13 @@ static bool read_and_place(struct sframe *sframe, const struct elf_image *image,
 
 	if (!sframe_section_init(&sframe->section, elf_section_bytes(section), err))
 		return false;
-	sframe->count = BUFFER_COUNT(&sframe->section.functions, struct sframe_function);
+	sframe->count = sframe->section.functions.count;
 	sframe->places = calloc(sframe->count + 1, sizeof *sframe->places);
 	sframe->by_address = calloc(sframe->count + 1, sizeof *sframe->by_address);
 	if (!sframe->places || !sframe->by_address)
 		return fail_no_memory(err);
 	for (size_t i = 0; i < sframe->count; i++)
-		sframe->places[i].function =
-			&BUFFER_ITEMS(&sframe->section.functions, struct sframe_function)[i];
+		sframe->places[i].function = &sframe->section.functions.items[i];
 	if (!(image->type == ET_REL ? place_by_relocations : place_by_addresses)(sframe, image,
 										 section, err))
 		return false;

@@ -5,16 +5,13 @@
 #include "base/text.h"
 #include "inspector/types/spell.h"
 
-#define PARTS(flat) BUFFER_ITEMS(&(flat)->parts, struct type_part)
-#define PART_COUNT(flat) BUFFER_COUNT(&(flat)->parts, struct type_part)
-
 static void flat_fini(struct flat_type *flat)
 {
-	for (size_t i = 0; i < PART_COUNT(flat); i++) {
-		free(PARTS(flat)[i].name);
-		free(PARTS(flat)[i].type);
+	ARRAY_FOREACH(each, &flat->parts) {
+		free(each->name);
+		free(each->type);
 	}
-	buffer_fini(&flat->parts);
+	array_fini(&flat->parts);
 	buffer_fini(&flat->target);
 }
 
@@ -22,14 +19,14 @@ void comparison_fini(struct comparison *comparison)
 {
 	flat_fini(&comparison->from);
 	flat_fini(&comparison->to);
-	buffer_fini(&comparison->differences);
+	array_fini(&comparison->differences);
 }
 
 /* Copies `name` and `type`. */
 static bool add_part(struct flat_type *flat, const char *name, const char *type,
 		     struct type_part part, struct error *err)
 {
-	struct type_part *slot = buffer_extend(&flat->parts, sizeof *slot);
+	struct type_part *slot = array_extend(&flat->parts, 1);
 
 	if (!slot)
 		return fail_no_memory(err);
@@ -77,13 +74,13 @@ static bool flatten_record(struct unfolding *unfolding, Dwarf_Die *type, const c
 
 static bool flatten_enum(Dwarf_Die *type, struct flat_type *flat, struct error *err)
 {
-	AUTO_BUFFER struct buffer all = { 0 };
+	AUTO_ARRAY struct enumerator_array all = { 0 };
 	uint64_t next = 0;
 
 	if (!enumerators_read(type, &all, err))
 		return false;
-	for (size_t i = 0; i < BUFFER_COUNT(&all, struct enumerator); i++) {
-		struct type_part part = { .enumerator = BUFFER_ITEMS(&all, struct enumerator)[i] };
+	ARRAY_FOREACH(each, &all) {
+		struct type_part part = { .enumerator = *each };
 
 		part.follows = part.enumerator.bits == next;
 		next = part.enumerator.bits + 1;
@@ -178,21 +175,21 @@ static bool key_of(struct key_map *uses, const struct type_part *part, uint64_t 
 static bool match_parts(struct comparison *comparison, struct error *err)
 {
 	const struct flat_type *from = &comparison->from, *to = &comparison->to;
-	AUTO_FREE bool *kept = calloc(PART_COUNT(from) + 1, sizeof *kept);
+	AUTO_FREE bool *kept = calloc(from->parts.count + 1, sizeof *kept);
 	SCOPED(key_map_fini) struct key_map positions = { 0 };
 	SCOPED(key_map_fini) struct key_map from_uses = { 0 };
 	SCOPED(key_map_fini) struct key_map to_uses = { 0 };
-	struct buffer *out = &comparison->differences;
+	struct difference_array *out = &comparison->differences;
 	uint64_t key;
 
 	if (!kept)
 		return fail_no_memory(err);
-	for (size_t i = 0; i < PART_COUNT(from); i++)
-		if (!key_of(&from_uses, &PARTS(from)[i], &key, err) ||
+	for (size_t i = 0; i < from->parts.count; i++)
+		if (!key_of(&from_uses, &from->parts.items[i], &key, err) ||
 		    !key_map_put(&positions, key, i, err))
 			return false;
-	for (size_t i = 0; i < PART_COUNT(to); i++) {
-		struct difference difference = { VERDICT_ADDED, .to = &PARTS(to)[i] };
+	ARRAY_FOREACH(each, &to->parts) {
+		struct difference difference = { VERDICT_ADDED, .to = each };
 
 		if (!key_of(&to_uses, difference.to, &key, err))
 			return false;
@@ -200,17 +197,16 @@ static bool match_parts(struct comparison *comparison, struct error *err)
 		const uint64_t *position = key_map_find(&positions, key);
 		if (position) {
 			kept[*position] = true;
-			difference = compare_parts(&PARTS(from)[*position], difference.to);
+			difference = compare_parts(&from->parts.items[*position], difference.to);
 		}
 		if (!position || difference.aspects)
-			buffer_append(out, &difference, sizeof difference);
+			array_push(out, difference);
 	}
-	for (size_t i = 0; i < PART_COUNT(from); i++)
+	for (size_t i = 0; i < from->parts.count; i++)
 		if (!kept[i])
-			buffer_append(out,
-				      &(struct difference){ VERDICT_REMOVED, 0, &PARTS(from)[i] },
-				      sizeof(struct difference));
-	return buffer_check(out, err);
+			array_push(out, (struct difference){ VERDICT_REMOVED, 0,
+							     &from->parts.items[i] });
+	return array_check(out, err);
 }
 
 bool comparison_init(struct comparison *comparison, struct query *query,
@@ -220,7 +216,7 @@ bool comparison_init(struct comparison *comparison, struct query *query,
 	if (!flatten(query, *from, &comparison->from, err) ||
 	    !flatten(query, *to, &comparison->to, err) || !match_parts(comparison, err))
 		return false;
-	comparison->identical = !comparison->differences.size &&
+	comparison->identical = !comparison->differences.count &&
 				comparison->from.size == comparison->to.size &&
 				spelled_alike(buffer_text(&comparison->from.target),
 					      buffer_text(&comparison->to.target));

@@ -18,7 +18,7 @@ struct type_part {
 struct flat_type {
 	uint64_t size;
 	struct buffer target; /* what a typedef names, as C */
-	struct buffer parts;  /* of struct type_part */
+	ARRAY(struct type_part) parts;
 };
 
 enum verdict {
@@ -45,11 +45,12 @@ struct difference {
 	unsigned aspects;                  /* a bit for each that differs */
 	const struct type_part *from, *to; /* one may be NULL */
 };
+DEFINE_ARRAY(difference);
 
 /* A zeroed struct is empty. */
 struct comparison {
 	struct flat_type from, to;
-	struct buffer differences;
+	struct difference_array differences;
 	bool identical;
 };
 

@@ -26,9 +26,9 @@ static bool note_definition(void *context, const struct walk_step *step, struct 
 	if (!found.name)
 		return true;
 
-	struct definition *slot = buffer_extend(is_function ? &collector->definitions->functions
-							    : &collector->definitions->variables,
-						sizeof *slot);
+	struct definition *slot = array_extend(is_function ? &collector->definitions->functions
+							   : &collector->definitions->variables,
+					       1);
 	if (!slot)
 		return fail_no_memory(err);
 	found.owns_name = collector->qualified.size;
@@ -54,10 +54,10 @@ static void definition_fini(struct definition *definition)
 }
 
 /* Each unit that uses a C++ inline function describes the one copy that the linker kept. */
-static void sort_distinct(struct buffer *list)
+static void sort_distinct(struct definition_array *list)
 {
-	struct definition *all = BUFFER_ITEMS(list, struct definition);
-	size_t count = BUFFER_COUNT(list, struct definition), kept = 1;
+	struct definition *all = list->items;
+	size_t count = list->count, kept = 1;
 
 	if (!count)
 		return;
@@ -67,14 +67,14 @@ static void sort_distinct(struct buffer *list)
 			all[kept++] = all[i];
 		else
 			definition_fini(&all[i]);
-	buffer_truncate(list, kept * sizeof *all);
+	list->count = kept;
 }
 
-static void list_fini(struct buffer *list)
+static void list_fini(struct definition_array *list)
 {
-	for (size_t i = 0; i < BUFFER_COUNT(list, struct definition); i++)
-		definition_fini(&BUFFER_ITEMS(list, struct definition)[i]);
-	buffer_fini(list);
+	ARRAY_FOREACH(each, list)
+		definition_fini(each);
+	array_fini(list);
 }
 
 static void definitions_free(void *attachment)

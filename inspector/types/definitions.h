@@ -10,9 +10,10 @@ struct definition {
 	struct definition_place location;
 	bool owns_name;
 };
+DEFINE_ARRAY(definition);
 
 struct definitions {
-	struct buffer functions, variables; /* of struct definition, by name and address */
+	struct definition_array functions, variables; /* by name and address */
 };
 
 /* The file owns them. */

@@ -95,8 +95,7 @@ bool describe_alternatives(const struct found_type *found, cJSON *object, struct
 {
 	cJSON *list = cJSON_AddArrayToObject(object, "alternatives");
 
-	for (size_t i = 0; i < found->variants.count; i++) {
-		struct type_variant *variant = &found->variants.items[i];
+	ARRAY_FOREACH(variant, &found->variants) {
 		Dwarf_Die root = unit_root_of(&variant->die);
 
 		if (variant == found->variant)

@@ -34,7 +34,7 @@ static void describe_part(const struct type_part *part, cJSON *entry, const char
 	}
 }
 
-static void describe_differences(const struct buffer *differences, cJSON *answer)
+static void describe_differences(const struct difference_array *differences, cJSON *answer)
 {
 	static const char *const aspects[ASPECT_COUNT] = { "type", "size", "bit_size", "offset",
 							   "value" };
@@ -42,8 +42,7 @@ static void describe_differences(const struct buffer *differences, cJSON *answer
 
 	for (enum verdict i = 0; i < VERDICT_COUNT; i++)
 		lists[i] = cJSON_AddArrayToObject(answer, verdict_name(i));
-	for (size_t i = 0; i < BUFFER_COUNT(differences, struct difference); i++) {
-		const struct difference *each = &BUFFER_ITEMS(differences, struct difference)[i];
+	ARRAY_FOREACH(each, differences) {
 		cJSON *entry = json_append_object(lists[each->verdict]);
 
 		cJSON_AddStringToObject(entry, "name", (each->to ?: each->from)->name);

@@ -56,8 +56,8 @@ static bool diff_pair(struct name_walk *walk, struct type_variant *from, struct 
 		json_add_text(item, keys[i][0], id.text);
 		describe_number(item, keys[i][1], size);
 	}
-	for (size_t i = 0; i < BUFFER_COUNT(&comparison.differences, struct difference); i++)
-		counts[BUFFER_ITEMS(&comparison.differences, struct difference)[i].verdict]++;
+	ARRAY_FOREACH(each, &comparison.differences)
+		counts[each->verdict]++;
 	for (enum verdict i = 0; i < VERDICT_COUNT; i++)
 		json_add_uint(item, verdict_name(i), counts[i]);
 	return true;
@@ -122,9 +122,8 @@ bool diff_all_types(struct query *query, struct type_index *indexes[2], struct e
 		struct type_name *names[2] = { 0 };
 
 		for (size_t i = 0; i < 2; i++)
-			if (next[i] < BUFFER_COUNT(&indexes[i]->names, struct type_name))
-				names[i] = &BUFFER_ITEMS(&indexes[i]->names,
-							 struct type_name)[next[i]];
+			if (next[i] < indexes[i]->names.count)
+				names[i] = &indexes[i]->names.items[next[i]];
 
 		int order = names[0] && names[1] ? type_name_compare(names[0], names[1]) : 0;
 		if (order)

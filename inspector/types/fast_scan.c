@@ -49,8 +49,8 @@ static int size_of_form(const struct encoding *encoding, uint64_t form)
 
 static bool make_plans(struct scanner *scanner, struct error *err)
 {
-	const struct abbreviation *all = BUFFER_ITEMS(&scanner->table.entries, struct abbreviation);
-	size_t count = BUFFER_COUNT(&scanner->table.entries, struct abbreviation);
+	const struct abbreviation *all = scanner->table.entries.items;
+	size_t count = scanner->table.entries.count;
 	int sizes[DW_FORM_addrx4 + 1];
 
 	scanner->plans = calloc(count + 1, sizeof *scanner->plans);
@@ -148,9 +148,7 @@ bool unit_fast_scan(Dwarf *dwarf, const struct unit_header *header, named_type_v
 		if (!entry)
 			return cursor_error(c, err, "unknown abbreviation");
 
-		const struct plan *plan =
-			&scanner.plans[entry -
-				       BUFFER_ITEMS(&scanner.table.entries, struct abbreviation)];
+		const struct plan *plan = &scanner.plans[entry - scanner.table.entries.items];
 		const uint8_t *attributes = c->bytes.data + c->offset;
 		named_type.kind = plan->kind;
 		if (plan->kind != TYPE_NONE)

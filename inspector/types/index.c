@@ -12,16 +12,12 @@ struct builder {
 	struct buffer qualified;
 };
 
-#define NAMES(index) BUFFER_ITEMS(&(index)->names, struct type_name)
-#define NAME_COUNT(index) BUFFER_COUNT(&(index)->names, struct type_name)
-#define COPIES(index) BUFFER_ITEMS(&(index)->copies, struct type_copy)
-
 struct type_name *type_index_find(const struct type_index *index, enum type_kind kind,
 				  const char *text)
 {
 	const uint64_t *position = key_map_find(&index->positions, hash_text(kind, text));
 
-	return position ? &NAMES(index)[*position] : NULL;
+	return position ? &index->names.items[*position] : NULL;
 }
 
 struct type_name *type_index_find_alike(const struct type_index *index, enum type_kind kind,
@@ -37,7 +33,7 @@ struct type_name *type_index_find_alike(const struct type_index *index, enum typ
 static struct type_name *add_name(struct type_index *index, enum type_kind kind, const char *text,
 				  bool temporary, struct error *err)
 {
-	struct type_name *name = buffer_extend(&index->names, sizeof *name);
+	struct type_name *name = array_extend(&index->names, 1);
 
 	if (name)
 		*name = (struct type_name){ temporary ? strdup(text) : text, kind,
@@ -46,7 +42,7 @@ static struct type_name *add_name(struct type_index *index, enum type_kind kind,
 		error_set(err, ERR_NO_MEMORY, "out of memory");
 		return NULL;
 	}
-	return key_map_put(&index->positions, hash_text(kind, text), NAME_COUNT(index) - 1, err)
+	return key_map_put(&index->positions, hash_text(kind, text), index->names.count - 1, err)
 		       ? name
 		       : NULL;
 }
@@ -63,13 +59,12 @@ static bool add_named_type(void *context, const struct named_type *named_type, s
 	if (named_type->is_declaration)
 		return true;
 
-	size_t position = BUFFER_COUNT(&index->copies, struct type_copy);
-	struct type_copy *copy =
-		position < UINT32_MAX ? buffer_extend(&index->copies, sizeof *copy) : NULL;
+	size_t position = index->copies.count;
+	struct type_copy *copy = position < UINT32_MAX ? array_extend(&index->copies, 1) : NULL;
 	if (!copy)
 		return fail_no_memory(err);
 	*copy = named_type->copy;
-	*(name->copy_count++ ? &COPIES(index)[name->last_copy].next : &name->first_copy) =
+	*(name->copy_count++ ? &index->copies.items[name->last_copy].next : &name->first_copy) =
 		(uint32_t)position;
 	name->last_copy = (uint32_t)position;
 	return true;
@@ -98,10 +93,10 @@ static bool read_units(struct type_index *index, struct error *err)
 
 	if (!units_collect(index->dwarf, &index->units, err))
 		return false;
-	if (!index->units.size)
+	if (!index->units.count)
 		return fail(err, ERR_BAD_INPUT, "it has no units in .debug_info");
-	for (size_t i = 0; done && i < BUFFER_COUNT(&index->units, struct unit); i++) {
-		struct unit *unit = &BUFFER_ITEMS(&index->units, struct unit)[i];
+	for (size_t i = 0; done && i < index->units.count; i++) {
+		struct unit *unit = &index->units.items[i];
 		struct unit_header header;
 
 		done = unit_header_read(&unit->root, &sections, &header) && header.is_c
@@ -125,19 +120,18 @@ static int by_name(const void *a, const void *b)
 
 static void sort_names(struct type_index *index)
 {
-	struct type_name *names = NAMES(index);
+	struct type_name *names = index->names.items;
 
-	if (names)
-		qsort(names, NAME_COUNT(index), sizeof *names, by_name);
-	for (size_t i = 0; i < NAME_COUNT(index); i++)
+	array_sort(&index->names, by_name);
+	for (size_t i = 0; i < index->names.count; i++)
 		*key_map_find(&index->positions, hash_text(names[i].kind, names[i].text)) = i;
 }
 
 const char *type_index_split_file(const struct type_index *index)
 {
-	struct unit *units = BUFFER_ITEMS(&index->units, struct unit);
+	struct unit *units = index->units.items;
 
-	for (size_t i = 0; i < BUFFER_COUNT(&index->units, struct unit); i++)
+	for (size_t i = 0; i < index->units.count; i++)
 		if (units[i].type == DW_UT_skeleton)
 			return unit_split_file(&units[i].root) ?: "an unnamed .dwo file";
 	return NULL;
@@ -145,7 +139,7 @@ const char *type_index_split_file(const struct type_index *index)
 
 bool type_index_check_whole(const struct type_index *index, struct error *err)
 {
-	const char *split = index->names.size ? NULL : type_index_split_file(index);
+	const char *split = index->names.count ? NULL : type_index_split_file(index);
 
 	return !split ||
 	       fail(err, ERR_BAD_INPUT,
@@ -157,15 +151,15 @@ static void index_free(void *attachment)
 {
 	struct type_index *index = attachment;
 
-	for (size_t i = 0; i < NAME_COUNT(index); i++) {
-		if (NAMES(index)[i].owns_text)
-			free((char *)NAMES(index)[i].text);
-		type_variants_fini(&NAMES(index)[i].variants[false]);
-		type_variants_fini(&NAMES(index)[i].variants[true]);
+	ARRAY_FOREACH(each, &index->names) {
+		if (each->owns_text)
+			free((char *)each->text);
+		type_variants_fini(&each->variants[false]);
+		type_variants_fini(&each->variants[true]);
 	}
-	buffer_fini(&index->names);
-	buffer_fini(&index->units);
-	buffer_fini(&index->copies);
+	array_fini(&index->names);
+	array_fini(&index->units);
+	array_fini(&index->copies);
 	scopes_fini(&index->scopes);
 	key_map_fini(&index->positions);
 	key_map_fini(&index->alignments);
@@ -203,7 +197,7 @@ bool type_index_variants(struct type_index *index, struct type_name *name, bool 
 {
 	/* Kept apart, so that no answer depends on what was asked before. */
 	struct type_variants *variants = &name->variants[exhaustive];
-	struct copy_chain copies = { index->dwarf, COPIES(index), name->first_copy,
+	struct copy_chain copies = { index->dwarf, index->copies.items, name->first_copy,
 				     name->copy_count };
 
 	exhaustive |= debug_file_dwarf_image(index->file)->size <= SMALL_FILE_BYTES;

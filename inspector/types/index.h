@@ -10,6 +10,7 @@
 #include "inspector/debug_file.h"
 #include "inspector/dwarf/scopes.h"
 #include "inspector/dwarf/type_kind.h"
+#include "inspector/dwarf/units.h"
 #include "inspector/types/variants.h"
 
 struct type_name {
@@ -26,14 +27,14 @@ struct type_name {
 struct type_index {
 	struct debug_file *file;
 	Dwarf *dwarf;
-	struct buffer units; /* of struct unit */
+	struct unit_array units;
 	struct scopes scopes;
-	struct buffer names;       /* of struct type_name, by name and then by kind */
-	struct key_map alignments; /* kept by alignment.c */
+	ARRAY(struct type_name) names; /* by name and then by kind */
+	struct key_map alignments;     /* kept by alignment.c */
 
 	/* The rest is private. */
 	struct key_map positions; /* in `names` */
-	struct buffer copies;
+	ARRAY(struct type_copy) copies;
 };
 
 /* The file owns the index. ERR_BAD_INPUT says why a file has no DWARF to index. */

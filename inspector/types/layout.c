@@ -85,14 +85,12 @@ static bool describe_gaps(const struct record *record, uint64_t base, cJSON *obj
 {
 	cJSON *holes = cJSON_AddArrayToObject(object, "holes");
 	cJSON *bit_holes = cJSON_AddArrayToObject(object, "bit_holes");
-	AUTO_BUFFER struct buffer gaps = { 0 };
+	AUTO_ARRAY struct gap_array gaps = { 0 };
 	uint64_t padding = 0;
 
 	if (!record_gaps(record, &gaps, err))
 		return false;
-	for (size_t i = 0; i < BUFFER_COUNT(&gaps, struct gap); i++) {
-		const struct gap *gap = &BUFFER_ITEMS(&gaps, struct gap)[i];
-
+	ARRAY_FOREACH(gap, &gaps) {
 		if (gap->kind == GAP_PADDING) {
 			padding = gap->bit_size / 8;
 		} else if (gap->kind == GAP_HOLE) {
@@ -131,12 +129,11 @@ static bool describe_record(struct unfolding *unfolding, Dwarf_Die *type, uint64
 static bool describe_enumerators(Dwarf_Die *type, cJSON *answer, struct error *err)
 {
 	cJSON *list = cJSON_AddArrayToObject(answer, "enumerators");
-	AUTO_BUFFER struct buffer all = { 0 };
+	AUTO_ARRAY struct enumerator_array all = { 0 };
 
 	if (type_kind_of(type) == TYPE_ENUM && !enumerators_read(type, &all, err))
 		return false;
-	for (size_t i = 0; i < BUFFER_COUNT(&all, struct enumerator); i++) {
-		const struct enumerator *enumerator = &BUFFER_ITEMS(&all, struct enumerator)[i];
+	ARRAY_FOREACH(enumerator, &all) {
 		cJSON *item = json_append_object(list);
 
 		cJSON_AddStringToObject(item, "name", enumerator->name);

@@ -40,9 +40,8 @@ bool query_units(struct query *query, struct error *err)
 
 	if (!query_type_index(query, "build_id", &index, err) || !query_page(query, &page, err))
 		return false;
-	for (uint64_t i = page.first; i < BUFFER_COUNT(&index->units, struct unit) && !page.full;
-	     i++) {
-		struct unit *unit = &BUFFER_ITEMS(&index->units, struct unit)[i];
+	for (uint64_t i = page.first; i < index->units.count && !page.full; i++) {
+		struct unit *unit = &index->units.items[i];
 
 		if (query_wants_name(query, die_name(&unit->root)) && (item = page_add(&page, i)))
 			describe_whole_unit(unit, item);
@@ -55,8 +54,7 @@ static bool list_variants(struct type_index *index, uint64_t position, struct pa
 {
 	struct type_variants variants;
 
-	if (!type_index_variants(index, &BUFFER_ITEMS(&index->names, struct type_name)[position],
-				 false, &variants, err))
+	if (!type_index_variants(index, &index->names.items[position], false, &variants, err))
 		return false;
 	for (size_t i = 0; i < variants.count; i++) {
 		cJSON *item = page_add(page, position << VARIANT_BITS | i);
@@ -79,9 +77,8 @@ bool query_types(struct query *query, struct error *err)
 	    !query_type_index(query, "build_id", &index, err) ||
 	    !type_index_check_whole(index, err) || !query_page(query, &page, err))
 		return false;
-	for (uint64_t i = page.first >> VARIANT_BITS;
-	     i < BUFFER_COUNT(&index->names, struct type_name) && !page.full; i++) {
-		const struct type_name *name = &BUFFER_ITEMS(&index->names, struct type_name)[i];
+	for (uint64_t i = page.first >> VARIANT_BITS; i < index->names.count && !page.full; i++) {
+		const struct type_name *name = &index->names.items[i];
 
 		if ((kind == TYPE_NONE || kind == name->kind) &&
 		    query_wants_name(query, name->text) && !list_variants(index, i, &page, err))
@@ -145,9 +142,10 @@ static bool list_definitions(struct query *query, bool functions, struct error *
 	    !query_page(query, &page, err))
 		return false;
 
-	const struct buffer *all = functions ? &definitions->functions : &definitions->variables;
-	for (uint64_t i = page.first; i < BUFFER_COUNT(all, struct definition) && !page.full; i++) {
-		struct definition *definition = &BUFFER_ITEMS(all, struct definition)[i];
+	const struct definition_array *all =
+		functions ? &definitions->functions : &definitions->variables;
+	for (uint64_t i = page.first; i < all->count && !page.full; i++) {
+		struct definition *definition = &all->items[i];
 		cJSON *item = query_wants_name(query, definition->name) ? page_add(&page, i) : NULL;
 		Dwarf_Die *die = &definition->die;
 

@@ -82,9 +82,9 @@ static bool take_copy(struct type_name *name, bool exhaustive, struct found_type
 	if (!type_index_variants(found->index, name, exhaustive, &found->variants, err) ||
 	    !type_fingerprint(&memo, &found->die, &fingerprint, err))
 		return false;
-	for (size_t i = 0; i < found->variants.count; i++)
-		if (found->variants.items[i].fingerprint == fingerprint)
-			found->variant = &found->variants.items[i];
+	ARRAY_FOREACH(each, &found->variants)
+		if (each->fingerprint == fingerprint)
+			found->variant = each;
 	return true;
 }
 

@@ -52,7 +52,7 @@ struct field_reader {
 	struct type_index *index;
 	uint64_t record_size;
 	uintptr_t furthest;
-	struct buffer *fields;
+	struct record_field_array *fields;
 };
 
 /* A Rust enum is a struct with a variant part, which holds the discriminant and the variants. */
@@ -64,12 +64,12 @@ static bool read_fields(struct field_reader *reader, Dwarf_Die *parent, enum fie
 	if (depth > DIE_DEPTH_MAX)
 		return fail_too_deep(parent, err);
 	while (children_next(&each)) {
-		struct record_field field = { .role = role, .order = reader->fields->size };
+		struct record_field field = { .role = role, .order = reader->fields->count };
 
 		if (member_takes_room(&each.die, each.tag)) {
 			if (!read_field(reader->index, &each.die, reader->record_size, &field, err))
 				return false;
-			buffer_append(reader->fields, &field, sizeof field);
+			array_push(reader->fields, field);
 		} else if ((each.tag == DW_TAG_variant_part || each.tag == DW_TAG_variant) &&
 			   !read_fields(reader, &each.die,
 					each.tag == DW_TAG_variant ? FIELD_VARIANT
@@ -78,7 +78,7 @@ static bool read_fields(struct field_reader *reader, Dwarf_Die *parent, enum fie
 			return false;
 		}
 	}
-	return children_check(&each, err) && buffer_check(reader->fields, err);
+	return children_check(&each, err) && array_check(reader->fields, err);
 }
 
 static int by_offset(const void *left, const void *right)
@@ -95,7 +95,7 @@ static int by_offset(const void *left, const void *right)
 bool record_init(struct record *record, struct type_index *index, Dwarf_Die *type,
 		 struct error *err)
 {
-	AUTO_BUFFER struct buffer fields = { 0 };
+	AUTO_ARRAY struct record_field_array fields = { 0 };
 
 	*record = (struct record){ 0 };
 	if (!type_size(index, *type, &record->size, err))
@@ -105,10 +105,9 @@ bool record_init(struct record *record, struct type_index *index, Dwarf_Die *typ
 	if (!read_fields(&(struct field_reader){ index, record->size, .fields = &fields }, type,
 			 FIELD_MEMBER, 0, err))
 		return false;
-	record->count = BUFFER_COUNT(&fields, struct record_field);
-	record->fields = (struct record_field *)(void *)TAKE(fields.data);
-	if (record->fields)
-		qsort(record->fields, record->count, sizeof *record->fields, by_offset);
+	array_sort(&fields, by_offset);
+	record->count = fields.count;
+	record->fields = TAKE(fields.items);
 	return true;
 }
 
@@ -155,15 +154,15 @@ bool unfolding_enter(struct unfolding *unfolding, Dwarf_Die *type, struct record
 		    UNFOLDED_FIELDS_MAX);
 }
 
-static void add_gap(struct buffer *gaps, int kind, uint64_t from, uint64_t to)
+static void add_gap(struct gap_array *gaps, int kind, uint64_t from, uint64_t to)
 {
 	if (from < to)
-		buffer_append(gaps, &(struct gap){ kind, from, to - from }, sizeof(struct gap));
+		array_push(gaps, (struct gap){ kind, from, to - from });
 }
 
 /* Of the unused bits `from`..`to`, those in `free_from`..`free_to` are in no field's storage. */
-static void split_gap(struct buffer *gaps, int kind, uint64_t from, uint64_t to, uint64_t free_from,
-		      uint64_t free_to)
+static void split_gap(struct gap_array *gaps, int kind, uint64_t from, uint64_t to,
+		      uint64_t free_from, uint64_t free_to)
 {
 	if (free_from >= free_to) {
 		add_gap(gaps, GAP_BITS, from, to);
@@ -174,7 +173,7 @@ static void split_gap(struct buffer *gaps, int kind, uint64_t from, uint64_t to,
 	add_gap(gaps, GAP_BITS, free_to, to);
 }
 
-bool record_gaps(const struct record *record, struct buffer *gaps, struct error *err)
+bool record_gaps(const struct record *record, struct gap_array *gaps, struct error *err)
 {
 	/* The storage of a wide bit field may start before the fields that precede it. */
 	AUTO_FREE uint64_t *next_storage = calloc(record->count + 1, sizeof *next_storage);
@@ -193,7 +192,7 @@ bool record_gaps(const struct record *record, struct buffer *gaps, struct error 
 
 		/* What follows the last placed field is a virtual base, not padding. */
 		if (!field->placed)
-			return buffer_check(gaps, err);
+			return array_check(gaps, err);
 		if (known)
 			split_gap(gaps, GAP_HOLE, used, field->bit_offset, covered,
 				  next_storage[i]);
@@ -203,5 +202,5 @@ bool record_gaps(const struct record *record, struct buffer *gaps, struct error 
 	}
 	if (known)
 		split_gap(gaps, GAP_PADDING, used, end, covered, end);
-	return buffer_check(gaps, err);
+	return array_check(gaps, err);
 }

@@ -24,6 +24,7 @@ struct record_field {
 	uint64_t alignment; /* 0 unless the source asks for one */
 	size_t order;       /* in the source */
 };
+DEFINE_ARRAY(record_field);
 
 static inline uint64_t field_end_bit(const struct record_field *field)
 {
@@ -76,6 +77,7 @@ struct gap {
 	} kind;
 	uint64_t bit_offset, bit_size;
 };
+DEFINE_ARRAY(gap);
 
-/* Appends a struct gap for each run of bits that no field uses, in order. */
-MUST_CHECK bool record_gaps(const struct record *record, struct buffer *gaps, struct error *err);
+/* Appends an item for each run of bits that no field uses, in order. */
+MUST_CHECK bool record_gaps(const struct record *record, struct gap_array *gaps, struct error *err);

@@ -64,10 +64,10 @@ static size_t distance_between(const char *wanted, const char *name)
 static size_t find_nearest(const struct type_index *index, const char *text,
 			   struct suggestion best[SUGGESTIONS_MAX + 1])
 {
-	const struct type_name *names = BUFFER_ITEMS(&index->names, struct type_name);
+	const struct type_name *names = index->names.items;
 	size_t count = 0;
 
-	for (size_t i = 0; i < BUFFER_COUNT(&index->names, struct type_name); i++) {
+	for (size_t i = 0; i < index->names.count; i++) {
 		size_t distance =
 			names[i].copy_count ? distance_between(text, names[i].text) : UNRELATED;
 		size_t at = count;

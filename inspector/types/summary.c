@@ -16,13 +16,13 @@ struct tally_entry {
 };
 
 struct tally {
-	struct buffer entries;
+	ARRAY(struct tally_entry) entries;
 	struct key_map positions;
 };
 
 static void tally_fini(struct tally *tally)
 {
-	buffer_fini(&tally->entries);
+	array_fini(&tally->entries);
 	key_map_fini(&tally->positions);
 }
 
@@ -38,16 +38,14 @@ static bool tally_add(struct tally *tally, const char *name, struct error *err)
 	text_copy(text, sizeof text, name, flags ? (size_t)(flags - name) : SIZE_MAX);
 	entry.length = strlen(text);
 
-	uint64_t key = hash_text(0, text),
-		 count = BUFFER_COUNT(&tally->entries, struct tally_entry);
+	uint64_t key = hash_text(0, text), count = tally->entries.count;
 	const uint64_t *known = key_map_find(&tally->positions, key);
 	if (known && *known < count) {
-		BUFFER_ITEMS(&tally->entries, struct tally_entry)[*known].units++;
+		tally->entries.items[*known].units++;
 		return true;
 	}
-	buffer_append(&tally->entries, &entry, sizeof entry);
-	return buffer_check(&tally->entries, err) &&
-	       key_map_put(&tally->positions, key, count, err);
+	array_push(&tally->entries, entry);
+	return array_check(&tally->entries, err) && key_map_put(&tally->positions, key, count, err);
 }
 
 static int by_units(const void *left, const void *right)
@@ -59,11 +57,10 @@ static int by_units(const void *left, const void *right)
 
 static void tally_to_json(struct tally *tally, cJSON *list)
 {
-	struct tally_entry *entries = BUFFER_ITEMS(&tally->entries, struct tally_entry);
-	size_t count = BUFFER_COUNT(&tally->entries, struct tally_entry);
+	struct tally_entry *entries = tally->entries.items;
+	size_t count = tally->entries.count;
 
-	if (count)
-		qsort(entries, count, sizeof *entries, by_units);
+	array_sort(&tally->entries, by_units);
 	for (size_t i = 0; i < count; i++) {
 		cJSON *item = json_append_object(list);
 		char text[256];
@@ -78,8 +75,8 @@ static bool summarize_units(const struct type_index *index, cJSON *answer, struc
 {
 	SCOPED(tally_fini) struct tally producers = { 0 };
 	SCOPED(tally_fini) struct tally languages = { 0 };
-	struct unit *units = BUFFER_ITEMS(&index->units, struct unit);
-	size_t count = BUFFER_COUNT(&index->units, struct unit), split = 0;
+	struct unit *units = index->units.items;
+	size_t count = index->units.count, split = 0;
 	unsigned versions = 0;
 
 	for (size_t i = 0; i < count; i++) {
@@ -123,18 +120,16 @@ bool query_dwarf_summary(struct query *query, struct error *err)
 	if (!query_type_index(query, "build_id", &index, err) ||
 	    !definitions_of(index->file, query->catalog, &definitions, err))
 		return false;
-	for (size_t i = 0; i < BUFFER_COUNT(&index->names, struct type_name); i++)
-		types += BUFFER_ITEMS(&index->names, struct type_name)[i].copy_count > 0;
+	ARRAY_FOREACH(each, &index->names)
+		types += each->copy_count > 0;
 
 	const struct debug_file *supplement = debug_file_supplement(index->file);
 	json_add_build_id(answer, "build_id", &index->file->identity.build_id);
 	json_add_build_id(answer, "supplement",
 			  supplement ? &supplement->identity.build_id : &(struct build_id){ 0 });
 	json_add_uint(answer, "types", types);
-	json_add_uint(answer, "functions",
-		      BUFFER_COUNT(&definitions->functions, struct definition));
-	json_add_uint(answer, "variables",
-		      BUFFER_COUNT(&definitions->variables, struct definition));
+	json_add_uint(answer, "functions", definitions->functions.count);
+	json_add_uint(answer, "variables", definitions->variables.count);
 	summarize_sections(debug_file_dwarf_image(index->file),
 			   cJSON_AddArrayToObject(answer, "sections"));
 	return summarize_units(index, answer, err) || fail_without_answer(query);

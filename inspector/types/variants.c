@@ -20,17 +20,17 @@ struct member {
 
 struct sorting {
 	struct copy_chain copies;
-	struct buffer members; /* of struct member, one for each copy */
-	struct buffer groups;  /* of struct outline */
-	struct buffer variants;
+	ARRAY(struct member) members; /* one for each copy */
+	ARRAY(struct outline) groups;
+	ARRAY(struct type_variant) variants;
 	struct key_map group_of_outline, variant_of_fingerprint, memo;
 };
 
 static void sorting_fini(struct sorting *sorting)
 {
-	buffer_fini(&sorting->members);
-	buffer_fini(&sorting->groups);
-	buffer_fini(&sorting->variants);
+	array_fini(&sorting->members);
+	array_fini(&sorting->groups);
+	array_fini(&sorting->variants);
 	key_map_fini(&sorting->group_of_outline);
 	key_map_fini(&sorting->variant_of_fingerprint);
 	key_map_fini(&sorting->memo);
@@ -53,21 +53,14 @@ uint32_t outline_of(Dwarf_Die *die)
 	return outline;
 }
 
-/* The position in `items` of the item for `key`, which is added as zeros if it is new. */
-static bool intern(struct key_map *map, uint64_t key, struct buffer *items, size_t item_size,
-		   uint32_t *position, struct error *err)
+/* The position of the item for `key`. A new key gets `count`, and the caller adds its item. */
+static bool intern(struct key_map *map, uint64_t key, size_t count, uint32_t *position,
+		   struct error *err)
 {
 	const uint64_t *known = key_map_find(map, key);
 
-	*position = (uint32_t)(known ? *known : items->size / item_size);
-	if (known && items->data)
-		return true;
-
-	void *item = buffer_extend(items, item_size);
-	if (!item)
-		return fail_no_memory(err);
-	memset(item, 0, item_size);
-	return key_map_put(map, key, *position, err);
+	*position = (uint32_t)(known ? *known : count);
+	return known || key_map_put(map, key, count, err);
 }
 
 static bool group_copies(struct sorting *sorting, struct error *err)
@@ -79,13 +72,17 @@ static bool group_copies(struct sorting *sorting, struct error *err)
 		struct member member = { all[at].address };
 
 		if (!intern(&sorting->group_of_outline, all[at].outline + UINT64_C(1),
-			    &sorting->groups, sizeof(struct outline), &member.group, err))
+			    sorting->groups.count, &member.group, err))
 			return false;
-		BUFFER_ITEMS(&sorting->groups, struct outline)[member.group].copies++;
-		BUFFER_ITEMS(&sorting->groups, struct outline)[member.group].last = i;
-		buffer_append(&sorting->members, &member, sizeof member);
+		if (member.group == sorting->groups.count)
+			array_push(&sorting->groups, (struct outline){ 0 });
+		if (!array_check(&sorting->groups, err))
+			return false;
+		sorting->groups.items[member.group].copies++;
+		sorting->groups.items[member.group].last = i;
+		array_push(&sorting->members, member);
 	}
-	return buffer_check(&sorting->members, err);
+	return array_check(&sorting->members, err);
 }
 
 /* Sets *position to that of the copy's variant, which may be new. */
@@ -97,30 +94,26 @@ static bool classify(struct sorting *sorting, void *address, uint32_t *position,
 	if (!dwarf_die_addr_die(sorting->copies.dwarf, address, &found.die))
 		return fail(err, ERR_BAD_INPUT, "DWARF: %s", dwarf_errmsg(-1));
 	if (!type_fingerprint(&sorting->memo, &found.die, &found.fingerprint, err) ||
-	    !intern(&sorting->variant_of_fingerprint, found.fingerprint, &sorting->variants,
-		    sizeof found, position, err))
+	    !intern(&sorting->variant_of_fingerprint, found.fingerprint, sorting->variants.count,
+		    position, err))
 		return false;
-
-	struct type_variant *variant =
-		&BUFFER_ITEMS(&sorting->variants, struct type_variant)[*position];
-	if (!variant->copies)
-		*variant = found;
-	return true;
+	if (*position == sorting->variants.count)
+		array_push(&sorting->variants, found);
+	return array_check(&sorting->variants, err);
 }
 
 static bool compare_copies(struct sorting *sorting, bool exhaustive, struct error *err)
 {
 	for (uint32_t i = 0, groups_met = 0; i < sorting->copies.count; i++) {
-		const struct member *member = &BUFFER_ITEMS(&sorting->members, struct member)[i];
-		struct outline *group =
-			&BUFFER_ITEMS(&sorting->groups, struct outline)[member->group];
+		const struct member *member = &sorting->members.items[i];
+		struct outline *group = &sorting->groups.items[member->group];
 		bool first = member->group == groups_met;
 
 		groups_met += first;
 		if ((exhaustive || first || i == group->last || group->copies <= FEW_COPIES) &&
 		    !classify(sorting, member->address, &group->variant, err))
 			return false;
-		BUFFER_ITEMS(&sorting->variants, struct type_variant)[group->variant].copies++;
+		sorting->variants.items[group->variant].copies++;
 	}
 	return true;
 }
@@ -144,12 +137,9 @@ bool type_variants_init(struct type_variants *variants, struct copy_chain copies
 
 	if (!group_copies(&sorting, err) || !compare_copies(&sorting, exhaustive, err))
 		return false;
-	variants->items = malloc(sorting.variants.size ?: 1);
-	if (!variants->items)
-		return fail_no_memory(err);
-	variants->count = BUFFER_COUNT(&sorting.variants, struct type_variant);
-	memcpy(variants->items, buffer_text(&sorting.variants), sorting.variants.size);
-	qsort(variants->items, variants->count, sizeof *variants->items, by_copies);
+	array_sort(&sorting.variants, by_copies);
+	variants->count = sorting.variants.count;
+	variants->items = TAKE(sorting.variants.items);
 	return true;
 }
 

@@ -38,6 +38,7 @@ struct state {
 	uint8_t copy; /* the register that `mflr` wrote */
 	bool has_frame;
 };
+DEFINE_ARRAY(state);
 
 struct code {
 	const uint8_t *bytes;
@@ -121,7 +122,7 @@ static void execute(const struct code *code, struct state *state)
 }
 
 /* Adds the branch's target to `pending`, and says whether the next instruction can follow. */
-static bool branch(uint32_t word, struct state state, struct buffer *pending)
+static bool branch(uint32_t word, struct state state, struct state_array *pending)
 {
 	bool always = opcode(word) == OP_BRANCH || (first_register(word) & 0x14) == 0x14;
 	bool absolute = word & 2, call = word & 1;
@@ -129,7 +130,7 @@ static bool branch(uint32_t word, struct state state, struct buffer *pending)
 	if (opcode(word) != OP_BRANCH_REGISTER && !absolute && !call) {
 		state.index +=
 			(uint32_t)(sign_extend(word, opcode(word) == OP_BRANCH ? 26 : 16) / 4);
-		buffer_append(pending, &state, sizeof state);
+		array_push(pending, state);
 	}
 	return call || !always;
 }
@@ -138,13 +139,12 @@ static bool branch(uint32_t word, struct state state, struct buffer *pending)
 static bool trace(const struct code *code, uint32_t goal, struct state *state)
 {
 	AUTO_FREE bool *seen = calloc(code->count, sizeof *seen);
-	AUTO_BUFFER struct buffer pending = { 0 };
+	AUTO_ARRAY struct state_array pending = { 0 };
 	struct state at_switch = { .index = UINT32_MAX };
 
-	buffer_append(&pending, &(struct state){ .copy = NO_COPY }, sizeof *state);
-	while (seen && pending.size) {
-		*state = BUFFER_ITEMS(&pending, struct state)[BUFFER_COUNT(&pending, *state) - 1];
-		buffer_truncate(&pending, pending.size - sizeof *state);
+	array_push(&pending, (struct state){ .copy = NO_COPY });
+	while (seen && pending.count) {
+		*state = pending.items[--pending.count];
 		for (; state->index < code->count && !seen[state->index]; state->index++) {
 			uint32_t word = fetch(code, state->index);
 

@@ -22,7 +22,7 @@ static bool add_upstream(struct upstreams *upstreams, const char *word, size_t l
 		length--;
 
 	AUTO_FREE char *url = strndup(word, length);
-	struct upstream *added = url ? buffer_extend(&upstreams->list, sizeof *added) : NULL;
+	struct upstream *added = url ? array_extend(&upstreams->list, 1) : NULL;
 	if (!added)
 		return fail_no_memory(err);
 	added->base_length = length_without_view(url);
@@ -48,7 +48,7 @@ void upstreams_fini(struct upstreams *upstreams)
 {
 	for (size_t i = 0; i < upstreams_count(upstreams); i++)
 		free(upstreams_at(upstreams, i)->url);
-	buffer_fini(&upstreams->list);
+	array_fini(&upstreams->list);
 }
 
 struct upstream *upstreams_find(const struct upstreams *upstreams, const char *url)

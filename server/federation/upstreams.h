@@ -15,7 +15,7 @@ struct upstream {
 
 /* A zeroed struct has none. */
 struct upstreams {
-	struct buffer list; /* of struct upstream */
+	ARRAY(struct upstream) list;
 };
 
 /* The "ima:" words that newer clients take among the URLs are skipped. */
@@ -24,12 +24,12 @@ void upstreams_fini(struct upstreams *upstreams);
 
 static inline size_t upstreams_count(const struct upstreams *upstreams)
 {
-	return BUFFER_COUNT(&upstreams->list, struct upstream);
+	return upstreams->list.count;
 }
 
 static inline struct upstream *upstreams_at(const struct upstreams *upstreams, size_t number)
 {
-	return &BUFFER_ITEMS(&upstreams->list, struct upstream)[number];
+	return &upstreams->list.items[number];
 }
 
 /* The server that `url`, a file's, belongs to. NULL if none does, as after a redirect. */

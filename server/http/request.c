@@ -55,8 +55,8 @@ static bool read_arguments(struct request *request, struct error *err)
 	if (reader.failed)
 		return false;
 
-	const struct parameter *arguments = BUFFER_ITEMS(&request->arguments, struct parameter);
-	for (size_t i = 0; allowed && i < BUFFER_COUNT(&request->arguments, struct parameter); i++)
+	const struct parameter *arguments = request->arguments.items;
+	for (size_t i = 0; allowed && i < request->arguments.count; i++)
 		if (!text_lists_word(allowed, arguments[i].name))
 			return fail(err, ERR_BAD_REQUEST,
 				    "unknown parameter '%.100s'; this route takes %s%s",

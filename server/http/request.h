@@ -43,8 +43,8 @@ struct request {
 	const struct route *route;
 	bool has_view; /* a prefix chose `view` */
 	enum view view;
-	struct buffer captures;  /* of struct parameter, from the pattern */
-	struct buffer arguments; /* of struct parameter, from the query, in order */
+	struct parameter_array captures;  /* from the pattern */
+	struct parameter_array arguments; /* from the query, in order */
 	struct buffer body;
 	int body_fd; /* owned; unless it is -1, the body goes there instead */
 	bool may_block;

@@ -2,13 +2,13 @@
 
 #include "base/text.h"
 
-void parameters_fini(struct buffer *parameters)
+void parameters_fini(struct parameter_array *parameters)
 {
-	for (size_t i = 0; i < BUFFER_COUNT(parameters, struct parameter); i++) {
-		free(BUFFER_ITEMS(parameters, struct parameter)[i].name);
-		free(BUFFER_ITEMS(parameters, struct parameter)[i].value);
+	ARRAY_FOREACH(each, parameters) {
+		free(each->name);
+		free(each->value);
 	}
-	buffer_fini(parameters);
+	array_fini(parameters);
 }
 
 /* A % that starts no escape stands for itself, as it does for other servers. */
@@ -30,10 +30,10 @@ static bool percent_decode(char *text, struct error *err)
 	return true;
 }
 
-bool parameters_add_encoded(struct buffer *parameters, struct bytes name, struct bytes value,
-			    struct error *err)
+bool parameters_add_encoded(struct parameter_array *parameters, struct bytes name,
+			    struct bytes value, struct error *err)
 {
-	struct parameter *added = buffer_extend(parameters, sizeof *added);
+	struct parameter *added = array_extend(parameters, 1);
 
 	if (!added)
 		return fail_no_memory(err);
@@ -45,7 +45,8 @@ bool parameters_add_encoded(struct buffer *parameters, struct bytes name, struct
 }
 
 /* With `captures`, the path is known to match, and false means that `err` has been filled. */
-static bool match(const char *pattern, const char *path, struct buffer *captures, struct error *err)
+static bool match(const char *pattern, const char *path, struct parameter_array *captures,
+		  struct error *err)
 {
 	for (;;) {
 		pattern += strspn(pattern, "/");
@@ -70,11 +71,11 @@ static bool match(const char *pattern, const char *path, struct buffer *captures
 	}
 }
 
-const char *parameters_find(const struct buffer *parameters, const char *name)
+const char *parameters_find(const struct parameter_array *parameters, const char *name)
 {
-	for (size_t i = 0; i < BUFFER_COUNT(parameters, struct parameter); i++)
-		if (text_equal(BUFFER_ITEMS(parameters, struct parameter)[i].name, name))
-			return BUFFER_ITEMS(parameters, struct parameter)[i].value;
+	ARRAY_FOREACH(each, parameters)
+		if (text_equal(each->name, name))
+			return each->value;
 	return NULL;
 }
 
@@ -83,7 +84,8 @@ bool url_matches(const char *pattern, const char *path)
 	return match(pattern, path, NULL, NULL);
 }
 
-bool url_capture(const char *pattern, const char *path, struct buffer *captures, struct error *err)
+bool url_capture(const char *pattern, const char *path, struct parameter_array *captures,
+		 struct error *err)
 {
 	return match(pattern, path, captures, err);
 }

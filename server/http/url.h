@@ -7,14 +7,15 @@
 struct parameter {
 	char *name, *value;
 };
+DEFINE_ARRAY(parameter);
 
-/* These work on a buffer of struct parameter, which owns the strings. */
-void parameters_fini(struct buffer *parameters);
-MUST_CHECK bool parameters_add_encoded(struct buffer *parameters, struct bytes name,
+/* The array owns the strings. */
+void parameters_fini(struct parameter_array *parameters);
+MUST_CHECK bool parameters_add_encoded(struct parameter_array *parameters, struct bytes name,
 				       struct bytes value, struct error *err);
 
 /* The value of the first one of that name, or NULL. */
-const char *parameters_find(const struct buffer *parameters, const char *name);
+const char *parameters_find(const struct parameter_array *parameters, const char *name);
 
 /*
  * `pattern` is such as "/buildid/{build_id}/source/{path...}", where the last takes all the rest.
@@ -22,5 +23,5 @@ const char *parameters_find(const struct buffer *parameters, const char *name);
 bool url_matches(const char *pattern, const char *path);
 
 /* Adds what each {name} stands for in a path that matches. */
-MUST_CHECK bool url_capture(const char *pattern, const char *path, struct buffer *captures,
+MUST_CHECK bool url_capture(const char *pattern, const char *path, struct parameter_array *captures,
 			    struct error *err);

@@ -7,14 +7,14 @@
 
 static bool read_layout(const struct request *request, struct layout *layout, struct error *err)
 {
-	const struct parameter *arguments = BUFFER_ITEMS(&request->arguments, struct parameter);
+	const struct parameter *arguments = request->arguments.items;
 	const char *base = request_argument(request, "base");
 
 	if (!request->has_view || request->view != VIEW_LINKED)
 		return (!base && !request_argument(request, "section")) ||
 		       fail(err, ERR_BAD_REQUEST,
 			    "base and section place a module, so they need the /linked prefix");
-	for (size_t i = 0; i < BUFFER_COUNT(&request->arguments, struct parameter); i++) {
+	for (size_t i = 0; i < request->arguments.count; i++) {
 		if (!text_lists_word("base section", arguments[i].name))
 			return fail(
 				err, ERR_BAD_REQUEST,
@@ -24,7 +24,7 @@ static bool read_layout(const struct request *request, struct layout *layout, st
 		    !layout_parse_section(layout, arguments[i].value, err))
 			return false;
 	}
-	if (base && request->arguments.size > sizeof *arguments)
+	if (base && request->arguments.count > 1)
 		return fail(err, ERR_BAD_REQUEST, "give either one base or sections");
 	return !base || text_parse_address(base, &layout->base) ||
 	       fail(err, ERR_BAD_REQUEST, "base '%.100s' is not a hexadecimal address", base);

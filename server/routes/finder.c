@@ -16,18 +16,17 @@ static bool get_kernels(struct request *request, struct error *err)
 {
 	struct index *index = request->server->index;
 	AUTO_JSON cJSON *list = cJSON_CreateObject();
-	AUTO_BUFFER struct buffer kernels = { 0 };
+	AUTO_ARRAY struct kernel_array kernels = { 0 };
 	struct kernel scope;
 	struct page page;
 
 	if (!request_page(request, &page, list, err) || !scope_read(request, &scope, err) ||
 	    !index_list_kernels(index, &scope, &kernels, err))
 		return false;
-	for (size_t i = page.first; i < BUFFER_COUNT(&kernels, struct kernel) && !page.full; i++) {
+	for (size_t i = page.first; i < kernels.count && !page.full; i++) {
 		cJSON *item = page_add(&page, i);
 
-		if (item &&
-		    !kernel_describe(index, &BUFFER_ITEMS(&kernels, struct kernel)[i], item, err))
+		if (item && !kernel_describe(index, &kernels.items[i], item, err))
 			return false;
 	}
 	return reply_json(request, MHD_HTTP_OK, list, err);
@@ -67,13 +66,13 @@ static bool add_kernel_of(struct index *index, const struct identity *file, cJSO
 			  struct error *err)
 {
 	struct file_filter filter = file_filter_of_kernel(file);
-	AUTO_BUFFER struct buffer found = { 0 };
+	AUTO_ARRAY struct identity_array found = { 0 };
 	struct build_id kernel = { 0 };
 
 	if (file->kind == KIND_MODULE && !index_find_files(index, &filter, &found, err))
 		return false;
-	if (BUFFER_COUNT(&found, struct identity) == 1)
-		kernel = BUFFER_ITEMS(&found, struct identity)->build_id;
+	if (found.count == 1)
+		kernel = found.items->build_id;
 	json_add_build_id(summary, "kernel", &kernel);
 	return true;
 }

@@ -68,15 +68,15 @@ bool kernel_describe(struct index *index, const struct kernel *kernel, cJSON *it
 bool scope_read_one_build(struct request *request, struct kernel *scope, struct error *err)
 {
 	struct index *index = request->server->index;
-	AUTO_BUFFER struct buffer found = { 0 };
+	AUTO_ARRAY struct kernel_array found = { 0 };
 	size_t builds = 0;
 
 	if (!scope_read(request, scope, err) ||
 	    (*scope->release && !index_list_kernels(index, scope, &found, err)))
 		return false;
 
-	struct kernel *kernels = BUFFER_ITEMS(&found, struct kernel);
-	for (size_t i = 0; i < BUFFER_COUNT(&found, struct kernel); i++)
+	struct kernel *kernels = found.items;
+	for (size_t i = 0; i < found.count; i++)
 		if (kernels[i].build_id.size)
 			kernels[builds++] = kernels[i];
 	if (builds < 2)

@@ -70,13 +70,12 @@ static int compare_ids(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-uint64_t groom_unseen(struct server *server, struct buffer *seen)
+uint64_t groom_unseen(struct server *server, struct int64_array *seen)
 {
-	struct grooming grooming = { .seen = BUFFER_ITEMS(seen, int64_t),
-				     .seen_count = BUFFER_COUNT(seen, int64_t) };
+	struct grooming grooming = { .seen = seen->items, .seen_count = seen->count };
 
-	if (seen->size)
-		qsort(seen->data, grooming.seen_count, sizeof(int64_t), compare_ids);
+	if (seen->count)
+		qsort(seen->items, grooming.seen_count, sizeof(int64_t), compare_ids);
 	groom(server, &grooming);
 	return grooming.stale;
 }

@@ -12,13 +12,19 @@ static bool run_listing_job(struct worker *worker, struct message *job, struct e
 {
 	uint64_t size;
 
-	return message_head(job, &size, sizeof size, err) &&
-	       package_declared_ids((struct region){ job->fd, 0, size }, &worker->result, err);
+	AUTO_ARRAY struct build_id_array ids = { 0 };
+
+	if (!message_head(job, &size, sizeof size, err) ||
+	    !package_declared_ids((struct region){ job->fd, 0, size }, &ids, err))
+		return false;
+	buffer_append(&worker->result, ids.items, array_bytes(&ids).size);
+	return true;
 }
 
 static bool announce(struct server *server, const char *path, struct stamp stamp, struct error *err)
 {
-	AUTO_BUFFER struct buffer ids = { 0 };
+	AUTO_ARRAY struct build_id_array ids = { 0 };
+	AUTO_BUFFER struct buffer result = { 0 };
 	struct region contents;
 
 	if (!package_file_open(server, LANE_SCAN, path, stamp, &contents, err))
@@ -28,13 +34,13 @@ static bool announce(struct server *server, const char *path, struct stamp stamp
 	struct job job = { .handler = run_listing_job,
 			   .head = BYTES_OF(contents.size),
 			   .fd = fd,
-			   .result = &ids };
+			   .result = &result };
 	if (!pool_run(server->pools[LANE_SCAN], &job, err))
 		return false;
-	if (!ids.size)
+	array_append_bytes(&ids, buffer_bytes(&result));
+	if (!ids.count)
 		return true;
-	if (!index_announce(server->index, path, stamp, BUFFER_ITEMS(&ids, struct build_id),
-			    BUFFER_COUNT(&ids, struct build_id), err))
+	if (!index_announce(server->index, path, stamp, ids.items, ids.count, err))
 		return false;
 	metrics_add(&server->metrics, 1, "relinfod_listed_packages_total");
 	scanner_advance(server->scanner, &(struct scan_status){ .changes = 1 });

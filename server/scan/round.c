@@ -23,8 +23,8 @@ struct round {
 	struct server *server;
 	struct roster roster;
 	uint64_t traversed;
-	struct buffer unchanged; /* of int64_t package ids */
-	struct buffer pending;   /* of struct pending_file; largest first, once sorted */
+	struct int64_array unchanged;       /* package ids */
+	ARRAY(struct pending_file) pending; /* largest first, once sorted */
 	/* Wide packages take turns, which bounds the memory; the others get a core each. */
 	size_t wide_count;
 
@@ -35,11 +35,11 @@ struct round {
 
 static void round_fini(struct round *round)
 {
-	for (size_t i = 0; i < BUFFER_COUNT(&round->pending, struct pending_file); i++)
-		free(BUFFER_ITEMS(&round->pending, struct pending_file)[i].path);
+	ARRAY_FOREACH(each, &round->pending)
+		free(each->path);
 	roster_fini(&round->roster);
-	buffer_fini(&round->pending);
-	buffer_fini(&round->unchanged);
+	array_fini(&round->pending);
+	array_fini(&round->unchanged);
 }
 
 static bool consider_file(struct folder_visitor *self, const char *path, struct stamp stamp)
@@ -55,11 +55,10 @@ static bool consider_file(struct folder_visitor *self, const char *path, struct 
 	}
 	round->traversed++;
 	if (package.id) {
-		buffer_append(&round->unchanged, &package.id, sizeof package.id);
+		array_push(&round->unchanged, package.id);
 	} else {
 		AUTO_FREE char *copy = strdup(path);
-		struct pending_file *file =
-			copy ? buffer_extend(&round->pending, sizeof *file) : NULL;
+		struct pending_file *file = copy ? array_extend(&round->pending, 1) : NULL;
 
 		if (!file)
 			return false;
@@ -86,8 +85,8 @@ static int largest_first(const void *left, const void *right)
 /* Also drops the files that were found twice, under paths that overlap. */
 static void order_pending(struct round *round)
 {
-	struct pending_file *files = BUFFER_ITEMS(&round->pending, struct pending_file);
-	size_t count = BUFFER_COUNT(&round->pending, struct pending_file);
+	struct pending_file *files = round->pending.items;
+	size_t count = round->pending.count;
 	struct scan_status work = { 0 };
 
 	if (count)
@@ -102,7 +101,7 @@ static void order_pending(struct round *round)
 		work.bytes_total += files[i].stamp.size;
 		round->wide_count += intake_is_wide(files[i].stamp);
 	}
-	buffer_truncate(&round->pending, work.files_total * sizeof *files);
+	round->pending.count = work.files_total;
 	round->next_narrow = round->wide_count;
 	scanner_advance(round->server->scanner, &work);
 	metrics_set(&round->server->metrics, (double)work.files_total,
@@ -112,13 +111,11 @@ static void order_pending(struct round *round)
 static const struct pending_file *next_file(struct round *round, bool takes_wide)
 {
 	LOCK_SCOPE(&round->lock);
-	const struct pending_file *files = BUFFER_ITEMS(&round->pending, struct pending_file);
+	const struct pending_file *files = round->pending.items;
 
 	if (takes_wide && round->next_wide < round->wide_count)
 		return &files[round->next_wide++];
-	return round->next_narrow < BUFFER_COUNT(&round->pending, struct pending_file)
-		       ? &files[round->next_narrow++]
-		       : NULL;
+	return round->next_narrow < round->pending.count ? &files[round->next_narrow++] : NULL;
 }
 
 struct tracked_intake {
@@ -206,8 +203,8 @@ static const struct pending_file *next_to_list(struct round *round)
 {
 	LOCK_SCOPE(&round->lock);
 
-	return round->next_listed < BUFFER_COUNT(&round->pending, struct pending_file)
-		       ? &BUFFER_ITEMS(&round->pending, struct pending_file)[round->next_listed++]
+	return round->next_listed < round->pending.count
+		       ? &round->pending.items[round->next_listed++]
 		       : NULL;
 }
 
@@ -223,8 +220,7 @@ static void read_lists(void *context)
 /* Runs `lead` on this thread, and `help` on one more for each further core. */
 static void share_out(struct round *round, void (*lead)(void *round), void (*help)(void *round))
 {
-	size_t helpers = MIN(round->server->options->concurrency - 1,
-			     BUFFER_COUNT(&round->pending, struct pending_file));
+	size_t helpers = MIN(round->server->options->concurrency - 1, round->pending.count);
 	struct tasks tasks = TASKS_INIT;
 	struct error err;
 
@@ -244,9 +240,8 @@ static void find_files(struct round *round)
 	/* What it lacks is looked up one by one. */
 	if (!roster_init(&round->roster, round->server->index, &err))
 		log_line(LOG_ERROR, "%s", err.message);
-	for (size_t i = 0; i < BUFFER_COUNT(&options->paths, const char *); i++)
-		folders_search(BUFFER_ITEMS(&options->paths, const char *)[i], &options->rules,
-			       store_dir, &round->visitor);
+	ARRAY_FOREACH(each, &options->paths)
+		folders_search(*each, &options->rules, store_dir, &round->visitor);
 	/* What was accepted as an upload is kept, whatever the flags select elsewhere. */
 	if (options->upload_dir && scan_rules_default_to_all(&everything, &err))
 		folders_search(options->upload_dir, &everything, store_dir, &round->visitor);
@@ -280,13 +275,12 @@ void round_run(struct server *server)
 
 	uint64_t gone = groom_unseen(server, &round.unchanged);
 	struct scan_status status = scanner_status(server->scanner);
-	bool is_news = round.pending.size || gone || status.first_scan_pending;
+	bool is_news = round.pending.count || gone || status.first_scan_pending;
 	log_progress("");
 	if (!scanner_is_stopping(server->scanner))
 		log_line(is_news ? LOG_INFO : LOG_DETAIL,
 			 "scan done in %.1f s: %" PRIu64 " read (%s), %zu unchanged, %" PRIu64
 			 " gone; ELF files: %" PRIu64 ", problems: %" PRIu64,
 			 clock_now() - start, round.scanned, text_of_size(round.bytes).text,
-			 BUFFER_COUNT(&round.unchanged, int64_t), gone, status.elves,
-			 status.problems);
+			 round.unchanged.count, gone, status.elves, status.problems);
 }

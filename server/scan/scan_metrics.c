@@ -63,14 +63,11 @@ static void declare_kind(struct server *server, const struct package *example)
 void scan_metrics_declare(struct server *server)
 {
 	const struct options *options = server->options;
-	const struct buffer *archives = &options->rules.archives;
+	const struct archive_rule_array *archives = &options->rules.archives;
 
 	declare_kind(server, &(struct package){ .loose = true });
-	for (size_t i = 0; i < BUFFER_COUNT(archives, struct archive_rule); i++)
-		declare_kind(
-			server,
-			&(struct package){
-				.path = BUFFER_ITEMS(archives, struct archive_rule)[i].suffix });
+	ARRAY_FOREACH(each, archives)
+		declare_kind(server, &(struct package){ .path = each->suffix });
 	metrics_set(&server->metrics, !options->passive, "thread_count{role=\"traverse\"}");
 	metrics_set(&server->metrics, !options->passive, "thread_count{role=\"groom\"}");
 	metrics_set(&server->metrics, options->passive ? 0 : (double)options->concurrency,

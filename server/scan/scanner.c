@@ -34,7 +34,7 @@ struct scanner {
 
 static bool has_paths(const struct options *options)
 {
-	return !options->passive && (options->paths.size || options->upload_dir);
+	return !options->passive && (options->paths.count || options->upload_dir);
 }
 
 /* The caller holds the lock, or is the only thread. */

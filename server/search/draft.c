@@ -33,7 +33,7 @@ bool draft_init(struct draft *draft, struct server *server, const struct shelf *
 		struct error *err)
 {
 	const struct name_index *last = &shelf->edition.index;
-	AUTO_BUFFER struct buffer planned = { 0 };
+	AUTO_ARRAY struct dwarf_file_array planned = { 0 };
 	SCOPED(key_map_fini) struct key_map places = { 0 };
 
 	*draft = (struct draft){ .builder.shares_types = *shelf->kernel.release != 0,
@@ -41,7 +41,7 @@ bool draft_init(struct draft *draft, struct server *server, const struct shelf *
 	if (!shelf_list_files(server, &shelf->kernel, &planned, &draft->plan, err))
 		return false;
 
-	const struct dwarf_file *files = BUFFER_ITEMS(&planned, struct dwarf_file);
+	const struct dwarf_file *files = planned.items;
 	size_t count = draft->plan.file_count;
 	AUTO_FREE bool *kept = calloc((size_t)last->counts.file_count + 1, sizeof *kept);
 	AUTO_FREE bool *done = calloc(count + 1, sizeof *done);
@@ -53,14 +53,14 @@ bool draft_init(struct draft *draft, struct server *server, const struct shelf *
 	choose_kept(last, &places, draft->builder.shares_types, kept, done);
 	for (size_t i = 0; i < count; i++)
 		if (!done[i])
-			buffer_append(&draft->to_read, &files[i], sizeof *files);
-	return buffer_check(&draft->to_read, err) &&
+			array_push(&draft->to_read, files[i]);
+	return array_check(&draft->to_read, err) &&
 	       name_builder_copy(&draft->builder, last, kept, err);
 }
 
 void draft_fini(struct draft *draft)
 {
-	buffer_fini(&draft->to_read);
+	array_fini(&draft->to_read);
 	name_builder_fini(&draft->builder);
 	name_reader_fini(&draft->reader);
 }
@@ -100,7 +100,7 @@ bool draft_add(struct draft *draft, const struct dwarf_file *file, struct error 
 
 static uint64_t draft_pending(const struct draft *draft)
 {
-	return draft->plan.file_count - BUFFER_COUNT(&draft->builder.files, struct indexed_file);
+	return draft->plan.file_count - draft->builder.files.count;
 }
 
 bool draft_finish(const struct draft *draft, struct edition *edition, struct error *err)

@@ -7,7 +7,7 @@
 
 struct draft {
 	struct shelf_plan plan;
-	struct buffer to_read; /* of struct dwarf_file */
+	struct dwarf_file_array to_read;
 	struct name_builder builder;
 	struct name_reader reader;
 };

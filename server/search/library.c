@@ -5,11 +5,11 @@
 #include "base/text.h"
 #include "server/scan/scanner.h"
 
-static void shelves_fini(struct buffer *shelves)
+static void shelves_fini(struct shelf_array *shelves)
 {
-	for (size_t i = 0; i < BUFFER_COUNT(shelves, struct shelf); i++)
-		edition_fini(&BUFFER_ITEMS(shelves, struct shelf)[i].edition);
-	buffer_fini(shelves);
+	ARRAY_FOREACH(each, shelves)
+		edition_fini(&each->edition);
+	array_fini(shelves);
 }
 
 void library_fini(struct library *library)
@@ -19,9 +19,7 @@ void library_fini(struct library *library)
 
 static struct shelf *shelf_of(const struct library *library, const struct kernel *kernel)
 {
-	for (size_t i = 0; i < SHELF_COUNT(library); i++) {
-		struct shelf *shelf = &SHELVES(library)[i];
-
+	ARRAY_FOREACH(shelf, &library->shelves) {
 		if (text_equal(shelf->kernel.release, kernel->release) &&
 		    text_equal(shelf->kernel.arch.text, kernel->arch.text) &&
 		    build_id_equal(&shelf->kernel.build_id, &kernel->build_id))
@@ -31,11 +29,11 @@ static struct shelf *shelf_of(const struct library *library, const struct kernel
 }
 
 static bool plan_shelf(const struct library *library, struct server *server,
-		       const struct kernel *kernel, struct buffer *shelves, struct error *err)
+		       const struct kernel *kernel, struct shelf_array *shelves, struct error *err)
 {
-	AUTO_BUFFER struct buffer files = { 0 };
+	AUTO_ARRAY struct dwarf_file_array files = { 0 };
 	const struct shelf *known = shelf_of(library, kernel);
-	struct shelf *shelf = buffer_extend(shelves, sizeof *shelf);
+	struct shelf *shelf = array_extend(shelves, 1);
 
 	if (!shelf)
 		return fail_no_memory(err);
@@ -52,22 +50,20 @@ static bool plan_shelf(const struct library *library, struct server *server,
 
 bool library_survey(struct library *library, struct server *server, struct error *err)
 {
-	SCOPED(shelves_fini) struct buffer shelves = { 0 };
-	AUTO_BUFFER struct buffer kernels = { 0 };
+	SCOPED(shelves_fini) struct shelf_array shelves = { 0 };
+	AUTO_ARRAY struct kernel_array kernels = { 0 };
 	const struct kernel none = { 0 };
 
 	if (!index_list_kernels(server->index, &none, &kernels, err))
 		return false;
-	for (size_t i = 0; i < BUFFER_COUNT(&kernels, struct kernel); i++)
-		if (!plan_shelf(library, server, &BUFFER_ITEMS(&kernels, struct kernel)[i],
-				&shelves, err))
+	ARRAY_FOREACH(each, &kernels)
+		if (!plan_shelf(library, server, each, &shelves, err))
 			return false;
 	if (!plan_shelf(library, server, &none, &shelves, err))
 		return false;
 
 	pthread_rwlock_wrlock(&library->lock);
-	for (size_t i = 0; i < BUFFER_COUNT(&shelves, struct shelf); i++) {
-		struct shelf *shelf = &BUFFER_ITEMS(&shelves, struct shelf)[i];
+	ARRAY_FOREACH(shelf, &shelves) {
 		struct shelf *known = shelf_of(library, &shelf->kernel);
 
 		if (known && !shelf_is_done(shelf)) {
@@ -84,7 +80,7 @@ bool library_survey(struct library *library, struct server *server, struct error
 							     shelf->plan.file_count - 1);
 	}
 
-	struct buffer replaced = library->shelves;
+	struct shelf_array replaced = library->shelves;
 	library->shelves = shelves;
 	shelves = replaced;
 	pthread_rwlock_unlock(&library->lock);
@@ -109,8 +105,8 @@ uint64_t library_pending(const struct library *library)
 {
 	uint64_t pending = 0;
 
-	for (size_t i = 0; i < SHELF_COUNT(library); i++)
-		pending += SHELVES(library)[i].pending;
+	ARRAY_FOREACH(each, &library->shelves)
+		pending += each->pending;
 	return pending;
 }
 
@@ -146,15 +142,15 @@ static bool fill_page(const struct library *library, bool surveyed, const struct
 {
 	struct coverage coverage = { 0 };
 
-	for (size_t i = 0; i < SHELF_COUNT(library); i++)
-		if (!search_shelf(&SHELVES(library)[i], scope, search, &coverage, err))
+	ARRAY_FOREACH(each, &library->shelves)
+		if (!search_shelf(each, scope, search, &coverage, err))
 			return false;
 	if (surveyed && !coverage.shelves)
 		return fail(err, ERR_NOT_FOUND, "no kernel of release %s%s%s is served",
 			    scope->release, *scope->arch.text ? " for " : "", scope->arch.text);
 
-	for (size_t i = page->first; i < BUFFER_COUNT(&search->hits, struct name_hit); i++) {
-		const struct name_hit *hit = &BUFFER_ITEMS(&search->hits, struct name_hit)[i];
+	for (size_t i = page->first; i < search->hits.count; i++) {
+		const struct name_hit *hit = &search->hits.items[i];
 		const struct shelf *shelf = hit->source;
 		cJSON *item = page_add(page, i);
 

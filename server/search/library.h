@@ -6,13 +6,11 @@
 #include "server/search/shelf.h"
 
 struct library {
-	pthread_rwlock_t lock; /* the thread that changes the shelves reads them without it */
-	struct buffer shelves; /* of struct shelf: the kernels in order, then the other files */
+	pthread_rwlock_t lock;      /* the thread that changes the shelves reads them without it */
+	struct shelf_array shelves; /* the kernels in order, then the other files */
 };
 
 #define LIBRARY_INIT ((struct library){ .lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP })
-#define SHELVES(library) BUFFER_ITEMS(&(library)->shelves, struct shelf)
-#define SHELF_COUNT(library) BUFFER_COUNT(&(library)->shelves, struct shelf)
 
 void library_fini(struct library *library);
 

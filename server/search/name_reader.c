@@ -59,22 +59,17 @@ struct extracted {
 	struct stored entry;
 };
 
-#define EXTRACTED(reader) BUFFER_ITEMS(&(reader)->extracted, struct extracted)
-#define EXTRACTED_COUNT(reader) BUFFER_COUNT(&(reader)->extracted, struct extracted)
-
 void name_reader_fini(struct name_reader *reader)
 {
-	for (size_t i = 0; i < EXTRACTED_COUNT(reader); i++)
-		stored_fini(&EXTRACTED(reader)[i].entry);
-	buffer_fini(&reader->extracted);
+	ARRAY_FOREACH(each, &reader->extracted)
+		stored_fini(&each->entry);
+	array_fini(&reader->extracted);
 }
 
 static bool take_extracted(struct name_reader *reader, const struct store_key *key,
 			   struct stored *out)
 {
-	for (size_t i = 0; i < EXTRACTED_COUNT(reader); i++) {
-		struct extracted *file = &EXTRACTED(reader)[i];
-
+	ARRAY_FOREACH(file, &reader->extracted) {
 		if (file->entry.fd >= 0 && memcmp(&file->key, key, sizeof *key) == 0) {
 			*out = file->entry;
 			file->entry = STORED_NONE;
@@ -88,14 +83,14 @@ static bool keep_extracted(void *context, struct channel *channel, struct messag
 			   struct error *err)
 {
 	struct name_reader *reader = context;
-	uint8_t has_room = EXTRACTED_COUNT(reader) < EXTRACTED_MAX;
+	uint8_t has_room = reader->extracted.count < EXTRACTED_MAX;
 
 	if (message->type == ASK_WANTED)
 		return channel_send(channel, ANSWER, BYTES_OF(has_room), NO_BYTES, -1, err);
 	if (!has_room)
 		return true;
 
-	struct extracted *file = buffer_extend(&reader->extracted, sizeof *file);
+	struct extracted *file = array_extend(&reader->extracted, 1);
 	if (!file)
 		return fail_no_memory(err);
 	file->entry = STORED_NONE;
@@ -104,27 +99,26 @@ static bool keep_extracted(void *context, struct channel *channel, struct messag
 }
 
 static bool list_followers(struct server *server, const struct origin *origin,
-			   struct buffer *followers, struct error *err)
+			   struct extraction_array *followers, struct error *err)
 {
-	AUTO_BUFFER struct buffer all = { 0 };
+	AUTO_ARRAY struct extraction_array all = { 0 };
 
 	if (!origin->loose && !index_list_neighbours(server->index, origin, &all, err))
 		return false;
-	for (size_t i = 0; i < BUFFER_COUNT(&all, struct extraction); i++) {
-		const struct extraction *neighbour = &BUFFER_ITEMS(&all, struct extraction)[i];
+	ARRAY_FOREACH(neighbour, &all) {
 		struct store_key key = extraction_key(neighbour);
 
 		if (neighbour->member.number > origin->member.number &&
 		    !store_contains(server->store, &key, ENCODING_ZSTD))
-			buffer_append(followers, neighbour, sizeof *neighbour);
+			array_push(followers, *neighbour);
 	}
-	return buffer_check(followers, err);
+	return array_check(followers, err);
 }
 
 static bool extract(struct name_reader *reader, const struct origin *origin, struct error *err)
 {
 	struct server *server = reader->server;
-	AUTO_BUFFER struct buffer followers = { 0 };
+	AUTO_ARRAY struct extraction_array followers = { 0 };
 	struct region package;
 
 	name_reader_fini(reader);
@@ -143,7 +137,7 @@ static bool extract(struct name_reader *reader, const struct origin *origin, str
 	struct job job = {
 		.handler = run_extract_job,
 		.head = BYTES_OF(head),
-		.body = buffer_bytes(&followers),
+		.body = array_bytes(&followers),
 		.fd = fd,
 		.on_message = keep_extracted,
 		.context = reader,

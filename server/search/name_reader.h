@@ -9,7 +9,7 @@
 
 struct name_reader {
 	struct server *server;
-	struct buffer extracted; /* what came out of a package along with the last file */
+	ARRAY(struct extracted) extracted; /* what came out of a package along with the last file */
 };
 
 void name_reader_fini(struct name_reader *reader);

@@ -128,8 +128,8 @@ static bool fill_shelf(struct searcher *searcher, struct shelf *shelf, struct er
 	if (!draft_init(&draft, searcher->server, shelf, err))
 		return false;
 
-	const struct dwarf_file *files = BUFFER_ITEMS(&draft.to_read, struct dwarf_file);
-	size_t count = BUFFER_COUNT(&draft.to_read, struct dwarf_file);
+	const struct dwarf_file *files = draft.to_read.items;
+	size_t count = draft.to_read.count;
 	for (size_t i = 0; i < count && let_scans_pass(searcher); i++) {
 		/* One package that cannot be read just now need not hold up the others. */
 		if (!draft_add(&draft, &files[i], err)) {
@@ -152,11 +152,11 @@ static bool fill_shelf(struct searcher *searcher, struct shelf *shelf, struct er
 
 static struct shelf *next_shelf(struct library *library)
 {
-	size_t count = SHELF_COUNT(library);
+	size_t count = library->shelves.count;
 
 	/* The last shelf, which is no kernel's, is also done last. */
 	for (size_t i = 0; i < count; i++) {
-		struct shelf *shelf = &SHELVES(library)[i + 1 < count ? count - 2 - i : i];
+		struct shelf *shelf = &library->shelves.items[i + 1 < count ? count - 2 - i : i];
 
 		if (shelf->pending && shelf->next_attempt <= clock_now())
 			return shelf;
@@ -171,8 +171,8 @@ static void save_editions(struct searcher *searcher, uint64_t scans)
 		return;
 	searcher->scans_at_save = scans;
 	searcher->next_save = clock_now() + SAVE_SECONDS;
-	for (size_t i = 0; i < SHELF_COUNT(&searcher->library); i++)
-		edition_save(&SHELVES(&searcher->library)[i].edition, searcher->server);
+	ARRAY_FOREACH(each, &searcher->library.shelves)
+		edition_save(&each->edition, searcher->server);
 }
 
 /* Returns whether there may be more to do at once. */
@@ -265,6 +265,6 @@ bool searcher_find(struct searcher *searcher, const struct kernel *scope, const 
 
 	bool done = library_find(&searcher->library, check_surveyed(searcher) && !files_to_come,
 				 scope, &search, page, err);
-	buffer_fini(&search.hits);
+	array_fini(&search.hits);
 	return done;
 }

@@ -6,8 +6,8 @@
 #define OTHER_FILES_MAX 5000
 #define OTHER_BYTES_MAX (2 * GIB)
 
-static bool list_other_files(struct index *index, struct buffer *files, uint64_t *over_budget,
-			     struct error *err)
+static bool list_other_files(struct index *index, struct dwarf_file_array *files,
+			     uint64_t *over_budget, struct error *err)
 {
 	uint64_t total, budget = OTHER_BYTES_MAX;
 	size_t kept = 0;
@@ -15,19 +15,19 @@ static bool list_other_files(struct index *index, struct buffer *files, uint64_t
 	if (!index_list_other_files(index, OTHER_FILES_MAX, files, &total, err))
 		return false;
 
-	struct dwarf_file *all = BUFFER_ITEMS(files, struct dwarf_file);
-	for (size_t i = 0; i < BUFFER_COUNT(files, struct dwarf_file); i++)
+	struct dwarf_file *all = files->items;
+	for (size_t i = 0; i < files->count; i++)
 		if (all[i].size <= budget) {
 			budget -= all[i].size;
 			all[kept++] = all[i];
 		}
-	buffer_truncate(files, kept * sizeof *all);
+	files->count = kept;
 	*over_budget = total > kept ? total - kept : 0;
 	return true;
 }
 
-bool shelf_list_files(struct server *server, const struct kernel *kernel, struct buffer *files,
-		      struct shelf_plan *plan, struct error *err)
+bool shelf_list_files(struct server *server, const struct kernel *kernel,
+		      struct dwarf_file_array *files, struct shelf_plan *plan, struct error *err)
 {
 	const struct options *options = server->options;
 	/* The limits decide which files are skipped. */
@@ -41,17 +41,15 @@ bool shelf_list_files(struct server *server, const struct kernel *kernel, struct
 			     : !list_other_files(server->index, files, &plan->over_budget, err))
 		return false;
 	if (options->no_search) {
-		plan->over_budget += BUFFER_COUNT(files, struct dwarf_file);
-		buffer_truncate(files, 0);
+		plan->over_budget += files->count;
+		files->count = 0;
 	}
-	plan->file_count = BUFFER_COUNT(files, struct dwarf_file);
+	plan->file_count = files->count;
 	if (!plan->file_count)
 		return true;
 	/* A sum, since the order changes whenever a package is scanned again. */
 	for (size_t i = 0; i < plan->file_count; i++)
-		key.content.digest +=
-			content_of_bytes(BYTES_OF(BUFFER_ITEMS(files, struct dwarf_file)[i]))
-				.digest;
+		key.content.digest += content_of_bytes(BYTES_OF(files->items[i])).digest;
 	key.content.size = plan->file_count;
 	plan->key =
 		store_key_derive(store_key_derive(key, BYTES_LITERAL("names")), BYTES_OF(recipe));

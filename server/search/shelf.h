@@ -18,10 +18,12 @@ struct shelf {
 	uint64_t pending; /* the files of the plan that the edition lacks */
 	double next_attempt;
 };
+DEFINE_ARRAY(shelf);
 
-/* Appends a struct dwarf_file for each file of the shelf, in the order in which to index them. */
+/* Appends an item for each file of the shelf, in the order in which to index them. */
 MUST_CHECK bool shelf_list_files(struct server *server, const struct kernel *kernel,
-				 struct buffer *files, struct shelf_plan *plan, struct error *err);
+				 struct dwarf_file_array *files, struct shelf_plan *plan,
+				 struct error *err);
 
 static inline bool shelf_is_done(const struct shelf *shelf)
 {

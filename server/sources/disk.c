@@ -8,30 +8,30 @@
 
 struct disk_search {
 	const struct options *options;
-	struct buffer roots; /* of struct path, resolved */
+	ARRAY(struct path) roots; /* resolved */
 	struct origin *origin;
 };
 
 static void disk_search_fini(struct disk_search *search)
 {
-	buffer_fini(&search->roots);
+	array_fini(&search->roots);
 }
 
 /* Resolved for each request, since a root may be a link that is moved from build to build. */
-static void add_roots(struct disk_search *search, const struct buffer *paths)
+static void add_roots(struct disk_search *search, const struct string_array *paths)
 {
-	for (size_t i = 0; i < BUFFER_COUNT(paths, const char *); i++) {
+	ARRAY_FOREACH(each, paths) {
 		struct path root;
 
-		if (realpath(BUFFER_ITEMS(paths, const char *)[i], root.text))
-			buffer_append(&search->roots, &root, sizeof root);
+		if (realpath(*each, root.text))
+			array_push(&search->roots, root);
 	}
 }
 
 static bool is_under_a_root(const struct disk_search *search, const char *path)
 {
-	for (size_t i = 0; i < BUFFER_COUNT(&search->roots, struct path); i++) {
-		const char *root = BUFFER_ITEMS(&search->roots, struct path)[i].text;
+	ARRAY_FOREACH(each, &search->roots) {
+		const char *root = each->text;
 
 		if (text_equal(root, "/") ||
 		    (text_starts_with(path, root) && path[strlen(root)] == '/'))
@@ -80,11 +80,10 @@ static bool try_path(struct disk_search *search, const char *path, struct error 
 
 static bool try_under_roots(struct disk_search *search, const char *relative, struct error *err)
 {
-	for (size_t i = 0; i < BUFFER_COUNT(&search->roots, struct path); i++) {
+	ARRAY_FOREACH(each, &search->roots) {
 		struct path path;
 
-		if (!path_format(&path, err, "%s/%s",
-				 BUFFER_ITEMS(&search->roots, struct path)[i].text, relative))
+		if (!path_format(&path, err, "%s/%s", each->text, relative))
 			continue;
 		if (try_path(search, path.text, err))
 			return true;
@@ -104,7 +103,7 @@ bool source_find_on_disk(const struct options *options, const struct source_name
 	add_roots(&search, &options->source_roots);
 	if (in_scanned_paths)
 		add_roots(&search, &options->paths);
-	if (!buffer_check(&search.roots, err))
+	if (!array_check(&search.roots, err))
 		return false;
 	if (*name->path != '/')
 		return try_under_roots(&search, name->path, err) ||

@@ -98,8 +98,8 @@ bool run_extract_job(struct worker *worker, struct message *job, struct error *e
 	return message_head(job, &head, sizeof head, err) &&
 	       remote_preparer_init(&remote, worker, head.threads, err) &&
 	       extract_member((struct region){ job->fd, 0, head.size }, head.loose, &head.target,
-			      BUFFER_ITEMS(&job->body, struct extraction),
-			      BUFFER_COUNT(&job->body, struct extraction), &remote.preparer, err);
+			      (const struct extraction *)job->body.data,
+			      job->body.size / sizeof(struct extraction), &remote.preparer, err);
 }
 
 bool run_derive_job(struct worker *worker, struct message *job, struct error *err)
@@ -113,8 +113,12 @@ bool run_derive_job(struct worker *worker, struct message *job, struct error *er
 	    !remote_preparer_init(&remote, worker, cpu_count(), err))
 		return false;
 	if (head.how == DERIVE_LINKED)
-		return prepare_linked(&remote.preparer, &source,
-				      &(struct layout){ head.base, job->body }, &head.result, err);
+		return prepare_linked(
+			&remote.preparer, &source,
+			&(struct layout){ head.base,
+					  { (struct section_address *)job->body.data,
+					    job->body.size / sizeof(struct section_address) } },
+			&head.result, err);
 	if (head.how == DERIVE_SECTION)
 		return prepare_section(&remote.preparer, &source, buffer_text(&job->body),
 				       &head.result, err);

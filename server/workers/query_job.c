@@ -33,15 +33,15 @@ static bool open_remote(struct catalog *self, const struct build_id *id, enum ro
 }
 
 static bool find_remote(struct catalog *self, const struct file_filter *filter,
-			struct buffer *identities, struct error *err)
+			struct identity_array *identities, struct error *err)
 {
 	SCOPED(message_fini) struct message answer = MESSAGE_NONE;
 
 	if (!channel_ask(&((struct remote_catalog *)self)->worker->channel, ASK_MATCHES,
 			 BYTES_OF(*filter), NO_BYTES, &answer, err))
 		return false;
-	buffer_append(identities, answer.body.data, answer.body.size);
-	return buffer_check(identities, err);
+	array_append_bytes(identities, BYTES(answer.body.data, answer.body.size));
+	return array_check(identities, err);
 }
 
 struct remote_catalog remote_catalog_of(struct worker *worker)

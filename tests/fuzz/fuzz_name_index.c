@@ -10,12 +10,12 @@ static void search_for(const struct name_index *index, const char *text)
 	struct error err;
 
 	if (name_index_search(index, &search, &err))
-		for (size_t i = 0; i < BUFFER_COUNT(&search.hits, struct name_hit); i++) {
+		ARRAY_FOREACH(each, &search.hits) {
 			AUTO_JSON cJSON *item = cJSON_CreateObject();
 
-			name_hit_to_json(&BUFFER_ITEMS(&search.hits, struct name_hit)[i], item);
+			name_hit_to_json(each, item);
 		}
-	buffer_fini(&search.hits);
+	array_fini(&search.hits);
 }
 
 static bool use_index(struct bytes bytes)

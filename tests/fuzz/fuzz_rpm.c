@@ -34,13 +34,13 @@ static void walk_all(struct region package)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct region package = fuzz_file(data, size);
-	AUTO_BUFFER struct buffer ids = { 0 };
+	AUTO_ARRAY struct build_id_array ids = { 0 };
 	struct provenance provenance;
 	struct error err;
 
 	if (package_declared_ids(package, &ids, &err))
-		for (size_t i = 0; i < BUFFER_COUNT(&ids, struct build_id); i++)
-			if (!BUFFER_ITEMS(&ids, struct build_id)[i].size)
+		ARRAY_FOREACH(each, &ids)
+			if (!each->size)
 				abort();
 	if (provenance_read(package, &provenance, &err) &&
 	    !memchr(provenance.version, 0, sizeof provenance.version))

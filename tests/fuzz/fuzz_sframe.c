@@ -13,9 +13,8 @@ static void read_bare_section(struct bytes bytes)
 
 	if (!sframe_section_init(&section, bytes, &err))
 		return;
-	for (size_t i = 0; i < BUFFER_COUNT(&section.functions, struct sframe_function); i++) {
-		struct sframe_rows rows = sframe_rows_of(
-			&section, &BUFFER_ITEMS(&section.functions, struct sframe_function)[i]);
+	ARRAY_FOREACH(each, &section.functions) {
+		struct sframe_rows rows = sframe_rows_of(&section, each);
 
 		while (sframe_rows_next(&rows, &row))
 			row_count++;

@@ -45,10 +45,8 @@ static void ask_about_first_types(struct one_file *file, struct type_index *inde
 	struct type_variants variants;
 	struct error err;
 
-	for (size_t i = 0; i < TYPES_ASKED && i < BUFFER_COUNT(&index->names, struct type_name);
-	     i++) {
-		if (!type_index_variants(index, &BUFFER_ITEMS(&index->names, struct type_name)[i],
-					 false, &variants, &err) ||
+	for (size_t i = 0; i < TYPES_ASKED && i < index->names.count; i++) {
+		if (!type_index_variants(index, &index->names.items[i], false, &variants, &err) ||
 		    !variants.count)
 			continue;
 

@@ -8,7 +8,7 @@
 
 static void parse_path(const char *pattern, const char *path)
 {
-	SCOPED(parameters_fini) struct buffer captures = { 0 };
+	SCOPED(parameters_fini) struct parameter_array captures = { 0 };
 	struct build_id id;
 	struct error err;
 
@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 	parse_path("/buildid/{build_id}/source/{path...}", text);
 	parse_path("/api/v1/buildid/{build_id}/types/{kind}/{name}", text);
-	if (layout_parse_section(&layout, text, &err) && !layout.sections.size)
+	if (layout_parse_section(&layout, text, &err) && !layout.sections.count)
 		abort();
 	if (field_parse_range(text, TOTAL, &range) == RANGE_SATISFIABLE &&
 	    (!range.size || !range_fits(range.offset, range.size, TOTAL)))

@@ -18,11 +18,10 @@ static inline bool one_file_open(struct catalog *self, const struct build_id *id
 }
 
 static inline bool one_file_find(struct catalog *self, const struct file_filter *filter,
-				 struct buffer *identities, struct error *err)
+				 struct identity_array *identities, struct error *err)
 {
-	buffer_append(identities, &(struct identity){ .build_id.size = 1 },
-		      sizeof(struct identity));
-	return buffer_check(identities, err);
+	array_push(identities, (struct identity){ .build_id.size = 1 });
+	return array_check(identities, err);
 }
 
 /* The file is NULL if the bytes are not ELF. */

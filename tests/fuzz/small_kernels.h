@@ -30,15 +30,14 @@ static inline bool small_kernels_open(struct catalog *self, const struct build_i
 }
 
 static inline bool small_kernels_find(struct catalog *self, const struct file_filter *filter,
-				      struct buffer *identities, struct error *err)
+				      struct identity_array *identities, struct error *err)
 {
 	const struct small_kernels *files = (struct small_kernels *)self;
 
 	for (size_t i = 0; i < files->count; i++)
 		if (file_filter_matches(filter, &files->files[i]->identity))
-			buffer_append(identities, &files->files[i]->identity,
-				      sizeof(struct identity));
-	return buffer_check(identities, err);
+			array_push(identities, files->files[i]->identity);
+	return array_check(identities, err);
 }
 
 static inline void small_kernels_load(struct small_kernels *files)

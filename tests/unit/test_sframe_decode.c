@@ -35,8 +35,7 @@ static void extra_header_bytes_are_skipped(void **state)
 	longer[7] = 3;
 	memcpy(longer + 31, table + 28, sizeof longer - 31);
 	assert_true(sframe_section_init(&section, BYTES_OF(longer), &err));
-	assert_true(sframe_row_at(
-		&section, BUFFER_ITEMS(&section.functions, struct sframe_function), 0x10, &row));
+	assert_true(sframe_row_at(&section, section.functions.items, 0x10, &row));
 	assert_int_equal(row.cfa.offset, 1024);
 }
 

@@ -3,15 +3,15 @@
 #include <ctype.h>
 
 /* A file or a directory. */
-struct entry {
+struct path_entry {
 	const char *name; /* or NULL */
 	uint64_t directory;
 	char *path; /* owned; joined on first use, as most headers hold no code */
 };
 
-static void add_entry(struct buffer *list, const char *name, uint64_t directory)
+static void add_entry(struct path_entry_array *list, const char *name, uint64_t directory)
 {
-	buffer_append(list, &(struct entry){ name, directory }, sizeof(struct entry));
+	array_push(list, (struct path_entry){ name, directory });
 }
 
 /* Before DWARF 5 both lists count from 1, and end at an empty name. */
@@ -30,8 +30,8 @@ static void read_old_lists(struct line_files *files, struct cursor *c)
 	}
 }
 
-static void read_list(struct buffer *list, struct cursor *c, const struct encoding *encoding,
-		      const struct debug_sections *sections)
+static void read_list(struct path_entry_array *list, struct cursor *c,
+		      const struct encoding *encoding, const struct debug_sections *sections)
 {
 	uint64_t contents[UINT8_MAX], forms[UINT8_MAX];
 	unsigned field_count = cursor_u8(c);
@@ -44,7 +44,7 @@ static void read_list(struct buffer *list, struct cursor *c, const struct encodi
 	uint64_t count = cursor_uleb(c);
 	c->failed |= count > cursor_remaining(c);
 	for (; count && !c->failed; count--) {
-		struct entry entry = { 0 };
+		struct path_entry entry = { 0 };
 
 		for (unsigned i = 0; i < field_count; i++) {
 			uint64_t form = forms[i], value = form_read(c, encoding, &form);
@@ -71,21 +71,20 @@ bool line_files_init(struct line_files *files, struct cursor *c, const struct en
 	}
 	if (c->failed)
 		return cursor_error(c, err, "malformed list of files");
-	return buffer_check(&files->directories, err) && buffer_check(&files->files, err);
+	return array_check(&files->directories, err) && array_check(&files->files, err);
 }
 
 void line_files_fini(struct line_files *files)
 {
-	for (size_t i = 0; i < BUFFER_COUNT(&files->files, struct entry); i++)
-		free(BUFFER_ITEMS(&files->files, struct entry)[i].path);
-	buffer_fini(&files->files);
-	buffer_fini(&files->directories);
+	ARRAY_FOREACH(each, &files->files)
+		free(each->path);
+	array_fini(&files->files);
+	array_fini(&files->directories);
 }
 
-static struct entry *entry_at(const struct buffer *list, uint64_t index)
+static struct path_entry *entry_at(const struct path_entry_array *list, uint64_t index)
 {
-	return index < BUFFER_COUNT(list, struct entry) ? &BUFFER_ITEMS(list, struct entry)[index]
-							: NULL;
+	return index < list->count ? &list->items[index] : NULL;
 }
 
 /* An absolute part, also one from Windows, replaces what came before it. */
@@ -102,10 +101,10 @@ static void append_part(struct buffer *path, const char *part)
 
 bool line_files_path(struct line_files *files, uint64_t index, const char **path, struct error *err)
 {
-	struct entry *file = entry_at(&files->files, index);
+	struct path_entry *file = entry_at(&files->files, index);
 
 	if (file && file->name && !file->path) {
-		const struct entry *directory = entry_at(&files->directories, file->directory);
+		const struct path_entry *directory = entry_at(&files->directories, file->directory);
 		AUTO_BUFFER struct buffer joined = { 0 };
 
 		if (file->directory || !files->zero_is_unit_directory)

@@ -4,9 +4,11 @@
 #include "base/buffer.h"
 #include "inspector/dwarf/unit_header.h"
 
+DEFINE_ARRAY(path_entry);
+
 /* A zeroed struct is empty. */
 struct line_files {
-	struct buffer directories, files;
+	struct path_entry_array directories, files;
 	const char *unit_directory;
 	bool zero_is_unit_directory;
 };

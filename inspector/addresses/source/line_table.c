@@ -22,28 +22,25 @@ struct machine {
 	bool discarded;   /* the linker dropped the code of the open sequence */
 };
 
-#define ROWS(table) BUFFER_ITEMS(&(table)->rows, struct row)
-#define ROW_COUNT(table) BUFFER_COUNT(&(table)->rows, struct row)
-
 static const struct row initial_state = { .position = { .file = 1, .line = 1 } };
 
 static void close_sequence(struct machine *m, uint64_t end)
 {
 	struct line_table *table = m->table;
-	struct sequence sequence = { m->first_row, ROW_COUNT(table) - m->first_row };
+	struct sequence sequence = { m->first_row, table->rows.count - m->first_row };
 
 	if (!sequence.count)
 		return;
-	range_map_add(&table->by_address, ROWS(table)[sequence.first].address, end,
-		      BUFFER_COUNT(&table->sequences, struct sequence));
-	buffer_append(&table->sequences, &sequence, sizeof sequence);
-	m->first_row = ROW_COUNT(table);
+	range_map_add(&table->by_address, table->rows.items[sequence.first].address, end,
+		      table->sequences.count);
+	array_push(&table->sequences, sequence);
+	m->first_row = table->rows.count;
 }
 
 static void emit_row(struct machine *m)
 {
-	size_t count = ROW_COUNT(m->table);
-	struct row *last = count > m->first_row ? &ROWS(m->table)[count - 1] : NULL;
+	size_t count = m->table->rows.count;
+	struct row *last = count > m->first_row ? &m->table->rows.items[count - 1] : NULL;
 
 	if (m->discarded)
 		return;
@@ -53,7 +50,7 @@ static void emit_row(struct machine *m)
 	}
 	if (last && last->address > m->state.address)
 		close_sequence(m, last->address);
-	buffer_append(&m->table->rows, &m->state, sizeof m->state);
+	array_push(&m->table->rows, m->state);
 }
 
 static void run_extended(struct machine *m, struct cursor *c)
@@ -176,15 +173,15 @@ bool line_table_init(struct line_table *table, const struct unit_header *unit, s
 	run_program(&machine, &c);
 	if (c.failed)
 		return cursor_error(&c, err, "truncated line program");
-	return buffer_check(&table->rows, err) && buffer_check(&table->sequences, err) &&
+	return array_check(&table->rows, err) && array_check(&table->sequences, err) &&
 	       range_map_seal(&table->by_address, err);
 }
 
 void line_table_fini(struct line_table *table)
 {
 	line_files_fini(&table->files);
-	buffer_fini(&table->rows);
-	buffer_fini(&table->sequences);
+	array_fini(&table->rows);
+	array_fini(&table->sequences);
 	range_map_fini(&table->by_address);
 }
 
@@ -195,7 +192,7 @@ const struct source_position *line_table_find(const struct line_table *table, ui
 	if (!range_map_find(&table->by_address, address, &index))
 		return NULL;
 
-	const struct sequence *sequence = &BUFFER_ITEMS(&table->sequences, struct sequence)[index];
-	const struct row *rows = ROWS(table) + sequence->first;
+	const struct sequence *sequence = &table->sequences.items[index];
+	const struct row *rows = table->rows.items + sequence->first;
 	return &rows[count_up_to(address, rows, sequence->count, sizeof *rows) - 1].position;
 }

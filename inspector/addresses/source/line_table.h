@@ -12,7 +12,8 @@ struct source_position {
 /* A zeroed struct is empty. */
 struct line_table {
 	struct line_files files;
-	struct buffer rows, sequences;
+	ARRAY(struct row) rows;
+	ARRAY(struct sequence) sequences;
 	struct range_map by_address; /* to a sequence */
 };
 

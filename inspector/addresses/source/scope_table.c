@@ -4,15 +4,12 @@
 #include "inspector/dwarf/code_ranges.h"
 
 #define NO_SCOPE UINT32_MAX
-#define SCOPES(table) BUFFER_ITEMS(&(table)->scopes, struct scope)
-#define RANGES(table) BUFFER_ITEMS(&(table)->ranges, struct mapped_range)
-#define RANGE_COUNT(table) BUFFER_COUNT(&(table)->ranges, struct mapped_range)
 
 struct walk {
 	struct scope_table *table;
 	const struct unit_header *unit;
 	struct abbreviations abbreviations;
-	struct buffer names; /* of struct function_name, by offset */
+	ARRAY(struct function_name) names; /* by offset */
 	struct cursor c;
 	unsigned depth;
 	uint32_t open; /* the innermost scope whose DIE has not ended */
@@ -87,10 +84,11 @@ static void read_die(struct walk *walk, const struct abbreviation *abbreviation,
 /* Ends the scopes whose DIEs are at the present depth or deeper. */
 static void close_scopes(struct walk *walk)
 {
-	while (walk->open != NO_SCOPE && SCOPES(walk->table)[walk->open].depth >= walk->depth) {
-		struct scope *scope = &SCOPES(walk->table)[walk->open];
+	while (walk->open != NO_SCOPE &&
+	       walk->table->scopes.items[walk->open].depth >= walk->depth) {
+		struct scope *scope = &walk->table->scopes.items[walk->open];
 
-		scope->end_range = (uint32_t)RANGE_COUNT(walk->table);
+		scope->end_range = (uint32_t)walk->table->ranges.count;
 		walk->open = scope->parent;
 	}
 }
@@ -98,7 +96,7 @@ static void close_scopes(struct walk *walk)
 static bool open_scope(struct walk *walk, const struct die *die, bool inlined, struct error *err)
 {
 	struct scope_table *table = walk->table;
-	size_t index = BUFFER_COUNT(&table->scopes, struct scope), first = RANGE_COUNT(table);
+	size_t index = table->scopes.count, first = table->ranges.count;
 
 	/* An abstract or a discarded function is no scope, and nor is what was inlined into it. */
 	if (inlined && walk->open == NO_SCOPE)
@@ -106,13 +104,13 @@ static bool open_scope(struct walk *walk, const struct die *die, bool inlined, s
 	if (!code_ranges_read(walk->unit, &die->code, index, &walk->range_budget, &table->ranges,
 			      err))
 		return false;
-	if (RANGE_COUNT(table) > UINT32_MAX || index == NO_SCOPE)
+	if (table->ranges.count > UINT32_MAX || index == NO_SCOPE)
 		return cursor_error(&walk->c, err, "absurdly many address ranges");
-	if (!inlined && first == RANGE_COUNT(table))
+	if (!inlined && first == table->ranges.count)
 		return true;
-	for (size_t i = first; !inlined && i < RANGE_COUNT(table); i++)
-		range_map_add(&table->functions, RANGES(table)[i].start, RANGES(table)[i].end,
-			      index);
+	for (size_t i = first; !inlined && i < table->ranges.count; i++)
+		range_map_add(&table->functions, table->ranges.items[i].start,
+			      table->ranges.items[i].end, index);
 
 	struct scope scope = {
 		.die = die->origin && !die->name.form ? die->origin : die->offset,
@@ -122,9 +120,9 @@ static bool open_scope(struct walk *walk, const struct die *die, bool inlined, s
 		.depth = (uint16_t)walk->depth,
 		.inlined = inlined,
 	};
-	buffer_append(&table->scopes, &scope, sizeof scope);
+	array_push(&table->scopes, scope);
 	walk->open = (uint32_t)index;
-	return buffer_check(&table->scopes, err);
+	return array_check(&table->scopes, err);
 }
 
 static void note_name(struct walk *walk, const struct die *die)
@@ -133,18 +131,16 @@ static void note_name(struct walk *walk, const struct die *die)
 	const char *name = form_string(sections, &sections->info, die->name.form, die->name.value);
 
 	if (name)
-		buffer_append(&walk->names, &(struct function_name){ die->offset, name },
-			      sizeof(struct function_name));
+		array_push(&walk->names, (struct function_name){ die->offset, name });
 }
 
 /* Asking libdw later would be simpler, but each name would then cost a dozen cache misses. */
 static void name_scopes(struct walk *walk)
 {
-	const struct function_name *names = BUFFER_ITEMS(&walk->names, struct function_name);
-	size_t count = BUFFER_COUNT(&walk->names, struct function_name);
+	const struct function_name *names = walk->names.items;
+	size_t count = walk->names.count;
 
-	for (size_t i = 0; i < BUFFER_COUNT(&walk->table->scopes, struct scope); i++) {
-		struct scope *scope = &SCOPES(walk->table)[i];
+	ARRAY_FOREACH(scope, &walk->table->scopes) {
 		size_t before = count_up_to(scope->die, names, count, sizeof *names);
 
 		if (before && names[before - 1].die == scope->die)
@@ -204,7 +200,7 @@ static bool visit_next(struct walk *walk, struct error *err)
 static void walk_fini(struct walk *walk)
 {
 	abbreviations_fini(&walk->abbreviations);
-	buffer_fini(&walk->names);
+	array_fini(&walk->names);
 }
 
 bool scope_table_init(struct scope_table *table, const struct unit_header *unit, struct error *err)
@@ -226,13 +222,13 @@ bool scope_table_init(struct scope_table *table, const struct unit_header *unit,
 	walk.depth = 0;
 	close_scopes(&walk);
 	name_scopes(&walk);
-	return buffer_check(&walk.names, err) && range_map_seal(&table->functions, err);
+	return array_check(&walk.names, err) && range_map_seal(&table->functions, err);
 }
 
 void scope_table_fini(struct scope_table *table)
 {
-	buffer_fini(&table->scopes);
-	buffer_fini(&table->ranges);
+	array_fini(&table->scopes);
+	array_fini(&table->ranges);
 	range_map_fini(&table->functions);
 }
 
@@ -244,14 +240,14 @@ const struct scope *scope_table_find(const struct scope_table *table, uint64_t a
 		return NULL;
 
 	/* A scope's ranges come before its children's, so the last that fits is innermost. */
-	const struct scope *function = &SCOPES(table)[index];
+	const struct scope *function = &table->scopes.items[index];
 	for (size_t i = function->end_range; i-- > function->first_range;)
-		if (RANGES(table)[i].start <= address && address < RANGES(table)[i].end)
-			return &SCOPES(table)[RANGES(table)[i].value];
+		if (table->ranges.items[i].start <= address && address < table->ranges.items[i].end)
+			return &table->scopes.items[table->ranges.items[i].value];
 	return function;
 }
 
 const struct scope *scope_table_caller(const struct scope_table *table, const struct scope *scope)
 {
-	return scope->inlined ? &SCOPES(table)[scope->parent] : NULL;
+	return scope->inlined ? &table->scopes.items[scope->parent] : NULL;
 }

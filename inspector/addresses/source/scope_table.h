@@ -19,7 +19,8 @@ struct scope {
 
 /* A zeroed struct is empty. */
 struct scope_table {
-	struct buffer scopes, ranges; /* both in the order of the DIEs */
+	ARRAY(struct scope) scopes;
+	struct mapped_range_array ranges; /* both in the order of the DIEs */
 	struct range_map functions;
 };
 

@@ -14,15 +14,12 @@ struct source_map {
 	const char *name; /* of the file */
 	Dwarf *dwarf;
 	struct debug_sections sections;
-	struct buffer units;
+	ARRAY(struct code_unit) units;
 	/* To the complement of a unit's index, so that the first wins. */
 	struct range_map by_address;
 	size_t ranges_left;  /* units can share a list, so the work is not bounded otherwise */
 	struct error damage; /* the first reason why some code may be missing from `by_address` */
 };
-
-#define UNITS(map) BUFFER_ITEMS(&(map)->units, struct code_unit)
-#define UNIT_COUNT(map) BUFFER_COUNT(&(map)->units, struct code_unit)
 
 static void unload_unit(struct code_unit *unit)
 {
@@ -48,7 +45,8 @@ static bool load_unit(struct code_unit *unit, struct error *err)
 static void note_damage(struct source_map *map, const char *reason)
 {
 	if (map->damage.kind == ERR_NONE)
-		error_set(&map->damage, ERR_BAD_INPUT, "unit %zu: %s", UNIT_COUNT(map) + 1, reason);
+		error_set(&map->damage, ERR_BAD_INPUT, "unit %zu: %s", map->units.count + 1,
+			  reason);
 }
 
 /* A unit need not say where its code is, and some assemblers' do not. Its line table tells. */
@@ -61,14 +59,11 @@ static bool cover_by_lines(struct source_map *map, const struct unit_header *uni
 		note_damage(map, err->message);
 		return err->kind != ERR_NO_MEMORY;
 	}
-	for (size_t i = 0;
-	     map->ranges_left && i < BUFFER_COUNT(&lines.by_address.ranges, struct mapped_range);
-	     i++) {
-		const struct mapped_range *range =
-			&BUFFER_ITEMS(&lines.by_address.ranges, struct mapped_range)[i];
+	for (size_t i = 0; map->ranges_left && i < lines.by_address.ranges.count; i++) {
+		const struct mapped_range *range = &lines.by_address.ranges.items[i];
 
 		map->ranges_left--;
-		range_map_add(&map->by_address, range->start, range->end, ~UNIT_COUNT(map));
+		range_map_add(&map->by_address, range->start, range->end, ~map->units.count);
 	}
 	return true;
 }
@@ -76,7 +71,7 @@ static bool cover_by_lines(struct source_map *map, const struct unit_header *uni
 static bool add_unit(struct source_map *map, Dwarf_Die *root, struct error *err)
 {
 	struct code_unit unit = { 0 };
-	AUTO_BUFFER struct buffer ranges = { 0 };
+	AUTO_ARRAY struct mapped_range_array ranges = { 0 };
 	struct error unread;
 
 	if (!unit_header_read(root, &map->sections, &unit.header)) {
@@ -85,29 +80,27 @@ static bool add_unit(struct source_map *map, Dwarf_Die *root, struct error *err)
 	}
 
 	bool is_whole = code_ranges_of_die(&unit.header, root, &map->ranges_left, &ranges, &unread);
-	for (size_t i = 0; i < BUFFER_COUNT(&ranges, struct mapped_range); i++) {
-		const struct mapped_range *range = &BUFFER_ITEMS(&ranges, struct mapped_range)[i];
-
-		range_map_add(&map->by_address, range->start, range->end, ~UNIT_COUNT(map));
+	ARRAY_FOREACH(range, &ranges) {
+		range_map_add(&map->by_address, range->start, range->end, ~map->units.count);
 	}
-	if ((!ranges.size || !is_whole) && !cover_by_lines(map, &unit.header, err))
+	if ((!ranges.count || !is_whole) && !cover_by_lines(map, &unit.header, err))
 		return false;
 	if (!map->ranges_left)
 		return fail(err, ERR_BAD_INPUT, "%s: its units have absurdly many address ranges",
 			    map->name);
-	buffer_append(&map->units, &unit, sizeof unit);
-	return buffer_check(&map->units, err);
+	array_push(&map->units, unit);
+	return array_check(&map->units, err);
 }
 
 static void map_free(void *attachment)
 {
 	struct source_map *map = attachment;
 
-	for (size_t i = 0; i < UNIT_COUNT(map); i++) {
-		unload_unit(&UNITS(map)[i]);
-		free(UNITS(map)[i].damage);
+	ARRAY_FOREACH(each, &map->units) {
+		unload_unit(each);
+		free(each->damage);
 	}
-	buffer_fini(&map->units);
+	array_fini(&map->units);
 	range_map_fini(&map->by_address);
 	free(map);
 }
@@ -133,7 +126,7 @@ static bool map_new(struct debug_file *file, struct catalog *catalog, void **out
 			return false;
 	if (status < 0)
 		note_damage(map, dwarf_errmsg(-1));
-	if (!UNIT_COUNT(map))
+	if (!map->units.count)
 		return fail(err, ERR_BAD_INPUT, "%s has no usable DWARF: %s", map->name,
 			    map->damage.kind == ERR_NONE ? "it has no compilation units"
 							 : map->damage.message);
@@ -176,7 +169,7 @@ bool source_map_find(struct source_map *map, uint64_t address, struct source_fra
 		       fail(err, ERR_BAD_INPUT, "the DWARF of %s is damaged: %s", map->name,
 			    map->damage.message);
 
-	struct code_unit *unit = &UNITS(map)[~value];
+	struct code_unit *unit = &map->units.items[~value];
 	if (!load_unit(unit, err))
 		return fail_within(err, "the DWARF of %s is damaged", map->name);
 

@@ -36,16 +36,16 @@ struct declaration {
 	bool is_alias; /* a typedef, and of no array: its target needs no definition yet */
 };
 
-#define ENTITY(header, position) (&BUFFER_ITEMS(&(header)->entities, struct entity)[position])
+#define ENTITY(header, position) (&(header)->entities.items[position])
 
 static bool name_type(struct speller *speller, Dwarf_Die *type, enum type_use use,
 		      struct buffer *out, struct error *err);
 
 static void header_fini(struct header *header)
 {
-	for (size_t i = 0; i < BUFFER_COUNT(&header->entities, struct entity); i++)
+	for (size_t i = 0; i < header->entities.count; i++)
 		free(ENTITY(header, i)->identifier);
-	buffer_fini(&header->entities);
+	array_fini(&header->entities);
 	buffer_fini(&header->declarations);
 	buffer_fini(&header->definitions);
 	key_map_fini(&header->entity_of);
@@ -59,14 +59,14 @@ static bool entity_for(struct header *header, uint64_t key, enum type_kind kind,
 	const uint64_t *known = key_map_find(&header->entity_of, key);
 	AUTO_BUFFER struct buffer identifier = { 0 };
 
-	*position = known ? *known : BUFFER_COUNT(&header->entities, struct entity);
+	*position = known ? *known : header->entities.count;
 	if (known)
 		return true;
 	if (!header_claim(header, kind == TYPE_TYPEDEF ? SPACE_ORDINARY : SPACE_TAGS,
 			  name ?: "__anonymous", &identifier, err))
 		return false;
 
-	struct entity *entity = buffer_extend(&header->entities, sizeof *entity);
+	struct entity *entity = array_extend(&header->entities, 1);
 	if (!entity)
 		return fail_no_memory(err);
 	*entity = (struct entity){ (char *)TAKE(identifier.data) };

@@ -102,18 +102,15 @@ bool header_write_enum(struct header *header, Dwarf_Die *type, const char *tag, 
 		[1] = "QI", [2] = "HI", [4] = "SI", [8] = "DI", [16] = "TI"
 	};
 	struct type_index *index = header->unfolding.index;
-	AUTO_BUFFER struct buffer all = { 0 };
+	AUTO_ARRAY struct enumerator_array all = { 0 };
 	uint64_t size;
 
 	if (!enumerators_read(type, &all, err) || !type_size(index, *type, &size, err))
 		return false;
-	if (!all.size)
-		buffer_append(&all, &(struct enumerator){ "__no_enumerators" },
-			      sizeof(struct enumerator));
+	if (!all.count)
+		array_push(&all, (struct enumerator){ "__no_enumerators" });
 	buffer_printf(out, "enum %s {\n", tag);
-	for (size_t i = 0; i < BUFFER_COUNT(&all, struct enumerator); i++) {
-		const struct enumerator *enumerator = &BUFFER_ITEMS(&all, struct enumerator)[i];
-
+	ARRAY_FOREACH(enumerator, &all) {
 		buffer_append_text(out, "\t");
 		if (!header_claim(header, SPACE_ORDINARY, enumerator->name, out, err))
 			return false;
@@ -123,5 +120,5 @@ bool header_write_enum(struct header *header, Dwarf_Die *type, const char *tag, 
 	if (size < COUNT_OF(modes) && modes[size] &&
 	    (size != 4 || arch_data_abi(&index->file->image).short_enums))
 		buffer_printf(out, " __attribute__((mode(%s)))", modes[size]);
-	return buffer_check(&all, err);
+	return array_check(&all, err);
 }

@@ -14,7 +14,7 @@ enum {
 struct header {
 	struct unfolding unfolding;
 	struct buffer declarations, definitions;
-	struct buffer entities;
+	ARRAY(struct entity) entities;
 	struct key_map entity_of, fingerprints;
 	struct key_map identifiers; /* to how often each was wanted */
 	uint64_t member_spaces;
