@@ -86,19 +86,6 @@ bool file_read(const char *path, size_t limit, struct buffer *out, struct error 
 	       region_read((struct region){ fd, 0, size }, 0, room, size, err);
 }
 
-bool file_write(int fd, struct bytes bytes, struct error *err)
-{
-	for (size_t done = 0; done < bytes.size;) {
-		ssize_t written =
-			TEMP_FAILURE_RETRY(write(fd, bytes.data + done, bytes.size - done));
-
-		if (written < 0)
-			return fail_errno(err, "cannot write");
-		done += (size_t)written;
-	}
-	return true;
-}
-
 #define HIDDEN_PREFIX ".relinfod-tmp-"
 
 bool file_is_leftover(const char *name)

@@ -31,8 +31,6 @@ MUST_CHECK bool file_open(const char *path, int *fd, struct stat *status, struct
 /* Appends a regular file of at most `limit` bytes to `out`. */
 MUST_CHECK bool file_read(const char *path, size_t limit, struct buffer *out, struct error *err);
 
-MUST_CHECK bool file_write(int fd, struct bytes bytes, struct error *err);
-
 /* Creates an unnamed file on the file system of `dir`, which is made if it is missing. */
 MUST_CHECK bool file_create_unnamed(const char *dir, int *fd, struct error *err);
 

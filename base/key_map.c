@@ -50,14 +50,19 @@ bool key_map_put(struct key_map *map, uint64_t key, uint64_t value, struct error
 	return true;
 }
 
+uint64_t hash_bytes(uint64_t hash, struct bytes bytes)
+{
+	return XXH3_64bits_withSeed(bytes.data, bytes.size, hash) ?: 1;
+}
+
 uint64_t hash_number(uint64_t hash, uint64_t number)
 {
 	uint64_t bytes = htole64(number);
 
-	return XXH3_64bits_withSeed(&bytes, sizeof bytes, hash) ?: 1;
+	return hash_bytes(hash, BYTES_OF(bytes));
 }
 
 uint64_t hash_text(uint64_t hash, const char *text)
 {
-	return XXH3_64bits_withSeed(text, text ? strlen(text) : 0, hash) ?: 1;
+	return hash_bytes(hash, BYTES(text, text ? strlen(text) : 0));
 }

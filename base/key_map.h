@@ -23,5 +23,6 @@ MUST_CHECK bool key_map_put(struct key_map *map, uint64_t key, uint64_t value, s
 
 /* These fold a value into a hash. The result is never 0, and is the same on every host. */
 uint64_t hash_number(uint64_t hash, uint64_t number);
+uint64_t hash_bytes(uint64_t hash, struct bytes bytes);
 /* NULL counts as empty. */
 uint64_t hash_text(uint64_t hash, const char *text);

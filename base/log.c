@@ -39,8 +39,8 @@ static bool emit(struct bytes text, bool is_progress)
 	bool erase = output.progress_shown;
 
 	output.progress_shown = is_progress && text.size;
-	return (!erase || file_write(STDERR_FILENO, BYTES_LITERAL("\r\033[K"), &ignored)) &&
-	       file_write(STDERR_FILENO, text, &ignored);
+	return (!erase || fd_write(STDERR_FILENO, BYTES_LITERAL("\r\033[K"), &ignored)) &&
+	       fd_write(STDERR_FILENO, text, &ignored);
 }
 
 static bool format_json(enum log_level level, const char *text, cJSON *fields, struct buffer *line)

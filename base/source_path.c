@@ -1,5 +1,7 @@
 #include "base/source_path.h"
 
+#include <ctype.h>
+
 bool source_path_canonical(const char *path, struct path *canonical)
 {
 	char *text = canonical->text;
@@ -22,4 +24,15 @@ bool source_path_canonical(const char *path, struct path *canonical)
 		text[used++] = '/';
 	text[used] = 0;
 	return true;
+}
+
+void source_path_append(struct buffer *path, const char *part)
+{
+	if (!part || !*part)
+		return;
+	if (*part == '/' || (isalpha((uint8_t)*part) && part[1] == ':'))
+		buffer_truncate(path, 0);
+	if (path->size && path->data[path->size - 1] != '/')
+		buffer_append_text(path, "/");
+	buffer_append_text(path, part);
 }

@@ -16,7 +16,7 @@ static bool move_to_file(struct spool *spool, struct error *err)
 	if (spool->fd >= 0)
 		return true;
 	if (!scratch_create(spool->scratch, &spool->fd, err) ||
-	    !file_write(spool->fd, buffer_bytes(&spool->memory), err))
+	    !fd_write(spool->fd, buffer_bytes(&spool->memory), err))
 		return false;
 	buffer_fini(&spool->memory);
 	return true;
@@ -28,7 +28,7 @@ static bool append(struct writer *self, struct bytes bytes, struct error *err)
 
 	spool->size += bytes.size;
 	if (spool->fd >= 0 || spool->size > MEMORY_MAX)
-		return move_to_file(spool, err) && file_write(spool->fd, bytes, err);
+		return move_to_file(spool, err) && fd_write(spool->fd, bytes, err);
 	buffer_append(&spool->memory, bytes.data, bytes.size);
 	return buffer_check(&spool->memory, err);
 }
@@ -73,7 +73,7 @@ static bool fill_chunk(struct spool *spool, struct reader *in, size_t wanted, si
 		return false;
 	if (spool->fd < 0)
 		kept += *got;
-	else if (!file_write(spool->fd, BYTES(room, *got), err))
+	else if (!fd_write(spool->fd, BYTES(room, *got), err))
 		return false;
 	buffer_truncate(&spool->memory, kept);
 	spool->size += *got;

@@ -4,8 +4,6 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "base/file.h"
-
 void reader_free(struct reader *reader)
 {
 	if (reader && reader->destroy)
@@ -95,9 +93,22 @@ struct bytes_reader bytes_reader_over(struct bytes bytes)
 	return (struct bytes_reader){ .reader.read = read_bytes, .rest = bytes };
 }
 
+bool fd_write(int fd, struct bytes bytes, struct error *err)
+{
+	for (size_t done = 0; done < bytes.size;) {
+		ssize_t written =
+			TEMP_FAILURE_RETRY(write(fd, bytes.data + done, bytes.size - done));
+
+		if (written < 0)
+			return fail_errno(err, "cannot write");
+		done += (size_t)written;
+	}
+	return true;
+}
+
 static bool write_fd(struct writer *self, struct bytes bytes, struct error *err)
 {
-	return file_write(((struct fd_writer *)self)->fd, bytes, err);
+	return fd_write(((struct fd_writer *)self)->fd, bytes, err);
 }
 
 struct fd_writer fd_writer_to(int fd)

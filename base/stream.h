@@ -46,6 +46,8 @@ struct region {
 MUST_CHECK bool region_read(struct region region, uint64_t offset, void *to, size_t size,
 			    struct error *err);
 
+MUST_CHECK bool fd_write(int fd, struct bytes bytes, struct error *err);
+
 struct region_reader {
 	struct reader reader;
 	struct region rest;

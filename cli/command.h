@@ -2,18 +2,11 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/flags.h"
 #include "base/workspace.h"
 
 enum {
 	COMMAND_FLAGS_MAX = 12
-};
-
-struct command_flag {
-	const char *name;
-	char letter;          /* or 0 */
-	const char *argument; /* its name in the help; NULL for a switch */
-	const char *help;
-	bool repeatable; /* otherwise a second value is refused */
 };
 
 struct invocation;
@@ -23,7 +16,7 @@ struct command {
 	const char *operands; /* for the help, such as "FILE [NAME]" */
 	int operands_min, operands_max;
 	const char *summary;
-	struct command_flag flags[COMMAND_FLAGS_MAX];
+	struct flag flags[COMMAND_FLAGS_MAX]; /* only a repeatable one takes a second value */
 	/* Failure is reported by the caller, unless the message is empty. */
 	bool (*run)(const struct invocation *call, struct error *err);
 };
@@ -31,10 +24,11 @@ struct command {
 /* Strings point into argv. */
 struct invocation {
 	const struct command *command;
+	struct flag flags[COMMAND_FLAGS_MAX + 1]; /* the command's, and --help */
 	struct workspace workspace;
 	char **operands;
 	int operand_count;
-	ARRAY(struct given_flag) given; /* the flags, in order */
+	struct given_flag_array given; /* the flags, in order */
 };
 
 /* The value of the `nth` use of a flag, from 0; empty for a switch; NULL if there is none. */

@@ -57,7 +57,7 @@ static bool load(struct export_record *record, const char *path, enum view view,
 	if (text.size)
 		return read_lines(record, (char *)text.data, view, err);
 	buffer_printf(&text, HEADING_START "%s\n", view_name(view));
-	return buffer_check(&text, err) && file_write(record->fd, buffer_bytes(&text), err);
+	return buffer_check(&text, err) && fd_write(record->fd, buffer_bytes(&text), err);
 }
 
 bool export_record_init(struct export_record *record, const char *dir, enum view view,
@@ -90,5 +90,5 @@ bool export_record_add(struct export_record *record, const char *path, struct st
 	int length = snprintf(line, sizeof line, "%d %016" PRIx64 "\n", RELOCATOR_VERSION,
 			      digest_of(path, stamp));
 
-	return file_write(record->fd, BYTES(line, (size_t)length), err);
+	return fd_write(record->fd, BYTES(line, (size_t)length), err);
 }

@@ -64,7 +64,7 @@ static bool info_run(const struct invocation *call, struct error *err)
 		if (!summarize(&input, call->operands[i], &line, err)) {
 			log_line(LOG_ERROR, "%s: %s", call->operands[i], err->message);
 			all_done = false;
-		} else if (!file_write(STDOUT_FILENO, buffer_bytes(&line), err)) {
+		} else if (!fd_write(STDOUT_FILENO, buffer_bytes(&line), err)) {
 			return false;
 		}
 	}

@@ -160,5 +160,5 @@ bool local_query_print(struct local_query *local, query_handler *handler, answer
 		buffer_truncate(&out, 0);
 		printer(parsed, &out);
 	}
-	return buffer_check(&out, err) && file_write(STDOUT_FILENO, buffer_bytes(&out), err);
+	return buffer_check(&out, err) && fd_write(STDOUT_FILENO, buffer_bytes(&out), err);
 }

@@ -64,8 +64,7 @@ static bool add_file(struct source_names *names, const char *folder, const char 
 		     struct error *err)
 {
 	size_t length = strlen(folder);
-	struct error too_long;
-	struct path joined;
+	AUTO_BUFFER struct buffer joined = { 0 };
 
 	if (*file == '/' || !length)
 		return add_spelling(names, file, (struct source_name){ file, file }, err);
@@ -73,11 +72,13 @@ static bool add_file(struct source_names *names, const char *folder, const char 
 	/* libdw has put the folder before some names, and clients may put it there once more. */
 	const char *tail =
 		text_starts_with(file, folder) && file[length] == '/' ? file + length + 1 : file;
-	if (!path_format(&joined, &too_long, "%s/%s", folder, file))
-		return true;
+	source_path_append(&joined, folder);
+	source_path_append(&joined, file);
+	if (!buffer_check(&joined, err))
+		return false;
 
-	struct source_name name = { tail == file ? joined.text : file, tail };
-	return add_spelling(names, joined.text, name, err) &&
+	struct source_name name = { tail == file ? buffer_text(&joined) : file, tail };
+	return add_spelling(names, buffer_text(&joined), name, err) &&
 	       (*folder == '/' || (add_spelling(names, name.path, name, err) &&
 				   add_spelling(names, tail, name, err)));
 }

@@ -1,59 +1,42 @@
 #include "server/options.h"
 
-#include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "base/cpu.h"
+#include "base/flags.h"
 #include "base/log.h"
 #include "base/text.h"
 
-struct flag {
-	const char *name;
-	char letter;          /* or 0 */
-	const char *argument; /* its name in the help; NULL for none; in brackets if optional */
-	bool (*apply)(const struct flag *flag, const char *value, struct options *options,
-		      struct error *err);
-	size_t field;         /* its offset in struct options */
-	uint64_t least, most; /* of a number */
-	const char *help;     /* a row without a name is a heading */
-};
-
 #define FIELD(name) offsetof(struct options, name)
-#define FIELD_OF(type) ((type *)(void *)((char *)options + flag->field))
 
-static bool set_true(const struct flag *flag, const char *value, struct options *options,
-		     struct error *err)
+static bool set_true(const struct flag *flag, const char *value, void *field, struct error *err)
 {
-	*FIELD_OF(bool) = true;
+	*(bool *)field = true;
 	return true;
 }
 
-static bool count_up(const struct flag *flag, const char *value, struct options *options,
-		     struct error *err)
+static bool count_up(const struct flag *flag, const char *value, void *field, struct error *err)
 {
-	++*FIELD_OF(uint64_t);
+	++*(uint64_t *)field;
 	return true;
 }
 
-static bool set_text(const struct flag *flag, const char *value, struct options *options,
-		     struct error *err)
+static bool set_text(const struct flag *flag, const char *value, void *field, struct error *err)
 {
-	*FIELD_OF(const char *) = value;
+	*(const char **)field = value;
 	return *value || fail(err, ERR_BAD_REQUEST, "must not be empty");
 }
 
-static bool add_text(const struct flag *flag, const char *value, struct options *options,
-		     struct error *err)
+static bool add_text(const struct flag *flag, const char *value, void *field, struct error *err)
 {
-	array_push(FIELD_OF(struct string_array), value);
-	return array_check(FIELD_OF(struct string_array), err);
+	array_push((struct string_array *)field, value);
+	return array_check((struct string_array *)field, err);
 }
 
-static bool set_number(const struct flag *flag, const char *value, struct options *options,
-		       struct error *err)
+static bool set_number(const struct flag *flag, const char *value, void *field, struct error *err)
 {
-	uint64_t *number = FIELD_OF(uint64_t);
+	uint64_t *number = field;
 
 	return !value ||
 	       (text_parse_decimal(value, number) && *number >= flag->least &&
@@ -63,107 +46,96 @@ static bool set_number(const struct flag *flag, const char *value, struct option
 }
 
 /* elfutils' manual writes -C=N, and its server takes 0 processors to mean one. */
-static bool set_threads(const struct flag *flag, const char *value, struct options *options,
-			struct error *err)
+static bool set_threads(const struct flag *flag, const char *value, void *field, struct error *err)
 {
-	if (!set_number(flag, value && *value == '=' ? value + 1 : value, options, err))
+	if (!set_number(flag, value && *value == '=' ? value + 1 : value, field, err))
 		return false;
-	*FIELD_OF(uint64_t) += !*FIELD_OF(uint64_t);
+	*(uint64_t *)field += !*(uint64_t *)field;
 	return true;
 }
 
-static bool set_depth(const struct flag *flag, const char *value, struct options *options,
-		      struct error *err)
+static bool set_depth(const struct flag *flag, const char *value, void *field, struct error *err)
 {
-	options->rules.limits_depth = true;
-	return set_number(flag, value, options, err);
+	struct scan_rules *rules = field;
+
+	rules->limits_depth = true;
+	return set_number(flag, value, &rules->max_depth, err);
 }
 
-static bool set_size(const struct flag *flag, const char *value, struct options *options,
-		     struct error *err)
+static bool set_size(const struct flag *flag, const char *value, void *field, struct error *err)
 {
-	uint64_t *size = FIELD_OF(uint64_t);
+	uint64_t *size = field;
 
 	return (text_parse_size(value, size) && *size && *size < INT64_MAX) ||
 	       fail(err, ERR_BAD_REQUEST, "'%s' is not a size, such as 500M or 20G", value);
 }
 
-static bool set_megabytes(const struct flag *flag, const char *value, struct options *options,
+static bool set_megabytes(const struct flag *flag, const char *value, void *field,
 			  struct error *err)
 {
-	if (!set_number(flag, value, options, err))
+	if (!set_number(flag, value, field, err))
 		return false;
 	/* 0 asks for no cache, where our own 0 means the default. */
-	*FIELD_OF(uint64_t) = *FIELD_OF(uint64_t) ? *FIELD_OF(uint64_t) * MIB : 1;
+	*(uint64_t *)field = *(uint64_t *)field ? *(uint64_t *)field * MIB : 1;
 	return true;
 }
 
-static bool set_pattern(const struct flag *flag, const char *value, struct options *options,
-			struct error *err)
+static bool set_pattern(const struct flag *flag, const char *value, void *field, struct error *err)
 {
-	return scan_rules_set_pattern(FIELD_OF(regex_t *), value, err);
+	return scan_rules_set_pattern(field, value, err);
 }
 
-static bool add_archive(const struct flag *flag, const char *value, struct options *options,
-			struct error *err)
+static bool add_archive(const struct flag *flag, const char *value, void *field, struct error *err)
 {
-	return scan_rules_add_archive(&options->rules, value, err);
+	return scan_rules_add_archive(field, value, err);
 }
 
-static bool add_rpm(const struct flag *flag, const char *value, struct options *options,
-		    struct error *err)
+static bool add_rpm(const struct flag *flag, const char *value, void *field, struct error *err)
 {
-	return add_archive(flag, ".rpm", options, err);
+	return add_archive(flag, ".rpm", field, err);
 }
 
-static bool add_deb(const struct flag *flag, const char *value, struct options *options,
-		    struct error *err)
+static bool add_deb(const struct flag *flag, const char *value, void *field, struct error *err)
 {
-	return add_archive(flag, ".deb", options, err) &&
-	       add_archive(flag, ".ddeb", options, err) && add_archive(flag, ".ipk", options, err);
-}
-
-static bool ignore(const struct flag *flag, const char *value, struct options *options,
-		   struct error *err)
-{
-	return true;
+	return add_archive(flag, ".deb", field, err) && add_archive(flag, ".ddeb", field, err) &&
+	       add_archive(flag, ".ipk", field, err);
 }
 
 #define HEADING(text) { .help = (text) }
-#define SWITCH(name, letter, field, help) { name, letter, NULL, set_true, FIELD(field), 0, 0, help }
+#define FLAG(name, letter, argument, apply, field, help, ...)                                      \
+	{ name, letter, argument, help, false, apply, FIELD(field), __VA_ARGS__ }
+#define SWITCH(name, letter, field, help) FLAG(name, letter, NULL, set_true, field, help)
 #define TEXT(name, letter, argument, field, help)                                                  \
-	{ name, letter, argument, set_text, FIELD(field), 0, 0, help }
-#define SIZE(name, field, help) { name, 0, "SIZE", set_size, FIELD(field), 0, 0, help }
+	FLAG(name, letter, argument, set_text, field, help)
+#define SIZE(name, field, help) FLAG(name, 0, "SIZE", set_size, field, help)
 #define NUMBER(name, letter, argument, field, least, most, help)                                   \
-	{ name, letter, argument, set_number, FIELD(field), least, most, help }
+	FLAG(name, letter, argument, set_number, field, help, least, most)
 #define SECONDS(name, letter, field, least, help)                                                  \
 	NUMBER(name, letter, "SECONDS", field, least, INT32_MAX, help)
 #define COUNT(name, field, least, help) NUMBER(name, 0, "N", field, least, INT32_MAX, help)
 #define THREADS(name, letter, argument, field, help)                                               \
-	{ name, letter, argument, set_threads, FIELD(field), 0, 1024, help }
-#define IGNORED(name, letter, argument) { name, letter, argument, ignore, 0, 0, 0, "ignored" }
+	FLAG(name, letter, argument, set_threads, field, help, 0, 1024)
+#define IGNORED(name, letter, argument) { name, letter, argument, "ignored" }
 
 static const struct flag flags[] = {
 	HEADING("What to scan (with none of -F, -R, -U and -Z: every kind)"),
 	SWITCH("scan-file-dir", 'F', rules.loose_files, "ELF files"),
-	{ "scan-rpm-dir", 'R', NULL, add_rpm, 0, 0, 0, ".rpm packages" },
-	{ "scan-deb-dir", 'U', NULL, add_deb, 0, 0, 0, ".deb, .ddeb and .ipk packages" },
-	{ "scan-archive", 'Z', "EXT[=CMD]", add_archive, 0, 0, 0,
-	  "archives ending in EXT, unpacked by CMD if given" },
-	{ "include", 'I', "REGEX", set_pattern, FIELD(rules.include), 0, 0,
-	  "only paths that match" },
-	{ "exclude", 'X', "REGEX", set_pattern, FIELD(rules.exclude), 0, 0, "no paths that match" },
+	FLAG("scan-rpm-dir", 'R', NULL, add_rpm, rules, ".rpm packages"),
+	FLAG("scan-deb-dir", 'U', NULL, add_deb, rules, ".deb, .ddeb and .ipk packages"),
+	FLAG("scan-archive", 'Z', "EXT[=CMD]", add_archive, rules,
+	     "archives ending in EXT, unpacked by CMD if given"),
+	FLAG("include", 'I', "REGEX", set_pattern, rules.include, "only paths that match"),
+	FLAG("exclude", 'X', "REGEX", set_pattern, rules.exclude, "no paths that match"),
 	SWITCH("logical", 'L', rules.follow_links, "follow symbolic links"),
-	{ "max-depth", 'M', "LEVELS", set_depth, FIELD(rules.max_depth), 0, INT32_MAX,
-	  "below each PATH, as find -maxdepth counts them (no limit)" },
+	FLAG("max-depth", 'M', "LEVELS", set_depth, rules,
+	     "below each PATH, as find -maxdepth counts them (no limit)", 0, INT32_MAX),
 	SECONDS("rescan-time", 't', rescan_time, 0, "between scans; 0 for only one (300)"),
 	SECONDS("groom-time", 'g', groom_time, 0, "between checks for files that are gone (86400)"),
 	SWITCH("regex-groom", 'r', regex_groom, "also forget files that -I and -X now rule out"),
 	SWITCH("maxigroom", 'G', max_groom, "compact the index at start-up"),
 	THREADS("concurrency", 'c', "N", concurrency, "processors to scan with (all)"),
 	SWITCH("passive", 0, passive, "scan nothing; serve an index that another server writes"),
-	{ "source-root", 0, "DIR", add_text, FIELD(source_roots), 0, 0,
-	  "also serve sources from under DIR" },
+	FLAG("source-root", 0, "DIR", add_text, source_roots, "also serve sources from under DIR"),
 	SWITCH("disable-source-scan", 0, no_sources, "serve no sources of our own"),
 	SWITCH("disable-search", 0, no_search, "build no index of types and functions for /search"),
 
@@ -213,8 +185,7 @@ static const struct flag flags[] = {
 	COUNT("max-queue", queue_length, 1, "requests waiting for work to be done (1024)"),
 
 	HEADING("For elfutils' debuginfod"),
-	{ "fdcache-mbs", 0, "MB", set_megabytes, FIELD(store_size), 0, INT32_MAX,
-	  "as --store-size" },
+	FLAG("fdcache-mbs", 0, "MB", set_megabytes, store_size, "as --store-size", 0, INT32_MAX),
 	COUNT("fdcache-prefetch", prefetch, 0,
 	      "neighbours to prepare with an extracted file (all)"),
 	NUMBER("fdcache-mintmp", 0, "PERCENT", min_free_percent, 0, 100,
@@ -228,80 +199,36 @@ static const struct flag flags[] = {
 	IGNORED("ddl", 'D', "SQL"),
 
 	HEADING("Other"),
-	{ "verbose", 'v', NULL, count_up, FIELD(verbosity), 0, 0,
-	  "log each request; twice for more" },
+	FLAG("verbose", 'v', NULL, count_up, verbosity, "log each request; twice for more"),
 	SWITCH("log-json", 0, log_json, "log one JSON object per line"),
 	SWITCH("help", 'h', help, "print this text; -? does too"),
 	SWITCH("usage", 0, help, "the same"),
 	SWITCH("version", 'V', version, "print the version"),
 };
 
-enum {
-	FIRST_LONG_CODE = 256
-};
-
-static int code_of(const struct flag *flag)
-{
-	return flag->letter ? flag->letter : FIRST_LONG_CODE + (int)(flag - flags);
-}
-
-static int argument_need(const struct flag *flag)
-{
-	return !flag->argument            ? no_argument
-	       : flag->argument[0] == '[' ? optional_argument
-					  : required_argument;
-}
-
-static const struct flag *flag_with_code(int code)
-{
-	for (size_t i = 0; i < COUNT_OF(flags); i++)
-		if (flags[i].name && code_of(&flags[i]) == code)
-			return &flags[i];
-	return NULL;
-}
-
-/* After all flags have been read, as one of them may say how to log. */
-static void warn_of_ignored(const struct options *options, const bool *given)
-{
-	log_setup(LOG_INFO, options->log_json ? LOG_AS_JSON : LOG_AS_TEXT);
-	for (size_t i = 0; i < COUNT_OF(flags); i++)
-		if (given[i] && flags[i].apply == ignore)
-			log_line(LOG_WARNING, "--%s has no meaning for relinfod, and is ignored",
-				 flags[i].name);
-}
-
 static bool parse_flags(struct options *options, int argc, char **argv, struct error *err)
 {
-	struct option long_options[COUNT_OF(flags) + 1] = { 0 }, *next = long_options;
-	AUTO_BUFFER struct buffer letters = { 0 };
-	bool given[COUNT_OF(flags)] = { 0 };
+	AUTO_ARRAY struct given_flag_array given = { 0 };
+	unsigned warned[COUNT_OF(flags)] = { 0 };
+	int first_operand;
 
-	buffer_append_text(&letters, ":");
-	for (const struct flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
-		if (flag->name)
-			*next++ = (struct option){ flag->name, argument_need(flag), NULL,
-						   code_of(flag) };
-		if (flag->letter)
-			buffer_printf(&letters, "%c%.*s", flag->letter, argument_need(flag), "::");
-	}
-	for (int code;
-	     (code = getopt_long(argc, argv, buffer_text(&letters), long_options, NULL)) != -1;) {
-		const struct flag *flag = flag_with_code(code == '?' && optopt == '?' ? 'h' : code);
+	if (!flags_parse(flags, COUNT_OF(flags), argc, argv, &given, &first_operand, err))
+		return false;
+	ARRAY_FOREACH(each, &given) {
+		const struct flag *flag = each->flag;
 
-		if (code == ':')
-			return fail(err, ERR_BAD_REQUEST, "%s needs a value", argv[optind - 1]);
-		if (!flag && optopt && !flag_with_code(optopt))
-			return fail(err, ERR_BAD_REQUEST, "unknown flag -%c", optopt);
-		if (!flag)
-			return fail(err, ERR_BAD_REQUEST, "unknown or misused flag %s",
-				    argv[optind - 1]);
-		if (!flag->apply(flag, optarg, options, err))
+		if (flag->apply &&
+		    !flag->apply(flag, each->value, (char *)options + flag->offset, err))
 			return fail_within(err, "--%s", flag->name);
-		given[flag - flags] = true;
 	}
-	warn_of_ignored(options, given);
-	array_append_bytes(&options->paths, BYTES((const void *)(argv + optind),
-						  (size_t)(argc - optind) * sizeof *argv));
+	/* After all flags have been read, as one of them may say how to log. */
+	log_setup(LOG_INFO, options->log_json ? LOG_AS_JSON : LOG_AS_TEXT);
+	ARRAY_FOREACH(each, &given)
+		if (!each->flag->apply && !warned[each->flag - flags]++)
+			log_line(LOG_WARNING, "--%s has no meaning for relinfod, and is ignored",
+				 each->flag->name);
+	for (int i = first_operand; i < argc; i++)
+		array_push(&options->paths, argv[i]);
 	return array_check(&options->paths, err);
 }
 
@@ -355,20 +282,5 @@ void options_print_help(void)
 {
 	puts("usage: relinfod [FLAG]... [PATH]...\n"
 	     "Serves the debuginfo under each PATH to debuginfod clients, with relocations resolved.");
-	for (const struct flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
-		AUTO_BUFFER struct buffer usage = { 0 };
-
-		if (!flag->name) {
-			printf("\n%s:\n", flag->help);
-			continue;
-		}
-		if (flag->letter)
-			buffer_printf(&usage, "-%c, ", flag->letter);
-		buffer_printf(&usage, "%s--%s", flag->letter ? "" : "    ", flag->name);
-		if (argument_need(flag) == optional_argument)
-			buffer_printf(&usage, "[=%s", flag->argument + 1);
-		else if (flag->argument)
-			buffer_printf(&usage, " %s", flag->argument);
-		printf("  %-32s %s\n", buffer_text(&usage), flag->help);
-	}
+	flags_print_help(flags, COUNT_OF(flags), 32);
 }

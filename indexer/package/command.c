@@ -90,7 +90,7 @@ static bool collect(int from, const struct limits *limits, struct patience patie
 		output->size += (uint64_t)got;
 		if (output->size > limits->package_size)
 			return fail(err, ERR_LIMIT, "wrote more than --max-package-size");
-		if (!file_write(output->fd, BYTES(chunk, (size_t)got), err))
+		if (!fd_write(output->fd, BYTES(chunk, (size_t)got), err))
 			return false;
 	}
 }

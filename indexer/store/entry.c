@@ -105,7 +105,7 @@ static bool emit(struct entry_writer *writer, struct bytes bytes, struct error *
 {
 	XXH3_64bits_update(writer->hash, bytes.data, bytes.size);
 	writer->entry.body_size += bytes.size;
-	return file_write(writer->entry.fd, bytes, err);
+	return fd_write(writer->entry.fd, bytes, err);
 }
 
 static bool compress(struct entry_writer *writer, struct bytes bytes, ZSTD_EndDirective directive,
@@ -192,7 +192,7 @@ bool entry_writer_finish(struct entry_writer *writer, const struct store_key *ke
 	writer->entry.checksum = XXH3_64bits_digest(writer->hash);
 
 	struct trailer trailer = trailer_of(&writer->entry, key);
-	if (!file_write(writer->entry.fd, BYTES_OF(trailer), err))
+	if (!fd_write(writer->entry.fd, BYTES_OF(trailer), err))
 		return false;
 	*fd = TAKE_FD(writer->entry.fd);
 	return true;

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "base/key_map.h"
 #include "base/range_map.h"
 #include "base/text.h"
 #include "elf/relocations.h"
@@ -12,8 +13,9 @@ struct symbol_table {
 	struct debug_file *executable;           /* held, if the names point into it */
 	ARRAY(struct function_symbol) functions; /* by address */
 	struct range_map by_address, sections;
-	/* Hash chains of positions in `functions`, plus one: a head and a link for each. */
-	uint32_t *heads, *links;
+	/* Chains of the functions of one stem, by their positions plus one. */
+	struct key_map first_of_stem;
+	uint32_t *links;
 };
 
 /* On 64-bit PowerPC ELFv1, a function's symbol names a descriptor in .opd, led by its address. */
@@ -183,28 +185,33 @@ static bool index_addresses(struct symbol_table *table, struct error *err)
 	return range_map_seal(&table->by_address, err);
 }
 
-static size_t chain_of(const struct symbol_table *table, const char *name)
+/* The stem is what comes before a compiler's suffix. */
+static uint64_t stem_key(const char *name)
 {
-	uint32_t hash = 5381;
+	size_t length = strnlen(name, 256);
+	const char *dot = memchr(name, '.', length);
 
-	for (size_t i = 0; name[i] && name[i] != '.' && i < 256; i++)
-		hash = hash * 33 + (uint8_t)name[i];
-	return hash % (table->functions.count + 1);
+	return hash_bytes(0, BYTES(name, dot ? (size_t)(dot - name) : length));
+}
+
+static uint32_t first_of_stem(const struct symbol_table *table, uint64_t key)
+{
+	const uint64_t *first = key_map_find(&table->first_of_stem, key);
+
+	return first ? (uint32_t)*first : 0;
 }
 
 static bool index_names(struct symbol_table *table, struct error *err)
 {
-	size_t count = table->functions.count;
-
-	table->heads = calloc(count + 1, sizeof *table->heads);
-	table->links = calloc(count + 1, sizeof *table->links);
-	if (!table->heads || !table->links)
+	table->links = calloc(table->functions.count + 1, sizeof *table->links);
+	if (!table->links)
 		return fail_no_memory(err);
-	for (size_t i = count; i > 0; i--) {
-		uint32_t *head = &table->heads[chain_of(table, table->functions.items[i - 1].name)];
+	for (size_t i = table->functions.count; i > 0; i--) {
+		uint64_t key = stem_key(table->functions.items[i - 1].name);
 
-		table->links[i] = *head;
-		*head = (uint32_t)i;
+		table->links[i] = first_of_stem(table, key);
+		if (!key_map_put(&table->first_of_stem, key, i, err))
+			return false;
 	}
 	return true;
 }
@@ -217,7 +224,7 @@ static void table_free(void *attachment)
 	array_fini(&table->functions);
 	range_map_fini(&table->by_address);
 	range_map_fini(&table->sections);
-	free(table->heads);
+	key_map_fini(&table->first_of_stem);
 	free(table->links);
 	free(table);
 }
@@ -307,7 +314,7 @@ const struct function_symbol *symbol_table_named(const struct symbol_table *tabl
 						 const struct function_symbol *last)
 {
 	uint32_t at = last ? table->links[last - table->functions.items + 1]
-			   : table->heads[chain_of(table, name)];
+			   : first_of_stem(table, stem_key(name));
 	size_t length = strlen(name);
 
 	for (; at; at = table->links[at]) {

@@ -1,5 +1,6 @@
 #include "inspector/types/describe.h"
 
+#include "base/source_path.h"
 #include "inspector/dwarf/units.h"
 #include "inspector/types/spell.h"
 
@@ -20,9 +21,9 @@ void describe_source(Dwarf_Die *die, cJSON *object)
 	const char *file = die_source(die, &line);
 
 	/* A relative folder comes of a prefix map, which has made the files relative to its top. */
-	if (file && *file != '/' && folder && *folder == '/')
-		buffer_printf(&path, "%s/%s", folder, file);
-	json_add_text(object, "file", path.size ? buffer_text(&path) : file);
+	source_path_append(&path, file && folder && *folder == '/' ? folder : NULL);
+	source_path_append(&path, file);
+	json_add_text(object, "file", buffer_text(&path));
 	describe_number(object, "line", line ?: SIZE_UNKNOWN);
 }
 

@@ -29,7 +29,7 @@ bool body_take(struct body_receiver *receiver, struct request *request, struct b
 	if (!body_expect(request, receiver->received, err))
 		return false;
 	if (request->body_fd >= 0)
-		return file_write(request->body_fd, part, err) || fail_within(err, "the upload");
+		return fd_write(request->body_fd, part, err) || fail_within(err, "the upload");
 
 	receiver->counted += part.size;
 	if ((*receiver->in_memory += part.size) / LARGEST_BODIES_MAX > limit_for(request))

@@ -41,7 +41,7 @@ static inline struct region fuzz_file(const uint8_t *data, size_t size)
 	int fd = memfd_create("input", MFD_CLOEXEC);
 	struct error err;
 
-	if (fd < 0 || !file_write(fd, BYTES(data, size), &err))
+	if (fd < 0 || !fd_write(fd, BYTES(data, size), &err))
 		abort();
 	return (struct region){ fd, 0, size };
 }

@@ -1,6 +1,6 @@
 #include "inspector/addresses/source/line_files.h"
 
-#include <ctype.h>
+#include "base/source_path.h"
 
 /* A file or a directory. */
 struct path_entry {
@@ -87,18 +87,6 @@ static struct path_entry *entry_at(const struct path_entry_array *list, uint64_t
 	return index < list->count ? &list->items[index] : NULL;
 }
 
-/* An absolute part, also one from Windows, replaces what came before it. */
-static void append_part(struct buffer *path, const char *part)
-{
-	if (!part || !*part)
-		return;
-	if (*part == '/' || (isalpha((uint8_t)*part) && part[1] == ':'))
-		buffer_truncate(path, 0);
-	if (path->size && path->data[path->size - 1] != '/')
-		buffer_append_text(path, "/");
-	buffer_append_text(path, part);
-}
-
 bool line_files_path(struct line_files *files, uint64_t index, const char **path, struct error *err)
 {
 	struct path_entry *file = entry_at(&files->files, index);
@@ -108,9 +96,9 @@ bool line_files_path(struct line_files *files, uint64_t index, const char **path
 		AUTO_BUFFER struct buffer joined = { 0 };
 
 		if (file->directory || !files->zero_is_unit_directory)
-			append_part(&joined, files->unit_directory);
-		append_part(&joined, directory ? directory->name : NULL);
-		append_part(&joined, file->name);
+			source_path_append(&joined, files->unit_directory);
+		source_path_append(&joined, directory ? directory->name : NULL);
+		source_path_append(&joined, file->name);
 		if (joined.failed || !(file->path = strdup(buffer_text(&joined))))
 			return fail_no_memory(err);
 	}

@@ -10,7 +10,9 @@
 #include <inttypes.h>
 
 #include "inspector/dwarf/fingerprint.h"
-#include "inspector/types/header/writer.h"
+#include "inspector/types/header/identifiers.h"
+#include "inspector/types/header/records.h"
+#include "inspector/types/header/scalars.h"
 
 enum {
 	HEADER_SIZE_MAX = 64 << 20
@@ -62,8 +64,8 @@ static bool entity_for(struct header *header, uint64_t key, enum type_kind kind,
 	*position = known ? *known : header->entities.count;
 	if (known)
 		return true;
-	if (!header_claim(header, kind == TYPE_TYPEDEF ? SPACE_ORDINARY : SPACE_TAGS,
-			  name ?: "__anonymous", &identifier, err))
+	if (!header_add_identifier(header, kind == TYPE_TYPEDEF ? SPACE_ORDINARY : SPACE_TAGS,
+				   name ?: "__anonymous", &identifier, err))
 		return false;
 
 	struct entity *entity = array_extend(&header->entities, 1);
@@ -218,8 +220,9 @@ static bool name_type(struct speller *speller, Dwarf_Die *type, enum type_use us
 	return done;
 }
 
-bool header_declare(struct header *header, Dwarf_Die type, const char *name, bool may_be_flexible,
-		    struct position at, struct buffer *out, struct error *err)
+static bool declare_member(struct header *header, Dwarf_Die type, const char *name,
+			   bool may_be_flexible, struct position at, struct buffer *out,
+			   struct error *err)
 {
 	struct declaration declaration = { { header->unfolding.index, name_type, !may_be_flexible },
 					   header,
@@ -230,7 +233,7 @@ bool header_declare(struct header *header, Dwarf_Die type, const char *name, boo
 
 bool header_write(struct type_index *index, Dwarf_Die type, struct buffer *out, struct error *err)
 {
-	SCOPED(header_fini) struct header header = { { index } };
+	SCOPED(header_fini) struct header header = { { index }, .declare = declare_member };
 	const struct identity *file = &index->file->identity;
 	struct build_id_text build_id = build_id_format(&file->build_id);
 	struct type_id id = type_id_of(index->dwarf, &type);

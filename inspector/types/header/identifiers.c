@@ -1,10 +1,11 @@
 /* Makes names from DWARF, of any language, into distinct C identifiers. */
+#include "inspector/types/header/identifiers.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 
 #include "base/text.h"
 #include "elf/arch.h"
-#include "inspector/types/header/writer.h"
 
 /* Keywords, with those of C23, and two macros that GNU C defines. */
 static const char reserved[] =
@@ -34,8 +35,8 @@ static void append_identifier(const char *wanted, const char *macros, struct buf
 		buffer_append_text(out, "_");
 }
 
-bool header_claim(struct header *header, uint64_t space, const char *wanted, struct buffer *out,
-		  struct error *err)
+bool header_add_identifier(struct header *header, uint64_t space, const char *wanted,
+			   struct buffer *out, struct error *err)
 {
 	size_t start = out->size;
 

@@ -5,10 +5,12 @@
  * short of the real offset. A struct whose members overlap, as the variants of a Rust enum do, or a
  * C++ member in the tail of its base, is dealt into lanes that do not, and those share a union.
  */
+#include "inspector/types/header/records.h"
+
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "inspector/types/header/writer.h"
+#include "inspector/types/header/identifiers.h"
 
 enum {
 	COMMENT_COLUMN = 64
@@ -46,8 +48,8 @@ static bool pad(struct body *body, uint64_t from, uint64_t to)
 
 		indent(body);
 		buffer_append_text(body->out, "unsigned char ");
-		if (bits >= 8 &&
-		    !header_claim(body->header, body->at.space, "__padding", body->out, body->err))
+		if (bits >= 8 && !header_add_identifier(body->header, body->at.space, "__padding",
+							body->out, body->err))
 			return false;
 		buffer_printf(body->out, bits < 8 ? ": %" PRIu64 ";\n" : "[%" PRIu64 "];\n",
 			      bits < 8 ? bits : bits / 8);
@@ -81,13 +83,13 @@ static bool declare_field(struct body *body, const struct record_field *field, b
 		return false;
 	if (!field->name && !die_is_void(&inner))
 		return header_write_record(body->header, &inner, NULL, at, body->out, body->err);
-	return header_claim(body->header, at.space,
-			    field->name
-				    ?: field_is_base(field) ? "__base"
-							    : "__unnamed",
-			    &name, body->err) &&
-	       header_declare(body->header, field->type, buffer_text(&name), may_be_flexible, at,
-			      body->out, body->err);
+	return header_add_identifier(body->header, at.space,
+				     field->name
+					     ?: field_is_base(field) ? "__base"
+								     : "__unnamed",
+				     &name, body->err) &&
+	       body->header->declare(body->header, field->type, buffer_text(&name), may_be_flexible,
+				     at, body->out, body->err);
 }
 
 /* Writes a field that follows `bit`. */

@@ -1,10 +1,12 @@
 /* Enums and base types in a header. */
+#include "inspector/types/header/scalars.h"
+
 #include <inttypes.h>
 
 #include "base/text.h"
 #include "elf/arch.h"
 #include "inspector/dwarf/enumerators.h"
-#include "inspector/types/header/writer.h"
+#include "inspector/types/header/identifiers.h"
 
 /* Other languages use C's words for other sizes: Go's `int` has eight bytes, Rust's `char` four. */
 static bool has_c_size(const char *name, uint64_t size, unsigned word_size)
@@ -112,7 +114,7 @@ bool header_write_enum(struct header *header, Dwarf_Die *type, const char *tag, 
 	buffer_printf(out, "enum %s {\n", tag);
 	ARRAY_FOREACH(enumerator, &all) {
 		buffer_append_text(out, "\t");
-		if (!header_claim(header, SPACE_ORDINARY, enumerator->name, out, err))
+		if (!header_add_identifier(header, SPACE_ORDINARY, enumerator->name, out, err))
 			return false;
 		append_value(enumerator, out);
 	}

@@ -11,6 +11,13 @@ enum {
 	SPACE_MEMBERS,
 };
 
+/* Where a declaration stands. */
+struct position {
+	uint64_t space; /* of the members around it */
+	uint64_t base;  /* the offset of its record in the outermost one */
+	unsigned indent;
+};
+
 struct header {
 	struct unfolding unfolding;
 	struct buffer declarations, definitions;
@@ -19,34 +26,11 @@ struct header {
 	struct key_map identifiers; /* to how often each was wanted */
 	uint64_t member_spaces;
 	unsigned depth;
+	/* Appends a declaration of a member, after defining in the header what that needs. */
+	bool (*declare)(struct header *header, Dwarf_Die type, const char *name,
+			bool may_be_flexible, struct position at, struct buffer *out,
+			struct error *err);
 };
-
-/* Where a declaration stands. */
-struct position {
-	uint64_t space; /* of the members around it */
-	uint64_t base;  /* the offset of its record in the outermost one */
-	unsigned indent;
-};
-
-/* Appends a C identifier like `wanted` that is new in `space`. */
-MUST_CHECK bool header_claim(struct header *header, uint64_t space, const char *wanted,
-			     struct buffer *out, struct error *err);
-
-/* Appends a declaration of a member, after defining in the header what that needs. */
-MUST_CHECK bool header_declare(struct header *header, Dwarf_Die type, const char *name,
-			       bool may_be_flexible, struct position at, struct buffer *out,
-			       struct error *err);
-
-/* Appends `struct TAG {...}` with its attributes. `tag` may be NULL. */
-MUST_CHECK bool header_write_record(struct header *header, Dwarf_Die *type, const char *tag,
-				    struct position at, struct buffer *out, struct error *err);
-
-MUST_CHECK bool header_write_enum(struct header *header, Dwarf_Die *type, const char *tag,
-				  struct buffer *out, struct error *err);
-
-/* Appends a C type of the size and alignment of one that C may not have. */
-MUST_CHECK bool header_write_scalar(struct header *header, Dwarf_Die *type, struct buffer *out,
-				    struct error *err);
 
 static inline const char *record_keyword(Dwarf_Die *type)
 {
