@@ -10,7 +10,7 @@ AM_LDFLAGS = -Wl,--as-needed
 include sources.am
 
 bin_PROGRAMS = relinfod relinfo
-# libcore is base/, relocator/, inspector/ and indexer/, which both programs use.
+# libcore is everything up to service/, which both programs use.
 noinst_LIBRARIES = libcore.a libserver.a
 nodist_libserver_a_SOURCES = embedded.c
 CLEANFILES = embedded.c $(completion_DATA)

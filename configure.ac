@@ -11,8 +11,8 @@ AM_PROG_AR
 AC_PROG_RANLIB
 
 PKG_CHECK_MODULES([CORE], [libcjson libzstd liblzma >= 5.4 zlib libelf libdw libbpf
-                           sqlite3 libarchive libxxhash libmd])
-PKG_CHECK_MODULES([SERVER], [libmicrohttpd >= 0.9.74 libseccomp libdebuginfod])
+                           sqlite3 libarchive libxxhash libmd libseccomp libdebuginfod])
+PKG_CHECK_MODULES([SERVER], [libmicrohttpd >= 0.9.74])
 AC_CHECK_LIB([bz2], [BZ2_bzDecompress], [], [AC_MSG_ERROR([libbz2 is required])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
                   [AC_MSG_WARN([without cmocka, make check will fail])])

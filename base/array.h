@@ -58,7 +58,7 @@ void *array_grow(void *items, size_t item_size, size_t needed, size_t *capacity,
 			*slot_ = pushed_;                                                          \
 	} while (0)
 
-/* Appends the whole items that `from`, a struct bytes, holds. */
+/* Appends the whole items that `from`, a struct bytes or buffer, holds. */
 #define array_append_bytes(array, from)                                                            \
 	do {                                                                                       \
 		size_t whole_ = (from).size / ARRAY_ITEM_SIZE(array);                              \

@@ -7,6 +7,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/statvfs.h>
 
 #include "base/text.h"
 
@@ -30,6 +32,15 @@ struct path path_parent(const char *path)
 		text_copy(parent.text, sizeof parent.text, path,
 			  slash == path ? 1 : (size_t)(slash - path));
 	return parent;
+}
+
+double file_system_free_ratio(const char *path)
+{
+	struct statvfs disk;
+
+	return statvfs(path, &disk) == 0 && disk.f_blocks
+		       ? (double)disk.f_bavail / (double)disk.f_blocks
+		       : 1;
 }
 
 bool file_make_dirs(const char *dir, struct error *err)
@@ -84,6 +95,28 @@ bool file_read(const char *path, size_t limit, struct buffer *out, struct error 
 	void *room = buffer_extend(out, size);
 	return buffer_check(out, err) &&
 	       region_read((struct region){ fd, 0, size }, 0, room, size, err);
+}
+
+bool file_compare(int fd, const char *path, bool *same, struct error *err)
+{
+	uint8_t ours[32 << 10], theirs[sizeof ours];
+	struct stat status, existing_status;
+	AUTO_CLOSE int existing = -1;
+
+	if (!file_open(path, &existing, &existing_status, err))
+		return false;
+
+	uint64_t size = (uint64_t)existing_status.st_size;
+	*same = fstat(fd, &status) == 0 && status.st_size == existing_status.st_size;
+	for (uint64_t offset = 0; *same && offset < size; offset += sizeof ours) {
+		size_t count = MIN(sizeof ours, size - offset);
+
+		if (!region_read((struct region){ fd, 0, size }, offset, ours, count, err) ||
+		    !region_read((struct region){ existing, 0, size }, offset, theirs, count, err))
+			return false;
+		*same = memcmp(ours, theirs, count) == 0;
+	}
+	return true;
 }
 
 #define HIDDEN_PREFIX ".relinfod-tmp-"

@@ -19,6 +19,28 @@ MUST_CHECK bool path_format(struct path *path, struct error *err, const char *fo
 /* The folder that holds `path`. */
 struct path path_parent(const char *path);
 
+/* Tells whether a file has changed. No inode, so that replicas can share an index. */
+struct stamp {
+	uint64_t size;
+	int64_t mtime_ns;
+};
+
+static inline struct stamp stamp_of(const struct stat *status)
+{
+	uint64_t mtime =
+		(uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec;
+
+	return (struct stamp){ (uint64_t)status->st_size, (int64_t)mtime };
+}
+
+static inline bool stamp_equal(struct stamp a, struct stamp b)
+{
+	return a.size == b.size && a.mtime_ns == b.mtime_ns;
+}
+
+/* The share of the file system at `path` that is free; 1 if that cannot be told. */
+double file_system_free_ratio(const char *path);
+
 /* Creates `dir` and the folders above it, as needed. */
 MUST_CHECK bool file_make_dirs(const char *dir, struct error *err);
 
@@ -30,6 +52,9 @@ MUST_CHECK bool file_open(const char *path, int *fd, struct stat *status, struct
 
 /* Appends a regular file of at most `limit` bytes to `out`. */
 MUST_CHECK bool file_read(const char *path, size_t limit, struct buffer *out, struct error *err);
+
+/* Sets *same to whether `fd` has the bytes of the file at `path`. */
+MUST_CHECK bool file_compare(int fd, const char *path, bool *same, struct error *err);
 
 /* Creates an unnamed file on the file system of `dir`, which is made if it is missing. */
 MUST_CHECK bool file_create_unnamed(const char *dir, int *fd, struct error *err);

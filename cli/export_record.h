@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "indexer/member.h"
+#include "base/file.h"
 #include "relocator/view.h"
 
 struct export_record {

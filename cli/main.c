@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "worker/jobs/worker.h"
 
 enum {
 	EXIT_USAGE = 2
@@ -60,6 +61,8 @@ int main(int argc, char **argv)
 
 	json_setup();
 	signal(SIGXFSZ, SIG_IGN);
+	if (argc == 2 && text_equal(first, WORKER_ARGUMENT))
+		return worker_main();
 	if (command)
 		return run_command(command, argc - 1, argv + 1);
 	if (text_lists_word("--version -V", first)) {

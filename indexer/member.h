@@ -1,47 +1,7 @@
 /* What a scan learns about the files in a package. All of it is plain data. */
 #pragma once
 
-#include <errno.h>
-#include <sys/stat.h>
-
 #include "inspector/identity.h"
-
-/* Tells whether a scanned file has changed. No inode, so that replicas can share an index. */
-struct stamp {
-	uint64_t size;
-	int64_t mtime_ns;
-};
-
-static inline struct stamp stamp_of(const struct stat *status)
-{
-	uint64_t mtime =
-		(uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec;
-
-	return (struct stamp){ (uint64_t)status->st_size, (int64_t)mtime };
-}
-
-static inline bool stamp_equal(struct stamp a, struct stamp b)
-{
-	return a.size == b.size && a.mtime_ns == b.mtime_ns;
-}
-
-/* Whether the file at `path` is still the one that had this stamp. */
-static inline bool stamp_is_current(struct stamp stamp, const char *path)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 && stamp_equal(stamp, stamp_of(&status));
-}
-
-/* Whether it is known not to be. A file on a share that is down is neither current nor changed. */
-static inline bool stamp_has_changed(struct stamp stamp, const char *path)
-{
-	struct stat status;
-
-	if (stat(path, &status) != 0)
-		return errno == ENOENT || errno == ENOTDIR;
-	return !stamp_equal(stamp, stamp_of(&status));
-}
 
 /* Names a file's bytes, once a compressed module has been unpacked. */
 struct content {

@@ -1,6 +1,6 @@
 /*
  * The result of scanning one package, as a stream of records. A worker writes it; the index reads
- * it, trusting nothing. It is never stored, so the format has no version.
+ * it, trusting nothing. Only the record of an upstream file is ever stored, and has a version.
  */
 #pragma once
 
@@ -16,6 +16,7 @@ enum scan_record_type {
 	/* These two come last, if at all; see package/provenance.h. */
 	RECORD_BUILT_FROM, /* source package `name`, of version `detail` */
 	RECORD_SOURCES_OF, /* the same, and its members are those sources */
+	RECORD_WARNING,    /* a problem that leaves its member served, if not wholly relocated */
 	RECORD_TYPE_COUNT,
 };
 

@@ -7,9 +7,8 @@
 #include "base/text.h"
 #include "server/http/daemon.h"
 #include "server/routes/routes.h"
-#include "server/scan/scanner.h"
-#include "server/search/searcher.h"
-#include "server/workers/worker.h"
+#include "server/tokens.h"
+#include "worker/jobs/worker.h"
 
 enum {
 	EXIT_USAGE = 2
@@ -39,6 +38,23 @@ static void raise_descriptor_limit(void)
 	}
 }
 
+static bool server_init(struct server *server, const struct options *options, struct error *err)
+{
+	server->options = options;
+	if ((options->token_file && !tokens_new(options->token_file, &server->tokens, err)) ||
+	    !service_init(&server->service, &options->service, err))
+		return false;
+	response_tallies_init(&server->responses, &server->service.metrics);
+	return true;
+}
+
+static void server_fini(struct server *server)
+{
+	service_fini(&server->service);
+	response_tallies_fini(&server->responses);
+	tokens_free(server->tokens);
+}
+
 static bool serve(const struct options *options, struct error *err)
 {
 	SCOPED(server_fini) struct server server = { 0 };
@@ -50,15 +66,16 @@ static bool serve(const struct options *options, struct error *err)
 	if (!server_init(&server, options, err) || !http_new(&server, route_tables, &http, err))
 		return false;
 	log_line(LOG_INFO, "listening on %s", http_url(http));
-	metrics_set(&server.metrics, 1, "ready");
-	if (!scanner_start(server.scanner, err) || !searcher_start(server.searcher, err))
+	metrics_set(&server.service.metrics, 1, "ready");
+	if (!service_start(&server.service, err))
 		return false;
 
 	for (int number;
 	     sigwait(&signals, &number) == 0 && (number == SIGUSR1 || number == SIGUSR2);)
-		scanner_request(server.scanner, number == SIGUSR1 ? CHORE_SCAN : CHORE_GROOM);
+		scanner_request(&server.service.scanner,
+				number == SIGUSR1 ? CHORE_SCAN : CHORE_GROOM);
 	log_line(LOG_INFO, "stopping");
-	server_stop_scanning(&server);
+	service_stop_scanning(&server.service);
 	return true;
 }
 
@@ -77,7 +94,7 @@ int main(int argc, char **argv)
 	log_setup(options.verbosity > 1 ? LOG_DEBUG
 		  : options.verbosity   ? LOG_DETAIL
 					: LOG_INFO,
-		  options.log_json ? LOG_AS_JSON : LOG_AS_TEXT);
+		  options.service.workers.log_json ? LOG_AS_JSON : LOG_AS_TEXT);
 	if (options.help) {
 		options_print_help();
 	} else if (options.version) {

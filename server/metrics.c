@@ -1,14 +1,8 @@
 #include "server/metrics.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 #include "base/text.h"
-
-struct series {
-	char name[120];
-	double value;
-};
 
 struct response_tally {
 	const char *type;
@@ -47,97 +41,38 @@ static const char *const initial_series[] = {
 };
 
 /* Adds the tally if it is new. NULL if there is no memory for that. */
-static struct response_tally *find_tally(struct metrics *metrics, const char *type, unsigned status)
+static struct response_tally *find_tally(struct response_tallies *tallies, const char *type,
+					 unsigned status)
 {
-	struct response_tally *all = metrics->responses.items;
+	ARRAY_FOREACH(tally, &tallies->by_type_and_status)
+		if (tally->status == status && text_equal(tally->type, type))
+			return tally;
 
-	for (size_t i = 0; i < metrics->responses.count; i++)
-		if (all[i].status == status && text_equal(all[i].type, type))
-			return &all[i];
-
-	struct response_tally *added = array_extend(&metrics->responses, 1);
+	struct response_tally *added = array_extend(&tallies->by_type_and_status, 1);
 	if (added)
 		*added = (struct response_tally){ type, status };
 	return added;
 }
 
-void metrics_init(struct metrics *metrics)
+void response_tallies_init(struct response_tallies *tallies, struct metrics *metrics)
 {
-	*metrics = (struct metrics){ .lock = PTHREAD_MUTEX_INITIALIZER };
+	*tallies = (struct response_tallies){ .lock = PTHREAD_MUTEX_INITIALIZER };
 	for (size_t i = 0; i < COUNT_OF(initial_series); i++)
-		metrics_set(metrics, 0, "%s", initial_series[i]);
+		metrics_add(metrics, 0, "%s", initial_series[i]);
 	for (size_t i = 0; i < COUNT_OF(initial_types); i++)
-		find_tally(metrics, initial_types[i], 200);
+		find_tally(tallies, initial_types[i], 200);
 }
 
-void metrics_fini(struct metrics *metrics)
+void response_tallies_fini(struct response_tallies *tallies)
 {
-	array_fini(&metrics->series);
-	array_fini(&metrics->responses);
+	array_fini(&tallies->by_type_and_status);
 }
 
-/* Adds the series if it is new. NULL if there is no memory for that. */
-static struct series *find_series(struct metrics *metrics, const struct series *wanted)
+void response_tallies_add(struct response_tallies *tallies, const char *type, unsigned status,
+			  uint64_t bytes, double seconds)
 {
-	size_t count = metrics->series.count, low = 0;
-
-	for (size_t high = count; low < high;) {
-		struct series *middle = &metrics->series.items[(low + high) / 2];
-		int order = strcmp(wanted->name, middle->name);
-
-		if (!order)
-			return middle;
-		if (order < 0)
-			high = (low + high) / 2;
-		else
-			low = (low + high) / 2 + 1;
-	}
-	if (!array_extend(&metrics->series, 1))
-		return NULL;
-
-	struct series *added = &metrics->series.items[low];
-	memmove(added + 1, added, (count - low) * sizeof *added);
-	*added = *wanted;
-	return added;
-}
-
-PRINTF_LIKE(4, 0)
-static void update(struct metrics *metrics, bool relative, double value, const char *format,
-		   va_list arguments)
-{
-	struct series wanted = { 0 };
-
-	vsnprintf(wanted.name, sizeof wanted.name, format, arguments);
-
-	LOCK_SCOPE(&metrics->lock);
-	struct series *series = find_series(metrics, &wanted);
-	if (series)
-		series->value = relative ? series->value + value : value;
-}
-
-void metrics_add(struct metrics *metrics, double amount, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	update(metrics, true, amount, format, arguments);
-	va_end(arguments);
-}
-
-void metrics_set(struct metrics *metrics, double value, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	update(metrics, false, value, format, arguments);
-	va_end(arguments);
-}
-
-void metrics_count_response(struct metrics *metrics, const char *type, unsigned status,
-			    uint64_t bytes, double seconds)
-{
-	LOCK_SCOPE(&metrics->lock);
-	struct response_tally *tally = find_tally(metrics, type, status);
+	LOCK_SCOPE(&tallies->lock);
+	struct response_tally *tally = find_tally(tallies, type, status);
 
 	if (!tally)
 		return;
@@ -146,10 +81,11 @@ void metrics_count_response(struct metrics *metrics, const char *type, unsigned 
 	tally->seconds += seconds;
 }
 
-/* The series that the tallies make up. */
-static void expand_tallies(const struct response_tally_array *tallies, struct metrics *out)
+static void expand_tallies(struct response_tallies *tallies, struct metrics *out)
 {
-	ARRAY_FOREACH(tally, tallies) {
+	LOCK_SCOPE(&tallies->lock);
+
+	ARRAY_FOREACH(tally, &tallies->by_type_and_status) {
 		double count = (double)tally->count;
 		char labels[64];
 
@@ -167,18 +103,13 @@ static void expand_tallies(const struct response_tally_array *tallies, struct me
 	}
 }
 
-void metrics_print(struct metrics *metrics, struct buffer *out)
+void metrics_print(struct metrics *metrics, struct response_tallies *tallies, struct buffer *out)
 {
-	SCOPED(metrics_fini) struct metrics copy = { .lock = PTHREAD_MUTEX_INITIALIZER };
+	SCOPED(metrics_fini) struct metrics copy = METRICS_INIT;
 
-	pthread_mutex_lock(&metrics->lock);
-	array_append_bytes(&copy.series, array_bytes(&metrics->series));
-	array_append_bytes(&copy.responses, array_bytes(&metrics->responses));
-	pthread_mutex_unlock(&metrics->lock);
-
-	expand_tallies(&copy.responses, &copy);
-	out->failed |= copy.series.failed || copy.responses.failed;
-	ARRAY_FOREACH(series, &copy.series) {
+	metrics_copy(metrics, &copy);
+	expand_tallies(tallies, &copy);
+	out->failed |= copy.series.failed;
+	ARRAY_FOREACH(series, &copy.series)
 		buffer_printf(out, "%s %.15g\n", series->name, series->value);
-	}
 }

@@ -101,6 +101,7 @@ static bool add_deb(const struct flag *flag, const char *value, void *field, str
 	       add_archive(flag, ".ipk", field, err);
 }
 
+#define LIMIT(name) service.workers.workspace.limits.name
 #define HEADING(text) { .help = (text) }
 #define FLAG(name, letter, argument, apply, field, help, ...)                                      \
 	{ name, letter, argument, help, false, apply, FIELD(field), __VA_ARGS__ }
@@ -119,37 +120,48 @@ static bool add_deb(const struct flag *flag, const char *value, void *field, str
 
 static const struct flag flags[] = {
 	HEADING("What to scan (with none of -F, -R, -U and -Z: every kind)"),
-	SWITCH("scan-file-dir", 'F', rules.loose_files, "ELF files"),
-	FLAG("scan-rpm-dir", 'R', NULL, add_rpm, rules, ".rpm packages"),
-	FLAG("scan-deb-dir", 'U', NULL, add_deb, rules, ".deb, .ddeb and .ipk packages"),
-	FLAG("scan-archive", 'Z', "EXT[=CMD]", add_archive, rules,
+	SWITCH("scan-file-dir", 'F', service.scan.rules.loose_files, "ELF files"),
+	FLAG("scan-rpm-dir", 'R', NULL, add_rpm, service.scan.rules, ".rpm packages"),
+	FLAG("scan-deb-dir", 'U', NULL, add_deb, service.scan.rules,
+	     ".deb, .ddeb and .ipk packages"),
+	FLAG("scan-archive", 'Z', "EXT[=CMD]", add_archive, service.scan.rules,
 	     "archives ending in EXT, unpacked by CMD if given"),
-	FLAG("include", 'I', "REGEX", set_pattern, rules.include, "only paths that match"),
-	FLAG("exclude", 'X', "REGEX", set_pattern, rules.exclude, "no paths that match"),
-	SWITCH("logical", 'L', rules.follow_links, "follow symbolic links"),
-	FLAG("max-depth", 'M', "LEVELS", set_depth, rules,
+	FLAG("include", 'I', "REGEX", set_pattern, service.scan.rules.include,
+	     "only paths that match"),
+	FLAG("exclude", 'X', "REGEX", set_pattern, service.scan.rules.exclude,
+	     "no paths that match"),
+	SWITCH("logical", 'L', service.scan.rules.follow_links, "follow symbolic links"),
+	FLAG("max-depth", 'M', "LEVELS", set_depth, service.scan.rules,
 	     "below each PATH, as find -maxdepth counts them (no limit)", 0, INT32_MAX),
-	SECONDS("rescan-time", 't', rescan_time, 0, "between scans; 0 for only one (300)"),
-	SECONDS("groom-time", 'g', groom_time, 0, "between checks for files that are gone (86400)"),
-	SWITCH("regex-groom", 'r', regex_groom, "also forget files that -I and -X now rule out"),
-	SWITCH("maxigroom", 'G', max_groom, "compact the index at start-up"),
-	THREADS("concurrency", 'c', "N", concurrency, "processors to scan with (all)"),
-	SWITCH("passive", 0, passive, "scan nothing; serve an index that another server writes"),
-	FLAG("source-root", 0, "DIR", add_text, source_roots, "also serve sources from under DIR"),
-	SWITCH("disable-source-scan", 0, no_sources, "serve no sources of our own"),
-	SWITCH("disable-search", 0, no_search, "build no index of types and functions for /search"),
+	SECONDS("rescan-time", 't', service.scan.rescan_time, 0,
+		"between scans; 0 for only one (300)"),
+	SECONDS("groom-time", 'g', service.scan.groom_time, 0,
+		"between checks for files that are gone (86400)"),
+	SWITCH("regex-groom", 'r', service.scan.regex_groom,
+	       "also forget files that -I and -X now rule out"),
+	SWITCH("maxigroom", 'G', service.scan.max_groom, "compact the index at start-up"),
+	THREADS("concurrency", 'c', "N", service.workers.concurrency,
+		"processors to scan with (all)"),
+	SWITCH("passive", 0, service.scan.passive,
+	       "scan nothing; serve an index that another server writes"),
+	FLAG("source-root", 0, "DIR", add_text, service.sources.roots,
+	     "also serve sources from under DIR"),
+	SWITCH("disable-source-scan", 0, service.sources.disabled, "serve no sources of our own"),
+	SWITCH("disable-search", 0, service.no_search,
+	       "build no index of types and functions for /search"),
 
 	HEADING("Index and store"),
-	TEXT("database", 'd', "FILE", database,
+	TEXT("database", 'd', "FILE", service.database,
 	     "the index, or :memory: ($XDG_STATE_HOME/relinfod/index.sqlite)"),
-	TEXT("store", 0, "DIR", store, "prepared files (the index's name plus .store)"),
-	SIZE("store-size", store_size, "its bound (20G, or a quarter of the free space)"),
+	TEXT("store", 0, "DIR", service.store_dir, "prepared files (the index's name plus .store)"),
+	SIZE("store-size", service.store.limit, "its bound (20G, or a quarter of the free space)"),
 
 	HEADING("Serving"),
 	NUMBER("port", 'p', "PORT", port, 0, UINT16_MAX, "0 takes a free one (8002)"),
 	TEXT("listen-address", 0, "ADDRESS", listen_address, "an IPv4 or IPv6 address (all)"),
 	THREADS("connection-pool", 'C', "[N]", http_threads, "HTTP threads (one per processor)"),
-	SECONDS("startup-wait", 0, startup_wait, 0, "of the first scan in which a miss waits (30)"),
+	SECONDS("startup-wait", 0, service.scan.startup_wait, 0,
+		"of the first scan in which a miss waits (30)"),
 	SECONDS("metadata-maxtime", 0, metadata_time, 0,
 		"for a /metadata search; 0 for no limit (5)"),
 	SWITCH("cors", 0, cors, "let web pages of any origin read the answers"),
@@ -157,40 +169,42 @@ static const struct flag flags[] = {
 	TEXT("home-html", 0, "FILE", home_html, "serve FILE as /"),
 
 	HEADING("Upstream servers, from DEBUGINFOD_URLS"),
-	SECONDS("upstream-timeout", 0, upstream_timeout, 1, "of silence before giving up (10)"),
-	COUNT("forwarded-ttl-limit", forwarded_ttl_limit, 0,
+	SECONDS("upstream-timeout", 0, service.upstream.timeout, 1,
+		"of silence before giving up (10)"),
+	COUNT("forwarded-ttl-limit", service.upstream.hop_limit, 0,
 	      "hops after which a miss is not passed on (8)"),
 
 	HEADING("Uploads and tokens"),
-	TEXT("upload-dir", 0, "DIR", upload_dir, "take uploads into DIR, and scan it"),
+	TEXT("upload-dir", 0, "DIR", service.scan.upload_dir, "take uploads into DIR, and scan it"),
 	TEXT("token-file", 0, "FILE", token_file, "lines of 'read TOKEN' or 'write TOKEN'"),
 	SWITCH("require-token", 0, require_token, "reading needs a token too"),
 
 	HEADING("Limits"),
-	SIZE("max-member-size", limits.member_size, "one file, unpacked (16G)"),
-	SIZE("max-package-size", limits.package_size, "one package, unpacked (128G)"),
-	SIZE("max-section-size", limits.section_size, "one ELF section, inflated (8G)"),
-	NUMBER("max-archive-depth", 0, "N", limits.archive_depth, 0, 16,
+	SIZE("max-member-size", LIMIT(member_size), "one file, unpacked (16G)"),
+	SIZE("max-package-size", LIMIT(package_size), "one package, unpacked (128G)"),
+	SIZE("max-section-size", LIMIT(section_size), "one ELF section, inflated (8G)"),
+	NUMBER("max-archive-depth", 0, "N", LIMIT(archive_depth), 0, 16,
 	       "archives within a package (2)"),
-	COUNT("max-members", limits.members, 1, "entries in a package (1000000)"),
-	SECONDS("max-job-time", 0, job_time, 1, "for one job of a worker (1800)"),
-	SIZE("max-job-memory", job_memory, "private memory of one worker (8G)"),
+	COUNT("max-members", LIMIT(members), 1, "entries in a package (1000000)"),
+	SECONDS("max-job-time", 0, service.workers.job_time, 1, "for one job of a worker (1800)"),
+	SIZE("max-job-memory", service.workers.job_memory, "private memory of one worker (8G)"),
 	SIZE("max-body-size", body_size, "a request's body (16M)"),
 	SIZE("max-upload-size", upload_size, "an uploaded package (16G)"),
-	COUNT("max-addresses", limits.addresses, 1, "in one batch (100000)"),
-	COUNT("max-frames", limits.frames, 1, "in one unwound stack (1024)"),
+	COUNT("max-addresses", LIMIT(addresses), 1, "in one batch (100000)"),
+	COUNT("max-frames", LIMIT(frames), 1, "in one unwound stack (1024)"),
 	COUNT("max-connections", connections, 1, "in all (4096)"),
 	COUNT("max-client-connections", client_connections, 1, "from one address (1024)"),
 	SECONDS("max-idle-time", 0, idle_time, 1, "of a connection (60)"),
 	COUNT("max-queue", queue_length, 1, "requests waiting for work to be done (1024)"),
 
 	HEADING("For elfutils' debuginfod"),
-	FLAG("fdcache-mbs", 0, "MB", set_megabytes, store_size, "as --store-size", 0, INT32_MAX),
-	COUNT("fdcache-prefetch", prefetch, 0,
+	FLAG("fdcache-mbs", 0, "MB", set_megabytes, service.store.limit, "as --store-size", 0,
+	     INT32_MAX),
+	COUNT("fdcache-prefetch", service.prefetch, 0,
 	      "neighbours to prepare with an extracted file (all)"),
-	NUMBER("fdcache-mintmp", 0, "PERCENT", min_free_percent, 0, 100,
+	NUMBER("fdcache-mintmp", 0, "PERCENT", service.store.min_free_percent, 0, 100,
 	       "of free disk space, below which nothing is prepared unasked (0)"),
-	COUNT("scan-checkpoint", scan_checkpoint, 0,
+	COUNT("scan-checkpoint", service.scan.checkpoint_files, 0,
 	      "files between extra checkpoints of the index (none)"),
 	IGNORED("fdcache-fds", 0, "N"),
 	IGNORED("fdcache-prefetch-fds", 0, "N"),
@@ -200,7 +214,7 @@ static const struct flag flags[] = {
 
 	HEADING("Other"),
 	FLAG("verbose", 'v', NULL, count_up, verbosity, "log each request; twice for more"),
-	SWITCH("log-json", 0, log_json, "log one JSON object per line"),
+	SWITCH("log-json", 0, service.workers.log_json, "log one JSON object per line"),
 	SWITCH("help", 'h', help, "print this text; -? does too"),
 	SWITCH("usage", 0, help, "the same"),
 	SWITCH("version", 'V', version, "print the version"),
@@ -222,23 +236,23 @@ static bool parse_flags(struct options *options, int argc, char **argv, struct e
 			return fail_within(err, "--%s", flag->name);
 	}
 	/* After all flags have been read, as one of them may say how to log. */
-	log_setup(LOG_INFO, options->log_json ? LOG_AS_JSON : LOG_AS_TEXT);
+	log_setup(LOG_INFO, options->service.workers.log_json ? LOG_AS_JSON : LOG_AS_TEXT);
 	ARRAY_FOREACH(each, &given)
 		if (!each->flag->apply && !warned[each->flag - flags]++)
 			log_line(LOG_WARNING, "--%s has no meaning for relinfod, and is ignored",
 				 each->flag->name);
 	for (int i = first_operand; i < argc; i++)
-		array_push(&options->paths, argv[i]);
-	return array_check(&options->paths, err);
+		array_push(&options->service.scan.paths, argv[i]);
+	return array_check(&options->service.scan.paths, err);
 }
 
 static bool check_combination(const struct options *options, struct error *err)
 {
-	if (options->passive && options->max_groom)
+	if (options->service.scan.passive && options->service.scan.max_groom)
 		return fail(err, ERR_BAD_REQUEST, "a --passive server cannot compact the index");
-	if (options->passive && options->upload_dir)
+	if (options->service.scan.passive && options->service.scan.upload_dir)
 		return fail(err, ERR_BAD_REQUEST, "a --passive server cannot take uploads");
-	if (!options->token_file && (options->upload_dir || options->require_token))
+	if (!options->token_file && (options->service.scan.upload_dir || options->require_token))
 		return fail(err, ERR_BAD_REQUEST,
 			    "--upload-dir and --require-token need --token-file");
 	return true;
@@ -247,19 +261,10 @@ static bool check_combination(const struct options *options, struct error *err)
 bool options_init(struct options *options, int argc, char **argv, struct error *err)
 {
 	*options = (struct options){
-		.rescan_time = 300,
-		.groom_time = 86400,
-		.concurrency = cpu_count(),
-		.prefetch = UINT64_MAX,
+		.service = service_config_default(),
 		.port = 8002,
 		.http_threads = cpu_count(),
-		.startup_wait = 30,
 		.metadata_time = 5,
-		.upstream_timeout = 10,
-		.forwarded_ttl_limit = 8,
-		.limits = LIMITS_DEFAULT,
-		.job_time = 1800,
-		.job_memory = 8 * GIB,
 		.body_size = 16 * MIB,
 		.upload_size = 16 * GIB,
 		.connections = 4096,
@@ -267,15 +272,19 @@ bool options_init(struct options *options, int argc, char **argv, struct error *
 		.idle_time = 60,
 		.queue_length = 1024,
 	};
-	return parse_flags(options, argc, argv, err) && check_combination(options, err) &&
-	       scan_rules_default_to_all(&options->rules, err);
+	if (!parse_flags(options, argc, argv, err) || !check_combination(options, err))
+		return false;
+	options->service.sources.secret_file = options->token_file;
+	options->service.upstream.urls = getenv("DEBUGINFOD_URLS");
+	options->service.upstream.waiting_max = options->queue_length / 2;
+	return scan_rules_default_to_all(&options->service.scan.rules, err);
 }
 
 void options_fini(struct options *options)
 {
-	scan_rules_fini(&options->rules);
-	array_fini(&options->paths);
-	array_fini(&options->source_roots);
+	scan_rules_fini(&options->service.scan.rules);
+	array_fini(&options->service.scan.paths);
+	array_fini(&options->service.sources.roots);
 }
 
 void options_print_help(void)

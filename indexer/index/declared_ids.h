@@ -1,31 +1,23 @@
 /*
- * Packages that have listed their build ids (package/listing.h) and wait to be scanned. Recording a
- * package forgets its list; a list whose package has changed or gone is never found, and grooming
- * forgets it.
+ * The build ids that packages declare up front (package/declared_ids.h), while they wait to be
+ * scanned. Recording a package forgets its ids.
  */
 #pragma once
 
-#include "base/build_id.h"
-#include "base/file.h"
 #include "indexer/index/index.h"
-#include "indexer/member.h"
-
-/* Plain data. */
-struct announcement {
-	struct path path;
-	struct stamp stamp;
-};
+#include "indexer/origin.h"
 
 /*
- * Replaces the package's list, in one transaction. It does nothing if the package has been recorded
- * with this stamp meanwhile. The ids may come from a worker: malformed ones are skipped.
+ * Replaces the package's ids, in one transaction. It does nothing if the package has been recorded
+ * as it is meanwhile. The ids may come from a worker: malformed ones are skipped.
  */
-MUST_CHECK bool index_announce(struct index *index, const char *path, struct stamp stamp,
-			       const struct build_id *ids, size_t count, struct error *err);
+MUST_CHECK bool index_declare_ids(struct index *index, const struct origin *package,
+				  const struct build_id_array *ids, struct error *err);
 
-/* The newest waiting package that lists `id` and is still as it was then; or ERR_NOT_FOUND. */
-MUST_CHECK bool index_find_announced(struct index *index, const struct build_id *id,
-				     struct announcement *found, struct error *err);
+/* The newest waiting package that declares `id` and `accepts`, which may be NULL; or ERR_NOT_FOUND.
+ */
+MUST_CHECK bool index_find_declaring(struct index *index, const struct build_id *id,
+				     origin_filter *accepts, struct origin *found,
+				     struct error *err);
 
-/* Forgets the lists of packages that have changed or gone; or, with `all`, every list. */
-MUST_CHECK bool index_forget_announced(struct index *index, bool all, struct error *err);
+MUST_CHECK bool index_forget_declared_ids(struct index *index, struct error *err);

@@ -143,7 +143,8 @@ static bool offer(struct lister *lister, const struct file_list_place *place, st
 	bool best;
 
 	if (!is_best_row(lister, place, &best, err) ||
-	    (best && !index_find_pair(lister->index, &place->build_id, &file, err)))
+	    (best &&
+	     !index_find_pair(lister->index, &place->build_id, lister->filter.accepts, &file, err)))
 		return false;
 	if (best && file_pair_exists(&file) &&
 	    lister->filter.kinds & 1U << file_pair_facts(&file).identity.kind)

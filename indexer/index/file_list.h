@@ -9,6 +9,7 @@ struct file_list_filter {
 	struct kernel scope;
 	char name[256];
 	char part[256]; /* of a name, or the start of a build id */
+	origin_filter *accepts;
 	uint32_t kinds; /* a bit for each enum file_kind */
 };
 

@@ -2,16 +2,16 @@
  */
 #pragma once
 
-#include "indexer/index/origins.h"
+#include "indexer/index/locations.h"
 
 struct file_pair {
-	bool has[2]; /* by enum role, as is `origins` */
-	struct origin origins[2];
+	bool has[2]; /* by enum role, as is `files` */
+	struct located_file files[2];
 };
 
 /* Having neither is no error. */
 MUST_CHECK bool index_find_pair(struct index *index, const struct build_id *id,
-				struct file_pair *pair, struct error *err);
+				origin_filter *accepts, struct file_pair *pair, struct error *err);
 
 static inline bool file_pair_exists(const struct file_pair *pair)
 {

@@ -4,10 +4,9 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "indexer/index/sql.h"
+#include "indexer/index/rows.h"
 
-#define SELECT_NAMED                                                                               \
-	"SELECT m.name, p.path, p.size, p.mtime_ns, p.loose, e.build_id, e.debug_grade, e.code_grade"
+#define SELECT_NAMED "SELECT m.name, " ORIGIN_COLUMNS ", e.build_id, e.debug_grade, e.code_grade"
 
 static bool should_go_on(struct file_search *search)
 {
@@ -18,17 +17,14 @@ static bool should_go_on(struct file_search *search)
 static bool visit_rows(struct sql *query, struct file_search *search, struct error *err)
 {
 	while (sql_next(query) && should_go_on(search)) {
-		struct named_file file = { .name = sql_text(query) };
-		const char *path = sql_text(query);
-		struct stamp stamp = { .size = (uint64_t)sql_int(query) };
+		struct named_file file;
 
-		stamp.mtime_ns = sql_int(query);
-		file.package = sql_int(query) ? NULL : path;
+		file.name = sql_text(query);
+		row_read_origin(query, &file.origin);
 		build_id_from_bytes(sql_blob(query), &file.build_id);
 		file.is_debuginfo = sql_int(query);
 		file.is_executable = sql_int(query);
-		if (stamp_is_current(stamp, path))
-			search->cut_short = !search->visit(search, &file);
+		search->cut_short = !search->visit(search, &file);
 	}
 	return sql_check(query, err);
 }
@@ -81,7 +77,7 @@ bool index_search_build_id(struct index *index, const struct build_id *id,
 		" JOIN packages p ON p.id = e.package WHERE e.build_id = ?1 UNION ALL " SELECT_NAMED
 		" FROM elves e CROSS JOIN members m INDEXED BY members_by_holder"
 		" ON m.package = e.package AND m.holder = e.number"
-		" JOIN packages p ON p.id = e.package WHERE e.build_id = ?1 ORDER BY 1, 2");
+		" JOIN packages p ON p.id = e.package WHERE e.build_id = ?1 ORDER BY 1, 7");
 
 	sql_bind_blob(&query, BYTES(id->data, id->size));
 	return visit_rows(&query, search, err);

@@ -1,17 +1,17 @@
 /* Finding ELF files by the names that they have in their packages, for /metadata. */
 #pragma once
 
-#include "indexer/index/origins.h"
+#include "indexer/index/locations.h"
 
 /* Good only during the call that it is passed to. */
 struct named_file {
 	const char *name;
-	const char *package; /* NULL for a loose file */
+	struct origin origin;
 	struct build_id build_id;
 	bool is_debuginfo, is_executable;
 };
 
-/* Files whose package has changed or gone are left out. Each name of a hard link counts. */
+/* Each name of a hard link counts. */
 struct file_search {
 	/* Returning false ends the search. */
 	bool (*visit)(struct file_search *self, const struct named_file *file);

@@ -1,10 +1,9 @@
 #include "indexer/index/packages.h"
 
-#include "indexer/index/declared_ids.h"
-#include "indexer/index/sql.h"
+#include "indexer/index/rows.h"
 
-bool index_find_current(struct index *index, const struct package *package, int64_t *id,
-			struct error *err)
+bool index_find_current(struct index *index, const struct origin *package, int64_t recipe,
+			int64_t *row, struct error *err)
 {
 	SCOPED(sql_fini)
 	struct sql query = sql_read(
@@ -12,35 +11,38 @@ bool index_find_current(struct index *index, const struct package *package, int6
 		"SELECT id FROM packages WHERE path = ? AND size = ? AND mtime_ns = ? AND loose = ?"
 		" AND (recipe IS NULL OR recipe = ?)");
 
-	sql_bind_file(&query, package->path, package->stamp);
+	sql_bind_origin(&query, package);
 	sql_bind_int(&query, package->loose);
-	sql_bind_int(&query, package->recipe);
-	*id = sql_next(&query) ? sql_int(&query) : 0;
+	sql_bind_int(&query, recipe);
+	*row = sql_next(&query) ? sql_int(&query) : 0;
 	return sql_check(&query, err);
 }
 
-bool index_serves(struct index *index, const struct package *package)
+bool index_serves(struct index *index, const struct origin *package)
 {
 	SCOPED(sql_fini)
 	struct sql query = sql_read(
 		index,
 		"SELECT 1 FROM packages WHERE path = ? AND size = ? AND mtime_ns = ? AND elf_count > 0");
 
-	sql_bind_file(&query, package->path, package->stamp);
+	sql_bind_origin(&query, package);
 	return sql_next(&query);
 }
 
-bool index_list_build_ids(struct index *index, const char *path, cJSON *ids, struct error *err)
+bool index_list_build_ids(struct index *index, const char *path, struct build_id_array *ids,
+			  struct error *err)
 {
 	SCOPED(sql_fini)
 	struct sql query = sql_read(
 		index,
-		"SELECT DISTINCT lower(hex(build_id)) FROM packages JOIN elves ON package = id WHERE path = ? ORDER BY 1");
+		"SELECT build_id FROM packages JOIN elves ON package = id WHERE path = ? GROUP BY 1 ORDER BY min(number)");
+	struct build_id id;
 
 	sql_bind_text(&query, path);
-	while (ids && sql_next(&query))
-		cJSON_AddItemToArray(ids, cJSON_CreateString(sql_text(&query)));
-	return sql_check(&query, err);
+	while (sql_next(&query))
+		if (build_id_from_bytes(sql_blob(&query), &id))
+			array_push(ids, id);
+	return sql_check(&query, err) && array_check(ids, err);
 }
 
 /* A package as it was when it was found to be gone; a scan may record it anew meanwhile. */
@@ -50,39 +52,33 @@ struct gone {
 DEFINE_ARRAY(gone);
 
 static bool list_gone(struct index *index, int64_t *after,
-		      bool (*is_gone)(void *, const struct package *), void *context,
+		      bool (*is_gone)(void *, const struct origin *), void *context,
 		      struct gone_array *gone, struct error *err)
 {
 	SCOPED(sql_fini)
-	struct sql query = sql_read(
-		index,
-		"SELECT id, path, size, mtime_ns, loose, uploaded FROM packages WHERE id > ? ORDER BY id LIMIT 512");
+	struct sql query = sql_read(index, "SELECT " ORIGIN_COLUMNS
+					   " FROM packages p WHERE id > ? ORDER BY id LIMIT 512");
 
 	sql_bind_int(&query, *after);
 	for (*after = 0; sql_next(&query);) {
-		struct package package = { .id = sql_int(&query) };
+		struct origin package;
 
-		package.path = sql_text(&query);
-		package.stamp.size = (uint64_t)sql_int(&query);
-		package.stamp.mtime_ns = sql_int(&query);
-		package.loose = sql_int(&query);
-		package.uploaded = sql_int(&query);
+		row_read_origin(&query, &package);
 		if (is_gone(context, &package))
-			array_push(gone, (struct gone){ package.id, package.stamp.mtime_ns });
-		*after = package.id;
+			array_push(gone, (struct gone){ package.row, package.stamp.mtime_ns });
+		*after = package.row;
 	}
 	return sql_check(&query, err) && array_check(gone, err);
 }
 
 bool index_groom_step(struct index *index, int64_t *after,
-		      bool (*is_gone)(void *context, const struct package *package), void *context,
+		      bool (*is_gone)(void *context, const struct origin *package), void *context,
 		      struct error *err)
 {
 	SCOPED(transaction_fini) struct transaction transaction = { 0 };
 	AUTO_ARRAY struct gone_array gone = { 0 };
 
-	if ((!*after && !index_forget_announced(index, false, err)) ||
-	    !list_gone(index, after, is_gone, context, &gone, err))
+	if (!list_gone(index, after, is_gone, context, &gone, err))
 		return false;
 	if (!gone.count)
 		return true;

@@ -12,20 +12,21 @@ static bool forget_path(struct transaction *transaction, const char *path, struc
 	return sql_run(&statement, err);
 }
 
-static bool insert_package(struct transaction *transaction, const struct package *package,
-			   const uint64_t counts[RECORD_TYPE_COUNT], int64_t *id, struct error *err)
+static bool insert_package(struct transaction *transaction, const struct origin *package,
+			   int64_t recipe, const uint64_t counts[RECORD_TYPE_COUNT], int64_t *id,
+			   struct error *err)
 {
 	SCOPED(sql_fini)
 	struct sql insert = sql_write(
 		transaction,
 		"INSERT INTO packages VALUES (NULL, ?1, ?2, ?3, ?4, ?5, iif(?8, ?6, NULL), ?7, ?8)");
 
-	sql_bind_file(&insert, package->path, package->stamp);
+	sql_bind_origin(&insert, package);
 	sql_bind_int(&insert, package->loose);
-	sql_bind_int(&insert, package->uploaded);
-	sql_bind_int(&insert, package->recipe);
+	sql_bind_int(&insert, package->kind == ORIGIN_UPLOAD);
+	sql_bind_int(&insert, recipe);
 	sql_bind_int(&insert, (int64_t)counts[RECORD_ELF]);
-	sql_bind_int(&insert, (int64_t)counts[RECORD_PROBLEM]);
+	sql_bind_int(&insert, (int64_t)(counts[RECORD_PROBLEM] + counts[RECORD_WARNING]));
 	if (!sql_run(&insert, err))
 		return false;
 	*id = sqlite3_last_insert_rowid(transaction->connection->db);
@@ -148,6 +149,7 @@ static bool insert_record(struct transaction *transaction, int64_t package,
 		return insert_member(transaction, package, found, err) &&
 		       insert_elf(transaction, package, found, err);
 	case RECORD_PROBLEM:
+	case RECORD_WARNING:
 		return insert_problem(transaction, package, found, err);
 	case RECORD_BUILT_FROM:
 	case RECORD_SOURCES_OF:
@@ -179,8 +181,8 @@ static bool insert_records(struct transaction *transaction, int64_t package, str
 	return array_check(&links, err);
 }
 
-bool index_record(struct index *index, const struct package *package, struct bytes records,
-		  struct error *err)
+bool index_record(struct index *index, const struct origin *package, int64_t recipe,
+		  struct bytes records, struct error *err)
 {
 	SCOPED(transaction_fini) struct transaction transaction = { 0 };
 	struct cursor all = cursor_over("records", records, false), counted = all;
@@ -193,7 +195,7 @@ bool index_record(struct index *index, const struct package *package, struct byt
 	if (counted.failed)
 		return cursor_error(&counted, err, "malformed record");
 	return transaction_init(&transaction, index, err) &&
-	       forget_path(&transaction, package->path, err) &&
-	       insert_package(&transaction, package, counts, &id, err) &&
+	       forget_path(&transaction, package->path.text, err) &&
+	       insert_package(&transaction, package, recipe, counts, &id, err) &&
 	       insert_records(&transaction, id, all, err) && transaction_commit(&transaction, err);
 }

@@ -3,6 +3,7 @@
 
 #include "indexer/index/packages.h"
 
-/* Replaces, in one transaction, all that is known of the package with `records` (records.h). */
-MUST_CHECK bool index_record(struct index *index, const struct package *package,
+/* Replaces, in one transaction, all that is known of the package with `records` (scan_records.h).
+ */
+MUST_CHECK bool index_record(struct index *index, const struct origin *package, int64_t recipe,
 			     struct bytes records, struct error *err);

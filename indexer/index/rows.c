@@ -40,24 +40,29 @@ void row_read_elf(struct sql *row, struct elf_facts *elf)
 
 void row_read_origin(struct sql *row, struct origin *origin)
 {
-	origin->package = sql_int(row);
+	origin->row = sql_int(row);
 	origin->stamp.size = (uint64_t)sql_int(row);
 	origin->stamp.mtime_ns = sql_int(row);
 	origin->loose = sql_int(row);
-	origin->uploaded = sql_int(row);
+	origin->kind = sql_int(row) ? ORIGIN_UPLOAD : ORIGIN_LOCAL;
 	text_copy(origin->path.text, sizeof origin->path.text, sql_text(row), SIZE_MAX);
-	text_copy(origin->name.text, sizeof origin->name.text, sql_text(row), SIZE_MAX);
-	row_read_member(row, &origin->member);
-	origin->member.key_namespace =
-		origin->uploaded ? upload_namespace(origin->path.text, origin->stamp) : 0;
-	row_read_elf(row, &origin->elf);
 }
 
-bool rows_first_current(struct sql *query, struct origin *origin, struct error *err)
+void row_read_file(struct sql *row, struct located_file *file)
+{
+	row_read_origin(row, &file->origin);
+	text_copy(file->name.text, sizeof file->name.text, sql_text(row), SIZE_MAX);
+	row_read_member(row, &file->member);
+	file->member.key_namespace = origin_key_namespace(&file->origin);
+	row_read_elf(row, &file->elf);
+}
+
+bool rows_first_accepted(struct sql *query, origin_filter *accepts, struct located_file *file,
+			 struct error *err)
 {
 	while (sql_next(query)) {
-		row_read_origin(query, origin);
-		if (!stamp_has_changed(origin->stamp, origin->path.text))
+		row_read_file(query, file);
+		if (!accepts || accepts(&file->origin))
 			return true;
 	}
 	return sql_check(query, err) && fail(err, ERR_NOT_FOUND, "not in the index");

@@ -51,7 +51,7 @@ const char index_schema[] =
 	"CREATE TABLE source_trees ("
 	" package INTEGER NOT NULL, top TEXT NOT NULL, PRIMARY KEY (package, top)) WITHOUT ROWID;"
 
-	/* Packages that wait to be scanned, and the build ids that they list. */
+	/* Packages that wait to be scanned, and the build ids that they declare. */
 	"CREATE TABLE announcements ("
 	" id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, size INTEGER NOT NULL,"
 	" mtime_ns INTEGER NOT NULL);"

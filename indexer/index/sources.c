@@ -20,8 +20,8 @@ static size_t shared_length(const char *a, const char *b)
 }
 
 bool index_find_source(struct index *index, const struct build_id *id, const char *near,
-		       const char *path, bool from_strangers, struct origin *origin,
-		       struct error *err)
+		       const char *path, bool from_strangers, origin_filter *accepts,
+		       struct located_file *found, struct error *err)
 {
 	enum {
 		SCANNED_STRANGER = 4
@@ -32,11 +32,11 @@ bool index_find_source(struct index *index, const struct build_id *id, const cha
 		"SELECT 4 * (NOT p.uploaded) + 2 * (p.id IN (" PACKAGES_WITH_ID ")) + EXISTS ("
 		" SELECT 1 FROM provenance own JOIN provenance other USING (source, version)"
 		" WHERE other.package = p.id AND own.package IN (" PACKAGES_WITH_ID "))"
-		" + 8 * (p.path = ?3), " ORIGIN_COLUMNS
+		" + 8 * (p.path = ?3), " FILE_COLUMNS
 		" FROM members m JOIN packages p ON p.id = m.package LEFT JOIN elves e USING (package, number)"
 		" WHERE m.name = ?2 AND NOT p.loose ORDER BY 1 DESC, p.mtime_ns DESC, p.path, m.number DESC");
 	struct rank best = { -1, 0 };
-	struct origin row;
+	struct located_file row;
 
 	sql_bind_blob(&query, BYTES(id->data, id->size));
 	sql_bind_text(&query, path);
@@ -47,12 +47,11 @@ bool index_find_source(struct index *index, const struct build_id *id, const cha
 		if (rank.kinship < best.kinship ||
 		    (!from_strangers && rank.kinship <= SCANNED_STRANGER))
 			break;
-		row_read_origin(&query, &row);
-		rank.shared = shared_length(row.path.text, near);
-		if ((best.kinship < 0 || rank.shared > best.shared) &&
-		    !stamp_has_changed(row.stamp, row.path.text)) {
+		row_read_file(&query, &row);
+		rank.shared = shared_length(row.origin.path.text, near);
+		if ((best.kinship < 0 || rank.shared > best.shared) && accepts(&row.origin)) {
 			best = rank;
-			*origin = row;
+			*found = row;
 		}
 	}
 	return sql_check(&query, err) &&
@@ -60,12 +59,13 @@ bool index_find_source(struct index *index, const struct build_id *id, const cha
 }
 
 bool index_find_in_source_tree(struct index *index, const struct build_id *id, const char *folder,
-			       const char *path, struct origin *origin, struct error *err)
+			       const char *path, origin_filter *accepts, struct located_file *found,
+			       struct error *err)
 {
 	SCOPED(sql_fini)
 	struct sql query = sql_read(
 		index,
-		"SELECT " ORIGIN_COLUMNS " FROM provenance own"
+		"SELECT " FILE_COLUMNS " FROM provenance own"
 		" CROSS JOIN provenance other ON other.source = own.source AND other.version = own.version"
 		" CROSS JOIN source_trees t ON t.package = other.package"
 		" CROSS JOIN members m INDEXED BY members_by_name"
@@ -79,5 +79,5 @@ bool index_find_in_source_tree(struct index *index, const struct build_id *id, c
 	sql_bind_blob(&query, BYTES(id->data, id->size));
 	sql_bind_text(&query, folder);
 	sql_bind_text(&query, path);
-	return rows_first_current(&query, origin, err);
+	return rows_first_accepted(&query, accepts, found, err);
 }

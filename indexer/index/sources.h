@@ -1,7 +1,7 @@
 /* Finding the sources of a file among the members of packages. Paths here are canonical. */
 #pragma once
 
-#include "indexer/index/origins.h"
+#include "indexer/index/locations.h"
 
 /*
  * The member called `path`, or ERR_NOT_FOUND. `near` is the package that has the debuginfo of `id`,
@@ -10,8 +10,8 @@
  * `from_strangers`, only `near` and the scanned packages of the first two kinds count.
  */
 MUST_CHECK bool index_find_source(struct index *index, const struct build_id *id, const char *near,
-				  const char *path, bool from_strangers, struct origin *origin,
-				  struct error *err);
+				  const char *path, bool from_strangers, origin_filter *accepts,
+				  struct located_file *found, struct error *err);
 
 /*
  * The file at `path` within the source tree that `id` was built from: the archive in a source
@@ -20,4 +20,5 @@ MUST_CHECK bool index_find_source(struct index *index, const struct build_id *id
  */
 MUST_CHECK bool index_find_in_source_tree(struct index *index, const struct build_id *id,
 					  const char *folder, const char *path,
-					  struct origin *origin, struct error *err);
+					  origin_filter *accepts, struct located_file *found,
+					  struct error *err);

@@ -51,11 +51,11 @@ void sql_bind_blob(struct sql *sql, struct bytes bytes)
 						  bytes.size, SQLITE_STATIC);
 }
 
-void sql_bind_file(struct sql *sql, const char *path, struct stamp stamp)
+void sql_bind_origin(struct sql *sql, const struct origin *origin)
 {
-	sql_bind_text(sql, path);
-	sql_bind_int(sql, (int64_t)stamp.size);
-	sql_bind_int(sql, stamp.mtime_ns);
+	sql_bind_text(sql, origin->path.text);
+	sql_bind_int(sql, (int64_t)origin->stamp.size);
+	sql_bind_int(sql, origin->stamp.mtime_ns);
 }
 
 bool sql_next(struct sql *sql)

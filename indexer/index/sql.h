@@ -14,7 +14,7 @@
 #pragma once
 
 #include "indexer/index/connections.h"
-#include "indexer/member.h"
+#include "indexer/origin.h"
 
 struct sql {
 	struct index *index;
@@ -46,7 +46,7 @@ void sql_bind_text(struct sql *sql, const char *text);
 void sql_bind_blob(struct sql *sql, struct bytes bytes);
 
 /* Binds three parameters: path, size and mtime_ns. */
-void sql_bind_file(struct sql *sql, const char *path, struct stamp stamp);
+void sql_bind_origin(struct sql *sql, const struct origin *origin);
 
 /* Whether there is another row. */
 bool sql_next(struct sql *sql);

@@ -7,11 +7,6 @@
 
 #define CHANGED "the package has changed since it was scanned"
 
-struct store_key extraction_key(const struct extraction *extraction)
-{
-	return store_key_of(&extraction->member, &(struct variant){ .view = extraction->view });
-}
-
 static bool prepare_from(struct reader *in, const struct extraction *wanted,
 			 struct preparer *preparer, struct error *err)
 {

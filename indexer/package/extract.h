@@ -6,18 +6,7 @@
 #pragma once
 
 #include "indexer/package/prepare.h"
-
-/* How far to either side of a member its neighbours may lie: one block of Debian's kernels. */
-enum {
-	EXTRACT_REACH = 24 << 20
-};
-
-/* Plain data. */
-struct extraction {
-	struct member member;
-	uint32_t view; /* enum view: original or portable */
-};
-DEFINE_ARRAY(extraction);
+#include "indexer/store/extraction.h"
 
 /*
  * `source` is the archive that holds the member, or the member itself if `loose`. `neighbours` are
@@ -26,11 +15,3 @@ DEFINE_ARRAY(extraction);
 MUST_CHECK bool extract_member(struct region source, bool loose, const struct extraction *target,
 			       const struct extraction *neighbours, size_t neighbour_count,
 			       struct preparer *preparer, struct error *err);
-
-struct store_key extraction_key(const struct extraction *extraction);
-
-/* A nested archive is kept plain, to seek in it. */
-static inline enum encoding extraction_encoding(const struct member *member)
-{
-	return member->form == MEMBER_ARCHIVE ? ENCODING_PLAIN : ENCODING_ZSTD;
-}

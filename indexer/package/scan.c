@@ -2,10 +2,10 @@
 
 #include "elf/module_file.h"
 #include "elf/relocations.h"
+#include "indexer/archive_names.h"
 #include "indexer/digest.h"
 #include "indexer/package/provenance.h"
 #include "indexer/package/walk.h"
-#include "indexer/rules.h"
 #include "indexer/scan_records.h"
 
 struct scan {
@@ -26,10 +26,10 @@ struct container {
 static bool scan_archive(struct scan *scan, struct region archive, struct container container,
 			 struct error *err);
 
-static bool report_problem(struct scan *scan, const char *name, const char *reason,
-			   struct error *err)
+static bool report_problem(struct scan *scan, enum scan_record_type type, const char *name,
+			   const char *reason, struct error *err)
 {
-	struct scan_record problem = { .type = RECORD_PROBLEM,
+	struct scan_record problem = { .type = type,
 				       .name = scan->loose ? "" : name,
 				       .detail = reason };
 
@@ -85,14 +85,13 @@ static bool examine_elf(struct scan *scan, struct scan_record *found, struct err
 	if (!identity->build_id.size || (!identity->debug_grade && !identity->code_grade))
 		return true;
 	found->type = RECORD_ELF;
-	if (scan->output->take_elf)
-		return scan->output->take_elf(scan->output, identity, &image, err);
 
 	uint64_t relocations = count_debug_relocations(&image);
 	if (relocate_and_store(scan, &image, found, &report, err)) {
 		found->elf.relocations = report.counts;
 		return !*report.first_unsupported ||
-		       report_problem(scan, found->name, report.first_unsupported, err);
+		       report_problem(scan, RECORD_WARNING, found->name, report.first_unsupported,
+				      err);
 	}
 	if (error_is_transient(err))
 		return false;
@@ -100,7 +99,7 @@ static bool examine_elf(struct scan *scan, struct scan_record *found, struct err
 	found->elf.relocations.unsupported = relocations;
 	identity->portable_differs = err->kind == ERR_LIMIT;
 	error_prefix(err, "cannot relocate");
-	return report_problem(scan, found->name, err->message, err);
+	return report_problem(scan, RECORD_PROBLEM, found->name, err->message, err);
 }
 
 /* Its members follow its own record, so that a parent is always known first. */
@@ -194,7 +193,7 @@ static bool scan_entry(struct scan *scan, const struct walk *walk, const struct 
 		return true;
 	if (walk_is_broken(walk) || error_is_transient(err))
 		return fail_within(err, "%s", entry->name);
-	return report_problem(scan, entry->name, err->message, err);
+	return report_problem(scan, RECORD_PROBLEM, entry->name, err->message, err);
 }
 
 static bool scan_archive(struct scan *scan, struct region archive, struct container container,

@@ -15,12 +15,9 @@ struct scan_input {
 };
 
 struct scan_output {
-	struct writer *records; /* see records.h */
+	struct writer *records; /* see scan_records.h */
 	/* Told the share done after each member. It may be NULL. */
 	bool (*progress)(struct scan_output *self, double share, struct error *err);
-	/* If set, gets each ELF file with a build id in place of the store, and may spoil it. */
-	bool (*take_elf)(struct scan_output *self, const struct identity *identity,
-			 struct elf_image *image, struct error *err);
 };
 
 /* A member that cannot be read is a record. Failure means that the whole package is no good. */

@@ -27,6 +27,15 @@ struct stored {
 
 void stored_fini(struct stored *stored);
 
+/* Hands the entry on, as TAKE does a pointer. */
+static inline struct stored stored_take(struct stored *stored)
+{
+	struct stored taken = *stored;
+
+	*stored = STORED_NONE;
+	return taken;
+}
+
 /* Takes over `fd` and reads its trailer; ERR_BAD_INPUT if that is damaged or is another key's. */
 MUST_CHECK bool stored_init(struct stored *stored, int fd, const struct store_key *key,
 			    struct error *err);

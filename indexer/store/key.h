@@ -2,12 +2,12 @@
  * Names a prepared file by what it was made from and how, never by where that was found. So copies
  * of a package share their entries, a rename loses none, and replicas agree on ETags.
  *
- * That is for scanned files, whose key_namespace is 0. The hash of contents can be forged, so each
- * upload and each file from upstream has a key_namespace of its own, whose keys are no other's.
+ * That is for scanned files, whose namespace is 0. The hash of contents can be forged, so each
+ * upload and each file from upstream has a namespace of its own, whose keys are no other's.
  */
 #pragma once
 
-#include "indexer/member.h"
+#include "indexer/origin.h"
 #include "relocator/view.h"
 
 /* What is made of a member's bytes. */
@@ -19,8 +19,13 @@ struct variant {
 
 struct store_key {
 	struct content content;
-	uint8_t variant[16]; /* for the original, only the key_namespace */
+	uint8_t variant[16]; /* for the original, only the namespace */
 };
+
+static inline bool store_key_equal(const struct store_key *a, const struct store_key *b)
+{
+	return memcmp(a, b, sizeof *a) == 0;
+}
 
 struct store_key_text {
 	char text[72];
@@ -35,13 +40,15 @@ static inline enum view view_likely(const struct identity *identity)
 	return view_in_effect(identity->debug_grade ? VIEW_PORTABLE : VIEW_ORIGINAL, identity);
 }
 
-/* The key_namespace of the upload, or of the upstream file, that has this name and number. */
+/* The namespace of the upload, or of the upstream file, that has this name and number. */
 uint64_t key_namespace_of(struct bytes name, int64_t number);
 
-/* With its time, since a name that was refused or withdrawn may be used again. */
-static inline uint64_t upload_namespace(const char *path, struct stamp stamp)
+/* For a scanned origin. An upload's time counts, as a name that was withdrawn may be used again. */
+static inline uint64_t origin_key_namespace(const struct origin *origin)
 {
-	return key_namespace_of(BYTES(path, strlen(path)), stamp.mtime_ns);
+	struct bytes name = BYTES(origin->path.text, strlen(origin->path.text));
+
+	return origin->kind == ORIGIN_UPLOAD ? key_namespace_of(name, origin->stamp.mtime_ns) : 0;
 }
 
 struct store_key store_key_of(const struct member *member, const struct variant *variant);

@@ -25,11 +25,12 @@ static const char *const suffixes[] = { [ENCODING_ZSTD] = ".zst", [ENCODING_PLAI
 
 struct store {
 	char root[PATH_MAX - 128]; /* leaves room for an entry's name */
+	const char *dir;           /* borrowed */
+	struct store_config config;
 
 	pthread_mutex_t lock; /* guards all below, and the adding and removing of files */
 	struct lru lru;
 	uint64_t limit;
-	bool limit_is_default;
 	bool loaded;
 	uint64_t evictions, damaged;
 };
@@ -47,7 +48,7 @@ static uint64_t default_limit(const struct store *store)
 	return MIN(20 * GIB, (disk_free(store) + lru_bytes(&store->lru)) / 4);
 }
 
-bool store_new(const char *dir, uint64_t limit, struct store **out, struct error *err)
+bool store_new(const char *dir, struct store_config config, struct store **out, struct error *err)
 {
 	AUTO_FREE struct store *store = calloc(1, sizeof *store);
 
@@ -59,8 +60,9 @@ bool store_new(const char *dir, uint64_t limit, struct store **out, struct error
 		return false;
 	pthread_mutex_init(&store->lock, NULL);
 	lru_init(&store->lru);
-	store->limit_is_default = !limit;
-	store->limit = limit ? limit : default_limit(store);
+	store->dir = dir;
+	store->config = config;
+	store->limit = config.limit ?: default_limit(store);
 	*out = TAKE(store);
 	return true;
 }
@@ -70,6 +72,11 @@ void store_free(struct store *store)
 	if (store)
 		lru_fini(&store->lru);
 	free(store);
+}
+
+const char *store_dir(const struct store *store)
+{
+	return store->dir;
 }
 
 static struct path path_of(const struct store *store, const struct lru_key *id)
@@ -180,7 +187,7 @@ void store_load(struct store *store)
 	}
 
 	LOCK_SCOPE(&store->lock);
-	if (store->limit_is_default)
+	if (!store->config.limit)
 		store->limit = default_limit(store);
 	make_room(store, 0, ADMIT_REQUESTED);
 	store->loaded = true;
@@ -272,8 +279,7 @@ static bool open_entry(struct store *store, const struct lru_key *id, bool may_b
 	unsigned count = note_opening(store, id, stored.fd, &status, uses != NULL);
 	if (uses)
 		*uses = count;
-	*out = stored;
-	stored = STORED_NONE;
+	*out = stored_take(&stored);
 	return true;
 }
 
@@ -299,6 +305,13 @@ void store_remove(struct store *store, const struct store_key *key, enum encodin
 	discard(store, &(struct lru_key){ *key, encoding });
 }
 
+void store_clear(struct store *store)
+{
+	LOCK_SCOPE(&store->lock);
+
+	make_room(store, store->limit, ADMIT_REQUESTED);
+}
+
 static bool contains(struct store *store, const struct lru_key *id)
 {
 	struct lru_entry *entry = lru_find(&store->lru, id);
@@ -319,8 +332,12 @@ bool store_contains(struct store *store, const struct store_key *key, enum encod
 
 bool store_has_room(struct store *store, uint64_t size, enum admission admission)
 {
-	LOCK_SCOPE(&store->lock);
+	uint64_t percent = store->config.min_free_percent;
 
+	if (percent && 100 * file_system_free_ratio(store->root) < (double)percent)
+		return false;
+
+	LOCK_SCOPE(&store->lock);
 	return has_room(store, size, admission);
 }
 

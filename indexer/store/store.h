@@ -21,9 +21,18 @@ struct store_usage {
 	uint64_t evictions, damaged; /* since start-up */
 };
 
-/* A `limit` of 0 means 20 GiB, or a quarter of the free space if that is less. */
-MUST_CHECK bool store_new(const char *dir, uint64_t limit, struct store **out, struct error *err);
+struct store_config {
+	uint64_t limit;            /* 0: 20 GiB, or a quarter of the free space if that is less */
+	uint64_t min_free_percent; /* of the disk, below which nothing is wanted unasked */
+};
+
+/* It borrows `dir`. */
+MUST_CHECK bool store_new(const char *dir, struct store_config config, struct store **out,
+			  struct error *err);
 void store_free(struct store *store);
+
+/* As it was given. */
+const char *store_dir(const struct store *store);
 
 /*
  * Takes stock of the entries that earlier runs left. Look-ups work meanwhile, so call it once from
@@ -45,9 +54,11 @@ MUST_CHECK bool store_peek(struct store *store, const struct store_key *key, enu
 
 void store_remove(struct store *store, const struct store_key *key, enum encoding encoding);
 
+void store_clear(struct store *store);
+
 bool store_contains(struct store *store, const struct store_key *key, enum encoding encoding);
 
-/* Whether an entry of `size` bytes could be admitted now. */
+/* Whether to make an entry of `size` bytes that nobody has asked for. */
 bool store_has_room(struct store *store, uint64_t size, enum admission admission);
 
 /* Names a finished entry, which stays the caller's and readable. False if it was not added. */

@@ -6,11 +6,11 @@
 
 void access_log(const struct request *request, double seconds)
 {
-	struct metrics *metrics = &request->server->metrics;
 	const char *label =
 		request->route && request->route->label ? request->route->label : "other";
 
-	metrics_count_response(metrics, label, request->status, request->reply_size, seconds);
+	response_tallies_add(&request->server->responses, label, request->status,
+			     request->reply_size, seconds);
 	if (!log_wants(LOG_REQUEST))
 		return;
 

@@ -297,7 +297,7 @@ void http_free(struct http *http)
 	AUTO_CLOSE int listening = MHD_quiesce_daemon(http->daemon);
 	shutdown(listening, SHUT_RDWR);
 	drain(http);
-	server_stop_jobs(http->server);
+	service_stop_jobs(&http->server->service);
 	tasks_wait(&http->waiting);
 	MHD_stop_daemon(http->daemon);
 	free(http);

@@ -4,12 +4,10 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "server/federation/federation.h"
 #include "server/http/fields.h"
 #include "server/http/recode.h"
 #include "server/http/reply.h"
-#include "server/scan/scan_metrics.h"
-#include "server/supply.h"
+#include "service/scan/scan_metrics.h"
 
 static const char *const coding_names[] = {
 	[CODING_IDENTITY] = "identity", [CODING_ZSTD] = "zstd", [CODING_GZIP] = "gzip"
@@ -22,7 +20,7 @@ struct etag {
 /* A compressed body is the same file each time, but need not be the same bytes: its tag is weak. */
 static struct etag etag_of(const struct download *download, enum coding coding)
 {
-	struct store_key key = supply_key(download->origin, &download->variant);
+	struct store_key key = file_cache_key(download->file, &download->variant);
 	struct etag etag;
 
 	if (coding == CODING_IDENTITY)
@@ -38,7 +36,7 @@ static void add_cache_headers(struct request *request, const struct download *do
 {
 	reply_header(request, MHD_HTTP_HEADER_ETAG, "%s", etag_of(download, coding).text);
 	reply_header(request, MHD_HTTP_HEADER_LAST_MODIFIED, "%s",
-		     field_format_date(download->origin->member.mtime).text);
+		     field_format_date(download->file->member.mtime).text);
 	reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL, "%s",
 		     request->server->options->require_token ? "private" : "public");
 	reply_header(request, MHD_HTTP_HEADER_VARY, "Accept-Encoding%s",
@@ -48,8 +46,8 @@ static void add_cache_headers(struct request *request, const struct download *do
 static void add_file_headers(struct request *request, const struct download *download,
 			     enum coding coding, uint64_t size)
 {
-	const struct origin *origin = download->origin;
-	enum view view = view_in_effect(download->variant.view, &origin->elf.identity);
+	const struct located_file *file = download->file;
+	enum view view = view_in_effect(download->variant.view, &file->elf.identity);
 
 	add_cache_headers(request, download, coding);
 	reply_header(request, MHD_HTTP_HEADER_CONTENT_TYPE, "application/octet-stream");
@@ -57,14 +55,14 @@ static void add_file_headers(struct request *request, const struct download *dow
 	if (coding != CODING_IDENTITY)
 		reply_header(request, MHD_HTTP_HEADER_CONTENT_ENCODING, "%s", coding_names[coding]);
 	reply_header(request, "X-DEBUGINFOD-SIZE", "%" PRIu64, size);
-	reply_header(request, "X-DEBUGINFOD-FILE", "%s", origin->name.text);
-	if (!origin->loose)
-		reply_header(request, "X-DEBUGINFOD-ARCHIVE", "%s", origin->path.text);
+	reply_header(request, "X-DEBUGINFOD-FILE", "%s", file->name.text);
+	if (!file->origin.loose)
+		reply_header(request, "X-DEBUGINFOD-ARCHIVE", "%s", file->origin.path.text);
 	/* libdebuginfod shows its callers only the headers that start like this. */
 	reply_header(request, "X-DEBUGINFOD-RELINFOD-VIEW", "%s", view_name(view));
-	if (download->variant.view == VIEW_PORTABLE && origin->elf.relocations.unsupported)
+	if (download->variant.view == VIEW_PORTABLE && file->elf.relocations.unsupported)
 		reply_header(request, "X-Relinfod-Unresolved", "%" PRIu64,
-			     origin->elf.relocations.unsupported);
+			     file->elf.relocations.unsupported);
 }
 
 /* Changes `coding` if the client's copy is in another: zstd is not always at hand to be sent. */
@@ -77,7 +75,7 @@ static bool client_has_it(const struct request *request, const struct download *
 	if (!tags)
 		return field_parse_date(request_header(request, MHD_HTTP_HEADER_IF_MODIFIED_SINCE),
 					&since) &&
-		       download->origin->member.mtime <= since;
+		       download->file->member.mtime <= since;
 	if (field_lists_etag(tags, etag_of(download, *coding).text))
 		return true;
 	if (!field_lists_etag(tags, etag_of(download, CODING_IDENTITY).text))
@@ -186,12 +184,12 @@ static bool send_entry(struct request *request, const struct download *download,
 		       enum coding coding, struct error *err)
 {
 	SCOPED(stored_fini) struct stored entry = STORED_NONE;
-	enum supply_need need = range                       ? NEED_PLAIN
-				: coding == CODING_IDENTITY ? NEED_PLAIN_OR_ZSTD
-							    : NEED_ZSTD_OR_PLAIN;
+	enum encoding_need need = range                       ? NEED_PLAIN
+				  : coding == CODING_IDENTITY ? NEED_PLAIN_OR_ZSTD
+							      : NEED_ZSTD_OR_PLAIN;
 
-	if (!supply_get(request->server, download->origin, &download->variant, need,
-			request->may_block, &entry, err) ||
+	if (!file_cache_get(&request->server->service.files, download->file, &download->variant,
+			    need, request->may_block, &entry, err) ||
 	    !check_client_limit(request, entry.plain_size, err))
 		return false;
 	if (coding == CODING_ZSTD && entry.encoding == ENCODING_PLAIN)
@@ -213,8 +211,8 @@ static bool reply_not_modified(struct request *request, const struct download *d
 
 	/* The index cannot tell whether a section exists. */
 	if (download->variant.section &&
-	    !supply_get(request->server, download->origin, &download->variant, NEED_ZSTD_OR_PLAIN,
-			request->may_block, &section, err))
+	    !file_cache_get(&request->server->service.files, download->file, &download->variant,
+			    NEED_ZSTD_OR_PLAIN, request->may_block, &section, err))
 		return false;
 	/* The length cannot be left out (see reply_whole()), and caches ignore it in a 304. */
 	if (!reply_without_body(request, MHD_HTTP_NOT_MODIFIED, 0, err))
@@ -225,41 +223,42 @@ static bool reply_not_modified(struct request *request, const struct download *d
 
 static bool reply_to(struct request *request, const struct download *download, struct error *err)
 {
-	const struct origin *origin = download->origin;
+	const struct located_file *file = download->file;
 	const char *range = range_in_force(request, download);
 	enum coding coding = range ? CODING_IDENTITY
 				   : field_choose_coding(request_header(
 					     request, MHD_HTTP_HEADER_ACCEPT_ENCODING));
 	bool index_knows_size =
 		!download->variant.section &&
-		view_in_effect(download->variant.view, &origin->elf.identity) == VIEW_ORIGINAL;
+		view_in_effect(download->variant.view, &file->elf.identity) == VIEW_ORIGINAL;
 
 	if (client_has_it(request, download, &coding))
 		return reply_not_modified(request, download, coding, err);
-	if (index_knows_size && !check_client_limit(request, origin->member.content.size, err))
+	if (index_knows_size && !check_client_limit(request, file->member.content.size, err))
 		return false;
 	if (!index_knows_size || range || coding != CODING_IDENTITY ||
 	    !text_equal(request->method, "HEAD"))
 		return send_entry(request, download, range, coding, err);
-	if (!reply_without_body(request, MHD_HTTP_OK, origin->member.content.size, err))
+	if (!reply_without_body(request, MHD_HTTP_OK, file->member.content.size, err))
 		return false;
-	add_file_headers(request, download, coding, origin->member.content.size);
+	add_file_headers(request, download, coding, file->member.content.size);
 	return true;
 }
 
 bool download_send(struct request *request, const struct download *download, struct error *err)
 {
-	const struct origin *origin = download->origin;
+	const struct located_file *file = download->file;
 	struct server *server = request->server;
 
 	if (!reply_to(request, download, err))
 		return false;
 	if (request->status < MHD_HTTP_BAD_REQUEST)
-		metrics_add(&server->metrics, 1, "http_responses_total{result=\"%s\"}",
-			    origin_is_upstream(origin) ? "upstream"
-			    : origin->loose            ? "file"
-					    : scan_metrics_archive_label(&server->options->rules,
-									 origin->path.text)
-						      .text);
+		metrics_add(&server->service.metrics, 1, "http_responses_total{result=\"%s\"}",
+			    file->origin.kind == ORIGIN_UPSTREAM ? "upstream"
+			    : file->origin.loose                 ? "file"
+								 : scan_metrics_archive_label(
+                                                           &server->options->service.scan.rules,
+                                                           file->origin.path.text)
+							   .text);
 	return true;
 }

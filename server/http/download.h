@@ -1,11 +1,10 @@
 /* Sends a member, with content coding, ranges, conditions and debuginfod's headers. */
 #pragma once
 
-#include "indexer/index/origins.h"
 #include "server/http/request.h"
 
 struct download {
-	const struct origin *origin;
+	const struct located_file *file;
 	struct variant variant;
 	bool depends_on_user_agent;
 };

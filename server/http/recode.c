@@ -74,8 +74,7 @@ struct MHD_Response *recode_response(struct stored *entry, bool gzip)
 
 	if (!recoder)
 		return NULL;
-	recoder->entry = *entry;
-	*entry = STORED_NONE;
+	recoder->entry = stored_take(entry);
 	if (stored_reader_init(&recoder->reader, &recoder->entry, &err) &&
 	    (!gzip ||
 	     deflateInit2(&recoder->gzip, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + GZIP_WRAPPER,

@@ -121,7 +121,8 @@ void reply_error(struct request *request, const struct error *cause)
 
 	if (status >= 500 && cause->kind != ERR_BUSY) {
 		log_line(LOG_ERROR, "%s %s: %s", request->method, request->path, cause->message);
-		metrics_add(&request->server->metrics, 1, "error_count{relinfod=\"request\"}");
+		metrics_add(&request->server->service.metrics, 1,
+			    "error_count{relinfod=\"request\"}");
 	}
 	if (!(is_api ? reply_problem : reply_line)(request, status, cause, &err))
 		return;

@@ -128,3 +128,16 @@ struct address_text request_client(const struct request *request)
 		MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
 			->client_addr);
 }
+
+struct relay_source request_asker(const struct request *request)
+{
+	struct relay_source asker = { 0 };
+
+	if (request->server->service.federation) {
+		asker.user_agent = request_header(request, MHD_HTTP_HEADER_USER_AGENT);
+		asker.forwarded_for = request_header(request, "X-Forwarded-For");
+		text_copy(asker.client, sizeof asker.client, request_client(request).text,
+			  SIZE_MAX);
+	}
+	return asker;
+}

@@ -73,4 +73,8 @@ struct address_text {
 
 /* The peer's IP address. */
 struct address_text request_client(const struct request *request);
+
+/* What federation needs to know of the request. It borrows from it. */
+struct relay_source request_asker(const struct request *request);
+
 struct address_text address_format(const struct sockaddr *address);

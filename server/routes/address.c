@@ -1,6 +1,6 @@
 #include "inspector/addresses/symbolize.h"
 #include "inspector/oops/oops.h"
-#include "server/queries.h"
+#include "server/routes/query.h"
 #include "server/routes/routes.h"
 
 const struct route address_routes[] = {

@@ -2,7 +2,6 @@
 #include "base/text.h"
 #include "server/http/download.h"
 #include "server/http/fields.h"
-#include "server/locate.h"
 #include "server/routes/routes.h"
 
 static bool read_layout(const struct request *request, struct layout *layout, struct error *err)
@@ -35,7 +34,7 @@ static bool read_layout(const struct request *request, struct layout *layout, st
  */
 static void choose_view(const struct request *request, struct download *download)
 {
-	const struct elf_facts *elf = &download->origin->elf;
+	const struct elf_facts *elf = &download->file->elf;
 	const struct arch *arch = arch_find(elf->identity.machine);
 	unsigned client =
 		field_elfutils_version(request_header(request, MHD_HTTP_HEADER_USER_AGENT));
@@ -53,12 +52,15 @@ static bool send_role(struct request *request, enum role role, const char *secti
 		      struct error *err)
 {
 	SCOPED(layout_fini) struct layout layout = { 0 };
-	struct origin origin;
-	struct download download = { &origin, { VIEW_ORIGINAL, &layout, section }, false };
+	struct located_file file;
+	struct download download = { &file, { VIEW_ORIGINAL, &layout, section }, false };
+	struct relay_source asker = request_asker(request);
 	struct build_id id;
+	struct lookup lookup = { &id, role, request->may_block, .asker = &asker };
 
 	if (!build_id_parse(request_capture(request, "build_id"), &id, err) ||
-	    !read_layout(request, &layout, err) || !locate_for(request, &id, role, &origin, err))
+	    !read_layout(request, &layout, err) ||
+	    !locate(&request->server->service.locator, lookup, &file, err))
 		return false;
 	if (role == ROLE_DEBUGINFO)
 		choose_view(request, &download);

@@ -6,15 +6,14 @@
 #include "indexer/index/problems.h"
 #include "inspector/sections.h"
 #include "server/http/reply.h"
-#include "server/locate.h"
-#include "server/queries.h"
+#include "server/routes/query.h"
 #include "server/routes/routes.h"
 #include "server/routes/scope.h"
 #include "server/routes/search.h"
 
 static bool get_kernels(struct request *request, struct error *err)
 {
-	struct index *index = request->server->index;
+	struct index *index = request->server->service.index;
 	AUTO_JSON cJSON *list = cJSON_CreateObject();
 	AUTO_ARRAY struct kernel_array kernels = { 0 };
 	struct kernel scope;
@@ -32,9 +31,9 @@ static bool get_kernels(struct request *request, struct error *err)
 	return reply_json(request, MHD_HTTP_OK, list, err);
 }
 
-static void describe_origin(const struct file_pair *file, enum role role, cJSON *summary)
+static void describe_place(const struct file_pair *file, enum role role, cJSON *summary)
 {
-	const struct origin *origin = &file->origins[role];
+	const struct located_file *found = &file->files[role];
 
 	if (!file->has[role]) {
 		cJSON_AddNullToObject(summary, role_name(role));
@@ -42,15 +41,15 @@ static void describe_origin(const struct file_pair *file, enum role role, cJSON 
 	}
 
 	cJSON *place = cJSON_AddObjectToObject(summary, role_name(role));
-	json_add_text(place, "path", origin->path.text);
-	json_add_text(place, "member", origin->loose ? NULL : origin->name.text);
-	json_add_uint(place, "size", origin->member.content.size);
+	json_add_text(place, "path", found->origin.path.text);
+	json_add_text(place, "member", found->origin.loose ? NULL : found->name.text);
+	json_add_uint(place, "size", found->member.content.size);
 	if (role == ROLE_DEBUGINFO)
 		cJSON_AddBoolToObject(place, "dwarf",
-				      origin->elf.identity.debug_grade == DEBUG_FULL);
+				      found->elf.identity.debug_grade == DEBUG_FULL);
 	else
 		cJSON_AddBoolToObject(place, "signed",
-				      origin->elf.identity.code_grade == CODE_SIGNED);
+				      found->elf.identity.code_grade == CODE_SIGNED);
 }
 
 static void summarize(const struct file_pair *file, cJSON *summary)
@@ -58,8 +57,8 @@ static void summarize(const struct file_pair *file, cJSON *summary)
 	struct elf_facts facts = file_pair_facts(file);
 
 	identity_to_json(&facts.identity, &facts.relocations, summary);
-	describe_origin(file, ROLE_DEBUGINFO, summary);
-	describe_origin(file, ROLE_EXECUTABLE, summary);
+	describe_place(file, ROLE_DEBUGINFO, summary);
+	describe_place(file, ROLE_EXECUTABLE, summary);
 }
 
 static bool add_kernel_of(struct index *index, const struct identity *file, cJSON *summary,
@@ -84,12 +83,12 @@ static bool get_summary(struct request *request, struct error *err)
 	struct file_pair file;
 
 	if (!build_id_parse(request_capture(request, "build_id"), &id, err) ||
-	    !locate_pair(request->server, &id, &file, err))
+	    !locate_pair(&request->server->service.locator, &id, &file, err))
 		return false;
 
 	struct elf_facts facts = file_pair_facts(&file);
 	summarize(&file, summary);
-	return add_kernel_of(request->server->index, &facts.identity, summary, err) &&
+	return add_kernel_of(request->server->service.index, &facts.identity, summary, err) &&
 	       reply_json(request, MHD_HTTP_OK, summary, err);
 }
 
@@ -163,7 +162,7 @@ static bool get_files(struct request *request, struct error *err)
 {
 	const char *cursor = request_argument(request, "cursor");
 	AUTO_JSON cJSON *list = cJSON_CreateObject();
-	struct file_list_filter filter = { 0 };
+	struct file_list_filter filter = { .accepts = origin_may_be_current };
 	struct file_list_place from = { 0 };
 	struct page page;
 
@@ -174,7 +173,8 @@ static bool get_files(struct request *request, struct error *err)
 	       request_kinds(request, file_kind_bit, "module, kernel, executable, library, object",
 			     &filter.kinds, err) &&
 	       scope_read_one_build(request, &filter.scope, err) &&
-	       index_list_files(request->server->index, &filter, &from, add_file, &page, err) &&
+	       index_list_files(request->server->service.index, &filter, &from, add_file, &page,
+				err) &&
 	       reply_json(request, MHD_HTTP_OK, list, err);
 }
 
@@ -197,7 +197,8 @@ static bool get_problems(struct request *request, struct error *err)
 	struct page page;
 
 	return request_page(request, &page, list, err) &&
-	       index_list_problems(request->server->index, page.first, add_problem, &page, err) &&
+	       index_list_problems(request->server->service.index, page.first, add_problem, &page,
+				   err) &&
 	       reply_json(request, MHD_HTTP_OK, list, err);
 }
 

@@ -1,7 +1,7 @@
 #include "inspector/btf/query.h"
 #include "inspector/sframe/query.h"
 #include "inspector/unwind/query.h"
-#include "server/queries.h"
+#include "server/routes/query.h"
 #include "server/routes/routes.h"
 
 const struct route frame_routes[] = {

@@ -5,10 +5,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "indexer/index/names.h"
-#include "server/federation/federation.h"
 #include "server/http/reply.h"
 #include "server/routes/routes.h"
-#include "server/scan/scanner.h"
 
 enum {
 	RESULTS_MAX = 50000,
@@ -28,8 +26,8 @@ static void add_result(struct collector *collector, const struct named_file *fil
 	json_add_text(result, "type", role_name(role));
 	json_add_build_id(result, "buildid", &file->build_id);
 	json_add_text(result, "file", file->name);
-	if (file->package)
-		json_add_text(result, "archive", file->package);
+	if (!file->origin.loose)
+		json_add_text(result, "archive", file->origin.path.text);
 	collector->count++;
 }
 
@@ -37,6 +35,8 @@ static bool collect(struct file_search *self, const struct named_file *file)
 {
 	struct collector *collector = (struct collector *)self;
 
+	if (!origin_is_current(&file->origin))
+		return true;
 	if (collector->count + file->is_executable + file->is_debuginfo > RESULTS_MAX)
 		return false;
 	if (file->is_executable)
@@ -69,8 +69,10 @@ static bool get_metadata(struct request *request, struct error *err)
 	struct server *server = request->server;
 	const char *key = request_argument(request, "key");
 	const char *value = request_argument(request, "value");
+	struct relay_source asker = request_asker(request);
 	uint64_t seconds = server->options->metadata_time;
-	bool complete = !scanner_status(server->scanner).first_scan_pending;
+	bool complete =
+		!scan_state_status(&server->service.scanner.context.state).first_scan_pending;
 	AUTO_JSON cJSON *answer = cJSON_CreateObject();
 	struct collector collector = {
 		.search = { collect, seconds ? clock_now() + (double)seconds : INFINITY },
@@ -80,10 +82,11 @@ static bool get_metadata(struct request *request, struct error *err)
 	if (!key || !value)
 		return fail(err, ERR_BAD_REQUEST, "/metadata needs the parameters key and value");
 	/* In a loop, what we have is in the answer to the first request already. */
-	if (!federation_is_loop(request)) {
-		if (!search_index(server->index, key, value, &collector.search, err))
+	if (federation_refuse_loop(server->service.federation, &asker, err)) {
+		if (!search_index(server->service.index, key, value, &collector.search, err))
 			return false;
-		complete &= federation_search(request, key, value, collector.results);
+		complete &= federation_search(server->service.federation, &asker, key, value,
+					      collector.results);
 	}
 	cJSON_AddBoolToObject(answer, "complete", complete && !collector.search.cut_short);
 	return reply_json(request, MHD_HTTP_OK, answer, err);

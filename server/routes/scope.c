@@ -1,7 +1,6 @@
 #include "server/routes/scope.h"
 
 #include "base/text.h"
-#include "server/locate.h"
 
 static bool narrow_to_build(struct server *server, const char *id, struct kernel *scope,
 			    struct error *err)
@@ -10,7 +9,7 @@ static bool narrow_to_build(struct server *server, const char *id, struct kernel
 	struct file_pair pair;
 
 	if (!build_id_parse(id, &named.build_id, err) ||
-	    !locate_pair(server, &named.build_id, &pair, err))
+	    !locate_pair(&server->service.locator, &named.build_id, &pair, err))
 		return false;
 
 	struct identity found = file_pair_facts(&pair).identity;
@@ -53,21 +52,21 @@ bool kernel_describe(struct index *index, const struct kernel *kernel, cJSON *it
 	uint64_t modules;
 
 	if (!index_count_modules(index, kernel, &modules, err) ||
-	    !index_find_pair(index, &kernel->build_id, &pair, err))
+	    !index_find_pair(index, &kernel->build_id, origin_may_be_current, &pair, err))
 		return false;
 
 	enum role role = pair.has[ROLE_DEBUGINFO] ? ROLE_DEBUGINFO : ROLE_EXECUTABLE;
 	json_add_text(item, "release", kernel->release);
 	json_add_text(item, "arch", kernel->arch.text);
 	json_add_build_id(item, "build_id", &kernel->build_id);
-	json_add_text(item, "path", pair.has[role] ? pair.origins[role].path.text : NULL);
+	json_add_text(item, "path", pair.has[role] ? pair.files[role].origin.path.text : NULL);
 	json_add_uint(item, "modules", modules);
 	return true;
 }
 
 bool scope_read_one_build(struct request *request, struct kernel *scope, struct error *err)
 {
-	struct index *index = request->server->index;
+	struct index *index = request->server->service.index;
 	AUTO_ARRAY struct kernel_array found = { 0 };
 	size_t builds = 0;
 

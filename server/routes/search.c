@@ -4,7 +4,6 @@
 #include "inspector/search/name_record.h"
 #include "server/http/reply.h"
 #include "server/routes/scope.h"
-#include "server/search/searcher.h"
 
 static uint32_t name_kind_bits(const char *word)
 {
@@ -55,6 +54,6 @@ bool get_search(struct request *request, struct error *err)
 	kinds = kinds ?: UINT32_MAX;
 
 	const char *name = take_keyword(text, &kinds);
-	return searcher_find(request->server->searcher, &scope, name, kinds, &page, err) &&
+	return searcher_find(request->server->service.searcher, &scope, name, kinds, &page, err) &&
 	       reply_json(request, MHD_HTTP_OK, list, err);
 }

@@ -1,25 +1,22 @@
 /* The server's own state, for people, probes and Prometheus. */
 #include "indexer/index/packages.h"
-#include "server/disk.h"
 #include "server/http/reply.h"
 #include "server/routes/routes.h"
-#include "server/scan/scanner.h"
-#include "server/search/searcher.h"
 
 static bool get_status(struct request *request, struct error *err)
 {
 	struct server *server = request->server;
-	struct scan_status scan = scanner_status(server->scanner);
-	struct store_usage usage = store_usage(server->store);
+	struct scan_status scan = scan_state_status(&server->service.scanner.context.state);
+	struct store_usage usage = store_usage(server->service.store);
 	AUTO_JSON cJSON *status = cJSON_CreateObject();
 	struct index_totals totals;
 
-	if (!index_totals(server->index, &totals, err))
+	if (!index_totals(server->service.index, &totals, err))
 		return false;
 	json_add_text(status, "version", PACKAGE_VERSION);
 	cJSON_AddBoolToObject(status, "scanning", scan.scanning);
 	json_add_uint(status, "scans_completed", scan.scans_completed);
-	json_add_uint(status, "background_jobs", searcher_backlog(server->searcher));
+	json_add_uint(status, "background_jobs", searcher_backlog(server->service.searcher));
 
 	cJSON *progress = cJSON_AddObjectToObject(status, "scan");
 	json_add_uint(progress, "files_total", scan.files_total);
@@ -43,13 +40,13 @@ static bool get_status(struct request *request, struct error *err)
 static bool get_metrics(struct request *request, struct error *err)
 {
 	struct server *server = request->server;
-	struct metrics *metrics = &server->metrics;
-	struct store_usage usage = store_usage(server->store);
+	struct metrics *metrics = &server->service.metrics;
+	struct store_usage usage = store_usage(server->service.store);
 	AUTO_BUFFER struct buffer text = { 0 };
 
-	metrics_set(metrics, disk_free_ratio(index_path(server->index)),
+	metrics_set(metrics, file_system_free_ratio(index_path(server->service.index)),
 		    "filesys_free_ratio{purpose=\"database\"}");
-	metrics_set(metrics, disk_free_ratio(server->store_dir.text),
+	metrics_set(metrics, file_system_free_ratio(store_dir(server->service.store)),
 		    "filesys_free_ratio{purpose=\"tmpdir\"}");
 	metrics_set(metrics, (double)usage.bytes, "fdcache_bytes");
 	metrics_set(metrics, (double)usage.entries, "fdcache_count");
@@ -58,7 +55,7 @@ static bool get_metrics(struct request *request, struct error *err)
 	metrics_set(metrics, (double)usage.entries, "relinfod_store_entries");
 	metrics_set(metrics, (double)usage.evictions, "relinfod_store_evictions_total");
 	metrics_set(metrics, (double)usage.damaged, "relinfod_store_damaged_total");
-	metrics_print(metrics, &text);
+	metrics_print(metrics, &server->responses, &text);
 	return reply_buffer(request, MHD_HTTP_OK, "text/plain; version=0.0.4", &text, err);
 }
 

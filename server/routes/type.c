@@ -1,5 +1,5 @@
 #include "inspector/types/queries.h"
-#include "server/queries.h"
+#include "server/routes/query.h"
 #include "server/routes/routes.h"
 
 const struct route type_routes[] = {

@@ -1,8 +1,8 @@
 /* What federation parses: a client's headers, an upstream's, and DEBUGINFOD_URLS. */
 #include "tests/fuzz/fuzz.h"
 
-#include "server/federation/transfer.h"
-#include "server/federation/upstreams.h"
+#include "service/upstream/transfer.h"
+#include "service/upstream/upstreams.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 
 #include "base/cleanup.h"
-#include "server/workers/sandbox.h"
+#include "worker/jobs/sandbox.h"
 
 /* Returns the errno of `attempt`, or 0 if it worked. */
 static int outcome_of(int (*attempt)(void), bool may_use_network)

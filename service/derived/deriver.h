@@ -1,0 +1,23 @@
+/*
+ * Has a background worker derive something from one file after another. The store is only looked
+ * at: nothing is added to it, and nothing counts as used.
+ */
+#pragma once
+
+#include "service/derived/formats.h"
+#include "service/files/file_cache.h"
+#include "service/lookup/locate.h"
+
+/* Set the three borrowed parts, and zero the rest. One thread at a time may use it. */
+struct deriver {
+	const struct file_locator *locator;
+	const struct file_cache *files;
+	struct pool *pool;
+	ARRAY(struct extracted) extracted; /* what came out of a package along with the last file */
+};
+
+void deriver_fini(struct deriver *deriver);
+
+/* Replaces the contents of `out`. Files are cheapest in their packages' order. */
+MUST_CHECK bool deriver_run(struct deriver *deriver, enum derived_kind kind,
+			    const struct located_file *file, struct buffer *out, struct error *err);

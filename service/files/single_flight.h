@@ -1,0 +1,31 @@
+/* Makes identical concurrent requests share one piece of work, whose result is a store entry. */
+#pragma once
+
+#include "base/tasks.h"
+#include "indexer/store/entry.h"
+
+struct single_flight;
+struct shared_work;
+
+struct work_plan {
+	struct store_key key; /* with `encoding`, what makes two plans identical */
+	enum encoding encoding;
+	/*
+	 * Runs on a thread of its own, and calls shared_work_deliver() unless it fails. It may go
+	 * on after.
+	 */
+	bool (*run)(struct shared_work *work, void *context, struct error *err);
+	void *context;
+	void (*release)(void *context); /* called exactly once, whether or not `run` is */
+};
+
+MUST_CHECK bool single_flight_new(struct tasks *tasks, struct single_flight **out,
+				  struct error *err);
+void single_flight_free(struct single_flight *group);
+
+/* Starts the work unless it is under way, and waits for its result unless `out` is NULL. */
+MUST_CHECK bool single_flight_join(struct single_flight *group, const struct work_plan *plan,
+				   struct stored *out, struct error *err);
+
+/* Gives the result, and its descriptor, to all who wait. Only the first call counts. */
+void shared_work_deliver(struct shared_work *work, struct stored *result);

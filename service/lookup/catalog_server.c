@@ -1,0 +1,136 @@
+#include "service/lookup/catalog_server.h"
+
+#include "indexer/index/files.h"
+#include "service/lookup/locate.h"
+#include "worker/jobs/query_job.h"
+
+/* Each may cost another run of the job. Any more are waited for within it, and so in its time. */
+enum {
+	DEFERRED_MAX = 16
+};
+
+struct deferred {
+	struct build_id id;
+	enum role role;
+	bool awaited;
+	struct located_file located; /* if `outcome` is ERR_NONE */
+	struct error outcome;
+};
+
+void catalog_server_fini(struct catalog_server *server)
+{
+	array_fini(&server->deferred);
+}
+
+static bool locate_or_defer(struct catalog_server *server, const struct build_id *id,
+			    enum role role, struct located_file *located, struct error *err)
+{
+	ARRAY_FOREACH(file, &server->deferred) {
+		if (file->role != role || !build_id_equal(&file->id, id))
+			continue;
+		*err = file->outcome;
+		*located = file->located;
+		return err->kind == ERR_NONE;
+	}
+
+	bool may_block = !server->defers || server->deferred.count == DEFERRED_MAX;
+	if (locate(server->locator, (struct lookup){ id, role, may_block }, located, err))
+		return true;
+	if (err->kind != ERR_WOULD_BLOCK)
+		return false;
+	err->kind = ERR_BUSY;
+	array_push(&server->deferred, (struct deferred){ *id, role, .outcome = *err });
+	return false;
+}
+
+bool catalog_server_await(struct catalog_server *server)
+{
+	bool any = false;
+
+	ARRAY_FOREACH(file, &server->deferred) {
+		if (file->awaited)
+			continue;
+		any = file->awaited = true;
+		if (locate(server->locator,
+			   (struct lookup){ &file->id, file->role, .may_block = true },
+			   &file->located, &file->outcome))
+			file->outcome.kind = ERR_NONE;
+	}
+	return any;
+}
+
+/* A file that was split from its code knows less about itself than its executable does. */
+static void complete_identity(struct index *index, struct identity *identity)
+{
+	struct file_pair pair;
+	struct error ignored;
+
+	if (!identity->code_grade &&
+	    index_find_pair(index, &identity->build_id, origin_may_be_current, &pair, &ignored) &&
+	    pair.has[ROLE_DEBUGINFO])
+		*identity = file_pair_facts(&pair).identity;
+}
+
+static bool find_file(struct catalog_server *server, const struct file_question *question,
+		      struct file_answer *answer, struct stored *contents, struct error *err)
+{
+	enum role role = question->role ? ROLE_EXECUTABLE : ROLE_DEBUGINFO;
+	struct variant variant = { .view = role == ROLE_DEBUGINFO ? VIEW_PORTABLE : VIEW_ORIGINAL };
+	struct located_file located;
+	struct build_id id;
+
+	if (!build_id_from_bytes(BYTES(question->id.data, question->id.size), &id))
+		return fail(err, ERR_NOT_FOUND, "the file has no build id");
+	if (!locate_or_defer(server, &id, role, &located, err) ||
+	    (question->wants_contents &&
+	     !file_cache_get(server->files, &located, &variant, NEED_PLAIN, true, contents, err)))
+		return false;
+
+	struct store_key key = file_cache_key(&located, &variant);
+	_Static_assert(sizeof key == sizeof answer->token, "a token is a store key");
+	memcpy(&answer->token, &key, sizeof key);
+	answer->size = contents->body_size;
+	answer->identity = located.elf.identity;
+	if (question->wants_contents)
+		complete_identity(server->locator->index, &answer->identity);
+	return true;
+}
+
+static bool answer_file(struct catalog_server *server, struct channel *channel,
+			const struct message *message, struct error *err)
+{
+	SCOPED(stored_fini) struct stored contents = STORED_NONE;
+	struct file_answer answer = { 0 };
+	struct file_question question;
+	struct error cause;
+
+	if (!message_head(message, &question, sizeof question, err))
+		return false;
+	if (!find_file(server, &question, &answer, &contents, &cause))
+		return channel_send_error(channel, ANSWER_FAILED, &cause, NO_BYTES, err);
+	return channel_send(channel, ANSWER, BYTES_OF(answer), NO_BYTES, contents.fd, err);
+}
+
+static bool answer_matches(struct catalog_server *server, struct channel *channel,
+			   const struct message *message, struct error *err)
+{
+	AUTO_ARRAY struct identity_array identities = { 0 };
+	struct file_filter filter;
+	struct error cause;
+
+	if (!message_head(message, &filter, sizeof filter, err))
+		return false;
+	filter.name[sizeof filter.name - 1] = filter.release[sizeof filter.release - 1] =
+		filter.arch[sizeof filter.arch - 1] = 0;
+	filter.near.size %= BUILD_ID_MAX + 1;
+	if (!index_find_files(server->locator->index, &filter, &identities, &cause))
+		return channel_send_error(channel, ANSWER_FAILED, &cause, NO_BYTES, err);
+	return channel_send(channel, ANSWER, NO_BYTES, array_bytes(&identities), -1, err);
+}
+
+bool catalog_server_answer(void *server, struct channel *channel, struct message *message,
+			   struct error *err)
+{
+	return (message->type == ASK_FILE ? answer_file : answer_matches)(server, channel, message,
+									  err);
+}

@@ -1,0 +1,27 @@
+/* Answers a worker's remote_catalog during one job: finds the files that it asks for. */
+#pragma once
+
+#include "service/files/file_cache.h"
+#include "service/lookup/locate.h"
+#include "worker/channel.h"
+
+struct catalog_server {
+	const struct file_locator *locator;
+	const struct file_cache *files;
+	/*
+	 * Whether to refuse a file that needs a wait for the scan or for upstream, so that the wait
+	 * holds no worker. The job must then be run again for as long as catalog_server_await()
+	 * says.
+	 */
+	bool defers;
+	ARRAY(struct deferred) deferred;
+};
+
+void catalog_server_fini(struct catalog_server *server);
+
+/* A job's on_message, whose context is the catalog_server. */
+MUST_CHECK bool catalog_server_answer(void *server, struct channel *channel,
+				      struct message *message, struct error *err);
+
+/* Waits for the files that the last run was refused. Returns whether there were any. */
+bool catalog_server_await(struct catalog_server *server);

@@ -1,0 +1,115 @@
+#include "service/lookup/locate.h"
+
+#include "service/scan/declared_ids.h"
+
+/* How many packages one request may have scanned ahead of their turn. */
+enum {
+	EARLY_SCANS_MAX = 16
+};
+
+/* Clients keep what they get, so a file without DWARF is a last resort. */
+static bool is_best_possible(const struct lookup *lookup, const struct located_file *file)
+{
+	return lookup->role != ROLE_DEBUGINFO || file->elf.identity.debug_grade == DEBUG_FULL;
+}
+
+/*
+ * Looks in the index, after scanning the waiting packages that declare the id. A file that is not
+ * the best possible is found too.
+ */
+static bool look_locally(const struct file_locator *locator, const struct lookup *lookup,
+			 bool scanning, struct located_file *found, struct error *err)
+{
+	bool passive = locator->scan->config->passive;
+
+	for (unsigned scanned = 0;; scanned++) {
+		struct origin package;
+		/* Before the look-up, as recording a package forgets what it declared. */
+		bool is_declared = (scanning || passive) && scanned < EARLY_SCANS_MAX &&
+				   index_find_declaring(locator->index, lookup->id,
+							origin_is_current, &package, err);
+		bool is_found = index_find(locator->index, lookup->id, lookup->role,
+					   origin_may_be_current, found, err);
+
+		if (!is_declared || (is_found && is_best_possible(lookup, found)))
+			return is_found;
+		if (passive)
+			return is_found ||
+			       fail(err, ERR_BUSY, "its package is waiting to be scanned");
+		if (!lookup->may_block)
+			return fail(err, ERR_WOULD_BLOCK, "its package must be scanned first");
+		if (!declared_ids_scan_now(locator->scan, &package, err))
+			return is_found;
+	}
+}
+
+/* Leaves `found` alone unless upstream has a file, and a better one if `has_local`. */
+static bool look_upstream(const struct file_locator *locator, const struct lookup *lookup,
+			  bool has_local, struct located_file *found, struct error *err)
+{
+	struct remote_name name = { lookup->role == ROLE_DEBUGINFO ? REMOTE_DEBUGINFO
+								   : REMOTE_EXECUTABLE,
+				    *lookup->id };
+	struct located_file remote;
+
+	if (!federation_find(locator->federation, lookup->asker, &name, lookup->may_block, &remote,
+			     err))
+		return false;
+	if (has_local && !is_best_possible(lookup, &remote))
+		return fail(err, ERR_NOT_FOUND, "upstream has no DWARF either");
+	*found = remote;
+	return true;
+}
+
+bool locate(const struct file_locator *locator, struct lookup lookup, struct located_file *found,
+	    struct error *err)
+{
+	struct scan_state *state = &locator->scan->state;
+	struct error upstream;
+
+	if (!federation_refuse_loop(locator->federation, lookup.asker, err))
+		return false;
+	upstream.kind = ERR_NOT_FOUND;
+	for (bool asked = lookup.local_only || !locator->federation;;) {
+		/* Before the look-up, so that no change can slip between the two. */
+		struct scan_status status = scan_state_status(state);
+		bool is_found = look_locally(locator, &lookup, status.scanning, found, err);
+
+		if (is_found ? is_best_possible(&lookup, found) : err->kind != ERR_NOT_FOUND)
+			return is_found;
+		if (!asked && look_upstream(locator, &lookup, is_found, found, &upstream))
+			return true;
+		asked = true;
+		if (upstream.kind == ERR_WOULD_BLOCK || !status.first_scan_pending) {
+			if (upstream.kind != ERR_NOT_FOUND)
+				*err = upstream;
+			return is_found && upstream.kind != ERR_WOULD_BLOCK;
+		}
+		if (!scan_state_await_change(state, status.changes, lookup.may_block, err))
+			return is_found && err->kind != ERR_WOULD_BLOCK;
+	}
+}
+
+bool locate_pair(const struct file_locator *locator, const struct build_id *id,
+		 struct file_pair *pair, struct error *err)
+{
+	if (!index_find_pair(locator->index, id, origin_may_be_current, pair, err))
+		return false;
+	for (enum role role = ROLE_DEBUGINFO; role <= ROLE_EXECUTABLE && !file_pair_exists(pair);
+	     role++) {
+		pair->has[role] = locate(locator, (struct lookup){ id, role, .may_block = true },
+					 &pair->files[role], err);
+		if (!pair->has[role] && err->kind != ERR_NOT_FOUND)
+			return false;
+	}
+	if (!file_pair_exists(pair))
+		return fail(err, ERR_NOT_FOUND, "no file has build id %s",
+			    build_id_format(id).text);
+
+	/* What a scan has just found may have brought the other file along. */
+	enum role other = pair->has[ROLE_DEBUGINFO] ? ROLE_EXECUTABLE : ROLE_DEBUGINFO;
+	if (!pair->has[other])
+		pair->has[other] = index_find(locator->index, id, other, origin_may_be_current,
+					      &pair->files[other], err);
+	return true;
+}

@@ -1,0 +1,50 @@
+#include "service/lookup/queries.h"
+
+#include "service/lookup/catalog_server.h"
+#include "worker/jobs/query_job.h"
+
+/*
+ * Questions about one file go to the worker that has it open; the others, to the last that had
+ * their like.
+ */
+static uint64_t affinity_of(query_handler *handler, const cJSON *parameters)
+{
+	const char *id = json_get_text(parameters, "build_id");
+
+	return id ? hash_text(0, id) : CODE_REFERENCE(handler);
+}
+
+bool query_run(const struct query_runner *runner, query_handler *handler, const cJSON *parameters,
+	       struct bytes body, struct buffer *result, struct error *err)
+{
+	/* Not json_print(), which would mend the bytes of a name that is not UTF-8. */
+	AUTO_FREE char *text = cJSON_PrintUnformatted(parameters);
+	AUTO_BUFFER struct buffer input = { 0 };
+	SCOPED(catalog_server_fini)
+	struct catalog_server catalog = { runner->locator, runner->files, .defers = true };
+	struct query_job head = { CODE_REFERENCE(handler) };
+	bool done;
+
+	if (!text)
+		return fail_no_memory(err);
+	buffer_append(&input, text, strlen(text) + 1);
+	buffer_append(&input, body.data, body.size);
+
+	struct job job = {
+		.handler = run_query_job,
+		.head = BYTES_OF(head),
+		.body = buffer_bytes(&input),
+		.fd = -1,
+		.affinity = affinity_of(handler, parameters),
+		.on_message = catalog_server_answer,
+		.context = &catalog,
+		.result = result,
+	};
+	if (!buffer_check(&input, err))
+		return false;
+	do {
+		buffer_truncate(result, 0);
+		done = pool_run(runner->pool, &job, err);
+	} while (catalog_server_await(&catalog));
+	return done && (result->size || fail(err, ERR_CRASHED, "the worker gave no answer"));
+}

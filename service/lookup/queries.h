@@ -1,0 +1,18 @@
+/* Runs the questions of inspector/ in workers. */
+#pragma once
+
+#include "inspector/query.h"
+#include "service/files/file_cache.h"
+#include "service/lookup/locate.h"
+
+/* All of it is borrowed. Any thread may use it. */
+struct query_runner {
+	const struct file_locator *locator;
+	const struct file_cache *files;
+	struct pool *pool;
+};
+
+/* On success `result` is as worker/jobs/query_job.h says. It blocks. */
+MUST_CHECK bool query_run(const struct query_runner *runner, query_handler *handler,
+			  const cJSON *parameters, struct bytes body, struct buffer *result,
+			  struct error *err);

@@ -1,0 +1,131 @@
+#include "service/origin/command.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+
+static bool start(const char *command, const char *path, int output, pid_t *child,
+		  struct error *err)
+{
+	AUTO_BUFFER struct buffer script = { 0 };
+	posix_spawn_file_actions_t files;
+	posix_spawnattr_t attributes;
+	sigset_t none, all;
+
+	/* The name reaches the shell as $1, never as text to parse. */
+	buffer_printf(&script, "%s \"$1\"", command);
+	if (!buffer_check(&script, err))
+		return false;
+	sigemptyset(&none);
+	sigfillset(&all);
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setsigmask(&attributes, &none);
+	posix_spawnattr_setsigdefault(&attributes, &all);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
+						      POSIX_SPAWN_SETPGROUP);
+	posix_spawn_file_actions_init(&files);
+	posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+	posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
+
+	char *arguments[] = { "sh", "-c", (char *)script.data, "sh", (char *)path, NULL };
+	int code = posix_spawn(child, "/bin/sh", &files, &attributes, arguments, environ);
+	posix_spawn_file_actions_destroy(&files);
+	posix_spawnattr_destroy(&attributes);
+	return !code || fail(err, ERR_IO, "cannot start a shell");
+}
+
+/* What ends a wait for the command. */
+struct patience {
+	double deadline;
+	int stop_fd;
+};
+
+/* Waits until `fd` is readable, and says so in *ready, or for `seconds` at most. */
+static bool await(struct patience patience, int fd, double seconds, bool *ready, struct error *err)
+{
+	struct pollfd events[] = { { fd, POLLIN, 0 }, { patience.stop_fd, POLLIN, 0 } };
+
+	poll(events, COUNT_OF(events),
+	     clock_milliseconds_until(fmin(patience.deadline, clock_now() + seconds)));
+	*ready = events[0].revents;
+	if (events[1].revents)
+		return fail(err, ERR_BUSY, "the server is stopping");
+	return clock_now() <= patience.deadline ||
+	       fail(err, ERR_LIMIT, "took longer than --max-job-time");
+}
+
+/* A command may close its output long before it ends. */
+static bool await_exit(struct patience patience, pid_t child, int *status, struct error *err)
+{
+	bool unused;
+
+	while (waitpid(child, status, WNOHANG) == 0)
+		if (!await(patience, -1, 0.005, &unused, err))
+			return false;
+	return true;
+}
+
+static bool collect(int from, const struct limits *limits, struct patience patience,
+		    struct region *output, struct error *err)
+{
+	uint8_t chunk[64 << 10];
+
+	for (;;) {
+		bool ready;
+
+		if (!await(patience, from, INFINITY, &ready, err))
+			return false;
+		if (!ready)
+			continue;
+
+		ssize_t got = read(from, chunk, sizeof chunk);
+		if (got <= 0)
+			return !got || fail_errno(err, "cannot read its output");
+		output->size += (uint64_t)got;
+		if (output->size > limits->package_size)
+			return fail(err, ERR_LIMIT, "wrote more than --max-package-size");
+		if (!fd_write(output->fd, BYTES(chunk, (size_t)got), err))
+			return false;
+	}
+}
+
+bool command_unpack(const char *command, const char *path, const struct workspace *workspace,
+		    double seconds, int stop_fd, struct region *output, struct error *err)
+{
+	AUTO_CLOSE int file = -1;
+	int ends[2], status = 0;
+	pid_t child;
+
+	if (!scratch_create(&workspace->scratch, &file, err))
+		return false;
+	if (pipe2(ends, O_CLOEXEC) != 0)
+		return fail_errno(err, "cannot make a pipe");
+
+	AUTO_CLOSE int from = ends[0];
+	bool started = start(command, path, ends[1], &child, err);
+	close(ends[1]);
+	if (!started)
+		return false;
+
+	struct region collected = { .fd = file };
+	struct patience patience = { clock_now() + seconds, stop_fd };
+	bool done = collect(from, &workspace->limits, patience, &collected, err) &&
+		    await_exit(patience, child, &status, err);
+	if (!done) {
+		kill(-child, SIGKILL);
+		waitpid(child, NULL, 0);
+	}
+	if (done && status)
+		done = fail(err, ERR_BAD_INPUT, "failed with status %d",
+			    WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+	if (!done)
+		return fail_within(err, "the command '%s'", command);
+	*output = (struct region){ TAKE_FD(file), 0, collected.size };
+	return true;
+}

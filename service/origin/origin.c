@@ -1,0 +1,54 @@
+#include "service/origin/origin.h"
+
+#include <errno.h>
+
+#include "service/origin/command.h"
+
+static bool check(const struct origin *origin, bool if_unreachable)
+{
+	struct stat status;
+
+	if (origin->kind == ORIGIN_UPSTREAM)
+		return true;
+	if (stat(origin->path.text, &status) != 0)
+		return if_unreachable && errno != ENOENT && errno != ENOTDIR;
+	return stamp_equal(origin->stamp, stamp_of(&status));
+}
+
+bool origin_is_current(const struct origin *origin)
+{
+	return check(origin, false);
+}
+
+bool origin_may_be_current(const struct origin *origin)
+{
+	return check(origin, true);
+}
+
+static bool open_file(const struct origin_opener *opener, const struct origin *origin,
+		      enum lane lane, struct region *contents, struct error *err)
+{
+	const struct archive_rule *rule = scan_rules_archive(opener->rules, origin->path.text);
+	const struct worker_config *config = &opener->workers->config;
+	AUTO_CLOSE int fd = -1;
+	struct stat status;
+
+	if (!file_open(origin->path.text, &fd, &status, err))
+		return false;
+	if (!stamp_equal(origin->stamp, stamp_of(&status)))
+		return fail(err, ERR_CONFLICT, "the file has changed");
+	if (rule && rule->command)
+		return command_unpack(rule->command, origin->path.text, &config->workspace,
+				      (double)config->job_time,
+				      pool_stop_fd(opener->workers->lanes[lane]), contents, err);
+	*contents = (struct region){ TAKE_FD(fd), 0, origin->stamp.size };
+	return true;
+}
+
+bool origin_open(const struct origin_opener *opener, const struct origin *origin, enum lane lane,
+		 struct region *contents, struct error *err)
+{
+	return origin->kind == ORIGIN_UPSTREAM
+		       ? federation_open(opener->federation, origin, contents, err)
+		       : open_file(opener, origin, lane, contents, err);
+}

@@ -1,0 +1,29 @@
+/* Opens an origin on a worker's behalf, and tells whether it is still as it was recorded. */
+#pragma once
+
+#include "service/origin/rules.h"
+#include "service/upstream/federation.h"
+
+/* Both are origin_filters, and may block. A file on a share that is down passes only the second. */
+bool origin_is_current(const struct origin *origin);
+bool origin_may_be_current(const struct origin *origin);
+
+/* All of it is borrowed. */
+struct origin_opener {
+	const struct scan_rules *rules;
+	const struct workers *workers;
+	struct federation *federation;
+};
+
+/*
+ * Gives the origin's bytes, or the output of its -Z command, which is cut short when `lane` stops.
+ * The caller owns the descriptor. ERR_CONFLICT if a file has changed. It blocks.
+ */
+MUST_CHECK bool origin_open(const struct origin_opener *opener, const struct origin *origin,
+			    enum lane lane, struct region *contents, struct error *err);
+
+/* Whether those bytes are the one member, with no archive around it. */
+static inline bool origin_opens_bare(const struct origin *origin)
+{
+	return origin->loose || origin->kind == ORIGIN_UPSTREAM;
+}

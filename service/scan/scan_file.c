@@ -1,0 +1,198 @@
+#include "service/scan/scan_file.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "indexer/archive_names.h"
+#include "indexer/digest.h"
+#include "indexer/index/problems.h"
+#include "indexer/index/record.h"
+#include "indexer/scan_records.h"
+#include "service/scan/scan_metrics.h"
+#include "worker/pool/file_client.h"
+
+#define DISK_FULL_RATIO 0.1
+
+struct scan_sink {
+	struct entry_sink sink;
+	struct store *store;
+	struct file_scan *file;
+};
+
+void scan_file_describe(const struct scan_context *scan, const char *path, struct stamp stamp,
+			struct origin *origin)
+{
+	const char *uploads = scan->upload_dir.text;
+	bool uploaded = *uploads && text_starts_with(path, uploads) && path[strlen(uploads)] == '/';
+
+	origin->kind = uploaded ? ORIGIN_UPLOAD : ORIGIN_LOCAL;
+	origin->loose = !scan_rules_archive(&scan->config->rules, path) &&
+			!(uploaded && name_is_archive(path));
+	origin->row = 0;
+	origin->stamp = stamp;
+	text_copy(origin->path.text, sizeof origin->path.text, path, SIZE_MAX);
+}
+
+static int64_t recipe_of(const struct scan_context *scan, const struct origin *origin)
+{
+	const struct worker_config *workers = &scan->workers->config;
+	const struct limits *limits = &workers->workspace.limits;
+	const struct archive_rule *rule =
+		scan_rules_archive(&scan->config->rules, origin->path.text);
+	const char *command = rule && rule->command ? rule->command : "";
+	const uint64_t recipe[] = {
+		RELOCATOR_VERSION,
+		limits->member_size,
+		limits->package_size,
+		limits->section_size,
+		limits->archive_depth,
+		limits->members,
+		workers->job_time,
+		workers->job_memory,
+		content_of_bytes(BYTES(command, strlen(command))).digest,
+	};
+
+	return (int64_t)(content_of_bytes(BYTES_OF(recipe)).digest >> 1);
+}
+
+bool scan_file_find_current(const struct scan_context *scan, const struct origin *origin,
+			    int64_t *row, struct error *err)
+{
+	return index_find_current(scan->index, origin, recipe_of(scan, origin), row, err);
+}
+
+static bool wants_entry(struct entry_sink *self, const struct store_key *key)
+{
+	struct store *store = ((struct scan_sink *)self)->store;
+
+	/* Few files shrink to less than an eighth. */
+	return !store_contains(store, key, ENCODING_ZSTD) &&
+	       store_has_room(store, key->content.size / 8, ADMIT_SCANNED);
+}
+
+static void take_entry(struct entry_sink *self, const struct store_key *key, struct stored *entry)
+{
+	store_admit(((struct scan_sink *)self)->store, key, entry, ADMIT_SCANNED);
+}
+
+static void pass_progress(struct entry_sink *self, double share)
+{
+	struct file_scan *file = ((struct scan_sink *)self)->file;
+
+	if (file->progress)
+		file->progress(file, share);
+}
+
+static bool read_records(const struct scan_context *scan, struct file_scan *file,
+			 struct spool *records, struct error *err)
+{
+	const struct origin *origin = file->origin;
+	struct scan_sink sink = { { wants_entry, take_entry, pass_progress }, scan->store, file };
+	struct region contents;
+
+	if (!origin_open(scan->origins, origin, file->lane, &contents, err))
+		return false;
+
+	AUTO_CLOSE int fd = contents.fd;
+	struct scan_job head = {
+		.size = contents.size,
+		.mtime = origin->stamp.mtime_ns / 1000000000,
+		.key_namespace = origin_key_namespace(origin),
+		.loose = origin->loose,
+		.threads = scan_file_is_large(origin->stamp) || origin->kind == ORIGIN_UPLOAD
+				   ? (uint32_t)scan->workers->config.concurrency
+				   : 1,
+	};
+	return file_client_scan(scan->workers->lanes[file->lane], &head, origin->path.text, fd,
+				&sink.sink, records, err);
+}
+
+/* Comes before recording, as the index is what remembers which problems have been logged. */
+static void report_records(const struct scan_context *scan, struct file_scan *file,
+			   struct bytes records)
+{
+	const char *path = file->origin->path.text;
+	struct cursor c = cursor_over("records", records, false);
+	struct scan_record found;
+
+	scan_metrics_count_file(scan, file->origin);
+	while (scan_record_read(&c, &found)) {
+		if (found.type == RECORD_ELF) {
+			file->elf_count++;
+			scan_metrics_count_elf(scan, file->origin, &found.elf);
+		}
+		if (found.type != RECORD_PROBLEM && found.type != RECORD_WARNING)
+			continue;
+		file->problem_count++;
+		file->warning_count += found.type == RECORD_WARNING;
+		if (!index_has_problem(scan->index, path, found.name, found.detail)) {
+			log_line(LOG_WARNING, "%s: %s%s%s", path, found.name,
+				 *found.name ? ": " : "", found.detail);
+			metrics_add(scan->metrics, 1, "error_count{relinfod=\"scan\"}");
+		}
+	}
+}
+
+/*
+ * A fault that will pass is not held against the file. One that only may, such as a read error, is
+ * recorded, unless that would cost good rows or tell an uploader that its file is bad.
+ */
+static bool is_left_for_later(const struct scan_context *scan, const struct file_scan *file,
+			      const struct error *cause)
+{
+	/* With much of the disk free again, it is this file that is too large for it. */
+	bool will_pass = cause->kind == ERR_BUSY ||
+			 (cause->kind == ERR_DISK_FULL &&
+			  file_system_free_ratio(store_dir(scan->store)) < DISK_FULL_RATIO);
+
+	if (will_pass || !error_is_transient(cause))
+		return will_pass;
+	return (file->origin->kind == ORIGIN_UPLOAD && file->lane == LANE_FILES) ||
+	       index_serves(scan->index, file->origin);
+}
+
+bool scan_file_run(struct scan_context *scan, struct file_scan *file, struct error *err)
+{
+	SCOPED(spool_fini)
+	struct spool records = spool_in(&scan->workers->config.workspace.scratch);
+	int64_t recipe = recipe_of(scan, file->origin);
+	struct error cause;
+	bool scanned = read_records(scan, file, &records, &cause);
+
+	if (!origin_is_current(file->origin))
+		return fail(err, ERR_CONFLICT, "it changed while it was being scanned");
+	if (!scanned) {
+		struct scan_record problem = { RECORD_PROBLEM, .detail = cause.message };
+
+		if (is_left_for_later(scan, file, &cause)) {
+			*err = cause;
+			return false;
+		}
+		if (error_is_transient(&cause))
+			recipe = RECIPE_RETRY;
+		spool_reset(&records);
+		if (!scan_record_write(&problem, &records.writer, err) ||
+		    !spool_seal(&records, err))
+			return false;
+	}
+	report_records(scan, file, spool_bytes(&records));
+	return index_record(scan->index, file->origin, recipe, spool_bytes(&records), err);
+}
+
+bool scan_file_run_once(struct scan_context *scan, struct file_scan *file, struct error *err)
+{
+	SCOPED(path_lock_fini) struct path_lock lock;
+	int64_t row;
+
+	if (!path_lock_init(&lock, &scan->locks, file->origin->path.text, file->lane != LANE_SCAN))
+		return true;
+	if (!scan_file_find_current(scan, file->origin, &row, err))
+		return false;
+	if (row)
+		return true;
+	if (!scan_file_run(scan, file, err))
+		return false;
+	scan_state_advance(&scan->state, &(struct scan_status){ .changes = file->elf_count > 0,
+								.elves = file->elf_count,
+								.problems = file->problem_count });
+	return true;
+}

@@ -1,0 +1,30 @@
+/* The thread that keeps the index up to date. */
+#pragma once
+
+#include "service/scan/context.h"
+
+enum chore {
+	CHORE_SCAN,
+	CHORE_GROOM,
+	CHORE_COUNT,
+};
+
+struct scanner {
+	struct scan_context context;
+
+	pthread_mutex_t lock; /* guards `due` */
+	pthread_cond_t due_changed;
+	double due[CHORE_COUNT];
+};
+
+/* Takes the borrowed half of `context`. A zeroed scanner may be stopped and finished. */
+MUST_CHECK bool scanner_init(struct scanner *scanner, const struct scan_context *context,
+			     struct error *err);
+void scanner_fini(struct scanner *scanner);
+
+/* For tasks_start(). It returns soon after scanner_stop(). */
+void scanner_run(void *self);
+void scanner_stop(struct scanner *scanner);
+
+/* Has a chore done as soon as the present one ends. */
+void scanner_request(struct scanner *scanner, enum chore chore);

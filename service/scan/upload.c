@@ -1,0 +1,108 @@
+#include "service/scan/upload.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include "base/text.h"
+#include "indexer/index/problems.h"
+#include "service/scan/scan_file.h"
+
+bool upload_check_name(const struct scan_rules *rules, const char *name, struct error *err)
+{
+	AUTO_BUFFER struct buffer printable = { 0 };
+
+	text_append_printable(&printable, name);
+	if (*name == '.' || strchr(name, '/') || strlen(name) > NAME_MAX ||
+	    !text_equal(name, buffer_text(&printable)))
+		return fail(
+			err, ERR_BAD_REQUEST,
+			"a package's name has at most %d bytes, no slash or control character, and no dot in front",
+			NAME_MAX);
+	return rules->loose_files || scan_rules_archive(rules, name) ||
+	       fail(err, ERR_UNSUPPORTED, "this server does not scan files named like %s", name);
+}
+
+/* Once this returns, the package outlasts a power cut. */
+static bool keep_upload(int upload, int folder, const char *path, bool *is_new, struct error *err)
+{
+	/*
+	 * The index ranks uploads by this time, so it must follow the order in which they are
+	 * served.
+	 */
+	struct timespec now[2] = { { .tv_nsec = UTIME_OMIT } };
+	bool same = true;
+
+	clock_gettime(CLOCK_REALTIME, &now[1]);
+	if (futimens(upload, now) != 0 || fsync(upload) != 0)
+		return fail_errno(err, "cannot write the upload");
+	*is_new = file_publish(upload, path, FILE_KEEP_EXISTING, err);
+	if (!*is_new && (err->kind != ERR_CONFLICT || !file_compare(upload, path, &same, err)))
+		return false;
+	if (!same)
+		return fail(err, ERR_CONFLICT, "%s has been uploaded before, with other bytes",
+			    text_base_name(path));
+	return fsync(folder) == 0 || fail_errno(err, "cannot write the upload");
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+	return strcmp(build_id_format(left).text, build_id_format(right).text);
+}
+
+/* Fills `answer`, or fails if the package as a whole is no good. */
+static bool scan_upload(struct scan_context *scan, const char *path, cJSON *answer,
+			struct error *err)
+{
+	AUTO_ARRAY struct build_id_array ids = { 0 };
+	cJSON *listed_ids = cJSON_AddArrayToObject(answer, "build_ids");
+	cJSON *problems = cJSON_AddArrayToObject(answer, "problems");
+	struct origin origin;
+	struct stat status;
+
+	if (stat(path, &status) != 0)
+		return fail_errno(err, "cannot find the upload");
+	scan_file_describe(scan, path, stamp_of(&status), &origin);
+	if (!scan_file_run(scan, &(struct file_scan){ &origin, LANE_FILES }, err) ||
+	    !index_list_build_ids(scan->index, path, &ids, err) ||
+	    !index_list_package_problems(scan->index, path, problems, err))
+		return false;
+	scan_state_advance(&scan->state, &(struct scan_status){ .changes = 1 });
+	array_sort(&ids, compare_ids);
+	for (size_t i = 0; listed_ids && i < ids.count; i++)
+		cJSON_AddItemToArray(listed_ids,
+				     cJSON_CreateString(build_id_format(&ids.items[i]).text));
+	if (ids.count)
+		return true;
+
+	const cJSON *first = cJSON_GetArrayItem(problems, 0);
+	if (first && !json_get_text(first, "member"))
+		return fail(err, ERR_BAD_INPUT, "%s", json_get_text(first, "reason"));
+	return !origin.loose ||
+	       fail(err, ERR_BAD_INPUT,
+		    "neither a package, by its name, nor an ELF file with a build id");
+}
+
+bool upload_accept(struct scanner *scanner, const char *name, int fd, bool *is_new, cJSON *answer,
+		   struct error *err)
+{
+	const char *dir = scanner->context.upload_dir.text;
+	struct path path;
+
+	/* Uploads take turns from here on; closing the folder ends ours. */
+	AUTO_CLOSE int folder = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (folder < 0 || flock(folder, LOCK_EX) != 0)
+		return fail_errno(err, "cannot use --upload-dir");
+	if (!path_format(&path, err, "%s/%s", dir, name) ||
+	    !keep_upload(fd, folder, path.text, is_new, err))
+		return false;
+
+	json_add_text(answer, "name", name);
+	if (scan_upload(&scanner->context, path.text, answer, err))
+		return true;
+	/* It was never acknowledged, and must not keep its name from a good package. */
+	if (*is_new) {
+		unlink(path.text);
+		scanner_request(scanner, CHORE_GROOM);
+	}
+	return fail_within(err, "%s", name);
+}

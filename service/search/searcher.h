@@ -1,0 +1,27 @@
+/* Builds each kernel's search index in the background, and searches them. */
+#pragma once
+
+#include "indexer/index/kernels.h"
+#include "inspector/query.h"
+#include "service/search/context.h"
+
+struct searcher;
+
+/* It borrows `context`. */
+MUST_CHECK bool searcher_new(const struct search_context *context, struct searcher **out,
+			     struct error *err);
+void searcher_free(struct searcher *searcher);
+
+/* For tasks_start(). It returns soon after scanning is told to stop. */
+void searcher_run(void *self);
+
+/* The background jobs that are running or still to run. It never waits. */
+uint64_t searcher_backlog(struct searcher *searcher);
+
+/*
+ * Fills the page with hits for `text`, and adds "complete" and "files" to its list. `kinds` is as
+ * in struct name_search. A release that is not served is ERR_NOT_FOUND. It may block.
+ */
+MUST_CHECK bool searcher_find(struct searcher *searcher, const struct kernel *scope,
+			      const char *text, uint32_t kinds, struct page *page,
+			      struct error *err);

@@ -1,0 +1,141 @@
+#include "service/service.h"
+
+#include "base/cpu.h"
+#include "base/text.h"
+
+struct service_config service_config_default(void)
+{
+	return (struct service_config){
+		.workers = { { LIMITS_DEFAULT },
+			     .job_time = 1800,
+			     .job_memory = 8 * GIB,
+			     .concurrency = cpu_count() },
+		.scan = { .rescan_time = 300, .groom_time = 86400, .startup_wait = 30 },
+		.upstream = { .timeout = 10, .hop_limit = 8 },
+		.prefetch = UINT64_MAX,
+	};
+}
+
+static const char *environment(const char *name)
+{
+	const char *value = getenv(name);
+
+	return value && *value ? value : NULL;
+}
+
+static bool choose_index_path(struct service *service, const char *given, struct path *path,
+			      struct error *err)
+{
+	const char *state = environment("XDG_STATE_HOME"), *home = environment("HOME"),
+		   *tmp = environment("TMPDIR");
+
+	/* Readers on many threads need WAL, which needs a file. */
+	if (given && text_equal(given, ":memory:")) {
+		if (!path_format(path, err, "%s/relinfod-XXXXXX", tmp ? tmp : "/tmp"))
+			return false;
+		if (!mkdtemp(path->text))
+			return fail_errno(err, "cannot create %s", path->text);
+		service->temporary_dir = *path;
+		return path_format(path, err, "%s/index.sqlite", service->temporary_dir.text);
+	}
+	if (given)
+		return path_format(path, err, "%s", given);
+	if (!state && !home)
+		return fail(err, ERR_BAD_REQUEST,
+			    "neither XDG_STATE_HOME nor HOME is set: name an index with -d");
+	return path_format(path, err, "%s%s/relinfod/index.sqlite", state ? state : home,
+			   state ? "" : "/.local/state");
+}
+
+static bool open_index_and_store(struct service *service, const struct service_config *config,
+				 struct error *err)
+{
+	struct path index;
+
+	return choose_index_path(service, config->database, &index, err) &&
+	       index_new(index.text, config->scan.passive, &service->index, err) &&
+	       path_format(&service->store_dir, err, "%s%s",
+			   config->store_dir ?: index_path(service->index),
+			   config->store_dir ? "" : ".store") &&
+	       store_new(service->store_dir.text, config->store, &service->store, err);
+}
+
+static void connect_parts(struct service *s, const struct service_config *config,
+			  struct single_flight *work)
+{
+	struct pool *const *lanes = s->workers.lanes;
+
+	s->origins = (struct origin_opener){ &config->scan.rules, &s->workers, s->federation };
+	s->files = (struct file_cache){ s->index, s->store,    &s->origins,     lanes[LANE_FILES],
+					work,     &s->metrics, config->prefetch };
+	s->locator = (struct file_locator){ s->index, &s->scanner.context, s->federation };
+	s->queries = (struct query_runner){ &s->locator, &s->files, lanes[LANE_QUERIES] };
+	s->sources = (struct source_finder){ config->sources, &s->locator, &s->queries };
+	s->sources.config.scanned_paths = &config->scan.paths;
+	s->sources.config.size_limit = config->workers.workspace.limits.member_size;
+	s->search = (struct search_context){ s->index,
+					     s->store,
+					     &s->scanner.context.state,
+					     &s->workers.config,
+					     { &s->locator, &s->files, lanes[LANE_BACKGROUND] },
+					     config->no_search };
+}
+
+bool service_init(struct service *service, const struct service_config *config, struct error *err)
+{
+	struct worker_config workers = config->workers;
+	struct single_flight *work;
+
+	*service = (struct service){ .metrics = METRICS_INIT, .tasks = TASKS_INIT };
+	workers.workspace.scratch = (struct scratch){ service->store_dir.text };
+	if (!open_index_and_store(service, config, err) ||
+	    !workers_init(&service->workers, &workers, &service->metrics, err))
+		return false;
+
+	struct upstream_context upstream = { &config->upstream, &service->workers, service->store,
+					     &service->metrics, &service->tasks };
+	struct scan_context scan = { &config->scan,  &service->origins, &service->workers,
+				     service->index, service->store,    &service->metrics };
+	if (!federation_new(upstream, &service->federation, err) ||
+	    !single_flight_new(&service->tasks, &work, err))
+		return false;
+	connect_parts(service, config, work);
+	return scanner_init(&service->scanner, &scan, err) &&
+	       searcher_new(&service->search, &service->searcher, err);
+}
+
+bool service_start(struct service *service, struct error *err)
+{
+	return tasks_start(&service->tasks, scanner_run, &service->scanner, err) &&
+	       tasks_start(&service->tasks, searcher_run, service->searcher, err);
+}
+
+void service_stop_scanning(struct service *service)
+{
+	scanner_stop(&service->scanner);
+	pool_stop(service->workers.lanes[LANE_SCAN]);
+	pool_stop(service->workers.lanes[LANE_BACKGROUND]);
+}
+
+void service_stop_jobs(struct service *service)
+{
+	service_stop_scanning(service);
+	for (size_t i = 0; i < LANE_COUNT; i++)
+		pool_stop(service->workers.lanes[i]);
+}
+
+void service_fini(struct service *service)
+{
+	service_stop_jobs(service);
+	tasks_wait(&service->tasks);
+	searcher_free(service->searcher);
+	scanner_fini(&service->scanner);
+	single_flight_free(service->files.work);
+	federation_free(service->federation);
+	workers_fini(&service->workers);
+	store_free(service->store);
+	index_free(service->index);
+	metrics_fini(&service->metrics);
+	if (*service->temporary_dir.text)
+		file_remove_tree(service->temporary_dir.text);
+}

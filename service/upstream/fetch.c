@@ -1,0 +1,277 @@
+#include "service/upstream/fetch.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/queue.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+
+enum {
+	/*
+	 * A server may be silent because it is unpacking a kernel. So after the askers have given
+	 * up, a fetch goes on for this long, if no other needs its worker, for those who ask later.
+	 */
+	OVERTIME_SECONDS = 90,
+	/* A download that the store refused stays this long, for its askers to be served from. */
+	LINGER_MS = 3000,
+};
+
+struct fetcher {
+	const struct upstream_context *upstream;
+	const struct upstreams *upstreams;
+
+	pthread_mutex_t lock; /* guards all below, and the lower half of each fetch */
+	LIST_HEAD(, fetch) fetches;
+	uint64_t waiting;
+};
+
+struct fetch {
+	struct fetcher *fetcher;
+	struct remote_name name;
+	struct store_key key;
+	struct relay relay;
+	/* The outcome, which is the fetch's own until it has `ended`. */
+	struct transfer download;
+	struct located_file located;
+	struct error error;
+
+	pthread_cond_t changed;
+	double deadline; /* when the askers give up */
+	bool ended, lingers;
+	unsigned holders;
+	LIST_ENTRY(fetch) link;
+};
+
+bool fetcher_new(const struct upstream_context *upstream, const struct upstreams *upstreams,
+		 struct fetcher **out, struct error *err)
+{
+	*out = malloc(sizeof **out);
+	if (!*out)
+		return fail_no_memory(err);
+	**out = (struct fetcher){ upstream, upstreams, .lock = PTHREAD_MUTEX_INITIALIZER };
+	return true;
+}
+
+void fetcher_free(struct fetcher *fetcher)
+{
+	free(fetcher);
+}
+
+static void allow_seconds(struct fetch *fetch, uint64_t seconds)
+{
+	LOCK_SCOPE(&fetch->fetcher->lock);
+
+	fetch->deadline = clock_now() + (double)seconds;
+	pthread_cond_broadcast(&fetch->changed);
+}
+
+static bool go_on(void *context, bool advanced)
+{
+	struct fetch *fetch = context;
+	const struct upstream_context *upstream = fetch->fetcher->upstream;
+	double overtime =
+		pool_has_waiters(upstream->workers->lanes[LANE_UPSTREAM]) ? 0 : OVERTIME_SECONDS;
+
+	if (advanced)
+		allow_seconds(fetch, upstream->config->timeout);
+
+	LOCK_SCOPE(&fetch->fetcher->lock);
+	return clock_now() < fetch->deadline + overtime;
+}
+
+static bool download_from(struct fetch *fetch, const struct upstream *only, bool force_original,
+			  struct error *err)
+{
+	const struct upstream_context *upstream = fetch->fetcher->upstream;
+	AUTO_BUFFER struct buffer urls = { 0 };
+
+	upstreams_format(fetch->fetcher->upstreams, only, force_original, &urls);
+
+	struct transfer_request request = {
+		.urls = buffer_text(&urls),
+		.name = &fetch->name,
+		.relay = &fetch->relay,
+		.size_limit = upstream->workers->config.workspace.limits.member_size,
+		.go_on = go_on,
+		.context = fetch,
+	};
+	return buffer_check(&urls, err) && transfer_run(upstream, &request, &fetch->download, err);
+}
+
+static bool is_relocated(const struct transfer *download)
+{
+	struct path view = transfer_header(download, "X-DEBUGINFOD-RELINFOD-VIEW");
+
+	return *view.text && !text_equal(view.text, view_name(VIEW_ORIGINAL));
+}
+
+/* Our views are made from the original. A relinfod shows itself by sending something else. */
+static bool download_original(struct fetch *fetch, struct error *err)
+{
+	const struct upstreams *upstreams = fetch->fetcher->upstreams;
+
+	if (!download_from(fetch, NULL, false, err))
+		return false;
+	if (!is_relocated(&fetch->download))
+		return true;
+
+	struct upstream *sender = upstreams_find(upstreams, transfer_url(&fetch->download));
+	allow_seconds(fetch, fetch->fetcher->upstream->config->timeout);
+	if (!download_from(fetch, sender, true, err) ||
+	    (is_relocated(&fetch->download) && !fail(err, ERR_BUSY, "it is relocated too"))) {
+		err->kind = ERR_BUSY;
+		return fail_within(err,
+				   "upstream sent a relocated file, and then not its /original");
+	}
+	if (sender)
+		sender->has_views = true;
+	return true;
+}
+
+static bool obtain(struct fetch *fetch, bool *is_stored, struct error *err)
+{
+	const struct upstream_context *upstream = fetch->fetcher->upstream;
+
+	if (!download_original(fetch, err))
+		return false;
+	allow_seconds(fetch, upstream->workers->config.job_time);
+	if (remote_file_adopt(upstream, &fetch->name, &fetch->download, &fetch->located, is_stored,
+			      err))
+		return true;
+	if (err->kind != ERR_BAD_INPUT)
+		return false;
+	/* Not a miss, which clients would remember: a proxy's error page looks like this too. */
+	error_prefix(err, "refused what upstream sent for build id %s",
+		     build_id_format(&fetch->name.id).text);
+	log_line(LOG_WARNING, "%s", err->message);
+	err->kind = ERR_BUSY;
+	return false;
+}
+
+/* The caller holds the lock. */
+static void let_go(struct fetch *fetch)
+{
+	if (--fetch->holders)
+		return;
+	transfer_fini(&fetch->download);
+	free(fetch);
+}
+
+static void run_fetch(void *context)
+{
+	struct fetch *fetch = context;
+	struct fetcher *fetcher = fetch->fetcher;
+	const struct upstream_context *upstream = fetcher->upstream;
+	bool is_stored = false;
+	bool found = obtain(fetch, &is_stored, &fetch->error);
+
+	if (found)
+		fetch->error.kind = ERR_NONE;
+	metrics_add(upstream->metrics, 1, "relinfod_upstream_requests_total{result=\"%s\"}",
+		    found                                ? "found"
+		    : fetch->error.kind == ERR_NOT_FOUND ? "missing"
+							 : "failed");
+
+	pthread_mutex_lock(&fetcher->lock);
+	fetch->ended = true;
+	fetch->lingers = found && !is_stored;
+	pthread_cond_broadcast(&fetch->changed);
+	pthread_mutex_unlock(&fetcher->lock);
+
+	if (fetch->lingers)
+		poll(&(struct pollfd){ pool_stop_fd(upstream->workers->lanes[LANE_UPSTREAM]),
+				       POLLIN, 0 },
+		     1, LINGER_MS);
+
+	LOCK_SCOPE(&fetcher->lock);
+	LIST_REMOVE(fetch, link);
+	let_go(fetch);
+}
+
+/*
+ * A request joins only a fetch that came by the same servers. Otherwise two servers that name each
+ * other, and are asked for one file at once, would each wait for the other.
+ */
+static struct fetch *find_fetch(const struct fetcher *fetcher, const struct store_key *key,
+				const struct relay *relay)
+{
+	struct fetch *fetch;
+
+	LIST_FOREACH(fetch, &fetcher->fetches, link)
+		if (store_key_equal(&fetch->key, key) &&
+		    (fetch->ended ? fetch->lingers
+				  : clock_now() < fetch->deadline &&
+					    text_equal(fetch->relay.user_agent, relay->user_agent)))
+			break;
+	return fetch;
+}
+
+static bool start_fetch(struct fetcher *fetcher, const struct remote_name *name,
+			const struct relay *relay, struct fetch **out, struct error *err)
+{
+	AUTO_FREE struct fetch *fetch = malloc(sizeof *fetch);
+
+	if (!fetch)
+		return fail_no_memory(err);
+	*fetch = (struct fetch){
+		.fetcher = fetcher,
+		.name = *name,
+		.key = remote_key_of(name),
+		.relay = *relay,
+		.download = TRANSFER_NONE,
+		.changed = PTHREAD_COND_INITIALIZER,
+		.deadline = clock_now() + (double)fetcher->upstream->config->timeout,
+		.holders = 1,
+	};
+	if (!tasks_start(fetcher->upstream->tasks, run_fetch, fetch, err))
+		return false;
+	LIST_INSERT_HEAD(&fetcher->fetches, fetch, link);
+	*out = TAKE(fetch);
+	return true;
+}
+
+static bool copy_outcome(const struct fetch *fetch, struct located_file *located,
+			 struct region *contents, struct error *err)
+{
+	if (!fetch->ended)
+		return fail(err, ERR_BUSY, TRANSFER_TIMED_OUT);
+	if (fetch->error.kind != ERR_NONE) {
+		*err = fetch->error;
+		return false;
+	}
+	*located = fetch->located;
+	if (!contents)
+		return true;
+	*contents = (struct region){ fcntl(fetch->download.fd, F_DUPFD_CLOEXEC, 0), 0,
+				     fetch->download.size };
+	return contents->fd >= 0 || fail_errno(err, "cannot share a download");
+}
+
+bool fetcher_get(struct fetcher *fetcher, const struct remote_name *name, const struct relay *relay,
+		 struct located_file *located, struct region *contents, struct error *err)
+{
+	struct store_key key = remote_key_of(name);
+	LOCK_SCOPE(&fetcher->lock);
+	struct fetch *fetch = find_fetch(fetcher, &key, relay);
+
+	/* A fetch may have ended since the asker looked. */
+	if (!fetch && !contents && remote_file_recall(fetcher->upstream, name, true, located, err))
+		return true;
+	/* The other half is kept for local files, however slow upstream is. */
+	if (fetcher->waiting > fetcher->upstream->config->waiting_max)
+		return fail(err, ERR_BUSY, "half of --max-queue is waiting for upstream already");
+	if (!fetch && !start_fetch(fetcher, name, relay, &fetch, err))
+		return false;
+
+	fetch->holders++;
+	fetcher->waiting++;
+	while (!fetch->ended && clock_now() < fetch->deadline)
+		clock_wait(&fetch->changed, &fetcher->lock, fetch->deadline);
+	fetcher->waiting--;
+
+	bool done = copy_outcome(fetch, located, contents, err);
+	let_go(fetch);
+	return done;
+}

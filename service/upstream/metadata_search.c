@@ -1,0 +1,114 @@
+#include "service/upstream/metadata_search.h"
+
+#include <ctype.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+
+#define ANSWER_SIZE_MAX (4 * MIB)
+
+struct search {
+	const struct upstream_context *upstream;
+	const struct relay *relay;
+	double deadline;
+	struct buffer url;
+	struct transfer answer;
+	struct error error;
+};
+
+static void append_escaped(struct buffer *url, const char *text)
+{
+	for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+		buffer_printf(url, isalnum(*c) ? "%c" : "%%%02X", *c);
+}
+
+/*
+ * libdebuginfod learned of /metadata only in 0.192. But it asks for a file by appending a path to
+ * the server's URL, and after a # that path is a fragment, which is not sent.
+ */
+static void format_url(const struct upstream *server, const char *key, const char *value,
+		       struct buffer *url)
+{
+	buffer_printf(url, "%s/metadata?key=", server->url);
+	append_escaped(url, key);
+	buffer_append_text(url, "&value=");
+	append_escaped(url, value);
+	buffer_append_text(url, "#");
+}
+
+static bool go_on(void *search, bool advanced)
+{
+	return clock_now() < ((struct search *)search)->deadline;
+}
+
+static void run_search(void *context)
+{
+	struct search *search = context;
+	struct transfer_request request = {
+		.urls = buffer_text(&search->url),
+		.name = &(struct remote_name){ .id.size = 1 },
+		.relay = search->relay,
+		.size_limit = ANSWER_SIZE_MAX,
+		.go_on = go_on,
+		.context = search,
+	};
+
+	if (buffer_check(&search->url, &search->error) &&
+	    transfer_run(search->upstream, &request, &search->answer, &search->error))
+		search->error.kind = ERR_NONE;
+}
+
+static bool take_results(const struct transfer *answer, cJSON *results, struct error *err)
+{
+	SCOPED(mapping_fini) struct mapping text = { 0 };
+	AUTO_JSON cJSON *document = NULL;
+
+	if (!mapping_init(&text, answer->fd, answer->size, false, err) ||
+	    !json_parse(text.size ? BYTES(text.data, text.size) : BYTES("", 0), &document, err))
+		return false;
+
+	cJSON *found = json_get(document, "results");
+	if (!cJSON_IsArray(found))
+		return fail(err, ERR_BAD_INPUT, "the answer has no results");
+	while (found->child) {
+		AUTO_JSON cJSON *item = cJSON_DetachItemViaPointer(found, found->child);
+
+		if (cJSON_IsObject(item) && cJSON_AddItemToArray(results, item))
+			item = NULL;
+	}
+	return cJSON_IsTrue(json_get(document, "complete")) ||
+	       fail(err, ERR_LIMIT, "the answer is incomplete");
+}
+
+bool search_upstreams(const struct upstream_context *upstream, const struct upstreams *upstreams,
+		      const struct relay *relay, const char *key, const char *value, cJSON *results)
+{
+	size_t count = upstreams_count(upstreams);
+	AUTO_FREE struct search *searches = calloc(count, sizeof *searches);
+	double deadline = clock_now() + (double)upstream->config->timeout;
+	struct tasks tasks = TASKS_INIT;
+	struct error ignored;
+	bool complete = true;
+
+	if (!searches)
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		searches[i] = (struct search){ upstream, relay, deadline, .answer = TRANSFER_NONE };
+		format_url(upstreams_at(upstreams, i), key, value, &searches[i].url);
+		if (!tasks_start(&tasks, run_search, &searches[i], &ignored))
+			run_search(&searches[i]);
+	}
+	tasks_wait(&tasks);
+	for (struct search *search = searches; search < searches + count; search++) {
+		/* A server that has no such route has no results either. */
+		if (search->error.kind != ERR_NOT_FOUND &&
+		    (search->error.kind != ERR_NONE ||
+		     !take_results(&search->answer, results, &search->error))) {
+			log_line(LOG_DEBUG, "upstream /metadata: %s", search->error.message);
+			complete = false;
+		}
+		buffer_fini(&search->url);
+		transfer_fini(&search->answer);
+	}
+	return complete;
+}

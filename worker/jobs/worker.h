@@ -1,0 +1,24 @@
+/* The inside of a worker process: it confines itself, then runs one job after another. */
+#pragma once
+
+#include "inspector/debug_file_cache.h"
+#include "worker/channel.h"
+
+#define WORKER_ARGUMENT "--worker"
+
+enum {
+	WORKER_FD = 3
+};
+
+struct worker {
+	struct channel channel;
+	struct workspace workspace;
+	struct buffer result;          /* the body of the job's last message */
+	struct debug_file_cache files; /* the files that queries have opened */
+};
+
+/* A job may take the parts of its message. */
+typedef bool job_handler(struct worker *worker, struct message *job, struct error *err);
+
+/* Returns the exit status. */
+int worker_main(void);

@@ -1,0 +1,236 @@
+#include "worker/pool/pool.h"
+
+#include <sys/eventfd.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "worker/pool/process.h"
+
+struct slot {
+	struct process process; /* belongs to the thread that made the slot busy */
+	bool busy;
+	uint64_t affinity; /* of its last job */
+};
+
+struct pool {
+	struct pool_config config;
+	int stop_fd;
+
+	pthread_mutex_t lock; /* guards all below */
+	pthread_cond_t changed;
+	bool stopped;
+	uint64_t next_ticket, next_served; /* first come, first served */
+	unsigned busy_count;
+	struct slot slots[];
+};
+
+/* The caller holds the lock, or is the only thread. */
+static void set_busy_count(struct pool *pool, unsigned count)
+{
+	pool->busy_count = count;
+	metrics_set(pool->config.metrics, count, "relinfod_workers_busy{lane=\"%s\"}",
+		    pool->config.name);
+}
+
+bool pool_new(const struct pool_config *config, struct pool **out, struct error *err)
+{
+	AUTO_FREE struct pool *pool = calloc(1, sizeof *pool + config->size * sizeof *pool->slots);
+
+	if (!pool)
+		return fail_no_memory(err);
+	pool->config = *config;
+	set_busy_count(pool, 0);
+	pthread_mutex_init(&pool->lock, NULL);
+	pthread_cond_init(&pool->changed, NULL);
+	pool->stop_fd = eventfd(0, EFD_CLOEXEC);
+	if (pool->stop_fd < 0)
+		return fail_errno(err, "cannot create a worker pool");
+	*out = TAKE(pool);
+	return true;
+}
+
+void pool_free(struct pool *pool)
+{
+	if (!pool)
+		return;
+	for (unsigned i = 0; i < pool->config.size; i++)
+		process_end(&pool->slots[i].process, true);
+	close(pool->stop_fd);
+	free(pool);
+}
+
+static int suitability(const struct slot *slot, uint64_t affinity)
+{
+	return slot->busy ? 0 : !slot->process.pid ? 1 : slot->affinity == affinity ? 3 : 2;
+}
+
+/* NULL once the pool has stopped. */
+static struct slot *acquire(struct pool *pool, uint64_t affinity)
+{
+	LOCK_SCOPE(&pool->lock);
+	uint64_t ticket = pool->next_ticket++;
+	struct slot *best = &pool->slots[0];
+
+	while (!pool->stopped &&
+	       (ticket != pool->next_served || pool->busy_count == pool->config.size))
+		pthread_cond_wait(&pool->changed, &pool->lock);
+	pool->next_served++;
+	pthread_cond_broadcast(&pool->changed);
+	if (pool->stopped)
+		return NULL;
+
+	for (unsigned i = 1; i < pool->config.size; i++)
+		if (suitability(&pool->slots[i], affinity) > suitability(best, affinity))
+			best = &pool->slots[i];
+	best->busy = true;
+	best->affinity = affinity;
+	set_busy_count(pool, pool->busy_count + 1);
+	return best;
+}
+
+static void release(struct pool *pool, struct slot *slot)
+{
+	LOCK_SCOPE(&pool->lock);
+
+	slot->busy = false;
+	set_busy_count(pool, pool->busy_count - 1);
+	pthread_cond_broadcast(&pool->changed);
+}
+
+static bool make_ready(const struct pool *pool, struct process *process, struct error *err)
+{
+	const struct worker_config *config = pool->config.workers;
+	struct worker_setup setup = { config->workspace.limits, config->job_memory,
+				      pool->config.niceness, pool->config.may_use_network,
+				      config->log_json };
+	bool is_new = !process->pid;
+
+	if (is_new && !process_start(process, err))
+		return false;
+	process->channel.stop_fd = pool->stop_fd;
+	process->channel.deadline = clock_now() + (double)config->job_time;
+	return !is_new ||
+	       channel_send(&process->channel, WORKER_SETUP, BYTES_OF(setup), NO_BYTES, -1, err);
+}
+
+static bool give_scratch_file(const struct pool *pool, struct channel *channel, struct error *err)
+{
+	AUTO_CLOSE int fd = -1;
+	struct error cause;
+
+	if (!scratch_create(&pool->config.workers->workspace.scratch, &fd, &cause))
+		return channel_send_error(channel, ANSWER_FAILED, &cause, NO_BYTES, err);
+	return channel_send(channel, ANSWER, NO_BYTES, NO_BYTES, fd, err);
+}
+
+static bool handle(const struct pool *pool, struct channel *channel, const struct job *job,
+		   struct message *message, struct error *err)
+{
+	if (message->type == ASK_SCRATCH)
+		return give_scratch_file(pool, channel, err);
+	return job->on_message ? job->on_message(job->context, channel, message, err)
+			       : fail(err, ERR_CRASHED, "unexpected message from a worker");
+}
+
+/* Carries on until the worker's last message, which it leaves in `message`. */
+static bool converse(const struct pool *pool, struct channel *channel, const struct job *job,
+		     struct message *message, struct error *err)
+{
+	code_reference handler = CODE_REFERENCE(job->handler);
+
+	if (!channel_send(channel, JOB_HANDLER, BYTES_OF(handler), NO_BYTES, -1, err) ||
+	    !channel_send(channel, JOB_INPUT, job->head, job->body, job->fd, err))
+		return false;
+	while (channel_receive(channel, message, err)) {
+		if (message->type == JOB_DONE || message->type == JOB_FAILED)
+			return true;
+		if (!handle(pool, channel, job, message, err))
+			return false;
+	}
+	return false;
+}
+
+static bool attempt(struct pool *pool, struct process *process, const struct job *job, bool *died,
+		    struct error *err)
+{
+	SCOPED(message_fini) struct message last = MESSAGE_NONE;
+
+	if (!make_ready(pool, process, err) ||
+	    !converse(pool, &process->channel, job, &last, err)) {
+		*died = process->pid && process->channel.closed;
+
+		int status = process_end(process, false);
+		if (*died) {
+			process_explain_death(status, err);
+			log_line(LOG_WARNING, "%s", err->message);
+			metrics_add(pool->config.metrics, 1, "relinfod_worker_deaths_total");
+		}
+		return false;
+	}
+	if (job->result) {
+		buffer_fini(job->result);
+		*job->result = last.body;
+		last.body = (struct buffer){ 0 };
+	}
+	if (last.type == JOB_DONE)
+		return true;
+	message_error(&last, err);
+	if (err->kind != ERR_NO_MEMORY)
+		return false;
+	/* A fresh worker has no caches and no fragments. */
+	process_end(process, false);
+	err->kind = ERR_LIMIT;
+	return fail_within(err, "needs more than --max-job-memory");
+}
+
+bool pool_run(struct pool *pool, const struct job *job, struct error *err)
+{
+	struct slot *slot = acquire(pool, job->affinity);
+	bool died = false;
+
+	if (!slot)
+		return fail(err, ERR_BUSY, "the server is stopping");
+
+	bool done = attempt(pool, &slot->process, job, &died, err);
+	/*
+	 * The input may be blameless: something else can have killed the worker, even while it was
+	 * idle.
+	 */
+	if (died) {
+		if (job->on_retry)
+			job->on_retry(job->context);
+		done = attempt(pool, &slot->process, job, &died, err);
+	}
+	release(pool, slot);
+	return done;
+}
+
+bool pool_has_waiters(struct pool *pool)
+{
+	LOCK_SCOPE(&pool->lock);
+
+	return pool->next_ticket != pool->next_served;
+}
+
+unsigned pool_load(struct pool *pool)
+{
+	LOCK_SCOPE(&pool->lock);
+
+	return pool->busy_count + (unsigned)(pool->next_ticket - pool->next_served);
+}
+
+void pool_stop(struct pool *pool)
+{
+	if (!pool)
+		return;
+
+	LOCK_SCOPE(&pool->lock);
+	pool->stopped = true;
+	eventfd_write(pool->stop_fd, 1);
+	pthread_cond_broadcast(&pool->changed);
+}
+
+int pool_stop_fd(const struct pool *pool)
+{
+	return pool->stop_fd;
+}
