@@ -19,7 +19,7 @@ struct file_filter {
 struct catalog {
 	/*
 	 * The catalog owns the file, which is good until the question is answered;
-	 * debug_file_hold() keeps it longer. ERR_NOT_FOUND if there is no such file.
+	 * debug_file_keep() keeps it longer. ERR_NOT_FOUND if there is no such file.
 	 */
 	bool (*open)(struct catalog *self, const struct build_id *id, enum role role,
 		     struct debug_file **out, struct error *err);

@@ -41,17 +41,19 @@ bool debug_file_new(int fd, uint64_t size, const struct identity *identity,
 	return true;
 }
 
-struct debug_file *debug_file_hold(struct debug_file *file)
+bool debug_file_keep(struct debug_file *file, struct debug_file *companion, enum role role,
+		     struct error *err)
 {
-	file->holders++;
-	return file;
+	array_push(&file->companions, (struct companion){ companion, role });
+	companion->holders += !file->companions.failed;
+	return array_check(&file->companions, err);
 }
 
 static void close_dwarf(struct debug_file *file)
 {
 	dwarf_end(TAKE(file->dwarf));
 	elf_end(TAKE(file->elf));
-	debug_file_release(TAKE(file->supplement));
+	file->supplement = NULL;
 	elf_image_fini(&file->dwarf_image);
 	mapping_fini(&file->writable);
 	spool_reset(&file->readable);
@@ -69,6 +71,9 @@ void debug_file_release(struct debug_file *file)
 	}
 	array_fini(&file->attachments);
 	close_dwarf(file);
+	ARRAY_FOREACH(companion, &file->companions)
+		debug_file_release(companion->file);
+	array_fini(&file->companions);
 	spool_fini(&file->readable);
 	elf_image_fini(&file->image);
 	mapping_fini(&file->mapped);
@@ -169,7 +174,9 @@ static bool join_supplement(struct debug_file *file, struct catalog *catalog, st
 			    link.path);
 	if (!debug_file_dwarf(supplement, catalog, &dwarf, err))
 		return fail_within(err, "its supplementary file %.400s", link.path);
-	file->supplement = debug_file_hold(supplement);
+	if (!debug_file_keep(file, supplement, ROLE_DEBUGINFO, err))
+		return false;
+	file->supplement = supplement;
 	dwarf_setalt(file->dwarf, dwarf);
 	return true;
 }

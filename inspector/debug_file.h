@@ -18,8 +18,16 @@
 
 struct catalog;
 
+/* A file that another holds, as what was computed from that one points into it. */
+struct companion {
+	struct debug_file *file;
+	enum role role;
+};
+
 struct debug_file {
 	struct identity identity;
+	uint64_t version; /* for its catalog, to tell copies of one build id apart */
+	ARRAY(struct companion) companions;
 	/*
 	 * The original or the portable view. Never write to its bytes. Symbols of ET_REL are
 	 * section offsets.
@@ -46,9 +54,12 @@ MUST_CHECK bool debug_file_new(int fd, uint64_t size, const struct identity *ide
 			       struct error *err);
 
 /* A file is freed when its last holder lets go; debug_file_new() makes the first. */
-struct debug_file *debug_file_hold(struct debug_file *file);
 void debug_file_release(struct debug_file *file);
 DEFINE_AUTO_FREE(struct debug_file, debug_file_release)
+
+/* Keeps `companion`, which a catalog gave for `role`, for as long as `file` lives. */
+MUST_CHECK bool debug_file_keep(struct debug_file *file, struct debug_file *companion,
+				enum role role, struct error *err);
 
 /*
  * The file's DWARF, relocated, inflated and joined to its dwz supplement, which comes from

@@ -10,7 +10,6 @@
 
 struct symbol_table {
 	const struct elf_image *image;
-	struct debug_file *executable;           /* held, if the names point into it */
 	ARRAY(struct function_symbol) functions; /* by address */
 	struct range_map by_address, sections;
 	/* Chains of the functions of one stem, by their positions plus one. */
@@ -220,7 +219,6 @@ static void table_free(void *attachment)
 {
 	struct symbol_table *table = attachment;
 
-	debug_file_release(table->executable);
 	array_fini(&table->functions);
 	range_map_fini(&table->by_address);
 	range_map_fini(&table->sections);
@@ -239,7 +237,6 @@ static bool table_new(struct debug_file *file, struct debug_file *executable, vo
 	if (!table)
 		return fail_no_memory(err);
 	table->image = &file->image;
-	table->executable = executable ? debug_file_hold(executable) : NULL;
 	for (uint32_t i = 1; i < file->image.section_count; i++) {
 		const struct elf_section *section = &file->image.sections[i];
 
@@ -270,6 +267,7 @@ static bool build_with_executable(struct debug_file *file, struct catalog *catal
 
 	return catalog->open(catalog, &file->identity.build_id, ROLE_EXECUTABLE, &executable,
 			     err) &&
+	       (executable == file || debug_file_keep(file, executable, ROLE_EXECUTABLE, err)) &&
 	       table_new(file, executable == file ? NULL : executable, out, err);
 }
 

@@ -87,12 +87,13 @@ static bool find_file(struct catalog_server *server, const struct file_question 
 		return false;
 
 	struct store_key key = file_cache_key(&located, &variant);
-	_Static_assert(sizeof key == sizeof answer->token, "a token is a store key");
-	memcpy(&answer->token, &key, sizeof key);
 	answer->size = contents->body_size;
 	answer->identity = located.elf.identity;
-	if (question->wants_contents)
-		complete_identity(server->locator->index, &answer->identity);
+	complete_identity(server->locator->index, &answer->identity);
+	/* Through SHA-256, as an uploader chooses the identity. */
+	key = store_key_derive(store_key_derive(key, BYTES_OF(key.content)),
+			       BYTES_OF(answer->identity));
+	answer->version = load_uint(key.variant, 8, true);
 	return true;
 }
 

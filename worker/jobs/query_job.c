@@ -8,6 +8,24 @@ static bool ask_file(struct worker *worker, const struct file_question *question
 	       message_head(message, answer, sizeof *answer, err);
 }
 
+/* Whether the server now has a better copy of a file that `file` was read together with. */
+static bool has_outdated_companion(struct worker *worker, const struct debug_file *file)
+{
+	SCOPED(message_fini) struct message message = MESSAGE_NONE;
+	struct file_answer answer;
+	struct error ignored;
+
+	ARRAY_FOREACH(companion, &file->companions) {
+		struct file_question question = { companion->file->identity.build_id,
+						  (uint8_t)companion->role };
+
+		if (ask_file(worker, &question, &message, &answer, &ignored) &&
+		    answer.version != companion->file->version)
+			return true;
+	}
+	return false;
+}
+
 static bool open_remote(struct catalog *self, const struct build_id *id, enum role role,
 			struct debug_file **out, struct error *err)
 {
@@ -19,16 +37,19 @@ static bool open_remote(struct catalog *self, const struct build_id *id, enum ro
 
 	if (!ask_file(worker, &question, &message, &answer, err))
 		return false;
-	*out = debug_file_cache_find(&worker->files, &answer.token);
-	if (*out)
+	*out = open_files_find(&worker->open, answer.version);
+	if (*out && !has_outdated_companion(worker, *out))
 		return true;
 	question.wants_contents = true;
 	if (!ask_file(worker, &question, &message, &answer, err) ||
 	    !debug_file_new(TAKE_FD(message.fd), answer.size, &answer.identity, &worker->workspace,
-			    &opened, err) ||
-	    !debug_file_cache_add(&worker->files, &answer.token, opened, err))
+			    &opened, err))
 		return false;
-	*out = opened;
+	opened->version = answer.version;
+	array_push(&worker->open.files, opened);
+	if (!array_check(&worker->open.files, err))
+		return false;
+	*out = TAKE(opened);
 	return true;
 }
 

@@ -33,7 +33,7 @@ struct file_question {
 };
 
 struct file_answer {
-	struct debug_file_token token;
+	uint64_t version; /* changes with the bytes, and with the identity */
 	uint64_t size;
 	struct identity identity;
 };

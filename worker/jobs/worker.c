@@ -74,7 +74,7 @@ static bool run_job(struct worker *worker, struct message *job, struct error *er
 	done = done ? channel_send(&worker->channel, JOB_DONE, NO_BYTES, result, -1, err)
 		    : channel_send_error(&worker->channel, JOB_FAILED, &cause, result, err);
 	buffer_fini(&worker->result);
-	debug_file_cache_trim(&worker->files);
+	open_files_trim(&worker->open);
 	return done;
 }
 
@@ -88,7 +88,7 @@ int worker_main(void)
 	if (set_up(&worker, &err))
 		while (run_job(&worker, &job, &err))
 			continue;
-	debug_file_cache_fini(&worker.files);
+	open_files_fini(&worker.open);
 	if (worker.channel.closed)
 		return EXIT_SUCCESS;
 	log_line(LOG_ERROR, "worker: %s", err.message);

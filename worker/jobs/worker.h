@@ -1,8 +1,8 @@
 /* The inside of a worker process: it confines itself, then runs one job after another. */
 #pragma once
 
-#include "inspector/debug_file_cache.h"
 #include "worker/channel.h"
+#include "worker/jobs/open_files.h"
 
 #define WORKER_ARGUMENT "--worker"
 
@@ -13,8 +13,8 @@ enum {
 struct worker {
 	struct channel channel;
 	struct workspace workspace;
-	struct buffer result;          /* the body of the job's last message */
-	struct debug_file_cache files; /* the files that queries have opened */
+	struct buffer result;   /* the body of the job's last message */
+	struct open_files open; /* the files that queries have opened */
 };
 
 /* A job may take the parts of its message. */
