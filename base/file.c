@@ -3,12 +3,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <linux/openat2.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 
 #include "base/text.h"
 
@@ -77,6 +79,23 @@ bool file_open(const char *path, int *fd, struct stat *status, struct error *err
 		return fail_errno(err, "cannot open");
 	if (!S_ISREG(status->st_mode))
 		return fail(err, ERR_BAD_INPUT, "not a regular file");
+	*fd = TAKE_FD(opened);
+	return true;
+}
+
+bool file_open_cached(const char *path, int flags, int *fd, struct stat *status, struct error *err)
+{
+	struct open_how how = { .flags = (unsigned)flags | O_CLOEXEC, .resolve = RESOLVE_CACHED };
+	AUTO_CLOSE int opened = (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how);
+	struct statx known;
+
+	if (opened < 0 ||
+	    statx(opened, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_BASIC_STATS, &known) != 0)
+		return fail(err, ERR_WOULD_BLOCK, "the file must be looked up");
+	*status = (struct stat){ .st_ino = known.stx_ino,
+				 .st_size = (off_t)known.stx_size,
+				 .st_atim = { known.stx_atime.tv_sec },
+				 .st_mtim = { known.stx_mtime.tv_sec, known.stx_mtime.tv_nsec } };
 	*fd = TAKE_FD(opened);
 	return true;
 }

@@ -50,6 +50,13 @@ void file_remove_tree(const char *dir);
 /* Opens a regular file for reading; a FIFO or device is refused without blocking. */
 MUST_CHECK bool file_open(const char *path, int *fd, struct stat *status, struct error *err);
 
+/*
+ * Opens with `flags` only if the kernel can find the file in its caches, so it waits for no disk or
+ * mount. Any failure is ERR_WOULD_BLOCK. Of `status`, only the inode, size and times are set.
+ */
+MUST_CHECK bool file_open_cached(const char *path, int flags, int *fd, struct stat *status,
+				 struct error *err);
+
 /* Appends a regular file of at most `limit` bytes to `out`. */
 MUST_CHECK bool file_read(const char *path, size_t limit, struct buffer *out, struct error *err);
 

@@ -16,6 +16,7 @@ static const char *const initial_types[] = { "debuginfo", "executable", "source"
 
 static const char *const initial_series[] = {
 	"ready",
+	"filesys_free_ratio{purpose=\"database\"}",
 	"thread_work_total{role=\"traverse\"}",
 	"thread_work_total{role=\"groom\"}",
 	"thread_work_total{role=\"scan\"}",

@@ -1,5 +1,7 @@
 #include "service/service.h"
 
+#include <poll.h>
+
 #include "base/cpu.h"
 #include "base/text.h"
 
@@ -104,9 +106,23 @@ bool service_init(struct service *service, const struct service_config *config, 
 	       searcher_new(&service->search, &service->searcher, err);
 }
 
+/* What HTTP threads leave undone, as it touches a disk. */
+static void maintain(void *self)
+{
+	struct service *service = self;
+	struct pollfd stop = { pool_stop_fd(service->workers.lanes[LANE_FILES]), POLLIN };
+
+	do {
+		store_maintain(service->store);
+		metrics_set(&service->metrics, file_system_free_ratio(index_path(service->index)),
+			    "filesys_free_ratio{purpose=\"database\"}");
+	} while (poll(&stop, 1, 1000) <= 0);
+}
+
 bool service_start(struct service *service, struct error *err)
 {
-	return tasks_start(&service->tasks, scanner_run, &service->scanner, err) &&
+	return tasks_start(&service->tasks, maintain, service, err) &&
+	       tasks_start(&service->tasks, scanner_run, &service->scanner, err) &&
 	       tasks_start(&service->tasks, searcher_run, service->searcher, err);
 }
 

@@ -9,17 +9,20 @@ struct lru_key {
 	struct store_key key;
 	uint64_t encoding; /* wide, so that the struct has no padding */
 };
+DEFINE_ARRAY(lru_key);
 
 /* An entry's file as it was when last known to be good; any write to it changes this. */
 struct seal {
 	uint64_t inode;
 	struct stamp stamp;
+	struct stored contents; /* without a descriptor */
 };
 
 struct lru_entry {
 	struct lru_key id;
 	uint64_t size;
-	time_t last_use; /* or when it was made */
+	time_t last_use;  /* or when it was made */
+	time_t use_saved; /* when a use was last noted for the next run */
 	unsigned uses;
 	struct seal seal;
 	TAILQ_ENTRY(lru_entry) link;

@@ -12,8 +12,6 @@
 #include "indexer/store/lru.h"
 
 enum {
-	/* Checking this much takes well under a millisecond. */
-	QUICK_CHECK_MAX = 2 << 20,
 	/* A use is noted in the file's atime, for the next run, at most this often. */
 	USE_NOTE_SECONDS = 600,
 	BLOCK_SIZE = 4096,
@@ -28,24 +26,31 @@ struct store {
 	const char *dir;           /* borrowed */
 	struct store_config config;
 
-	pthread_mutex_t lock; /* guards all below, and the adding and removing of files */
+	pthread_mutex_t files_lock; /* is held to add or remove a file, and taken before `lock` */
+
+	pthread_mutex_t lock; /* guards all below, and is never held while the disk is touched */
 	struct lru lru;
 	uint64_t limit;
 	bool loaded;
 	uint64_t evictions, damaged;
+	uint64_t disk_free;
+	double disk_free_ratio;
+	struct lru_key_array unsaved_uses;
 };
 
-static uint64_t disk_free(const struct store *store)
+static void measure_disk(struct store *store)
 {
 	struct statvfs disk;
+	bool known = statvfs(store->root, &disk) == 0 && disk.f_blocks;
+	LOCK_SCOPE(&store->lock);
 
-	return statvfs(store->root, &disk) == 0 ? (uint64_t)disk.f_bavail * disk.f_frsize
-						: UINT64_MAX / 2;
+	store->disk_free = known ? (uint64_t)disk.f_bavail * disk.f_frsize : UINT64_MAX / 2;
+	store->disk_free_ratio = known ? (double)disk.f_bavail / (double)disk.f_blocks : 1;
 }
 
 static uint64_t default_limit(const struct store *store)
 {
-	return MIN(20 * GIB, (disk_free(store) + lru_bytes(&store->lru)) / 4);
+	return MIN(20 * GIB, (store->disk_free + lru_bytes(&store->lru)) / 4);
 }
 
 bool store_new(const char *dir, struct store_config config, struct store **out, struct error *err)
@@ -59,19 +64,14 @@ bool store_new(const char *dir, struct store_config config, struct store **out, 
 	if (!file_make_dirs(store->root, err))
 		return false;
 	pthread_mutex_init(&store->lock, NULL);
+	pthread_mutex_init(&store->files_lock, NULL);
 	lru_init(&store->lru);
+	measure_disk(store);
 	store->dir = dir;
 	store->config = config;
 	store->limit = config.limit ?: default_limit(store);
 	*out = TAKE(store);
 	return true;
-}
-
-void store_free(struct store *store)
-{
-	if (store)
-		lru_fini(&store->lru);
-	free(store);
 }
 
 const char *store_dir(const struct store *store)
@@ -89,9 +89,31 @@ static struct path path_of(const struct store *store, const struct lru_key *id)
 	return path;
 }
 
-static struct seal seal_of(const struct stat *status)
+static struct seal seal_of(const struct stat *status, const struct stored *contents)
 {
-	return (struct seal){ status->st_ino, stamp_of(status) };
+	return (struct seal){ status->st_ino, stamp_of(status), *contents };
+}
+
+void store_maintain(struct store *store)
+{
+	measure_disk(store);
+	pthread_mutex_lock(&store->lock);
+	AUTO_ARRAY struct lru_key_array used = store->unsaved_uses;
+	store->unsaved_uses = (struct lru_key_array){ 0 };
+	pthread_mutex_unlock(&store->lock);
+
+	ARRAY_FOREACH(id, &used)
+		utimensat(AT_FDCWD, path_of(store, id).text,
+			  (struct timespec[]){ { time(NULL) }, { .tv_nsec = UTIME_OMIT } }, 0);
+}
+
+void store_free(struct store *store)
+{
+	if (!store)
+		return;
+	store_maintain(store);
+	lru_fini(&store->lru);
+	free(store);
 }
 
 static struct lru_entry describe(const struct lru_key *id, const struct stat *status)
@@ -104,13 +126,20 @@ static struct lru_entry describe(const struct lru_key *id, const struct stat *st
 	};
 }
 
-static void discard(struct store *store, const struct lru_key *id)
+static void forget(struct store *store, const struct lru_key *id)
 {
+	LOCK_SCOPE(&store->lock);
 	struct lru_entry *entry = lru_find(&store->lru, id);
 
-	unlink(path_of(store, id).text);
 	if (entry)
 		lru_remove(&store->lru, entry);
+}
+
+static bool is_listed(struct store *store, const struct lru_key *id)
+{
+	LOCK_SCOPE(&store->lock);
+
+	return lru_find(&store->lru, id) != NULL;
 }
 
 /* How many bytes must go before `size` more fit. */
@@ -121,23 +150,38 @@ static uint64_t excess(const struct store *store, uint64_t size)
 	return total > store->limit ? total - store->limit : 0;
 }
 
-static bool has_room(const struct store *store, uint64_t size, enum admission admission)
+static bool has_room(struct store *store, uint64_t size, enum admission admission,
+		     uint64_t free_percent)
 {
+	LOCK_SCOPE(&store->lock);
+
 	if (admission != ADMIT_REQUESTED &&
-	    (!store->loaded || disk_free(store) < DISK_RESERVE + size))
+	    (!store->loaded || store->disk_free < DISK_RESERVE + size ||
+	     100 * store->disk_free_ratio < (double)free_percent))
 		return false;
 	return lru_can_free(&store->lru, excess(store, size), admission, time(NULL));
 }
 
+static bool choose_victim(struct store *store, uint64_t size, enum admission admission,
+			  struct lru_key *id)
+{
+	LOCK_SCOPE(&store->lock);
+	struct lru_entry *victim =
+		excess(store, size) ? lru_victim(&store->lru, admission, time(NULL)) : NULL;
+
+	if (!victim)
+		return false;
+	*id = victim->id;
+	lru_remove(&store->lru, victim);
+	store->evictions++;
+	return true;
+}
+
+/* The caller holds files_lock. */
 static void make_room(struct store *store, uint64_t size, enum admission admission)
 {
-	for (struct lru_entry *victim;
-	     excess(store, size) && (victim = lru_victim(&store->lru, admission, time(NULL)));) {
-		struct lru_key id = victim->id;
-
-		discard(store, &id);
-		store->evictions++;
-	}
+	for (struct lru_key id; choose_victim(store, size, admission, &id);)
+		unlink(path_of(store, &id).text);
 }
 
 static int newest_first(const void *left, const void *right)
@@ -176,84 +220,107 @@ void store_load(struct store *store)
 
 	list_entries(store, &found);
 
-	struct lru_entry *entries = found.items;
-	size_t count = found.count;
 	array_sort(&found, newest_first);
-	for (size_t i = 0; i < count; i++) {
+	ARRAY_FOREACH(entry, &found) {
 		LOCK_SCOPE(&store->lock);
 
-		if (!lru_find(&store->lru, &entries[i].id))
-			lru_add(&store->lru, &entries[i], true);
+		if (!lru_find(&store->lru, &entry->id))
+			lru_add(&store->lru, entry, true);
 	}
 
-	LOCK_SCOPE(&store->lock);
-	if (!store->config.limit)
-		store->limit = default_limit(store);
-	make_room(store, 0, ADMIT_REQUESTED);
+	LOCK_SCOPE(&store->files_lock);
+	pthread_mutex_lock(&store->lock);
+	store->limit = store->config.limit ?: default_limit(store);
 	store->loaded = true;
+	pthread_mutex_unlock(&store->lock);
+	make_room(store, 0, ADMIT_REQUESTED);
 }
 
-static bool is_sealed(struct store *store, const struct lru_key *id, struct seal seal)
+static bool is_absent(struct store *store, const struct lru_key *id)
+{
+	LOCK_SCOPE(&store->lock);
+
+	return store->loaded && !lru_find(&store->lru, id);
+}
+
+/* Fills `contents` if the file is as it was when it was last checked. */
+static bool is_sealed(struct store *store, const struct lru_key *id, const struct stat *status,
+		      struct stored *contents)
 {
 	LOCK_SCOPE(&store->lock);
 	const struct lru_entry *entry = lru_find(&store->lru, id);
 
-	return entry && entry->seal.inode == seal.inode &&
-	       stamp_equal(entry->seal.stamp, seal.stamp);
+	if (!entry || entry->seal.inode != status->st_ino ||
+	    !stamp_equal(entry->seal.stamp, stamp_of(status)))
+		return false;
+
+	int fd = contents->fd;
+	*contents = entry->seal.contents;
+	contents->fd = fd;
+	return true;
 }
 
-/* Marks the entry as good and, if `is_use`, as used. Returns how often it has been used. */
-static unsigned note_opening(struct store *store, const struct lru_key *id, int fd,
-			     const struct stat *status, bool is_use)
+/* Reads all of an open entry, and then seals or removes it. */
+static bool check(struct store *store, const struct lru_key *id, const struct stat *status,
+		  struct stored *stored, struct error *err)
 {
-	time_t now = time(NULL);
+	bool good = stored_init(stored, stored->fd, &id->key, err) &&
+		    (stored->encoding == id->encoding ||
+		     fail(err, ERR_BAD_INPUT, "it has the wrong encoding")) &&
+		    stored_verify(stored, err);
+	struct lru_entry unlisted = describe(id, status);
+	struct path path = path_of(store, id);
+	struct stat now;
+	LOCK_SCOPE(&store->files_lock);
 
-	if (is_use &&
-	    (status->st_atime <= status->st_mtime || now - status->st_atime > USE_NOTE_SECONDS))
-		futimens(fd, (struct timespec[]){ { .tv_sec = MAX(now, status->st_mtime + 1) },
-						  { .tv_nsec = UTIME_OMIT } });
+	/* It may have been evicted meanwhile, or found damaged by another thread and made again. */
+	if (stat(path.text, &now) == 0 && now.st_ino == status->st_ino) {
+		if (!good) {
+			log_line(LOG_WARNING, "%s will be made again: %s", path.text, err->message);
+			unlink(path.text);
+			forget(store, id);
+		}
+		pthread_mutex_lock(&store->lock);
+		struct lru_entry *entry =
+			good ? lru_find(&store->lru, id) ?: lru_add(&store->lru, &unlisted, false)
+			     : NULL;
+		if (entry)
+			entry->seal = seal_of(status, stored);
+		store->damaged += !good;
+		pthread_mutex_unlock(&store->lock);
+	}
+	return good || fail(err, ERR_NOT_FOUND, "the stored file was damaged");
+}
 
+/* Returns how often the entry has been used. */
+static unsigned note_use(struct store *store, const struct lru_key *id)
+{
 	LOCK_SCOPE(&store->lock);
 	struct lru_entry *entry = lru_find(&store->lru, id);
-	/* Either it has not been loaded yet, or it was evicted just now and must not come back. */
-	if (!entry && access(path_of(store, id).text, F_OK) == 0) {
-		struct lru_entry unlisted = describe(id, status);
+	time_t now = time(NULL);
 
-		entry = lru_add(&store->lru, &unlisted, false);
-	}
 	if (!entry)
 		return 1;
-	entry->seal = seal_of(status);
-	if (is_use)
-		lru_note_use(&store->lru, entry, now);
+	if (now - entry->use_saved > USE_NOTE_SECONDS) {
+		entry->use_saved = now;
+		array_push(&store->unsaved_uses, *id);
+	}
+	lru_note_use(&store->lru, entry, now);
 	return entry->uses;
 }
 
-/* Another thread may have found the same damage, and the entry may have been made again since. */
-static void discard_damaged(struct store *store, const struct lru_key *id, ino_t inode,
-			    const char *reason)
-{
-	LOCK_SCOPE(&store->lock);
-	struct path path = path_of(store, id);
-	struct stat status;
-
-	if (stat(path.text, &status) != 0 || status.st_ino != inode)
-		return;
-	log_line(LOG_WARNING, "%s will be made again: %s", path.text, reason);
-	discard(store, id);
-	store->damaged++;
-}
-
-/* With no `uses` to fill, the opening does not count as a use. */
 static bool open_entry(struct store *store, const struct lru_key *id, bool may_block,
-		       struct stored *out, unsigned *uses, struct error *err)
+		       struct stored *out, struct error *err)
 {
 	SCOPED(stored_fini) struct stored stored = STORED_NONE;
 	struct path path = path_of(store, id);
 	struct stat status;
-	int fd;
 
-	if (!file_open(path.text, &fd, &status, err)) {
+	if (!may_block && is_absent(store, id))
+		return fail(err, ERR_NOT_FOUND, "it is not in the store");
+	if (may_block ? !file_open(path.text, &stored.fd, &status, err)
+		      : !file_open_cached(path.text, O_RDONLY | O_NONBLOCK, &stored.fd, &status,
+					  err)) {
 		if (err->kind != ERR_NOT_FOUND)
 			return fail_within(err, "a stored file");
 		/* Someone may have deleted it; its bytes must not go on counting. */
@@ -261,24 +328,11 @@ static bool open_entry(struct store *store, const struct lru_key *id, bool may_b
 		return false;
 	}
 	/* The atime is ours to set. */
-	fcntl(fd, F_SETFL, O_NOATIME);
-
-	bool good = stored_init(&stored, fd, &id->key, err) &&
-		    (stored.encoding == id->encoding ||
-		     fail(err, ERR_BAD_INPUT, "it has the wrong encoding"));
-	if (good && !is_sealed(store, id, seal_of(&status))) {
-		if (!may_block && stored.body_size > QUICK_CHECK_MAX)
-			return fail(err, ERR_WOULD_BLOCK, "the stored file must be checked first");
-		good = stored_verify(&stored, err);
-	}
-	if (!good) {
-		discard_damaged(store, id, status.st_ino, err->message);
-		return fail(err, ERR_NOT_FOUND, "the stored file was damaged");
-	}
-
-	unsigned count = note_opening(store, id, stored.fd, &status, uses != NULL);
-	if (uses)
-		*uses = count;
+	fcntl(stored.fd, F_SETFL, O_NOATIME);
+	if (!is_sealed(store, id, &status, &stored) &&
+	    !(may_block ? check(store, id, &status, &stored, err)
+			: fail(err, ERR_WOULD_BLOCK, "the stored file must be checked first")))
+		return false;
 	*out = stored_take(&stored);
 	return true;
 }
@@ -286,67 +340,74 @@ static bool open_entry(struct store *store, const struct lru_key *id, bool may_b
 bool store_open(struct store *store, const struct store_key *key, enum encoding encoding,
 		bool may_block, struct stored *out, unsigned *uses, struct error *err)
 {
-	unsigned unwanted;
+	struct lru_key id = { *key, encoding };
 
-	return open_entry(store, &(struct lru_key){ *key, encoding }, may_block, out,
-			  uses ? uses : &unwanted, err);
+	if (!open_entry(store, &id, may_block, out, err))
+		return false;
+
+	unsigned count = note_use(store, &id);
+	if (uses)
+		*uses = count;
+	return true;
 }
 
 bool store_peek(struct store *store, const struct store_key *key, enum encoding encoding,
 		struct stored *out, struct error *err)
 {
-	return open_entry(store, &(struct lru_key){ *key, encoding }, true, out, NULL, err);
+	return open_entry(store, &(struct lru_key){ *key, encoding }, true, out, err);
 }
 
 void store_remove(struct store *store, const struct store_key *key, enum encoding encoding)
 {
-	LOCK_SCOPE(&store->lock);
+	struct lru_key id = { *key, encoding };
+	LOCK_SCOPE(&store->files_lock);
 
-	discard(store, &(struct lru_key){ *key, encoding });
+	forget(store, &id);
+	unlink(path_of(store, &id).text);
 }
 
 void store_clear(struct store *store)
 {
-	LOCK_SCOPE(&store->lock);
+	LOCK_SCOPE(&store->files_lock);
 
-	make_room(store, store->limit, ADMIT_REQUESTED);
+	make_room(store, store_usage(store).limit, ADMIT_REQUESTED);
 }
 
+/* The caller holds files_lock. */
 static bool contains(struct store *store, const struct lru_key *id)
 {
-	struct lru_entry *entry = lru_find(&store->lru, id);
-
-	if (entry && access(path_of(store, id).text, F_OK) != 0) {
-		lru_remove(&store->lru, entry);
-		return false;
-	}
-	return entry != NULL;
+	if (access(path_of(store, id).text, F_OK) != 0)
+		forget(store, id);
+	return is_listed(store, id);
 }
 
 bool store_contains(struct store *store, const struct store_key *key, enum encoding encoding)
 {
-	LOCK_SCOPE(&store->lock);
+	struct lru_key id = { *key, encoding };
 
-	return contains(store, &(struct lru_key){ *key, encoding });
-}
-
-bool store_has_room(struct store *store, uint64_t size, enum admission admission)
-{
-	uint64_t percent = store->config.min_free_percent;
-
-	if (percent && 100 * file_system_free_ratio(store->root) < (double)percent)
+	if (!is_listed(store, &id))
 		return false;
 
-	LOCK_SCOPE(&store->lock);
-	return has_room(store, size, admission);
+	LOCK_SCOPE(&store->files_lock);
+	return contains(store, &id);
+}
+
+bool store_has_room(struct store *store, uint64_t size, enum admission admission, bool may_block)
+{
+	if (may_block)
+		measure_disk(store);
+	return has_room(store, size, admission, store->config.min_free_percent);
 }
 
 static bool publish(struct store *store, const struct stored *entry, const char *path,
 		    struct error *err)
 {
 	/* Without its root, the store was deleted as a whole. */
-	if (access(store->root, F_OK) != 0)
+	if (access(store->root, F_OK) != 0) {
+		LOCK_SCOPE(&store->lock);
+
 		lru_fini(&store->lru);
+	}
 	return (access(path_parent(path).text, F_OK) == 0 ||
 		file_make_dirs(path_parent(path).text, err)) &&
 	       file_publish(entry->fd, path, FILE_REPLACE, err);
@@ -368,22 +429,25 @@ bool store_admit(struct store *store, const struct store_key *key, const struct 
 		return false;
 
 	struct lru_entry added = describe(&id, &status);
-	added.seal = seal_of(&status);
+	added.seal = seal_of(&status, entry);
+	measure_disk(store);
 
-	LOCK_SCOPE(&store->lock);
+	LOCK_SCOPE(&store->files_lock);
 	if (contains(store, &id))
 		return true;
-	if (!has_room(store, added.size, admission))
+	if (!has_room(store, added.size, admission, 0))
 		return false;
 	make_room(store, added.size, admission);
 	if (!publish(store, entry, path.text, &err)) {
 		log_line(LOG_DEBUG, "cannot add to the store: %s", err.message);
 		return false;
 	}
-	if (lru_add(&store->lru, &added, false))
-		return true;
-	unlink(path.text);
-	return false;
+	pthread_mutex_lock(&store->lock);
+	bool listed = lru_find(&store->lru, &id) || lru_add(&store->lru, &added, false);
+	pthread_mutex_unlock(&store->lock);
+	if (!listed)
+		unlink(path.text);
+	return listed;
 }
 
 struct store_usage store_usage(struct store *store)
@@ -396,5 +460,6 @@ struct store_usage store_usage(struct store *store)
 		.entries = store->lru.count,
 		.evictions = store->evictions,
 		.damaged = store->damaged,
+		.disk_free_ratio = store->disk_free_ratio,
 	};
 }

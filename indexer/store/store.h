@@ -1,7 +1,7 @@
 /*
  * The bounded cache of prepared files, in DIR/v1/. It may be deleted at any time. Entries are only
  * ever added whole and removed, never changed, so an open one stays good. Any thread may call
- * these.
+ * these. Only store_usage(), and those that are told not to block, never wait for the disk.
  */
 #pragma once
 
@@ -19,6 +19,7 @@ enum admission {
 struct store_usage {
 	uint64_t bytes, limit, entries;
 	uint64_t evictions, damaged; /* since start-up */
+	double disk_free_ratio;
 };
 
 struct store_config {
@@ -31,6 +32,9 @@ MUST_CHECK bool store_new(const char *dir, struct store_config config, struct st
 			  struct error *err);
 void store_free(struct store *store);
 
+/* Notes uses on disk, for the next run, and measures the free space. Call it now and then. */
+void store_maintain(struct store *store);
+
 /* As it was given. */
 const char *store_dir(const struct store *store);
 
@@ -42,8 +46,8 @@ void store_load(struct store *store);
 
 /*
  * Opens an entry that is known to be undamaged, and counts it as used; a damaged one is removed.
- * Fails with ERR_NOT_FOUND, or, unless `may_block`, with ERR_WOULD_BLOCK if checking would take
- * long. `uses`, if not NULL, gets the number of times that it has been opened.
+ * Fails with ERR_NOT_FOUND, or, unless `may_block`, with ERR_WOULD_BLOCK where it would have to
+ * wait. `uses`, if not NULL, gets the number of times that it has been opened.
  */
 MUST_CHECK bool store_open(struct store *store, const struct store_key *key, enum encoding encoding,
 			   bool may_block, struct stored *out, unsigned *uses, struct error *err);
@@ -59,7 +63,7 @@ void store_clear(struct store *store);
 bool store_contains(struct store *store, const struct store_key *key, enum encoding encoding);
 
 /* Whether to make an entry of `size` bytes that nobody has asked for. */
-bool store_has_room(struct store *store, uint64_t size, enum admission admission);
+bool store_has_room(struct store *store, uint64_t size, enum admission admission, bool may_block);
 
 /* Names a finished entry, which stays the caller's and readable. False if it was not added. */
 bool store_admit(struct store *store, const struct store_key *key, const struct stored *entry,

@@ -1,4 +1,4 @@
-/* Receives a request's body: into memory, or into the file that its route has opened. */
+/* Receives a request's body: into memory, or into a file in the folder that its route names. */
 #pragma once
 
 #include <stdatomic.h>
@@ -21,6 +21,12 @@ MUST_CHECK bool body_expect(struct request *request, uint64_t size, struct error
 
 MUST_CHECK bool body_take(struct body_receiver *receiver, struct request *request,
 			  struct bytes part, struct error *err);
+
+/* Whether to call body_spill() before the next body_take(). */
+bool body_is_full(const struct request *request);
+
+/* Moves what is in memory to the end of body_fd, which it creates. It blocks. */
+MUST_CHECK bool body_spill(struct request *request, struct error *err);
 
 /*
  * Drops a part of a refused request's body. libmicrohttpd can only reply at the end of one, so this

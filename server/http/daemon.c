@@ -49,13 +49,23 @@ static void run_handler(struct request *request, struct error *err)
 		reply_error(request, err);
 }
 
+static void refuse(struct exchange *exchange, const struct error *cause)
+{
+	reply_error(&exchange->request, cause);
+	exchange->handled = true;
+}
+
 static void run_suspended(void *context)
 {
-	struct request *request = context;
+	struct exchange *exchange = context;
 	struct error err;
 
-	run_handler(request, &err);
-	MHD_resume_connection(request->connection);
+	/* Before the body has ended, there is only that to write. */
+	if (exchange->handled)
+		run_handler(&exchange->request, &err);
+	else if (!body_spill(&exchange->request, &err))
+		refuse(exchange, &err);
+	MHD_resume_connection(exchange->request.connection);
 }
 
 static bool suspend(struct exchange *exchange, struct error *err)
@@ -66,12 +76,13 @@ static bool suspend(struct exchange *exchange, struct error *err)
 
 	if (http->closed)
 		return fail(err, ERR_BUSY, "the server is stopping");
-	if (tasks_running(&http->waiting) >= http->server->options->queue_length)
+	if (exchange->handled &&
+	    tasks_running(&http->waiting) >= http->server->options->queue_length)
 		return fail(err, ERR_BUSY, "more requests are waiting than --max-queue allows");
 	request->may_block = true;
 	MHD_suspend_connection(request->connection);
-	if (!tasks_start(&http->waiting, run_suspended, request, err)) {
-		reply_error(request, err);
+	if (!tasks_start(&http->waiting, run_suspended, exchange, err)) {
+		refuse(exchange, err);
 		MHD_resume_connection(request->connection);
 	}
 	return true;
@@ -97,19 +108,13 @@ static enum MHD_Result send_reply(struct exchange *exchange)
 	return MHD_queue_response(request->connection, request->status, request->response);
 }
 
-static void refuse(struct exchange *exchange, const struct error *cause)
-{
-	reply_error(&exchange->request, cause);
-	exchange->handled = true;
-}
-
 static bool accept_head(struct exchange *exchange, uint64_t body_size, struct error *err)
 {
 	struct request *request = &exchange->request;
 	bool routed = request_route(request, exchange->http->tables, err);
 
 	return guard_admit(request, err) && routed &&
-	       (!request->route->open_body || request->route->open_body(request, err)) &&
+	       (!request->route->accept_body || request->route->accept_body(request, err)) &&
 	       body_expect(request, body_size, err);
 }
 
@@ -137,10 +142,18 @@ static enum MHD_Result begin(struct exchange *exchange)
 	return client_waits || size > UNWANTED_BODY_MAX ? send_reply(exchange) : MHD_YES;
 }
 
-static enum MHD_Result take_body(struct exchange *exchange, struct bytes part)
+/* Leaves *size alone if the part is to be offered again. */
+static enum MHD_Result take_body(struct exchange *exchange, const char *data, size_t *size)
 {
+	struct bytes part = BYTES(data, *size);
 	struct error err;
 
+	if (!exchange->handled && body_is_full(&exchange->request)) {
+		if (suspend(exchange, &err))
+			return MHD_YES;
+		refuse(exchange, &err);
+	}
+	*size = 0;
 	if (exchange->handled)
 		return body_drop(&exchange->body, &exchange->request, part.size) ? MHD_YES : MHD_NO;
 	if (!body_take(&exchange->body, &exchange->request, part, &err))
@@ -175,12 +188,8 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 	struct http *http = context;
 	struct exchange *exchange = *state;
 
-	if (exchange && *part_size) {
-		struct bytes taken = BYTES(part, *part_size);
-
-		*part_size = 0;
-		return take_body(exchange, taken);
-	}
+	if (exchange && *part_size)
+		return take_body(exchange, part, part_size);
 	if (exchange)
 		return answer(exchange);
 

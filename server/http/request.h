@@ -31,8 +31,8 @@ struct route {
 		*arguments;   /* the names allowed in the query, space-separated; NULL allows any */
 	const char *label;    /* its `type` in the metrics */
 	query_handler *query; /* for query_route() */
-	/* Runs before the body arrives, and may set body_fd. It must not block. May be NULL. */
-	bool (*open_body)(struct request *request, struct error *err);
+	/* Runs before the body arrives, and may set body_dir. It must not block. May be NULL. */
+	bool (*accept_body)(struct request *request, struct error *err);
 };
 
 struct request {
@@ -46,7 +46,8 @@ struct request {
 	struct parameter_array captures;  /* from the pattern */
 	struct parameter_array arguments; /* from the query, in order */
 	struct buffer body;
-	int body_fd; /* owned; unless it is -1, the body goes there instead */
+	const char *body_dir; /* if set, body_spill() moves the body to an unnamed file there */
+	int body_fd;          /* owned; that file, or -1 */
 	bool may_block;
 
 	unsigned status;

@@ -44,10 +44,7 @@ static bool get_metrics(struct request *request, struct error *err)
 	struct store_usage usage = store_usage(server->service.store);
 	AUTO_BUFFER struct buffer text = { 0 };
 
-	metrics_set(metrics, file_system_free_ratio(index_path(server->service.index)),
-		    "filesys_free_ratio{purpose=\"database\"}");
-	metrics_set(metrics, file_system_free_ratio(store_dir(server->service.store)),
-		    "filesys_free_ratio{purpose=\"tmpdir\"}");
+	metrics_set(metrics, usage.disk_free_ratio, "filesys_free_ratio{purpose=\"tmpdir\"}");
 	metrics_set(metrics, (double)usage.bytes, "fdcache_bytes");
 	metrics_set(metrics, (double)usage.entries, "fdcache_count");
 	metrics_set(metrics, (double)usage.bytes, "relinfod_store_bytes");

@@ -48,7 +48,7 @@ static bool wants_neighbour(struct entry_sink *self, const struct store_key *key
 	const struct file_cache *cache = ((struct prepare_request *)self)->cache;
 
 	return pool_load(cache->pool) <= cpu_count() &&
-	       store_has_room(cache->store, key->content.size / 4, ADMIT_LIKELY);
+	       store_has_room(cache->store, key->content.size / 4, ADMIT_LIKELY, true);
 }
 
 static void take_entry(struct entry_sink *self, const struct store_key *key, struct stored *entry)
@@ -256,7 +256,7 @@ static void consider_plain_copy(const struct file_cache *cache, const struct loc
 	struct error err;
 
 	if (!pool_has_waiters(cache->pool) &&
-	    store_has_room(cache->store, packed->plain_size, ADMIT_SCANNED) &&
+	    store_has_room(cache->store, packed->plain_size, ADMIT_SCANNED, false) &&
 	    !request_entry(cache, file, variant, ENCODING_PLAIN, NULL, &err))
 		log_line(LOG_DEBUG, "no plain copy of %s: %s", file->name.text, err.message);
 }

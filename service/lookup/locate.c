@@ -20,24 +20,27 @@ static bool is_best_possible(const struct lookup *lookup, const struct located_f
 static bool look_locally(const struct file_locator *locator, const struct lookup *lookup,
 			 bool scanning, struct located_file *found, struct error *err)
 {
-	bool passive = locator->scan->config->passive;
+	bool passive = locator->scan->config->passive, may_block = lookup->may_block;
 
 	for (unsigned scanned = 0;; scanned++) {
 		struct origin package;
 		/* Before the look-up, as recording a package forgets what it declared. */
-		bool is_declared = (scanning || passive) && scanned < EARLY_SCANS_MAX &&
-				   index_find_declaring(locator->index, lookup->id,
-							origin_is_current, &package, err);
+		bool is_declared =
+			(scanning || passive) && scanned < EARLY_SCANS_MAX &&
+			index_find_declaring(locator->index, lookup->id,
+					     may_block ? origin_is_current : NULL, &package, err);
 		bool is_found = index_find(locator->index, lookup->id, lookup->role,
-					   origin_may_be_current, found, err);
+					   may_block ? origin_may_be_current : NULL, found, err);
 
+		if (is_found && !may_block && !origin_check_quickly(&found->origin, err))
+			return false;
 		if (!is_declared || (is_found && is_best_possible(lookup, found)))
 			return is_found;
+		if (!may_block)
+			return fail(err, ERR_WOULD_BLOCK, "its package must be scanned first");
 		if (passive)
 			return is_found ||
 			       fail(err, ERR_BUSY, "its package is waiting to be scanned");
-		if (!lookup->may_block)
-			return fail(err, ERR_WOULD_BLOCK, "its package must be scanned first");
 		if (!declared_ids_scan_now(locator->scan, &package, err))
 			return is_found;
 	}

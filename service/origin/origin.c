@@ -1,6 +1,7 @@
 #include "service/origin/origin.h"
 
 #include <errno.h>
+#include <fcntl.h>
 
 #include "service/origin/command.h"
 
@@ -23,6 +24,16 @@ bool origin_is_current(const struct origin *origin)
 bool origin_may_be_current(const struct origin *origin)
 {
 	return check(origin, true);
+}
+
+bool origin_check_quickly(const struct origin *origin, struct error *err)
+{
+	AUTO_CLOSE int fd = -1;
+	struct stat status;
+
+	return file_open_cached(origin->path.text, O_PATH, &fd, &status, err) &&
+	       (stamp_equal(origin->stamp, stamp_of(&status)) ||
+		fail(err, ERR_WOULD_BLOCK, "its package has changed"));
 }
 
 static bool open_file(const struct origin_opener *opener, const struct origin *origin,

@@ -8,6 +8,9 @@
 bool origin_is_current(const struct origin *origin);
 bool origin_may_be_current(const struct origin *origin);
 
+/* Never waits: ERR_WOULD_BLOCK unless the kernel's caches show that it is current. */
+MUST_CHECK bool origin_check_quickly(const struct origin *origin, struct error *err);
+
 /* All of it is borrowed. */
 struct origin_opener {
 	const struct scan_rules *rules;

@@ -66,7 +66,7 @@ static bool wants_entry(struct entry_sink *self, const struct store_key *key)
 
 	/* Few files shrink to less than an eighth. */
 	return !store_contains(store, key, ENCODING_ZSTD) &&
-	       store_has_room(store, key->content.size / 8, ADMIT_SCANNED);
+	       store_has_room(store, key->content.size / 8, ADMIT_SCANNED, true);
 }
 
 static void take_entry(struct entry_sink *self, const struct store_key *key, struct stored *entry)

@@ -55,7 +55,7 @@ static bool store_wants(const struct search_context *context,
 {
 	return snapshot->key.content.size && !snapshot_misses_files(snapshot) &&
 	       !store_contains(context->store, &snapshot->key, ENCODING_PLAIN) &&
-	       store_has_room(context->store, bytes_of(snapshot).size, ADMIT_LIKELY);
+	       store_has_room(context->store, bytes_of(snapshot).size, ADMIT_LIKELY, true);
 }
 
 static bool write_out(const struct search_snapshot *snapshot, const struct search_context *context,
