@@ -58,6 +58,13 @@ void *array_grow(void *items, size_t item_size, size_t needed, size_t *capacity,
 			*slot_ = pushed_;                                                          \
 	} while (0)
 
+/* Pushes and checks. */
+#define array_add(array, err, ...)                                                                 \
+	({                                                                                         \
+		array_push(array, __VA_ARGS__);                                                    \
+		array_check(array, err);                                                           \
+	})
+
 /* Appends the whole items that `from`, a struct bytes or buffer, holds. */
 #define array_append_bytes(array, from)                                                            \
 	do {                                                                                       \

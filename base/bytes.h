@@ -15,6 +15,7 @@ struct bytes {
 #define BYTES(pointer, length) ((struct bytes){ (const uint8_t *)(pointer), (length) })
 #define BYTES_OF(object) BYTES(&(object), sizeof(object))
 #define NO_BYTES BYTES(NULL, 0)
+#define BYTES_OF_TEXT(text) BYTES(text, strlen(text))
 #define BYTES_LITERAL(text) BYTES(text, sizeof(text) - 1)
 
 static inline bool bytes_start_with(struct bytes bytes, struct bytes prefix)

@@ -1,9 +1,11 @@
 /* Monotonic time, in seconds, and waiting against it. */
 #pragma once
 
-#include <pthread.h>
-#include <stdbool.h>
+#include <math.h>
+#include <poll.h>
 #include <time.h>
+
+#include "base/error.h"
 
 static inline double clock_now(void)
 {
@@ -22,10 +24,18 @@ static inline bool clock_wait(pthread_cond_t *condition, pthread_mutex_t *mutex,
 	return pthread_cond_clockwait(condition, mutex, CLOCK_MONOTONIC, &until) == 0;
 }
 
-/* The time left until `deadline` as poll() takes it, an hour at most. */
-static inline int clock_milliseconds_until(double deadline)
+/*
+ * As poll() on one descriptor, for `seconds` at most. ERR_BUSY once `stop_fd` is readable, and
+ * ERR_LIMIT after the job's `deadline`. Either descriptor may be -1.
+ */
+static inline bool clock_poll(struct pollfd *watched, double seconds, int stop_fd, double deadline,
+			      struct error *err)
 {
-	double left = deadline - clock_now();
+	struct pollfd both[] = { *watched, { stop_fd, POLLIN } };
 
-	return left <= 0 ? 0 : left > 3600 ? 3600 * 1000 : (int)(left * 1000) + 1;
+	poll(both, 2, (int)(1000 * fmax(0, fmin(fmin(seconds, 3600), deadline - clock_now()))) + 1);
+	*watched = both[0];
+	if (both[1].revents)
+		return fail(err, ERR_BUSY, "the server is stopping");
+	return clock_now() < deadline || fail(err, ERR_LIMIT, "took longer than --max-job-time");
 }

@@ -184,6 +184,12 @@ bool file_create_unnamed(const char *dir, int *fd, struct error *err)
 	return true;
 }
 
+bool scratch_create(const struct scratch *scratch, int *fd, struct error *err)
+{
+	return scratch->create ? scratch->create(scratch->context, fd, err)
+			       : file_create_unnamed(scratch->dir, fd, err);
+}
+
 static int link_unnamed(int fd, const char *path)
 {
 	char self[32];

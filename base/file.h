@@ -66,6 +66,16 @@ MUST_CHECK bool file_compare(int fd, const char *path, bool *same, struct error 
 /* Creates an unnamed file on the file system of `dir`, which is made if it is missing. */
 MUST_CHECK bool file_create_unnamed(const char *dir, int *fd, struct error *err);
 
+/* Where unnamed files come from: a folder; or, for a process that may open nothing, a function. */
+struct scratch {
+	const char *dir;
+	bool (*create)(void *context, int *fd, struct error *err);
+	void *context;
+};
+
+/* The caller owns `fd`, an empty file. */
+MUST_CHECK bool scratch_create(const struct scratch *scratch, int *fd, struct error *err);
+
 enum file_naming {
 	FILE_REPLACE,
 	FILE_KEEP_EXISTING, /* ERR_CONFLICT if the name is taken */

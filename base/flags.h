@@ -3,6 +3,8 @@
 
 #include "base/array.h"
 
+#define EXIT_USAGE 2
+
 struct flag {
 	const char *name;     /* a row without one is a heading of the help */
 	char letter;          /* or 0 */
@@ -10,8 +12,7 @@ struct flag {
 	const char *help;
 	bool repeatable; /* the help says that each use adds a value */
 
-	/* For a program that reads its flags into a struct. `field` lies `offset` bytes into that.
-	 */
+	/* For a program that reads its flags into a struct; `field` is at `offset` there. */
 	bool (*apply)(const struct flag *flag, const char *value, void *field, struct error *err);
 	size_t offset;
 	uint64_t least, most; /* of a number */

@@ -54,7 +54,7 @@ bool json_print(const cJSON *json, struct buffer *out, struct error *err)
 
 	if (!check_allocations(err) || !text)
 		return fail_no_memory(err);
-	text_append_utf8(out, BYTES(text, strlen(text)));
+	text_append_utf8(out, BYTES_OF_TEXT(text));
 	buffer_append_text(out, "\n");
 	return buffer_check(out, err);
 }

@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-#include "base/file.h"
 #include "base/text.h"
 
 enum {
@@ -110,11 +109,11 @@ bool spool_seal(struct spool *spool, struct error *err)
 	return true;
 }
 
-bool spool_as_region(struct spool *spool, struct region *region, struct error *err)
+bool spool_take_file(struct spool *spool, struct region *region, struct error *err)
 {
 	unmap(spool);
 	if (!move_to_file(spool, err))
 		return false;
-	*region = (struct region){ spool->fd, 0, spool->size };
+	*region = (struct region){ TAKE_FD(spool->fd), 0, spool->size };
 	return true;
 }

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "base/scratch.h"
-#include "base/stream.h"
+#include "base/file.h"
 
 struct spool {
 	struct writer writer;          /* appends */
@@ -30,8 +29,8 @@ MUST_CHECK bool spool_fill(struct spool *spool, struct reader *in, uint64_t expe
 /* Ends the appending, and sets `data`. */
 MUST_CHECK bool spool_seal(struct spool *spool, struct error *err);
 
-/* Moves the contents to the unnamed file, which the spool still owns. It unsets `data`. */
-MUST_CHECK bool spool_as_region(struct spool *spool, struct region *region, struct error *err);
+/* Moves the contents to an unnamed file, whose descriptor the caller then owns. */
+MUST_CHECK bool spool_take_file(struct spool *spool, struct region *region, struct error *err);
 
 static inline struct bytes spool_bytes(const struct spool *spool)
 {

@@ -1,5 +1,7 @@
 #include "base/tasks.h"
 
+#include <sched.h>
+
 enum {
 	STACK_SIZE = 1 << 20
 };
@@ -60,4 +62,12 @@ void tasks_wait(struct tasks *tasks)
 
 	while (tasks->running)
 		pthread_cond_wait(&tasks->all_done, &tasks->lock);
+}
+
+unsigned cpu_count(void)
+{
+	cpu_set_t allowed;
+
+	return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed)
+								   : 1;
 }

@@ -15,5 +15,8 @@ struct tasks {
 MUST_CHECK bool tasks_start(struct tasks *tasks, void (*run)(void *context), void *context,
 			    struct error *err);
 
+/* How many processors this process may run on. */
+unsigned cpu_count(void);
+
 unsigned tasks_running(struct tasks *tasks);
 void tasks_wait(struct tasks *tasks);

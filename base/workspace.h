@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "base/scratch.h"
+#include "base/file.h"
 
 struct limits {
 	uint64_t member_size;   /* --max-member-size: one file, unpacked */

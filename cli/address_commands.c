@@ -35,10 +35,10 @@ static bool add_placement(const struct invocation *call, const struct debug_file
 		if (!layout_parse_section(&layout, text, err))
 			return false;
 
-	const struct section_address *given = layout.sections.items;
-	cJSON *sections = given ? cJSON_AddObjectToObject(placement, "sections") : NULL;
-	for (size_t i = 0; i < layout.sections.count; i++)
-		json_add_address(sections, given[i].name, given[i].address);
+	cJSON *sections =
+		layout.sections.items ? cJSON_AddObjectToObject(placement, "sections") : NULL;
+	ARRAY_FOREACH(each, &layout.sections)
+		json_add_address(sections, each->name, each->address);
 	return true;
 }
 

@@ -1,7 +1,6 @@
 /* The subcommands of relinfo, and what they share. */
 #pragma once
 
-#include "base/buffer.h"
 #include "base/flags.h"
 #include "base/workspace.h"
 

@@ -1,5 +1,4 @@
-/* Scans each package as a server would, in a service of its own, and writes out what that serves.
- */
+/* Scans each package in a service of its own, as a server would, and writes what that serves. */
 #include "cli/export.h"
 
 #include <inttypes.h>
@@ -154,8 +153,7 @@ static bool on_file(struct folder_visitor *self, const char *path, struct stamp 
 	return true;
 }
 
-/* The record's lock makes the folder ours. It is private, as the tree may be published meanwhile.
- */
+/* The record's lock makes the folder ours. It is private, as the tree may be published. */
 static bool start_service(struct exporter *exporter, struct error *err)
 {
 	if (!file_make_dirs(exporter->tree.text, err) ||

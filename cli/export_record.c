@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <sys/file.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "indexer/digest.h"
 
@@ -13,17 +12,10 @@
 
 static uint64_t digest_of(const char *path, struct stamp stamp)
 {
-	const uint64_t parts[] = { content_of_bytes(BYTES(path, strlen(path))).digest, stamp.size,
+	const uint64_t parts[] = { content_of_bytes(BYTES_OF_TEXT(path)).digest, stamp.size,
 				   (uint64_t)stamp.mtime_ns };
 
 	return content_of_bytes(BYTES_OF(parts)).digest;
-}
-
-static int compare_digests(const void *left, const void *right)
-{
-	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-
-	return (a > b) - (a < b);
 }
 
 static bool read_lines(struct export_record *record, char *text, enum view view, struct error *err)
@@ -39,10 +31,10 @@ static bool read_lines(struct export_record *record, char *text, enum view view,
 			    heading + strlen(HEADING_START), view_name(view));
 	for (char *line; (line = strsep(&text, "\n"));)
 		if (text_parse_decimal(strsep(&line, " "), &relocator) &&
-		    relocator == RELOCATOR_VERSION && line && text_parse_address(line, &digest))
-			array_push(&record->done, digest);
-	array_sort(&record->done, compare_digests);
-	return array_check(&record->done, err);
+		    relocator == RELOCATOR_VERSION && line && text_parse_address(line, &digest) &&
+		    digest && !key_map_put(&record->done, digest, 0, err))
+			return false;
+	return true;
 }
 
 static bool load(struct export_record *record, const char *path, enum view view, struct error *err)
@@ -73,14 +65,12 @@ bool export_record_init(struct export_record *record, const char *dir, enum view
 void export_record_fini(struct export_record *record)
 {
 	fd_close(&record->fd);
-	array_fini(&record->done);
+	key_map_fini(&record->done);
 }
 
 bool export_record_has(const struct export_record *record, const char *path, struct stamp stamp)
 {
-	uint64_t digest = digest_of(path, stamp);
-
-	return array_search(&record->done, &digest, compare_digests);
+	return key_map_find(&record->done, digest_of(path, stamp));
 }
 
 bool export_record_add(struct export_record *record, const char *path, struct stamp stamp,

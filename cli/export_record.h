@@ -6,12 +6,12 @@
  */
 #pragma once
 
-#include "base/file.h"
+#include "base/key_map.h"
 #include "relocator/view.h"
 
 struct export_record {
 	int fd;
-	ARRAY(uint64_t) done; /* digests, sorted */
+	struct key_map done; /* whose keys are the digests */
 };
 
 /* Waits for any other export into `dir`. A tree of another view, or a newer format, is refused. */

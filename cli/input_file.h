@@ -1,7 +1,6 @@
 /* An ELF file or compressed module from the command line, as a private, writable image. */
 #pragma once
 
-#include "base/file.h"
 #include "base/spool.h"
 #include "base/workspace.h"
 #include "elf/image.h"

@@ -71,11 +71,11 @@ static bool unpack_module(const struct workspace *workspace, struct region *file
 	struct region_reader in = region_reader_over(*file);
 
 	if (!module_file_load(&in.reader, file->size, true, &workspace->limits, &plain, err) ||
-	    !spool_as_region(&plain, file, err))
+	    !spool_take_file(&plain, file, err))
 		return false;
 	fd_close(fd);
-	*fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
-	return *fd >= 0 || fail_errno(err, "cannot keep the unpacked file");
+	*fd = file->fd;
+	return true;
 }
 
 static bool open_file(const struct workspace *workspace, const char *path, struct debug_file **out,

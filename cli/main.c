@@ -7,10 +7,6 @@
 #include "cli/command.h"
 #include "worker/jobs/worker.h"
 
-enum {
-	EXIT_USAGE = 2
-};
-
 static const struct command *const tables[] = { file_commands, type_commands, address_commands,
 						frame_commands, operator_commands };
 

@@ -4,8 +4,8 @@
 #include <stdatomic.h>
 #include <sys/param.h>
 
-#include "base/cpu.h"
 #include "base/log.h"
+#include "base/tasks.h"
 #include "base/text.h"
 #include "cli/input_file.h"
 #include "cli/relocate_plan.h"

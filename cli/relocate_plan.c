@@ -9,18 +9,9 @@
 #include "cli/input_file.h"
 #include "elf/module_file.h"
 
-struct inode {
-	uint64_t device, number;
-};
-
-static struct inode inode_of(const struct stat *status)
+static uint64_t inode_key(const struct stat *status)
 {
-	return (struct inode){ status->st_dev, status->st_ino };
-}
-
-static int compare_inodes(const void *left, const void *right)
-{
-	return memcmp(left, right, sizeof(struct inode));
+	return hash_number(status->st_dev, status->st_ino);
 }
 
 static void job_fini(struct relocate_job *job)
@@ -34,7 +25,7 @@ void relocate_plan_fini(struct relocate_plan *plan)
 	ARRAY_FOREACH(each, &plan->jobs)
 		job_fini(each);
 	array_fini(&plan->jobs);
-	array_fini(&plan->inputs);
+	key_map_fini(&plan->inputs);
 }
 
 static bool add_job(struct relocate_plan *plan, const char *input, const char *output,
@@ -46,12 +37,9 @@ static bool add_job(struct relocate_plan *plan, const char *input, const char *o
 	if (!job)
 		return fail_no_memory(err);
 	*job = (struct relocate_job){ strdup(input), strdup(output) };
-	if (stat(input, &status) == 0) {
-		struct inode inode = inode_of(&status);
-
-		array_push(&plan->inputs, inode);
-	}
-	return (job->input && job->output && !plan->inputs.failed) || fail_no_memory(err);
+	if (!job->input || !job->output)
+		return fail_no_memory(err);
+	return stat(input, &status) != 0 || key_map_put(&plan->inputs, inode_key(&status), 0, err);
 }
 
 /* The result is not compressed, so its name does not say that it is. */
@@ -167,7 +155,6 @@ bool relocate_plan_init(struct relocate_plan *plan, char *const *operands, int c
 								text_base_name(operands[i]), err))
 			return false;
 	drop_clashing_jobs(plan);
-	array_sort(&plan->inputs, compare_inodes);
 	return true;
 }
 
@@ -181,9 +168,7 @@ bool relocate_plan_check_output(const struct relocate_plan *plan, const char *ou
 	if (!S_ISREG(status.st_mode))
 		return fail(err, ERR_CONFLICT, "will not replace %s, which is not a regular file",
 			    output);
-
-	struct inode inode = inode_of(&status);
-	if (array_search(&plan->inputs, &inode, compare_inodes))
+	if (key_map_find(&plan->inputs, inode_key(&status)))
 		return fail(err, ERR_CONFLICT, "will not replace %s, which is an input", output);
 	return true;
 }

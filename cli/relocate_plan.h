@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/buffer.h"
+#include "base/key_map.h"
 
 struct relocate_job {
 	char *input;  /* owned */
@@ -13,7 +14,7 @@ struct relocate_job {
 /* A zeroed struct is empty. */
 struct relocate_plan {
 	ARRAY(struct relocate_job) jobs; /* with no two outputs alike */
-	ARRAY(struct inode) inputs;      /* which files they read, sorted */
+	struct key_map inputs;           /* which files they read */
 	bool incomplete;                 /* something was left out, and reported */
 };
 

@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "base/cursor.h"
 #include "base/stream.h"
 #include "indexer/member.h"
 

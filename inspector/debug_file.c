@@ -2,7 +2,6 @@
 
 #include <gelf.h>
 
-#include "base/text.h"
 #include "elf/inflate.h"
 #include "elf/supplement.h"
 #include "elf/writer.h"
@@ -212,9 +211,8 @@ bool debug_file_attachment(struct debug_file *file, const struct attachment_type
 		}
 	if (!type->build(file, catalog, out, err))
 		return false;
-	array_push(&file->attachments, (struct attachment){ type, *out });
-	if (!file->attachments.failed)
+	if (array_add(&file->attachments, err, (struct attachment){ type, *out }))
 		return true;
 	type->destroy(*out);
-	return fail_no_memory(err);
+	return false;
 }

@@ -8,7 +8,6 @@
 
 #include <elfutils/libdw.h>
 
-#include "base/file.h"
 #include "base/spool.h"
 #include "base/workspace.h"
 #include "inspector/identity.h"
@@ -28,10 +27,7 @@ struct debug_file {
 	struct identity identity;
 	uint64_t version; /* for its catalog, to tell copies of one build id apart */
 	ARRAY(struct companion) companions;
-	/*
-	 * The original or the portable view. Never write to its bytes. Symbols of ET_REL are
-	 * section offsets.
-	 */
+	/* The original or portable view; never write to it. ET_REL symbols are section offsets. */
 	struct elf_image image;
 	const struct workspace *workspace;
 
@@ -83,9 +79,7 @@ static inline const struct debug_file *debug_file_supplement(const struct debug_
 	return file->supplement;
 }
 
-/*
- * Something that is computed from a file once and lives as long, such as an index of its types.
- */
+/* What is computed from a file once and lives as long, such as an index of its types. */
 struct attachment_type {
 	bool (*build)(struct debug_file *file, struct catalog *catalog, void **out,
 		      struct error *err);

@@ -24,7 +24,6 @@ static inline struct debug_file *debug_pair_best(const struct debug_pair *pair)
 /* The one that holds the bytes of a section, preferably the executable; or NULL. */
 struct debug_file *debug_pair_holder(const struct debug_pair *pair, const char *section);
 
-/* As debug_pair_holder(), but neither is ERR_NOT_FOUND, and says whether an executable is missing.
- */
+/* As debug_pair_holder(), but neither is ERR_NOT_FOUND, which says if an executable is missing. */
 MUST_CHECK bool debug_pair_require(const struct debug_pair *pair, const char *section,
 				   struct debug_file **holder, struct error *err);

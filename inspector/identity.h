@@ -1,7 +1,6 @@
 /* What an ELF file is, from its headers, notes, .modinfo and kernel banner. No DWARF is read. */
 #pragma once
 
-#include "base/build_id.h"
 #include "base/json.h"
 #include "elf/arch.h"
 #include "relocator/engine.h"

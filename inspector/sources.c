@@ -1,9 +1,8 @@
 #include "inspector/sources.h"
 
 #include <dwarf.h>
-#include <search.h>
 
-#include "base/cursor.h"
+#include "base/key_map.h"
 #include "base/source_path.h"
 #include "base/text.h"
 
@@ -16,21 +15,16 @@ enum {
 DEFINE_AUTO_FREE(Dwarf, dwarf_end)
 
 struct source_names {
-	/* For tsearch(). Each key is one allocation: the canonical path, the path, and the tail. */
-	void *tree;
-	size_t size;
+	struct buffer text;     /* for each name, its path and its tail */
+	struct key_map offsets; /* in `text`, by canonical path */
 };
-
-static int compare_keys(const void *a, const void *b)
-{
-	return strcmp(a, b);
-}
 
 static void names_free(void *attachment)
 {
 	struct source_names *names = attachment;
 
-	tdestroy(names->tree, free);
+	buffer_fini(&names->text);
+	key_map_fini(&names->offsets);
 	free(names);
 }
 DEFINE_AUTO_FREE(struct source_names, names_free)
@@ -41,23 +35,17 @@ static bool add_spelling(struct source_names *names, const char *spelling, struc
 {
 	struct path key;
 
-	if (!source_path_canonical(spelling, &key) || tfind(key.text, &names->tree, compare_keys))
+	if (!source_path_canonical(spelling, &key) ||
+	    key_map_find(&names->offsets, hash_text(0, key.text)))
 		return true;
 
-	size_t size = strlen(key.text) + strlen(name.path) + strlen(name.tail) + 3;
-	names->size += size;
-	if (names->size > NAMES_SIZE_MAX)
+	size_t offset = names->text.size;
+	if (offset > NAMES_SIZE_MAX)
 		return fail(err, ERR_LIMIT, "the names of its sources take more than %s",
 			    text_of_size(NAMES_SIZE_MAX).text);
-
-	char *record = malloc(size);
-	if (!record)
-		return fail_no_memory(err);
-	stpcpy(stpcpy(stpcpy(record, key.text) + 1, name.path) + 1, name.tail);
-	if (tsearch(record, &names->tree, compare_keys))
-		return true;
-	free(record);
-	return fail_no_memory(err);
+	buffer_printf(&names->text, "%s%c%s%c", name.path, 0, name.tail, 0);
+	return buffer_check(&names->text, err) &&
+	       key_map_put(&names->offsets, hash_text(0, key.text), offset, err);
 }
 
 static bool add_file(struct source_names *names, const char *folder, const char *file,
@@ -162,21 +150,20 @@ bool query_source_name(struct query *query, struct error *err)
 	static const struct attachment_type type = { names_new, names_free };
 	const char *wanted = query_parameter(query, "path");
 	struct debug_file *file;
-	void *names;
+	struct source_names *names;
 
 	if (!wanted)
 		return fail(err, ERR_BAD_REQUEST, "path: missing");
 	if (!query_open(query, "build_id", ROLE_DEBUGINFO, &file, err) ||
-	    !debug_file_attachment(file, &type, query->catalog, &names, err))
+	    !debug_file_attachment(file, &type, query->catalog, (void **)&names, err))
 		return false;
 
-	const char *const *record = (const char *const *)tfind(
-		wanted, &((struct source_names *)names)->tree, compare_keys);
-	if (!record)
+	const uint64_t *offset = key_map_find(&names->offsets, hash_text(0, wanted));
+	if (!offset)
 		return fail(err, ERR_NOT_FOUND, "the DWARF of %s does not name the source %.600s",
 			    file->identity.name, wanted);
 
-	const char *path = strchr(*record, 0) + 1, *tail = strchr(path, 0) + 1;
+	const char *path = buffer_text(&names->text) + *offset, *tail = strchr(path, 0) + 1;
 	buffer_append(&query->text, path, (size_t)(strchr(tail, 0) + 1 - path));
 	return true;
 }

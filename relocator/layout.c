@@ -11,7 +11,6 @@ void layout_fini(struct layout *layout)
 
 bool layout_parse_section(struct layout *layout, const char *text, struct error *err)
 {
-	const struct section_address *given = layout->sections.items;
 	const char *colon = strrchr(text, ':');
 	struct section_address added = { 0 };
 
@@ -23,11 +22,10 @@ bool layout_parse_section(struct layout *layout, const char *text, struct error 
 	text_copy(added.name, sizeof added.name, text, length);
 	if (!length || length >= sizeof added.name)
 		return fail(err, ERR_BAD_REQUEST, "'%.64s' cannot be a section's name", added.name);
-	for (size_t i = 0; i < layout->sections.count; i++)
-		if (text_equal(given[i].name, added.name))
+	ARRAY_FOREACH(each, &layout->sections)
+		if (text_equal(each->name, added.name))
 			return fail(err, ERR_BAD_REQUEST, "section %s is given twice", added.name);
-	array_push(&layout->sections, added);
-	return array_check(&layout->sections, err);
+	return array_add(&layout->sections, err, added);
 }
 
 /* Checks that `section` can lie at `address`, and moves *end past it if it lies higher. */
@@ -63,23 +61,20 @@ static struct elf_section *find_allocated(const struct elf_image *image, const c
 
 bool layout_apply(const struct layout *layout, struct elf_image *image, struct error *err)
 {
-	const struct section_address *given = layout->sections.items;
-	size_t given_count = layout->sections.count;
 	AUTO_FREE bool *placed = calloc(image->section_count + 1, sizeof *placed);
-	uint64_t end = given_count ? 0 : layout->base;
+	uint64_t end = layout->sections.count ? 0 : layout->base;
 
 	if (!placed)
 		return fail_no_memory(err);
-	for (size_t i = 0; i < given_count; i++) {
-		struct elf_section *section = find_allocated(image, given[i].name);
+	ARRAY_FOREACH(each, &layout->sections) {
+		struct elf_section *section = find_allocated(image, each->name);
 
 		/* /sys/module/NAME/sections also lists .symtab and .strtab. */
-		if (!section && elf_find_section(image, given[i].name))
+		if (!section && elf_find_section(image, each->name))
 			continue;
 		if (!section)
-			return fail(err, ERR_BAD_REQUEST, "the file has no section %s",
-				    given[i].name);
-		section->address = given[i].address;
+			return fail(err, ERR_BAD_REQUEST, "the file has no section %s", each->name);
+		section->address = each->address;
 		if (!claim(image, section, section->address, &end, err))
 			return false;
 		placed[section - image->sections] = true;

@@ -1,7 +1,6 @@
 /* The relocator's front door: an ELF image in, one of its views out. See docs/views.md. */
 #pragma once
 
-#include "base/stream.h"
 #include "base/workspace.h"
 #include "relocator/engine.h"
 #include "relocator/layout.h"

@@ -4,8 +4,7 @@
 #include "base/bytes.h"
 
 struct embedded_file {
-	const char
-		*path; /* from the top of the tree, such as "web/index.html"; NULL ends the table */
+	const char *path; /* such as "web/index.html"; NULL ends the table */
 	struct bytes contents;
 };
 

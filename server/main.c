@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
+#include "base/flags.h"
 #include "base/json.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -9,10 +10,6 @@
 #include "server/routes/routes.h"
 #include "server/tokens.h"
 #include "worker/jobs/worker.h"
-
-enum {
-	EXIT_USAGE = 2
-};
 
 /* Blocks them in all threads to come, and in the workers, which stop when we tell them. */
 static void take_signals(sigset_t *signals)

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/cpu.h"
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -12,8 +11,7 @@
 
 static bool set_true(const struct flag *flag, const char *value, void *field, struct error *err)
 {
-	*(bool *)field = true;
-	return true;
+	return *(bool *)field = true;
 }
 
 static bool count_up(const struct flag *flag, const char *value, void *field, struct error *err)
@@ -30,8 +28,7 @@ static bool set_text(const struct flag *flag, const char *value, void *field, st
 
 static bool add_text(const struct flag *flag, const char *value, void *field, struct error *err)
 {
-	array_push((struct string_array *)field, value);
-	return array_check((struct string_array *)field, err);
+	return array_add((struct string_array *)field, err, value);
 }
 
 static bool set_number(const struct flag *flag, const char *value, void *field, struct error *err)

@@ -19,7 +19,7 @@ struct token {
 };
 
 struct tokens {
-	ARRAY(struct token) list;
+	ARRAY_FIELDS(struct token);
 };
 
 DEFINE_AUTO_FREE(struct tokens, tokens_free)
@@ -66,8 +66,7 @@ static bool read_line(struct tokens *tokens, char *line, struct error *err)
 		return fail(err, ERR_BAD_INPUT, "a token is printable ASCII, without quotes");
 
 	struct token token = token_of(text, strlen(text), writes ? ACCESS_WRITE : ACCESS_READ);
-	array_push(&tokens->list, token);
-	return array_check(&tokens->list, err);
+	return array_add(tokens, err, token);
 }
 
 static bool read_tokens(struct tokens *tokens, const char *path, struct error *err)
@@ -89,7 +88,7 @@ static bool read_tokens(struct tokens *tokens, const char *path, struct error *e
 	for (unsigned number = 1; rest; number++)
 		if (!read_line(tokens, strsep(&rest, line_end), err))
 			return fail_within(err, "line %u", number);
-	return tokens->list.count || fail(err, ERR_BAD_INPUT, "it holds no token");
+	return tokens->count || fail(err, ERR_BAD_INPUT, "it holds no token");
 }
 
 bool tokens_new(const char *path, struct tokens **out, struct error *err)
@@ -107,7 +106,7 @@ bool tokens_new(const char *path, struct tokens **out, struct error *err)
 void tokens_free(struct tokens *tokens)
 {
 	if (tokens)
-		array_fini(&tokens->list);
+		array_fini(tokens);
 	free(tokens);
 }
 
@@ -123,7 +122,7 @@ enum access tokens_check(const struct tokens *tokens, const char *authorization)
 	text += strspn(text, BLANKS);
 
 	struct token shown = token_of(text, strcspn(text, BLANKS), ACCESS_NONE);
-	ARRAY_FOREACH(known, &tokens->list) {
+	ARRAY_FOREACH(known, tokens) {
 		volatile uint8_t difference = 0;
 
 		for (size_t j = 0; j < sizeof shown.digest; j++)

@@ -2,7 +2,6 @@
 
 #include <poll.h>
 
-#include "base/cpu.h"
 #include "base/text.h"
 
 struct service_config service_config_default(void)
@@ -62,14 +61,14 @@ static bool open_index_and_store(struct service *service, const struct service_c
 	       store_new(service->store_dir.text, config->store, &service->store, err);
 }
 
-static void connect_parts(struct service *s, const struct service_config *config,
-			  struct single_flight *work)
+static void connect_parts(struct service *s, const struct service_config *config)
 {
 	struct pool *const *lanes = s->workers.lanes;
 
+	s->work = (struct single_flight){ &s->tasks, PTHREAD_MUTEX_INITIALIZER };
 	s->origins = (struct origin_opener){ &config->scan.rules, &s->workers, s->federation };
 	s->files = (struct file_cache){ s->index, s->store,    &s->origins,     lanes[LANE_FILES],
-					work,     &s->metrics, config->prefetch };
+					&s->work, &s->metrics, config->prefetch };
 	s->locator = (struct file_locator){ s->index, &s->scanner.context, s->federation };
 	s->queries = (struct query_runner){ &s->locator, &s->files, lanes[LANE_QUERIES] };
 	s->sources = (struct source_finder){ config->sources, &s->locator, &s->queries };
@@ -86,7 +85,6 @@ static void connect_parts(struct service *s, const struct service_config *config
 bool service_init(struct service *service, const struct service_config *config, struct error *err)
 {
 	struct worker_config workers = config->workers;
-	struct single_flight *work;
 
 	*service = (struct service){ .metrics = METRICS_INIT, .tasks = TASKS_INIT };
 	workers.workspace.scratch = (struct scratch){ service->store_dir.text };
@@ -98,10 +96,9 @@ bool service_init(struct service *service, const struct service_config *config, 
 					     &service->metrics, &service->tasks };
 	struct scan_context scan = { &config->scan,  &service->origins, &service->workers,
 				     service->index, service->store,    &service->metrics };
-	if (!federation_new(upstream, &service->federation, err) ||
-	    !single_flight_new(&service->tasks, &work, err))
+	if (!federation_new(upstream, &service->federation, err))
 		return false;
-	connect_parts(service, config, work);
+	connect_parts(service, config);
 	return scanner_init(&service->scanner, &scan, err) &&
 	       searcher_new(&service->search, &service->searcher, err);
 }
@@ -146,7 +143,6 @@ void service_fini(struct service *service)
 	tasks_wait(&service->tasks);
 	searcher_free(service->searcher);
 	scanner_fini(&service->scanner);
-	single_flight_free(service->files.work);
 	federation_free(service->federation);
 	workers_fini(&service->workers);
 	store_free(service->store);

@@ -41,6 +41,7 @@ struct service {
 	/* The rest is private. */
 	struct search_context search;
 	struct tasks tasks;
+	struct single_flight work;
 	struct path store_dir;
 	struct path temporary_dir; /* holds the index of ":memory:"; or is empty */
 };

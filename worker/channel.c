@@ -1,7 +1,6 @@
 #include "worker/channel.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <sys/socket.h>
 
 #include "base/clock.h"
@@ -50,17 +49,12 @@ bool message_error(const struct message *message, struct error *err)
 /* Decides what a transfer that moved no bytes means, and waits if it is worth another try. */
 static bool wait_to_retry(struct channel *channel, ssize_t result, short events, struct error *err)
 {
-	struct pollfd watched[] = { { channel->fd, events, 0 }, { channel->stop_fd, POLLIN, 0 } };
-
 	if (!result || (errno != EAGAIN && errno != EINTR)) {
 		channel->closed = true;
 		return fail(err, ERR_CRASHED, "the other process has gone");
 	}
-	poll(watched, COUNT_OF(watched), clock_milliseconds_until(channel->deadline));
-	if (watched[1].revents)
-		return fail(err, ERR_BUSY, "the server is stopping");
-	return clock_now() < channel->deadline ||
-	       fail(err, ERR_LIMIT, "took longer than --max-job-time");
+	return clock_poll(&(struct pollfd){ channel->fd, events }, INFINITY, channel->stop_fd,
+			  channel->deadline, err);
 }
 
 static void consume(struct msghdr *header, size_t count)

@@ -1,7 +1,6 @@
 /* Messages over the socket between the server and one worker. */
 #pragma once
 
-#include "base/buffer.h"
 #include "worker/protocol.h"
 
 struct channel {

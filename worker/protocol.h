@@ -26,9 +26,7 @@ enum message_type {
 };
 /* clang-format on */
 
-/*
- * Names a function or constant of this program in a way that holds in every process that runs it.
- */
+/* Names a function of this program in a way that holds in every process that runs it. */
 typedef uintptr_t code_reference;
 
 extern const char code_anchor;

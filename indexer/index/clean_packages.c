@@ -12,8 +12,7 @@ static uint64_t key_of(const struct origin *package)
 
 bool index_list_clean_packages(struct index *index, struct key_map *clean, struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql query =
+	AUTO_SQL query =
 		sql_read(index, "SELECT " ORIGIN_COLUMNS " FROM packages p WHERE recipe IS NULL");
 	struct origin package;
 

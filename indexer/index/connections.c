@@ -5,39 +5,30 @@ enum {
 	IDLE_READERS_MAX = 16,
 };
 
-struct cached_statement {
-	const char *text;
-	sqlite3_stmt *statement;
-};
-
 void connection_free(struct connection *connection)
 {
 	if (!connection)
 		return;
-	ARRAY_FOREACH(each, &connection->statements)
-		sqlite3_finalize(each->statement);
-	array_fini(&connection->statements);
+	for (sqlite3_stmt *statement;
+	     connection->db && (statement = sqlite3_next_stmt(connection->db, NULL));)
+		sqlite3_finalize(statement);
+	key_map_fini(&connection->statements);
 	sqlite3_close(connection->db);
 	free(connection);
 }
 
 int connection_prepare(struct connection *connection, const char *text, sqlite3_stmt **statement)
 {
-	struct cached_statement *cache = connection->statements.items;
+	const uint64_t *known = key_map_find(&connection->statements, (uintptr_t)text);
+	struct error ignored;
 
-	for (size_t i = 0; i < connection->statements.count; i++)
-		if (cache[i].text == text) {
-			*statement = cache[i].statement;
-			return SQLITE_OK;
-		}
-
-	int status = sqlite3_prepare_v3(connection->db, text, -1, SQLITE_PREPARE_PERSISTENT,
-					statement, NULL);
-	if (status != SQLITE_OK)
+	*statement = known ? (sqlite3_stmt *)(uintptr_t)*known : NULL;
+	int status = known ? SQLITE_OK
+			   : sqlite3_prepare_v3(connection->db, text, -1, SQLITE_PREPARE_PERSISTENT,
+						statement, NULL);
+	if (known || status != SQLITE_OK ||
+	    key_map_put(&connection->statements, (uintptr_t)text, (uintptr_t)*statement, &ignored))
 		return status;
-	array_push(&connection->statements, (struct cached_statement){ text, *statement });
-	if (!connection->statements.failed)
-		return SQLITE_OK;
 	sqlite3_finalize(TAKE(*statement));
 	return SQLITE_NOMEM;
 }

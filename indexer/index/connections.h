@@ -5,12 +5,13 @@
 #include <stdatomic.h>
 
 #include "base/file.h"
+#include "base/key_map.h"
 #include "indexer/index/index.h"
 
 struct connection {
 	sqlite3 *db;
-	ARRAY(struct cached_statement) statements; /* the cache */
-	unsigned generation;                       /* of the index's file */
+	struct key_map statements; /* by the address of their text */
+	unsigned generation;       /* of the index's file */
 	struct connection *next_idle;
 };
 

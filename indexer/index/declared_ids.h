@@ -14,8 +14,7 @@
 MUST_CHECK bool index_declare_ids(struct index *index, const struct origin *package,
 				  const struct build_id_array *ids, struct error *err);
 
-/* The newest waiting package that declares `id` and `accepts`, which may be NULL; or ERR_NOT_FOUND.
- */
+/* The newest waiting package that declares `id` and passes any filter; or ERR_NOT_FOUND. */
 MUST_CHECK bool index_find_declaring(struct index *index, const struct build_id *id,
 				     origin_filter *accepts, struct origin *found,
 				     struct error *err);

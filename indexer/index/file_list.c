@@ -53,10 +53,10 @@ static bool matches_are_rare(const struct lister *lister, const char *from)
 	if (*filter->part || (!*arch && filter->kinds == UINT32_MAX))
 		return false;
 
-	SCOPED(sql_fini)
-	struct sql query = sql_read(lister->index, "SELECT e.kind, e.arch FROM elves e"
-						   " WHERE " FOLDED " >= ? ORDER BY " FOLDED);
-	sql_bind_text(&query, from);
+	AUTO_SQL query = sql_read(lister->index,
+				  "SELECT e.kind, e.arch FROM elves e"
+				  " WHERE " FOLDED " >= ? ORDER BY " FOLDED,
+				  SQL_TEXT(from));
 	for (; rows < SAMPLE_ROWS && matches < SAMPLE_MATCHES_MIN && sql_next(&query); rows++)
 		matches += filter->kinds & 1U << (uint8_t)sql_int(&query) % KIND_COUNT &&
 			   (!*arch || arch_name_matches(sql_text(&query), arch));
@@ -66,8 +66,7 @@ static bool matches_are_rare(const struct lister *lister, const char *from)
 /* Leaves the filter's CPU as the index spells it. False if it stands for several. */
 static bool spell_arch(const struct lister *lister, struct arch_name *spelled)
 {
-	SCOPED(sql_fini)
-	struct sql query = sql_read(lister->index, "SELECT DISTINCT +arch FROM elves");
+	AUTO_SQL query = sql_read(lister->index, "SELECT DISTINCT +arch FROM elves");
 	unsigned count = 0;
 
 	*spelled = lister->filter.scope.arch;
@@ -115,15 +114,13 @@ static enum rank rank_of(const struct lister *lister, const char *name, const st
 static bool is_best_row(const struct lister *lister, const struct file_list_place *place,
 			bool *best, struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql query = sql_read(lister->index,
-				    "SELECT " FOLDED " FROM elves e WHERE e.build_id = ?5"
-				    " AND " KIND_AND_RELEASE_FIT " ORDER BY e.code_grade DESC, 1");
+	AUTO_SQL query = sql_read(lister->index,
+				  "SELECT " FOLDED " FROM elves e WHERE e.build_id = ?5"
+				  " AND " KIND_AND_RELEASE_FIT " ORDER BY e.code_grade DESC, 1",
+				  SQL_KERNEL(&lister->filter.scope), SQL_INT(lister->filter.kinds),
+				  SQL_ID(&place->build_id));
 	enum rank best_rank = RANK_NONE;
 
-	sql_bind_kernel(&query, &lister->filter.scope);
-	sql_bind_int(&query, lister->filter.kinds);
-	sql_bind_blob(&query, BYTES(place->build_id.data, place->build_id.size));
 	*best = false;
 	while (sql_next(&query)) {
 		const char *name = sql_text(&query);
@@ -172,16 +169,10 @@ static bool list_rank(struct lister *lister, struct file_list_place from, struct
 	}
 	stpcpy(stpcpy(stpcpy(pattern, "%"), from.rank == RANK_ID_START ? "" : filter->part), "%");
 
-	SCOPED(sql_fini)
-	struct sql query = sql_read(lister->index, candidates_query(lister, &from, &scope.arch));
-	sql_bind_kernel(&query, &scope);
-	sql_bind_int(&query, filter->kinds);
-	sql_bind_text(&query, from.name);
-	sql_bind_blob(&query, BYTES(from.build_id.data, from.build_id.size));
-	sql_bind_text(&query, last);
-	sql_bind_blob(&query, BYTES(lister->lowest_id.data, lister->lowest_id.size));
-	sql_bind_blob(&query, BYTES(lister->highest_id.data, lister->highest_id.size));
-	sql_bind_text(&query, pattern);
+	AUTO_SQL query = sql_read(
+		lister->index, candidates_query(lister, &from, &scope.arch), SQL_KERNEL(&scope),
+		SQL_INT(filter->kinds), SQL_TEXT(from.name), SQL_ID(&from.build_id), SQL_TEXT(last),
+		SQL_ID(&lister->lowest_id), SQL_ID(&lister->highest_id), SQL_TEXT(pattern));
 	while (!lister->stopped && sql_next(&query)) {
 		struct file_list_place before = place;
 

@@ -1,5 +1,4 @@
-/* The debuginfo and the executable of a build id, which may be in different packages, as one file.
- */
+/* The debuginfo and the executable of a build id, which may be in different packages. */
 #pragma once
 
 #include "indexer/index/locations.h"

@@ -9,19 +9,17 @@
 bool index_find_files(struct index *index, const struct file_filter *filter,
 		      struct identity_array *identities, struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql query = sql_read(
+	AUTO_SQL query = sql_read(
 		index,
 		*filter->name
 			? SELECT_FILES(
 				  "replace(e.name, '-', '_') = replace(?1, '-', '_') AND 1 << e.kind & ?3")
-			: SELECT_FILES("e.release = ?1 AND e.release != '' AND 1 << e.kind & ?3"));
+			: SELECT_FILES("e.release = ?1 AND e.release != '' AND 1 << e.kind & ?3"),
+		SQL_TEXT(*filter->name ? filter->name : filter->release), SQL_ID(&filter->near),
+		SQL_INT(filter->kinds ? filter->kinds : UINT32_MAX));
 	struct build_id last = { 0 };
 	bool found_near = false;
 
-	sql_bind_text(&query, *filter->name ? filter->name : filter->release);
-	sql_bind_blob(&query, BYTES(filter->near.data, filter->near.size));
-	sql_bind_int(&query, filter->kinds ? filter->kinds : UINT32_MAX);
 	while (sql_next(&query)) {
 		bool is_near = sql_int(&query);
 		struct elf_facts elf;

@@ -24,6 +24,9 @@ const char *index_path(const struct index *index);
 /* Folds the write-ahead log into the index and empties it, if no reader is in the way. */
 void index_checkpoint(struct index *index);
 
+/* Rewrites the index without its free pages. Readers go on meanwhile; writers wait. */
+MUST_CHECK bool index_compact(struct index *index, struct error *err);
+
 /* Whether a query has met damage, which index_recover() then mends by starting afresh. */
 bool index_is_damaged(struct index *index);
 MUST_CHECK bool index_recover(struct index *index, struct error *err);

@@ -24,10 +24,6 @@ _Static_assert(KIND_MODULE == 1 && KIND_KERNEL == 2 && DEBUG_FULL == 2,
 	"  WHERE v.build_id = ?3))))"
 /* clang-format on */
 
-/* Binds the first three parameters. */
-static inline void sql_bind_kernel(struct sql *query, const struct kernel *kernel)
-{
-	sql_bind_text(query, kernel->release);
-	sql_bind_text(query, kernel->arch.text);
-	sql_bind_blob(query, BYTES(kernel->build_id.data, kernel->build_id.size));
-}
+/* The first three parameters. */
+#define SQL_KERNEL(kernel)                                                                         \
+	SQL_TEXT((kernel)->release), SQL_TEXT((kernel)->arch.text), SQL_ID(&(kernel)->build_id)

@@ -14,14 +14,13 @@ bool kernel_matches(const struct kernel *filter, const struct kernel *kernel)
 /* Moves on to the next release and CPU, in one seek. At the end the release is empty. */
 static bool step_to_next(struct index *index, struct kernel *place, struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql query = sql_read(index, "SELECT release, arch FROM elves WHERE release != ''"
-					   " AND (release, arch) >= (?1, ?2 || char(1))"
-					   " ORDER BY release, arch LIMIT 1");
+	AUTO_SQL query = sql_read(index,
+				  "SELECT release, arch FROM elves WHERE release != ''"
+				  " AND (release, arch) >= (?1, ?2 || char(1))"
+				  " ORDER BY release, arch LIMIT 1",
+				  SQL_TEXT(place->release), SQL_TEXT(place->arch.text));
 	struct kernel next = { 0 };
 
-	sql_bind_text(&query, place->release);
-	sql_bind_text(&query, place->arch.text);
 	if (sql_next(&query)) {
 		text_copy(next.release, sizeof next.release, sql_text(&query), SIZE_MAX);
 		text_copy(next.arch.text, sizeof next.arch.text, sql_text(&query), SIZE_MAX);
@@ -36,14 +35,12 @@ static bool step_to_next(struct index *index, struct kernel *place, struct error
 static bool list_builds(struct index *index, const struct kernel *filter,
 			const struct kernel *place, struct kernel_array *kernels, struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql query =
-		sql_read(index, "SELECT DISTINCT build_id FROM elves e WHERE " HAS_RELEASE(
-					"e") " AND arch = ?2 AND kind = 2 ORDER BY +build_id");
+	AUTO_SQL query = sql_read(index,
+				  "SELECT DISTINCT build_id FROM elves e WHERE " HAS_RELEASE(
+					  "e") " AND arch = ?2 AND kind = 2 ORDER BY +build_id",
+				  SQL_TEXT(place->release), SQL_TEXT(place->arch.text));
 	struct kernel kernel = *place;
 
-	sql_bind_text(&query, place->release);
-	sql_bind_text(&query, place->arch.text);
 	while (sql_next(&query))
 		if (build_id_from_bytes(sql_blob(&query), &kernel.build_id) &&
 		    kernel_matches(filter, &kernel))
@@ -74,18 +71,16 @@ bool index_list_kernels(struct index *index, const struct kernel *filter,
 bool index_count_modules(struct index *index, const struct kernel *kernel, uint64_t *count,
 			 struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql query = sql_read(
+	AUTO_SQL query = sql_read(
 		index,
-		"SELECT count(DISTINCT e.build_id) FROM elves e WHERE e.kind = 1 AND " OF_KERNEL);
+		"SELECT count(DISTINCT e.build_id) FROM elves e WHERE e.kind = 1 AND " OF_KERNEL,
+		SQL_KERNEL(kernel));
 
-	sql_bind_kernel(&query, kernel);
 	*count = sql_next(&query) ? (uint64_t)sql_int(&query) : 0;
 	return sql_check(&query, err);
 }
 
-/* Digests lose their high bits, so that the sum cannot overflow. Its executable may rename a file.
- */
+/* Digests lose their high bits, so the sum cannot overflow. An executable may rename a file. */
 #define SELECT_DEBUG_FILES                                                                          \
 	"SELECT d.build_id, sum(DISTINCT m.digest & 0xffffffffffff) + (max(d.code_grade) OR EXISTS" \
 	" (SELECT 1 FROM elves t WHERE t.build_id = d.build_id AND t.code_grade)), max(m.size)"     \
@@ -108,13 +103,13 @@ bool index_list_kernel_files(struct index *index, const struct kernel *kernel,
 			     struct dwarf_file_array *files, struct error *err)
 {
 	/* In the order of their packages, which is the cheapest one to extract them in. */
-	SCOPED(sql_fini)
-	struct sql query = sql_read(
-		index, SELECT_DEBUG_FILES
+	AUTO_SQL query = sql_read(
+		index,
+		SELECT_DEBUG_FILES
 		" AND d.build_id IN (SELECT e.build_id FROM elves e WHERE " OF_KERNEL ")"
-		" GROUP BY d.build_id ORDER BY d.build_id != ?3, min(d.package << 32 | d.number)");
+		" GROUP BY d.build_id ORDER BY d.build_id != ?3, min(d.package << 32 | d.number)",
+		SQL_KERNEL(kernel));
 
-	sql_bind_kernel(&query, kernel);
 	return read_debug_files(&query, files, err);
 }
 
@@ -125,26 +120,24 @@ bool index_list_kernel_files(struct index *index, const struct kernel *kernel,
 bool index_list_other_files(struct index *index, uint64_t limit, struct dwarf_file_array *files,
 			    uint64_t *total, struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql count = sql_read(index, "SELECT count(DISTINCT +d.build_id) FROM elves d"
-					   " WHERE d.debug_grade = 2 AND " OF_NO_KERNEL);
-	SCOPED(sql_fini)
-	struct sql query = sql_read(
-		index, SELECT_DEBUG_FILES
+	AUTO_SQL count = sql_read(index, "SELECT count(DISTINCT +d.build_id) FROM elves d"
+					 " WHERE d.debug_grade = 2 AND " OF_NO_KERNEL);
+	AUTO_SQL query = sql_read(
+		index,
+		SELECT_DEBUG_FILES
 		" AND d.build_id IN (SELECT d.build_id FROM elves d WHERE d.debug_grade = 2"
 		" AND " OF_NO_KERNEL " ORDER BY d.package DESC, d.number DESC LIMIT ?)"
-		" GROUP BY d.build_id ORDER BY max(d.package) DESC, min(d.number)");
+		" GROUP BY d.build_id ORDER BY max(d.package) DESC, min(d.number)",
+		SQL_INT(limit));
 
 	*total = sql_next(&count) ? (uint64_t)sql_int(&count) : 0;
-	sql_bind_int(&query, (int64_t)limit);
 	return sql_check(&count, err) && read_debug_files(&query, files, err);
 }
 
 bool index_revision(struct index *index, uint64_t *revision, struct error *err)
 {
 	/* A package that is recorded becomes the last; one that is forgotten changes the totals. */
-	SCOPED(sql_fini)
-	struct sql query = sql_read(
+	AUTO_SQL query = sql_read(
 		index, "SELECT format('%d %d %d %d %s', packages, loose_files, elves, problems,"
 		       " (SELECT format('%d %d %d %s', id, size, mtime_ns, path)"
 		       "  FROM packages ORDER BY id DESC LIMIT 1)) FROM totals");

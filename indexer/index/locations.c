@@ -10,17 +10,15 @@ enum {
 bool index_find(struct index *index, const struct build_id *id, enum role role,
 		origin_filter *accepts, struct located_file *found, struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql query = sql_read(
+	AUTO_SQL query = sql_read(
 		index,
 		"SELECT " FILE_COLUMNS " FROM elves e JOIN members m USING (package, number)"
 		" JOIN packages p ON p.id = e.package"
 		" WHERE e.build_id = ?1 AND iif(?2, e.code_grade, e.debug_grade) > 0"
 		" ORDER BY p.uploaded, p.uploaded * p.mtime_ns, iif(?2, e.code_grade, e.debug_grade) DESC,"
-		" p.mtime_ns DESC, p.path, e.number");
+		" p.mtime_ns DESC, p.path, e.number",
+		SQL_ID(id), SQL_INT(role == ROLE_EXECUTABLE));
 
-	sql_bind_blob(&query, BYTES(id->data, id->size));
-	sql_bind_int(&query, role == ROLE_EXECUTABLE);
 	if (rows_first_accepted(&query, accepts, found, err))
 		return true;
 	if (err->kind == ERR_NOT_FOUND)
@@ -32,35 +30,28 @@ bool index_find(struct index *index, const struct build_id *id, enum role role,
 bool index_find_parent(struct index *index, const struct located_file *file,
 		       struct located_file *parent, struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql query = sql_read(
+	AUTO_SQL query = sql_read(
 		index,
 		"SELECT " FILE_COLUMNS " FROM packages p JOIN members m ON m.package = p.id"
-		" LEFT JOIN elves e USING (package, number) WHERE p.path = ? AND m.number = ? AND m.parent < m.number");
+		" LEFT JOIN elves e USING (package, number) WHERE p.path = ? AND m.number = ? AND m.parent < m.number",
+		SQL_TEXT(file->origin.path.text), SQL_INT(file->member.parent));
 
-	sql_bind_text(&query, file->origin.path.text);
-	sql_bind_int(&query, file->member.parent);
 	return rows_first_accepted(&query, NULL, parent, err);
 }
 
 bool index_list_neighbours(struct index *index, const struct located_file *file,
 			   struct extraction_array *neighbours, struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql query = sql_read(
+	AUTO_SQL query = sql_read(
 		index,
 		"SELECT " MEMBER_COLUMNS ", " ELF_COLUMNS
 		" FROM elves e JOIN members m USING (package, number)"
 		" WHERE e.package = ?1 AND e.number BETWEEN ?2 - ?3 AND ?2 + ?3 AND e.number != ?2 AND m.parent = ?4"
-		" AND m.offset >= max(0, ?5 - ?7) AND m.offset + m.packed_size <= ?5 + ?6 + ?7 ORDER BY e.number");
+		" AND m.offset >= max(0, ?5 - ?7) AND m.offset + m.packed_size <= ?5 + ?6 + ?7 ORDER BY e.number",
+		SQL_INT(file->origin.row), SQL_INT(file->member.number), SQL_INT(NEIGHBOUR_NUMBERS),
+		SQL_INT(file->member.parent), SQL_INT(file->member.offset),
+		SQL_INT(file->member.packed_size), SQL_INT(EXTRACT_REACH));
 
-	sql_bind_int(&query, file->origin.row);
-	sql_bind_int(&query, file->member.number);
-	sql_bind_int(&query, NEIGHBOUR_NUMBERS);
-	sql_bind_int(&query, file->member.parent);
-	sql_bind_int(&query, file->member.offset);
-	sql_bind_int(&query, (int64_t)file->member.packed_size);
-	sql_bind_int(&query, EXTRACT_REACH);
 	while (sql_next(&query)) {
 		struct extraction neighbour = { 0 };
 		struct elf_facts elf;

@@ -32,14 +32,14 @@ static bool visit_rows(struct sql *query, struct file_search *search, struct err
 bool index_search_name(struct index *index, const char *name, struct file_search *search,
 		       struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql query = sql_read(
-		index, SELECT_NAMED
+	AUTO_SQL query = sql_read(
+		index,
+		SELECT_NAMED
 		" FROM members m CROSS JOIN elves e"
 		" ON e.package = m.package AND e.number = coalesce(m.holder, m.number)"
-		" JOIN packages p ON p.id = m.package WHERE m.name = ? ORDER BY p.path, m.number");
+		" JOIN packages p ON p.id = m.package WHERE m.name = ? ORDER BY p.path, m.number",
+		SQL_TEXT(name));
 
-	sql_bind_text(&query, name);
 	return visit_rows(&query, search, err);
 }
 
@@ -48,13 +48,12 @@ bool index_search_glob(struct index *index, const char *pattern, struct file_sea
 		       struct error *err)
 {
 	AUTO_FREE char *prefix = strndup(pattern, strcspn(pattern, "*?[\\"));
-	SCOPED(sql_fini)
-	struct sql names =
-		sql_read(index, "SELECT DISTINCT name FROM members WHERE name >= ? ORDER BY name");
+	AUTO_SQL names =
+		sql_read(index, "SELECT DISTINCT name FROM members WHERE name >= ? ORDER BY name",
+			 SQL_TEXT(prefix));
 
 	if (!prefix)
 		return fail_no_memory(err);
-	sql_bind_text(&names, prefix);
 	while (sql_next(&names)) {
 		const char *name = sql_text(&names);
 
@@ -70,15 +69,15 @@ bool index_search_glob(struct index *index, const char *pattern, struct file_sea
 bool index_search_build_id(struct index *index, const struct build_id *id,
 			   struct file_search *search, struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql query = sql_read(
-		index, SELECT_NAMED
+	AUTO_SQL query = sql_read(
+		index,
+		SELECT_NAMED
 		" FROM elves e JOIN members m USING (package, number)"
 		" JOIN packages p ON p.id = e.package WHERE e.build_id = ?1 UNION ALL " SELECT_NAMED
 		" FROM elves e CROSS JOIN members m INDEXED BY members_by_holder"
 		" ON m.package = e.package AND m.holder = e.number"
-		" JOIN packages p ON p.id = e.package WHERE e.build_id = ?1 ORDER BY 1, 7");
+		" JOIN packages p ON p.id = e.package WHERE e.build_id = ?1 ORDER BY 1, 7",
+		SQL_ID(id));
 
-	sql_bind_blob(&query, BYTES(id->data, id->size));
 	return visit_rows(&query, search, err);
 }

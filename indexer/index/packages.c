@@ -5,40 +5,35 @@
 bool index_find_current(struct index *index, const struct origin *package, int64_t recipe,
 			int64_t *row, struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql query = sql_read(
+	AUTO_SQL query = sql_read(
 		index,
 		"SELECT id FROM packages WHERE path = ? AND size = ? AND mtime_ns = ? AND loose = ?"
-		" AND (recipe IS NULL OR recipe = ?)");
+		" AND (recipe IS NULL OR recipe = ?)",
+		SQL_ORIGIN(package), SQL_INT(package->loose), SQL_INT(recipe));
 
-	sql_bind_origin(&query, package);
-	sql_bind_int(&query, package->loose);
-	sql_bind_int(&query, recipe);
 	*row = sql_next(&query) ? sql_int(&query) : 0;
 	return sql_check(&query, err);
 }
 
 bool index_serves(struct index *index, const struct origin *package)
 {
-	SCOPED(sql_fini)
-	struct sql query = sql_read(
+	AUTO_SQL query = sql_read(
 		index,
-		"SELECT 1 FROM packages WHERE path = ? AND size = ? AND mtime_ns = ? AND elf_count > 0");
+		"SELECT 1 FROM packages WHERE path = ? AND size = ? AND mtime_ns = ? AND elf_count > 0",
+		SQL_ORIGIN(package));
 
-	sql_bind_origin(&query, package);
 	return sql_next(&query);
 }
 
 bool index_list_build_ids(struct index *index, const char *path, struct build_id_array *ids,
 			  struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql query = sql_read(
+	AUTO_SQL query = sql_read(
 		index,
-		"SELECT build_id FROM packages JOIN elves ON package = id WHERE path = ? GROUP BY 1 ORDER BY min(number)");
+		"SELECT build_id FROM packages JOIN elves ON package = id WHERE path = ? GROUP BY 1 ORDER BY min(number)",
+		SQL_TEXT(path));
 	struct build_id id;
 
-	sql_bind_text(&query, path);
 	while (sql_next(&query))
 		if (build_id_from_bytes(sql_blob(&query), &id))
 			array_push(ids, id);
@@ -55,11 +50,11 @@ static bool list_gone(struct index *index, int64_t *after,
 		      bool (*is_gone)(void *, const struct origin *), void *context,
 		      struct gone_array *gone, struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql query = sql_read(index, "SELECT " ORIGIN_COLUMNS
-					   " FROM packages p WHERE id > ? ORDER BY id LIMIT 512");
+	AUTO_SQL query = sql_read(index,
+				  "SELECT " ORIGIN_COLUMNS
+				  " FROM packages p WHERE id > ? ORDER BY id LIMIT 512",
+				  SQL_INT(*after));
 
-	sql_bind_int(&query, *after);
 	for (*after = 0; sql_next(&query);) {
 		struct origin package;
 
@@ -84,23 +79,17 @@ bool index_groom_step(struct index *index, int64_t *after,
 		return true;
 	if (!transaction_init(&transaction, index, err))
 		return false;
-	ARRAY_FOREACH(each, &gone) {
-		SCOPED(sql_fini)
-		struct sql forget = sql_write(&transaction,
-					      "DELETE FROM packages WHERE id = ? AND mtime_ns = ?");
-
-		sql_bind_int(&forget, each->id);
-		sql_bind_int(&forget, each->mtime_ns);
-		if (!sql_run(&forget, err))
+	ARRAY_FOREACH(each, &gone)
+		if (!sql_write(&transaction, err,
+			       "DELETE FROM packages WHERE id = ? AND mtime_ns = ?",
+			       SQL_INT(each->id), SQL_INT(each->mtime_ns)))
 			return false;
-	}
 	return transaction_commit(&transaction, err);
 }
 
 bool index_totals(struct index *index, struct index_totals *totals, struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql query =
+	AUTO_SQL query =
 		sql_read(index, "SELECT packages, loose_files, elves, problems FROM totals");
 
 	*totals = (struct index_totals){ 0 };

@@ -8,12 +8,12 @@ bool index_list_problems(struct index *index, uint64_t first,
 			 bool (*visit)(void *context, const struct listed_problem *), void *context,
 			 struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql query = sql_read(index, "SELECT x.id, p.path, x.member, x.reason FROM problems x"
-					   " CROSS JOIN packages p ON p.id = x.package"
-					   " WHERE x.id >= ? ORDER BY x.id");
+	AUTO_SQL query = sql_read(index,
+				  "SELECT x.id, p.path, x.member, x.reason FROM problems x"
+				  " CROSS JOIN packages p ON p.id = x.package"
+				  " WHERE x.id >= ? ORDER BY x.id",
+				  SQL_INT(MIN(first, INT64_MAX)));
 
-	sql_bind_int(&query, (int64_t)MIN(first, INT64_MAX));
 	for (bool wanted = true; wanted && sql_next(&query);) {
 		struct listed_problem problem = { .number = (uint64_t)sql_int(&query) };
 
@@ -28,12 +28,11 @@ bool index_list_problems(struct index *index, uint64_t first,
 bool index_list_package_problems(struct index *index, const char *path, cJSON *problems,
 				 struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql query = sql_read(
+	AUTO_SQL query = sql_read(
 		index,
-		"SELECT member, reason FROM packages JOIN problems ON package = packages.id WHERE path = ? LIMIT 1000");
+		"SELECT member, reason FROM packages JOIN problems ON package = packages.id WHERE path = ? LIMIT 1000",
+		SQL_TEXT(path));
 
-	sql_bind_text(&query, path);
 	while (sql_next(&query)) {
 		cJSON *problem = json_append_object(problems);
 
@@ -46,13 +45,10 @@ bool index_list_package_problems(struct index *index, const char *path, cJSON *p
 bool index_has_problem(struct index *index, const char *path, const char *member,
 		       const char *reason)
 {
-	SCOPED(sql_fini)
-	struct sql query =
-		sql_read(index, "SELECT 1 FROM packages JOIN problems ON package = packages.id"
-				" WHERE path = ? AND member = ? AND reason = ?");
+	AUTO_SQL query = sql_read(index,
+				  "SELECT 1 FROM packages JOIN problems ON package = packages.id"
+				  " WHERE path = ? AND member = ? AND reason = ?",
+				  SQL_TEXT(path), SQL_TEXT(member), SQL_TEXT(reason));
 
-	sql_bind_text(&query, path);
-	sql_bind_text(&query, member);
-	sql_bind_text(&query, reason);
 	return sql_next(&query);
 }

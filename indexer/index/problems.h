@@ -14,8 +14,7 @@ MUST_CHECK bool index_list_problems(struct index *index, uint64_t first,
 				    bool (*visit)(void *context, const struct listed_problem *),
 				    void *context, struct error *err);
 
-/* Appends a package's first 1000 problems, with `member` and `reason`, to the JSON array
- * `problems`. */
+/* Appends a package's first 1000 problems, with `member` and `reason`, to a JSON array. */
 MUST_CHECK bool index_list_package_problems(struct index *index, const char *path, cJSON *problems,
 					    struct error *err);
 

@@ -3,31 +3,17 @@
 #include "indexer/index/sql.h"
 #include "indexer/scan_records.h"
 
-static bool forget_path(struct transaction *transaction, const char *path, struct error *err)
-{
-	SCOPED(sql_fini)
-	struct sql statement = sql_write(transaction, "DELETE FROM packages WHERE path = ?");
-
-	sql_bind_text(&statement, path);
-	return sql_run(&statement, err);
-}
-
 static bool insert_package(struct transaction *transaction, const struct origin *package,
 			   int64_t recipe, const uint64_t counts[RECORD_TYPE_COUNT], int64_t *id,
 			   struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql insert = sql_write(
-		transaction,
-		"INSERT INTO packages VALUES (NULL, ?1, ?2, ?3, ?4, ?5, iif(?8, ?6, NULL), ?7, ?8)");
-
-	sql_bind_origin(&insert, package);
-	sql_bind_int(&insert, package->loose);
-	sql_bind_int(&insert, package->kind == ORIGIN_UPLOAD);
-	sql_bind_int(&insert, recipe);
-	sql_bind_int(&insert, (int64_t)counts[RECORD_ELF]);
-	sql_bind_int(&insert, (int64_t)(counts[RECORD_PROBLEM] + counts[RECORD_WARNING]));
-	if (!sql_run(&insert, err))
+	if (!sql_write(
+		    transaction, err,
+		    "INSERT INTO packages VALUES (NULL, ?1, ?2, ?3, ?4, ?5, iif(?8, ?6, NULL), ?7, ?8)",
+		    SQL_ORIGIN(package), SQL_INT(package->loose),
+		    SQL_INT(package->kind == ORIGIN_UPLOAD), SQL_INT(recipe),
+		    SQL_INT(counts[RECORD_ELF]),
+		    SQL_INT(counts[RECORD_PROBLEM] + counts[RECORD_WARNING])))
 		return false;
 	*id = sqlite3_last_insert_rowid(transaction->connection->db);
 	return true;
@@ -36,107 +22,58 @@ static bool insert_package(struct transaction *transaction, const struct origin 
 static bool insert_member(struct transaction *transaction, int64_t package,
 			  const struct scan_record *found, struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql insert = sql_write(
-		transaction, "INSERT INTO members VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)");
 	const struct member *member = &found->member;
 
-	sql_bind_int(&insert, package);
-	sql_bind_int(&insert, member->number);
-	sql_bind_text(&insert, found->name);
-	sql_bind_int(&insert, member->parent);
-	sql_bind_int(&insert, member->position);
-	sql_bind_int(&insert, member->form);
-	sql_bind_int(&insert, member->offset);
-	sql_bind_int(&insert, (int64_t)member->packed_size);
-	sql_bind_int(&insert, member->mtime);
-	sql_bind_int(&insert, (int64_t)member->content.digest);
-	sql_bind_int(&insert, (int64_t)member->content.size);
-	return sql_run(&insert, err);
+	return sql_write(transaction, err,
+			 "INSERT INTO members VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+			 SQL_INT(package), SQL_INT(member->number), SQL_TEXT(found->name),
+			 SQL_INT(member->parent), SQL_INT(member->position), SQL_INT(member->form),
+			 SQL_INT(member->offset), SQL_INT(member->packed_size),
+			 SQL_INT(member->mtime), SQL_INT(member->content.digest),
+			 SQL_INT(member->content.size));
 }
 
 static bool insert_elf(struct transaction *transaction, int64_t package,
 		       const struct scan_record *found, struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql insert = sql_write(
-		transaction,
-		"INSERT INTO elves VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
 	const struct identity *identity = &found->elf.identity;
 
-	sql_bind_int(&insert, package);
-	sql_bind_int(&insert, found->member.number);
-	sql_bind_blob(&insert, BYTES(identity->build_id.data, identity->build_id.size));
-	sql_bind_int(&insert, identity->kind);
-	sql_bind_int(&insert, identity->debug_grade);
-	sql_bind_int(&insert, identity->code_grade);
-	sql_bind_int(&insert, identity->bits);
-	sql_bind_int(&insert, identity->big_endian);
-	sql_bind_int(&insert, identity->relocatable);
-	sql_bind_int(&insert, identity->portable_differs);
-	sql_bind_int(&insert, identity->machine);
-	sql_bind_text(&insert, identity->arch.text);
-	sql_bind_text(&insert, identity->name);
-	sql_bind_text(&insert, identity->release);
-	sql_bind_int(&insert, (int64_t)found->elf.relocations.resolved);
-	sql_bind_int(&insert, (int64_t)found->elf.relocations.kept);
-	sql_bind_int(&insert, (int64_t)found->elf.relocations.unsupported);
-	return sql_run(&insert, err);
-}
-
-static bool insert_problem(struct transaction *transaction, int64_t package,
-			   const struct scan_record *found, struct error *err)
-{
-	SCOPED(sql_fini)
-	struct sql insert = sql_write(transaction, "INSERT INTO problems VALUES (NULL, ?, ?, ?)");
-
-	sql_bind_int(&insert, package);
-	sql_bind_text(&insert, found->name);
-	sql_bind_text(&insert, found->detail);
-	return sql_run(&insert, err);
+	return sql_write(
+		transaction, err,
+		"INSERT INTO elves VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		SQL_INT(package), SQL_INT(found->member.number), SQL_ID(&identity->build_id),
+		SQL_INT(identity->kind), SQL_INT(identity->debug_grade),
+		SQL_INT(identity->code_grade), SQL_INT(identity->bits),
+		SQL_INT(identity->big_endian), SQL_INT(identity->relocatable),
+		SQL_INT(identity->portable_differs), SQL_INT(identity->machine),
+		SQL_TEXT(identity->arch.text), SQL_TEXT(identity->name),
+		SQL_TEXT(identity->release), SQL_INT(found->elf.relocations.resolved),
+		SQL_INT(found->elf.relocations.kept), SQL_INT(found->elf.relocations.unsupported));
 }
 
 static bool insert_link(struct transaction *transaction, int64_t package,
 			const struct scan_record *found, struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql insert = sql_write(
-		transaction,
+	return sql_write(
+		transaction, err,
 		"INSERT INTO members SELECT package, ?, ?, parent, position, form, offset, packed_size, mtime, digest, size,"
 		" coalesce(holder, number)"
-		" FROM members INDEXED BY members_by_name WHERE name = ? AND package = ? AND parent = ? LIMIT 1");
-
-	sql_bind_int(&insert, found->member.number);
-	sql_bind_text(&insert, found->name);
-	sql_bind_text(&insert, found->detail);
-	sql_bind_int(&insert, package);
-	sql_bind_int(&insert, found->member.parent);
-	return sql_run(&insert, err);
-}
-
-static bool insert_source_trees(struct transaction *transaction, int64_t package, struct error *err)
-{
-	SCOPED(sql_fini)
-	struct sql insert = sql_write(
-		transaction, "INSERT OR IGNORE INTO source_trees"
-			     " SELECT package, substr(name, 1, instr(substr(name, 2), '/')) AS top"
-			     " FROM members WHERE package = ? AND (parent != 0 OR top = '')");
-
-	sql_bind_int(&insert, package);
-	return sql_run(&insert, err);
+		" FROM members INDEXED BY members_by_name WHERE name = ? AND package = ? AND parent = ? LIMIT 1",
+		SQL_INT(found->member.number), SQL_TEXT(found->name), SQL_TEXT(found->detail),
+		SQL_INT(package), SQL_INT(found->member.parent));
 }
 
 static bool insert_provenance(struct transaction *transaction, int64_t package,
 			      const struct scan_record *found, struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql insert = sql_write(transaction, "INSERT INTO provenance VALUES (?, ?, ?)");
-
-	sql_bind_int(&insert, package);
-	sql_bind_text(&insert, found->name);
-	sql_bind_text(&insert, found->detail);
-	return sql_run(&insert, err) &&
-	       (found->type != RECORD_SOURCES_OF || insert_source_trees(transaction, package, err));
+	return sql_write(transaction, err, "INSERT INTO provenance VALUES (?, ?, ?)",
+			 SQL_INT(package), SQL_TEXT(found->name), SQL_TEXT(found->detail)) &&
+	       (found->type != RECORD_SOURCES_OF ||
+		sql_write(transaction, err,
+			  "INSERT OR IGNORE INTO source_trees"
+			  " SELECT package, substr(name, 1, instr(substr(name, 2), '/')) AS top"
+			  " FROM members WHERE package = ? AND (parent != 0 OR top = '')",
+			  SQL_INT(package)));
 }
 
 static bool insert_record(struct transaction *transaction, int64_t package,
@@ -150,7 +87,8 @@ static bool insert_record(struct transaction *transaction, int64_t package,
 		       insert_elf(transaction, package, found, err);
 	case RECORD_PROBLEM:
 	case RECORD_WARNING:
-		return insert_problem(transaction, package, found, err);
+		return sql_write(transaction, err, "INSERT INTO problems VALUES (NULL, ?, ?, ?)",
+				 SQL_INT(package), SQL_TEXT(found->name), SQL_TEXT(found->detail));
 	case RECORD_BUILT_FROM:
 	case RECORD_SOURCES_OF:
 		return insert_provenance(transaction, package, found, err);
@@ -195,7 +133,8 @@ bool index_record(struct index *index, const struct origin *package, int64_t rec
 	if (counted.failed)
 		return cursor_error(&counted, err, "malformed record");
 	return transaction_init(&transaction, index, err) &&
-	       forget_path(&transaction, package->path.text, err) &&
+	       sql_write(&transaction, err, "DELETE FROM packages WHERE path = ?",
+			 SQL_TEXT(package->path.text)) &&
 	       insert_package(&transaction, package, recipe, counts, &id, err) &&
 	       insert_records(&transaction, id, all, err) && transaction_commit(&transaction, err);
 }

@@ -16,13 +16,14 @@ static bool is_same_file(const char *a, const char *b)
 
 static bool write_copy(struct index *index, const char *path, struct error *err)
 {
-	SCOPED(sql_fini) struct sql copy = sql_read(index, "VACUUM INTO ?");
+	AUTO_SQL copy = sql_read(index, "VACUUM INTO ?", SQL_TEXT(path));
 	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 
 	if (fd < 0)
 		return fail_errno(err, "cannot create %s", path);
-	sql_bind_text(&copy, path);
-	return sql_run(&copy, err) && (fsync(fd) == 0 || fail_errno(err, "cannot write %s", path));
+	sql_next(&copy);
+	return sql_check(&copy, err) &&
+	       (fsync(fd) == 0 || fail_errno(err, "cannot write %s", path));
 }
 
 bool index_snapshot(struct index *index, const char *path, struct error *err)

@@ -26,21 +26,18 @@ bool index_find_source(struct index *index, const struct build_id *id, const cha
 	enum {
 		SCANNED_STRANGER = 4
 	};
-	SCOPED(sql_fini)
-	struct sql query = sql_read(
+	AUTO_SQL query = sql_read(
 		index,
 		"SELECT 4 * (NOT p.uploaded) + 2 * (p.id IN (" PACKAGES_WITH_ID ")) + EXISTS ("
 		" SELECT 1 FROM provenance own JOIN provenance other USING (source, version)"
 		" WHERE other.package = p.id AND own.package IN (" PACKAGES_WITH_ID "))"
 		" + 8 * (p.path = ?3), " FILE_COLUMNS
 		" FROM members m JOIN packages p ON p.id = m.package LEFT JOIN elves e USING (package, number)"
-		" WHERE m.name = ?2 AND NOT p.loose ORDER BY 1 DESC, p.mtime_ns DESC, p.path, m.number DESC");
+		" WHERE m.name = ?2 AND NOT p.loose ORDER BY 1 DESC, p.mtime_ns DESC, p.path, m.number DESC",
+		SQL_ID(id), SQL_TEXT(path), SQL_TEXT(near));
 	struct rank best = { -1, 0 };
 	struct located_file row;
 
-	sql_bind_blob(&query, BYTES(id->data, id->size));
-	sql_bind_text(&query, path);
-	sql_bind_text(&query, near);
 	while (sql_next(&query)) {
 		struct rank rank = { .kinship = sql_int(&query) };
 
@@ -62,8 +59,7 @@ bool index_find_in_source_tree(struct index *index, const struct build_id *id, c
 			       const char *path, origin_filter *accepts, struct located_file *found,
 			       struct error *err)
 {
-	SCOPED(sql_fini)
-	struct sql query = sql_read(
+	AUTO_SQL query = sql_read(
 		index,
 		"SELECT " FILE_COLUMNS " FROM provenance own"
 		" CROSS JOIN provenance other ON other.source = own.source AND other.version = own.version"
@@ -74,10 +70,8 @@ bool index_find_in_source_tree(struct index *index, const struct build_id *id, c
 		" LEFT JOIN elves e ON e.package = m.package AND e.number = m.number"
 		" WHERE own.package IN (" PACKAGES_WITH_ID
 		") AND (?2 IS NULL OR instr(?2, own.source) = 1)"
-		" ORDER BY p.uploaded, p.mtime_ns DESC, p.path, m.number");
+		" ORDER BY p.uploaded, p.mtime_ns DESC, p.path, m.number",
+		SQL_ID(id), SQL_TEXT(folder), SQL_TEXT(path));
 
-	sql_bind_blob(&query, BYTES(id->data, id->size));
-	sql_bind_text(&query, folder);
-	sql_bind_text(&query, path);
 	return rows_first_accepted(&query, accepts, found, err);
 }

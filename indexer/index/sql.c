@@ -1,23 +1,26 @@
 #include "indexer/index/sql.h"
 
-static struct sql start(struct index *index, struct connection *connection, bool borrowed,
-			const char *text)
+static int bind_value(sqlite3_stmt *statement, int number, const struct sql_value *value)
 {
-	struct sql sql = { .index = index, .connection = connection, .borrowed = borrowed };
+	if (value->type == SQLITE_INTEGER)
+		return sqlite3_bind_int64(statement, number, value->number);
+	if (value->type == SQLITE_TEXT)
+		return sqlite3_bind_text(statement, number, value->data, -1, SQLITE_STATIC);
+	return sqlite3_bind_blob(statement, number, value->data, (int)value->number, SQLITE_STATIC);
+}
 
-	sql.status =
-		connection ? connection_prepare(connection, text, &sql.statement) : SQLITE_CANTOPEN;
+struct sql sql_start(struct index *index, struct transaction *transaction, const char *text,
+		     const struct sql_value *values)
+{
+	struct sql sql = { index,
+			   transaction ? transaction->connection : index_borrow_reader(index),
+			   .borrowed = !transaction };
+
+	sql.status = sql.connection ? connection_prepare(sql.connection, text, &sql.statement)
+				    : SQLITE_CANTOPEN;
+	for (int i = 0; sql.status == SQLITE_OK && values[i].type; i++)
+		sql.status = bind_value(sql.statement, i + 1, &values[i]);
 	return sql;
-}
-
-struct sql sql_read(struct index *index, const char *text)
-{
-	return start(index, index_borrow_reader(index), true, text);
-}
-
-struct sql sql_write(struct transaction *transaction, const char *text)
-{
-	return start(transaction->index, transaction->connection, false, text);
 }
 
 void sql_fini(struct sql *sql)
@@ -29,33 +32,6 @@ void sql_fini(struct sql *sql)
 	if (sql->connection && sql->borrowed)
 		index_return_reader(sql->index, sql->connection);
 	*sql = (struct sql){ 0 };
-}
-
-void sql_bind_int(struct sql *sql, int64_t value)
-{
-	if (sql->status == SQLITE_OK)
-		sql->status = sqlite3_bind_int64(sql->statement, ++sql->parameter, value);
-}
-
-void sql_bind_text(struct sql *sql, const char *text)
-{
-	if (sql->status == SQLITE_OK)
-		sql->status = sqlite3_bind_text(sql->statement, ++sql->parameter, text, -1,
-						SQLITE_STATIC);
-}
-
-void sql_bind_blob(struct sql *sql, struct bytes bytes)
-{
-	if (sql->status == SQLITE_OK)
-		sql->status = sqlite3_bind_blob64(sql->statement, ++sql->parameter, bytes.data,
-						  bytes.size, SQLITE_STATIC);
-}
-
-void sql_bind_origin(struct sql *sql, const struct origin *origin)
-{
-	sql_bind_text(sql, origin->path.text);
-	sql_bind_int(sql, (int64_t)origin->stamp.size);
-	sql_bind_int(sql, origin->stamp.mtime_ns);
 }
 
 bool sql_next(struct sql *sql)
@@ -99,17 +75,13 @@ bool sql_check(struct sql *sql, struct error *err)
 		    sql->connection ? sqlite3_errmsg(sql->connection->db) : sqlite3_errstr(status));
 }
 
-bool sql_run(struct sql *sql, struct error *err)
+bool sql_change(struct transaction *transaction, struct error *err, const char *text,
+		const struct sql_value *values)
 {
-	sql_next(sql);
-	return sql_check(sql, err);
-}
+	AUTO_SQL statement = sql_start(transaction->index, transaction, text, values);
 
-static bool execute(struct transaction *transaction, const char *text, struct error *err)
-{
-	SCOPED(sql_fini) struct sql statement = sql_write(transaction, text);
-
-	return sql_run(&statement, err);
+	sql_next(&statement);
+	return sql_check(&statement, err);
 }
 
 bool transaction_init(struct transaction *transaction, struct index *index, struct error *err)
@@ -117,12 +89,12 @@ bool transaction_init(struct transaction *transaction, struct index *index, stru
 	*transaction = (struct transaction){ index, index_lock_writer(index) };
 	if (!transaction->connection)
 		return fail(err, ERR_IO, "the index is not open for writing");
-	return execute(transaction, "BEGIN IMMEDIATE", err);
+	return sql_write(transaction, err, "BEGIN IMMEDIATE");
 }
 
 bool transaction_commit(struct transaction *transaction, struct error *err)
 {
-	return execute(transaction, "COMMIT", err);
+	return sql_write(transaction, err, "COMMIT");
 }
 
 void transaction_fini(struct transaction *transaction)

@@ -1,10 +1,8 @@
 /*
- * Statements, for this folder alone. Parameters are bound and columns are read in order. Failure is
- * sticky, so a query is checked once, at its end:
+ * Statements, for this folder alone. Parameters follow the text, and columns are read in order.
+ * Failure is sticky, so a query is checked once, at its end:
  *
- *	SCOPED(sql_fini) struct sql query =
- *		sql_read(index, "SELECT size FROM packages WHERE id = ?");
- *	sql_bind_int(&query, id);
+ *	AUTO_SQL query = sql_read(index, "SELECT size FROM packages WHERE id = ?", SQL_INT(id));
  *	while (sql_next(&query))
  *		size = sql_int(&query);
  *	return sql_check(&query, err);
@@ -22,7 +20,7 @@ struct sql {
 	bool borrowed; /* the connection, from the index's readers */
 	sqlite3_stmt *statement;
 	int status;
-	int parameter, column;
+	int column;
 };
 
 /* Holds the one writing connection. Without transaction_commit(), nothing changes. */
@@ -36,17 +34,34 @@ MUST_CHECK bool transaction_init(struct transaction *transaction, struct index *
 MUST_CHECK bool transaction_commit(struct transaction *transaction, struct error *err);
 void transaction_fini(struct transaction *transaction);
 
-struct sql sql_read(struct index *index, const char *text);
-struct sql sql_write(struct transaction *transaction, const char *text);
+/* Text and blobs are borrowed until sql_fini(). NULL text is bound as NULL. */
+struct sql_value {
+	int type;       /* SQLite's; 0 ends a list */
+	int64_t number; /* or a blob's size */
+	const void *data;
+};
+
+/* clang-format off */
+#define SQL_INT(value) { SQLITE_INTEGER, (int64_t)(value) }
+#define SQL_TEXT(text) { SQLITE_TEXT, 0, text }
+#define SQL_ID(id) { SQLITE_BLOB, (id)->size, (id)->data }
+#define SQL_ORIGIN(origin) SQL_TEXT((origin)->path.text), SQL_INT((origin)->stamp.size), SQL_INT((origin)->stamp.mtime_ns)
+#define SQL_VALUES(...) ((const struct sql_value[]){ __VA_ARGS__ __VA_OPT__(,) { 0 } })
+/* clang-format on */
+
+/* Without a `transaction`, it borrows a reader. */
+struct sql sql_start(struct index *index, struct transaction *transaction, const char *text,
+		     const struct sql_value *values);
 void sql_fini(struct sql *sql);
 
-/* Text and blobs are borrowed until sql_fini(). NULL text is bound as NULL. */
-void sql_bind_int(struct sql *sql, int64_t value);
-void sql_bind_text(struct sql *sql, const char *text);
-void sql_bind_blob(struct sql *sql, struct bytes bytes);
+#define AUTO_SQL SCOPED(sql_fini) struct sql
+#define sql_read(index, text, ...) sql_start(index, NULL, text, SQL_VALUES(__VA_ARGS__))
 
-/* Binds three parameters: path, size and mtime_ns. */
-void sql_bind_origin(struct sql *sql, const struct origin *origin);
+/* Runs a statement that gives no rows. */
+MUST_CHECK bool sql_change(struct transaction *transaction, struct error *err, const char *text,
+			   const struct sql_value *values);
+#define sql_write(transaction, err, text, ...)                                                     \
+	sql_change(transaction, err, text, SQL_VALUES(__VA_ARGS__))
 
 /* Whether there is another row. */
 bool sql_next(struct sql *sql);
@@ -57,6 +72,3 @@ const char *sql_text(struct sql *sql);
 struct bytes sql_blob(struct sql *sql);
 
 MUST_CHECK bool sql_check(struct sql *sql, struct error *err);
-
-/* Runs a statement that gives no rows, and checks it. */
-MUST_CHECK bool sql_run(struct sql *sql, struct error *err);

@@ -1,6 +1,5 @@
 #include "indexer/package/prepare.h"
 
-#include "base/file.h"
 #include "base/pipeline.h"
 
 /* Below this, starting threads costs more than it saves. */

@@ -117,9 +117,13 @@ static bool examine_nested(struct scan *scan, struct reader *in, struct scan_rec
 		return false;
 	found->member.form = MEMBER_ARCHIVE;
 	found->member.content = content_of_bytes(spool_bytes(&archive));
-	return spool_as_region(&archive, &region, err) &&
-	       scan_record_write(found, scan->output->records, err) &&
-	       scan_archive(scan, region, (struct container){ found->member.number, depth }, err);
+	if (!spool_take_file(&archive, &region, err))
+		return false;
+
+	AUTO_CLOSE int fd = region.fd;
+	return scan_record_write(found, scan->output->records, err) &&
+	       scan_archive(scan, (struct region){ fd, 0, region.size },
+			    (struct container){ found->member.number, depth }, err);
 }
 
 static bool examine(struct scan *scan, struct reader *in, struct scan_record *found, unsigned depth,

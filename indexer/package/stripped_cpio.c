@@ -68,7 +68,6 @@ static bool check_trailer(struct stripped_cpio *cpio, struct error *err)
 
 bool stripped_cpio_next(struct stripped_cpio *cpio, struct stripped_entry *entry, struct error *err)
 {
-	const struct rpm_file *files = cpio->files.items;
 	char header[ENTRY_HEADER_SIZE], digits[NUMBER_SIZE + 1];
 	uint64_t number;
 
@@ -89,9 +88,9 @@ bool stripped_cpio_next(struct stripped_cpio *cpio, struct stripped_entry *entry
 			    "the payload has file number %" PRIu64 ", which the rpm header lacks",
 			    number);
 
-	entry->file = &files[number];
+	entry->file = &cpio->files.items[number];
 	if (entry->file->holder != number)
-		entry->holder = &files[entry->file->holder];
+		entry->holder = &cpio->files.items[entry->file->holder];
 	else if (S_ISREG(entry->file->mode) || S_ISLNK(entry->file->mode))
 		cpio->left = entry->file->size;
 	return true;

@@ -6,7 +6,6 @@
 #include <stddef.h>
 #include <sys/param.h>
 
-#include "base/file.h"
 #include "base/source_path.h"
 #include "base/text.h"
 #include "indexer/member.h"

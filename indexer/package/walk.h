@@ -1,7 +1,6 @@
 /* Goes through the files of a package in order. Nothing here touches the file system. */
 #pragma once
 
-#include "base/stream.h"
 #include "base/workspace.h"
 
 /* What a package has used of its limits; the walks of its nested archives share it. */

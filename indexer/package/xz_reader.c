@@ -16,8 +16,7 @@ enum {
 	CHUNK_SIZE = 256 << 10,
 	CHUNKS_PER_THREAD = 48,
 	SPARE_CHUNKS = 4,
-	/* With larger blocks, more threads would mostly wait for the pool, each with a dictionary.
-	 */
+	/* With larger blocks, more threads would mostly wait, each with a dictionary. */
 	THREADED_BLOCK_MAX = 64 << 20,
 };
 

@@ -3,7 +3,6 @@
 #include <zstd.h>
 
 #include "base/decompress.h"
-#include "base/file.h"
 #include "indexer/digest.h"
 
 enum {

@@ -5,8 +5,6 @@
  */
 #pragma once
 
-#include "base/scratch.h"
-#include "base/stream.h"
 #include "indexer/store/key.h"
 
 enum encoding {

@@ -52,7 +52,7 @@ struct store_key store_key_of(const struct member *member, const struct variant 
 		key = store_key_derive(key, array_bytes(&layout->sections));
 	if (variant->section) {
 		key = store_key_derive(key, BYTES_LITERAL("section"));
-		key = store_key_derive(key, BYTES(variant->section, strlen(variant->section)));
+		key = store_key_derive(key, BYTES_OF_TEXT(variant->section));
 	}
 	return key;
 }

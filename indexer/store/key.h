@@ -46,7 +46,7 @@ uint64_t key_namespace_of(struct bytes name, int64_t number);
 /* For a scanned origin. An upload's time counts, as a name that was withdrawn may be used again. */
 static inline uint64_t origin_key_namespace(const struct origin *origin)
 {
-	struct bytes name = BYTES(origin->path.text, strlen(origin->path.text));
+	struct bytes name = BYTES_OF_TEXT(origin->path.text);
 
 	return origin->kind == ORIGIN_UPLOAD ? key_namespace_of(name, origin->stamp.mtime_ns) : 0;
 }

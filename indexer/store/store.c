@@ -6,7 +6,6 @@
 #include <sys/param.h>
 #include <sys/statvfs.h>
 
-#include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "indexer/store/lru.h"
@@ -376,20 +375,16 @@ void store_clear(struct store *store)
 /* The caller holds files_lock. */
 static bool contains(struct store *store, const struct lru_key *id)
 {
-	if (access(path_of(store, id).text, F_OK) != 0)
+	if (is_listed(store, id) && access(path_of(store, id).text, F_OK) != 0)
 		forget(store, id);
 	return is_listed(store, id);
 }
 
 bool store_contains(struct store *store, const struct store_key *key, enum encoding encoding)
 {
-	struct lru_key id = { *key, encoding };
-
-	if (!is_listed(store, &id))
-		return false;
-
 	LOCK_SCOPE(&store->files_lock);
-	return contains(store, &id);
+
+	return contains(store, &(struct lru_key){ *key, encoding });
 }
 
 bool store_has_room(struct store *store, uint64_t size, enum admission admission, bool may_block)

@@ -1,7 +1,6 @@
 /* The memory of a process or a kernel: which file each run-time address belongs to. */
 #pragma once
 
-#include "base/range_map.h"
 #include "inspector/addresses/placement.h"
 #include "inspector/addresses/resolver.h"
 

@@ -110,11 +110,10 @@ static bool locate_function(struct locator *locator, Dwarf_Die *die,
 	    !code_ranges_of_die(&locator->unit, die, &locator->ranges_left, ranges, err))
 		return false;
 
-	const struct mapped_range *parts = ranges->items;
 	*found = ranges->count;
-	function->address = *found ? parts[0].start : 0;
-	for (size_t i = 0; i < ranges->count; i++)
-		function->size += parts[i].end - parts[i].start;
+	function->address = *found ? ranges->items[0].start : 0;
+	ARRAY_FOREACH(each, ranges)
+		function->size += each->end - each->start;
 	return true;
 }
 

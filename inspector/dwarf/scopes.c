@@ -58,8 +58,7 @@ static bool append_qualifier(struct scopes *scopes, Dwarf_Die die, unsigned dept
 	Dwarf_Attribute link;
 	bool has_scopes;
 
-	/* A definition outside its class, or an instance of a function, is in its origin's scope.
-	 */
+	/* A definition outside its class, or a function's instance, is in its origin's scope. */
 	do {
 		if (depth++ > DIE_DEPTH_MAX)
 			return fail_too_deep(&die, err);

@@ -20,8 +20,7 @@ static bool add_unit(Dwarf_CU *cu, bool supplementary, struct unit_array *units,
 		unit.type = unit.type == DW_UT_split_type ? DW_UT_type : DW_UT_compile;
 	if (unit_split_file(&unit.root))
 		unit.type = DW_UT_skeleton;
-	array_push(units, unit);
-	return array_check(units, err);
+	return array_add(units, err, unit);
 }
 
 /* A supplement serves many files, so only the units that this one imports are its own. */

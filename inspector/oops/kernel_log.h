@@ -25,9 +25,7 @@ struct kernel_log {
 	struct logged_kernel kernel;     /* the last that the log names */
 };
 
-/*
- * More than `limit` entries are ERR_TOO_LARGE. Call kernel_log_fini() whether or not this succeeds.
- */
+/* Over `limit` entries are ERR_TOO_LARGE. Call kernel_log_fini() whether or not this succeeds. */
 MUST_CHECK bool kernel_log_init(struct kernel_log *log, struct bytes text, uint64_t limit,
 				struct error *err);
 void kernel_log_fini(struct kernel_log *log);

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/text.h"
 #include "inspector/oops/kernel_files.h"
 
 enum {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/cursor.h"
 #include "elf/arch.h"
 
 enum sframe_flag {

@@ -2,8 +2,6 @@
 
 #include <sys/param.h>
 
-#include "elf/arch.h"
-
 enum {
 	ALIGNMENT_MAX = 1 << 28
 };

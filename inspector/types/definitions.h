@@ -1,7 +1,6 @@
 /* The functions that have code in a file, and the variables that have static storage. */
 #pragma once
 
-#include "inspector/debug_file.h"
 #include "inspector/dwarf/location.h"
 
 struct definition {

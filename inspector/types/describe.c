@@ -1,7 +1,6 @@
 #include "inspector/types/describe.h"
 
 #include "base/source_path.h"
-#include "inspector/dwarf/units.h"
 #include "inspector/types/spell.h"
 
 void describe_number(cJSON *object, const char *key, uint64_t number)

@@ -1,6 +1,5 @@
 #include "inspector/types/index.h"
 
-#include "inspector/dwarf/units.h"
 #include "inspector/types/fast_scan.h"
 
 enum {
@@ -60,10 +59,8 @@ static bool add_named_type(void *context, const struct named_type *named_type, s
 		return true;
 
 	size_t position = index->copies.count;
-	struct type_copy *copy = position < UINT32_MAX ? array_extend(&index->copies, 1) : NULL;
-	if (!copy)
+	if (position >= UINT32_MAX || !array_add(&index->copies, err, named_type->copy))
 		return fail_no_memory(err);
-	*copy = named_type->copy;
 	*(name->copy_count++ ? &index->copies.items[name->last_copy].next : &name->first_copy) =
 		(uint32_t)position;
 	name->last_copy = (uint32_t)position;
@@ -120,20 +117,17 @@ static int by_name(const void *a, const void *b)
 
 static void sort_names(struct type_index *index)
 {
-	struct type_name *names = index->names.items;
-
 	array_sort(&index->names, by_name);
 	for (size_t i = 0; i < index->names.count; i++)
-		*key_map_find(&index->positions, hash_text(names[i].kind, names[i].text)) = i;
+		*key_map_find(&index->positions, hash_text(index->names.items[i].kind,
+							   index->names.items[i].text)) = i;
 }
 
 const char *type_index_split_file(const struct type_index *index)
 {
-	struct unit *units = index->units.items;
-
-	for (size_t i = 0; i < index->units.count; i++)
-		if (units[i].type == DW_UT_skeleton)
-			return unit_split_file(&units[i].root) ?: "an unnamed .dwo file";
+	ARRAY_FOREACH(each, &index->units)
+		if (each->type == DW_UT_skeleton)
+			return unit_split_file(&each->root) ?: "an unnamed .dwo file";
 	return NULL;
 }
 

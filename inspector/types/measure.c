@@ -57,8 +57,7 @@ bool type_size(struct type_index *index, Dwarf_Die type, uint64_t *size, struct 
 			return scale(&type, own, size, err);
 		if (tag_is_pointer(tag) || tag == DW_TAG_unspecified_type)
 			return pointer_size(&type, &own, err) && scale(&type, own, size, err);
-		/* An array that has its data elsewhere, as in Fortran, is stored as a descriptor.
-		 */
+		/* An array whose data is elsewhere, as in Fortran, is stored as a descriptor. */
 		if ((tag != DW_TAG_array_type && tag != DW_TAG_enumeration_type) ||
 		    dwarf_hasattr(&type, DW_AT_data_location)) {
 			*size = SIZE_UNKNOWN;

@@ -8,7 +8,6 @@
 #include <inttypes.h>
 
 #include "inspector/dwarf/member.h"
-#include "inspector/dwarf/units.h"
 
 enum {
 	/* Parameters can share types, so the text could double with each level. */

@@ -64,19 +64,17 @@ static size_t distance_between(const char *wanted, const char *name)
 static size_t find_nearest(const struct type_index *index, const char *text,
 			   struct suggestion best[SUGGESTIONS_MAX + 1])
 {
-	const struct type_name *names = index->names.items;
 	size_t count = 0;
 
-	for (size_t i = 0; i < index->names.count; i++) {
-		size_t distance =
-			names[i].copy_count ? distance_between(text, names[i].text) : UNRELATED;
+	ARRAY_FOREACH(each, &index->names) {
+		size_t distance = each->copy_count ? distance_between(text, each->text) : UNRELATED;
 		size_t at = count;
 
 		if (distance == UNRELATED)
 			continue;
 		for (; at && best[at - 1].distance > distance; at--)
 			best[at] = best[at - 1];
-		best[at] = (struct suggestion){ &names[i], distance };
+		best[at] = (struct suggestion){ each, distance };
 		count += count < SUGGESTIONS_MAX;
 	}
 	return count;

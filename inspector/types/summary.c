@@ -44,8 +44,8 @@ static bool tally_add(struct tally *tally, const char *name, struct error *err)
 		tally->entries.items[*known].units++;
 		return true;
 	}
-	array_push(&tally->entries, entry);
-	return array_check(&tally->entries, err) && key_map_put(&tally->positions, key, count, err);
+	return array_add(&tally->entries, err, entry) &&
+	       key_map_put(&tally->positions, key, count, err);
 }
 
 static int by_units(const void *left, const void *right)
@@ -57,17 +57,14 @@ static int by_units(const void *left, const void *right)
 
 static void tally_to_json(struct tally *tally, cJSON *list)
 {
-	struct tally_entry *entries = tally->entries.items;
-	size_t count = tally->entries.count;
-
 	array_sort(&tally->entries, by_units);
-	for (size_t i = 0; i < count; i++) {
+	ARRAY_FOREACH(each, &tally->entries) {
 		cJSON *item = json_append_object(list);
 		char text[256];
 
-		text_copy(text, sizeof text, entries[i].name, entries[i].length);
+		text_copy(text, sizeof text, each->name, each->length);
 		cJSON_AddStringToObject(item, "name", text);
-		json_add_uint(item, "units", entries[i].units);
+		json_add_uint(item, "units", each->units);
 	}
 }
 

@@ -1,7 +1,6 @@
 #include "inspector/unwind/eh_frame.h"
 
 #include "elf/writer.h"
-#include "relocator/engine.h"
 
 struct eh_frame {
 	struct spool relocated; /* for ET_REL */

@@ -2,8 +2,5 @@
 
 #include "server/http/request.h"
 
-/*
- * Counts a request whose reply is ready after `seconds`, and with -v logs it. No header, so no
- * token, is logged.
- */
+/* Counts a request whose reply took `seconds`, and with -v logs it, without any header or token. */
 void access_log(const struct request *request, double seconds);

@@ -178,9 +178,7 @@ static enum MHD_Result answer(struct exchange *exchange)
 	return send_reply(exchange);
 }
 
-/*
- * Called once for the headers, once for each part of the body, once at its end, and after resuming.
- */
+/* Called for the headers, for each part of the body, at its end, and after resuming. */
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
 				  const char *path, const char *method, const char *version,
 				  const char *part, size_t *part_size, void **state)
@@ -299,10 +297,7 @@ void http_free(struct http *http)
 	if (!http)
 		return;
 
-	/*
-	 * Shut down, so that new clients are refused at once; closed only when no thread can use
-	 * it.
-	 */
+	/* Shut down, to refuse new clients at once; closed only when no thread can use it. */
 	AUTO_CLOSE int listening = MHD_quiesce_daemon(http->daemon);
 	shutdown(listening, SHUT_RDWR);
 	drain(http);

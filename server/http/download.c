@@ -84,10 +84,7 @@ static bool client_has_it(const struct request *request, const struct download *
 	return true;
 }
 
-/*
- * The Range header if it is to be obeyed. A date in If-Range cannot tell one relocator from the
- * next.
- */
+/* The Range header if it is to be obeyed. A date in If-Range cannot tell two relocators apart. */
 static const char *range_in_force(const struct request *request, const struct download *download)
 {
 	const char *range = request_header(request, MHD_HTTP_HEADER_RANGE);

@@ -1,6 +1,4 @@
-/*
- * Parsers for the request headers that shape a download (RFC 9110). A NULL header is an absent one.
- */
+/* Parsers for the request headers that shape a download (RFC 9110). NULL is an absent header. */
 #pragma once
 
 #include <stdbool.h>

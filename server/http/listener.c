@@ -1,6 +1,5 @@
 #include "server/http/listener.h"
 
-#include <errno.h>
 #include <netdb.h>
 #include <stdio.h>
 #include <string.h>

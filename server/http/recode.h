@@ -1,7 +1,4 @@
-/*
- * A response body that is decoded from the store, and perhaps gzipped, a block at a time as it is
- * sent.
- */
+/* A response body that is decoded from the store, and perhaps gzipped, as it is sent. */
 #pragma once
 
 #include <microhttpd.h>

@@ -40,8 +40,8 @@ static enum MHD_Result read_argument(void *context, enum MHD_ValueKind kind, con
 
 	if (*name || value)
 		reader->failed = !parameters_add_encoded(
-			&reader->request->arguments, BYTES(name, strlen(name)),
-			value ? BYTES(value, strlen(value)) : BYTES("", 0), reader->err);
+			&reader->request->arguments, BYTES_OF_TEXT(name),
+			value ? BYTES_OF_TEXT(value) : BYTES("", 0), reader->err);
 	return reader->failed ? MHD_NO : MHD_YES;
 }
 

@@ -9,8 +9,6 @@
 
 #include <microhttpd.h>
 
-#include "inspector/query.h"
-#include "relocator/view.h"
 #include "server/http/url.h"
 #include "server/server.h"
 
@@ -27,10 +25,9 @@ struct route {
 	const char *pattern; /* see url_matches() */
 	bool (*handle)(struct request *request, struct error *err);
 	unsigned flags;
-	const char
-		*arguments;   /* the names allowed in the query, space-separated; NULL allows any */
-	const char *label;    /* its `type` in the metrics */
-	query_handler *query; /* for query_route() */
+	const char *arguments; /* those allowed, space-separated; NULL allows any */
+	const char *label;     /* its `type` in the metrics */
+	query_handler *query;  /* for query_route() */
 	/* Runs before the body arrives, and may set body_dir. It must not block. May be NULL. */
 	bool (*accept_body)(struct request *request, struct error *err);
 };
@@ -53,8 +50,7 @@ struct request {
 	unsigned status;
 	struct MHD_Response *response;
 	uint64_t reply_size;
-	cJSON *problem; /* owned; a failing handler may set it to add members to the problem
-			   document */
+	cJSON *problem; /* owned; a failing handler may set it, to add to the problem document */
 };
 
 void request_fini(struct request *request);

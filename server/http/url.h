@@ -17,9 +17,7 @@ MUST_CHECK bool parameters_add_encoded(struct parameter_array *parameters, struc
 /* The value of the first one of that name, or NULL. */
 const char *parameters_find(const struct parameter_array *parameters, const char *name);
 
-/*
- * `pattern` is such as "/buildid/{build_id}/source/{path...}", where the last takes all the rest.
- */
+/* In a pattern such as "/buildid/{build_id}/source/{path...}", the last takes all the rest. */
 bool url_matches(const char *pattern, const char *path);
 
 /* Adds what each {name} stands for in a path that matches. */

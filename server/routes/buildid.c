@@ -6,21 +6,20 @@
 
 static bool read_layout(const struct request *request, struct layout *layout, struct error *err)
 {
-	const struct parameter *arguments = request->arguments.items;
 	const char *base = request_argument(request, "base");
 
 	if (!request->has_view || request->view != VIEW_LINKED)
 		return (!base && !request_argument(request, "section")) ||
 		       fail(err, ERR_BAD_REQUEST,
 			    "base and section place a module, so they need the /linked prefix");
-	for (size_t i = 0; i < request->arguments.count; i++) {
-		if (!text_lists_word("base section", arguments[i].name))
+	ARRAY_FOREACH(each, &request->arguments) {
+		if (!text_lists_word("base section", each->name))
 			return fail(
 				err, ERR_BAD_REQUEST,
 				"unknown parameter '%.100s'; the linked view takes base or section",
-				arguments[i].name);
-		if (text_equal(arguments[i].name, "section") &&
-		    !layout_parse_section(layout, arguments[i].value, err))
+				each->name);
+		if (text_equal(each->name, "section") &&
+		    !layout_parse_section(layout, each->value, err))
 			return false;
 	}
 	if (base && request->arguments.count > 1)
@@ -29,9 +28,7 @@ static bool read_layout(const struct request *request, struct layout *layout, st
 	       fail(err, ERR_BAD_REQUEST, "base '%.100s' is not a hexadecimal address", base);
 }
 
-/*
- * Without a prefix: portable, unless this client would reject that and the linked view can be made.
- */
+/* Without a prefix: portable, unless this client would reject it and linked can be made. */
 static void choose_view(const struct request *request, struct download *download)
 {
 	const struct elf_facts *elf = &download->file->elf;

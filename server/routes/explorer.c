@@ -7,7 +7,6 @@
 #include "server/embedded.h"
 #include "server/http/fields.h"
 #include "server/http/reply.h"
-#include "server/routes/routes.h"
 
 enum {
 	HOME_HTML_LIMIT = 16 << 20

@@ -4,12 +4,9 @@
 #include "indexer/index/file_list.h"
 #include "indexer/index/files.h"
 #include "indexer/index/problems.h"
-#include "inspector/sections.h"
 #include "server/http/reply.h"
-#include "server/routes/query.h"
 #include "server/routes/routes.h"
 #include "server/routes/scope.h"
-#include "server/routes/search.h"
 
 static bool get_kernels(struct request *request, struct error *err)
 {
@@ -202,15 +199,10 @@ static bool get_problems(struct request *request, struct error *err)
 	       reply_json(request, MHD_HTTP_OK, list, err);
 }
 
-#define FINDER_ROUTE(pattern, handler, allowed)                                                    \
-	{ "GET", "/api/v1" pattern, handler, ROUTE_BLOCKS, .arguments = (allowed), .label = "api" }
-
 const struct route finder_routes[] = {
-	FINDER_ROUTE("/kernels", get_kernels, "release kernel arch limit cursor"),
-	FINDER_ROUTE("/files", get_files, "name q kind release kernel arch limit cursor"),
-	FINDER_ROUTE("/search", get_search, "q kind release kernel arch limit cursor"),
-	FINDER_ROUTE("/problems", get_problems, "limit cursor"),
-	FINDER_ROUTE("/buildid/{build_id}", get_summary, ""),
-	QUERY_ROUTE("GET", "/buildid/{build_id}/sections", query_sections, "role limit cursor"),
+	API_ROUTE("/kernels", get_kernels, "release kernel arch limit cursor"),
+	API_ROUTE("/files", get_files, "name q kind release kernel arch limit cursor"),
+	API_ROUTE("/problems", get_problems, "limit cursor"),
+	API_ROUTE("/buildid/{build_id}", get_summary, ""),
 	{ 0 },
 };

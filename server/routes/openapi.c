@@ -1,4 +1,4 @@
-/* The OpenAPI document, put together from one part for each table of routes, in server/openapi/. */
+/* The OpenAPI document, put together from the parts in server/openapi/. */
 #include "base/text.h"
 #include "server/embedded.h"
 #include "server/http/reply.h"
@@ -36,7 +36,6 @@ static bool get_openapi(struct request *request, struct error *err)
 }
 
 const struct route openapi_routes[] = {
-	{ "GET", "/api/v1/openapi.json", get_openapi, ROUTE_BLOCKS, .arguments = "",
-	  .label = "api" },
+	API_ROUTE("/openapi.json", get_openapi, ""),
 	{ 0 },
 };

@@ -1,6 +1,13 @@
-#include "server/routes/query.h"
-
+/* The routes that put a question to a worker: their captures and arguments are its parameters. */
+#include "inspector/sframe/query.h"
+#include "inspector/addresses/symbolize.h"
+#include "inspector/btf/query.h"
+#include "inspector/oops/oops.h"
+#include "inspector/sections.h"
+#include "inspector/types/queries.h"
+#include "inspector/unwind/query.h"
 #include "server/http/reply.h"
+#include "server/routes/routes.h"
 #include "worker/jobs/query_job.h"
 
 static bool add_parameters(cJSON *object, const struct parameter_array *list, struct error *err)
@@ -13,7 +20,7 @@ static bool add_parameters(cJSON *object, const struct parameter_array *list, st
 	return true;
 }
 
-bool query_route(struct request *request, struct error *err)
+static bool query_route(struct request *request, struct error *err)
 {
 	AUTO_JSON cJSON *parameters = cJSON_CreateObject();
 	AUTO_BUFFER struct buffer result = { 0 };
@@ -37,3 +44,29 @@ bool query_route(struct request *request, struct error *err)
 	memmove(result.data, result.data + 1, --result.size);
 	return reply_buffer(request, MHD_HTTP_OK, type, &result, err);
 }
+
+#define QUERY_ROUTE(method, pattern, handler, allowed)                                             \
+	{ method, "/api/v1" pattern, query_route, ROUTE_BLOCKS, allowed, "api", handler }
+
+const struct route query_routes[] = {
+	QUERY_ROUTE("GET", "/buildid/{build_id}/sections", query_sections, "role limit cursor"),
+	QUERY_ROUTE("GET", "/buildid/{build_id}/dwarf", query_dwarf_summary, ""),
+	QUERY_ROUTE("GET", "/buildid/{build_id}/units", query_units, "q limit cursor"),
+	QUERY_ROUTE("GET", "/buildid/{build_id}/types", query_types, "q kind limit cursor"),
+	QUERY_ROUTE("GET", "/buildid/{build_id}/functions", query_functions, "q limit cursor"),
+	QUERY_ROUTE("GET", "/buildid/{build_id}/variables", query_variables, "q limit cursor"),
+	QUERY_ROUTE("GET", "/buildid/{build_id}/types/{kind}/{name}", query_type,
+		    "id format cache_line_size exhaustive"),
+	QUERY_ROUTE("GET", "/diff", query_diff,
+		    "from to type from_id to_id q kind status limit cursor"),
+	QUERY_ROUTE("POST", "/symbolize", query_symbolize, ""),
+	QUERY_ROUTE("POST", "/oops", query_oops, "release kernel arch"),
+	QUERY_ROUTE("GET", "/buildid/{build_id}/sframe", query_sframe, "address section"),
+	QUERY_ROUTE("GET", "/buildid/{build_id}/sframe/functions", query_sframe_functions,
+		    "rows q index sort limit cursor"),
+	QUERY_ROUTE("GET", "/buildid/{build_id}/sframe/uncovered", query_sframe_uncovered,
+		    "limit cursor"),
+	QUERY_ROUTE("GET", "/buildid/{build_id}/btf-ids", query_btf_ids, "kernel limit cursor"),
+	QUERY_ROUTE("POST", "/unwind", query_unwind, ""),
+	{ 0 },
+};

@@ -74,17 +74,16 @@ bool scope_read_one_build(struct request *request, struct kernel *scope, struct 
 	    (*scope->release && !index_list_kernels(index, scope, &found, err)))
 		return false;
 
-	struct kernel *kernels = found.items;
-	for (size_t i = 0; i < found.count; i++)
-		if (kernels[i].build_id.size)
-			kernels[builds++] = kernels[i];
+	ARRAY_FOREACH(each, &found)
+		if (each->build_id.size)
+			found.items[builds++] = *each;
 	if (builds < 2)
 		return true;
 
 	AUTO_JSON cJSON *problem = cJSON_CreateObject();
 	cJSON *candidates = cJSON_AddArrayToObject(problem, "candidates");
 	for (size_t i = 0; i < builds; i++)
-		if (!kernel_describe(index, &kernels[i], json_append_object(candidates), err))
+		if (!kernel_describe(index, &found.items[i], json_append_object(candidates), err))
 			return false;
 	request->problem = TAKE(problem);
 	return fail(err, ERR_CONFLICT,

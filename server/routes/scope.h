@@ -1,7 +1,6 @@
 /* What the routes that find things share: the arguments release, kernel and arch, and lists. */
 #pragma once
 
-#include "indexer/index/kernels.h"
 #include "server/http/request.h"
 
 /* All of these block. */

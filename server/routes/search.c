@@ -1,8 +1,8 @@
-#include "server/routes/search.h"
-
+/* The search of types, members, functions and variables. */
 #include "base/text.h"
 #include "inspector/search/name_record.h"
 #include "server/http/reply.h"
+#include "server/routes/routes.h"
 #include "server/routes/scope.h"
 
 static uint32_t name_kind_bits(const char *word)
@@ -29,7 +29,7 @@ static const char *take_keyword(const char *text, uint32_t *kinds)
 	return text + length + strspn(text + length, " ");
 }
 
-bool get_search(struct request *request, struct error *err)
+static bool get_search(struct request *request, struct error *err)
 {
 	const char *given = request_argument(request, "q") ?: "";
 	AUTO_FREE char *text = strdup(given + strspn(given, " "));
@@ -57,3 +57,8 @@ bool get_search(struct request *request, struct error *err)
 	return searcher_find(request->server->service.searcher, &scope, name, kinds, &page, err) &&
 	       reply_json(request, MHD_HTTP_OK, list, err);
 }
+
+const struct route search_routes[] = {
+	API_ROUTE("/search", get_search, "q kind release kernel arch limit cursor"),
+	{ 0 },
+};

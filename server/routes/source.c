@@ -42,7 +42,6 @@ static bool get_source_status(struct request *request, struct error *err)
 const struct route source_routes[] = {
 	{ "GET", "/buildid/{build_id}/source/{path...}", get_source, ROUTE_IN_VIEWS | ROUTE_BLOCKS,
 	  .label = "source" },
-	{ "GET", "/api/v1/buildid/{build_id}/source", get_source_status, ROUTE_BLOCKS,
-	  .arguments = "path", .label = "api" },
+	API_ROUTE("/buildid/{build_id}/source", get_source_status, "path"),
 	{ 0 },
 };

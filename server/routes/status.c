@@ -1,7 +1,6 @@
 /* The server's own state, for people, probes and Prometheus. */
 #include "indexer/index/packages.h"
 #include "server/http/reply.h"
-#include "server/routes/routes.h"
 
 static bool get_status(struct request *request, struct error *err)
 {

@@ -16,6 +16,6 @@ struct store_key derived_key(enum derived_kind kind, struct store_key inputs, ui
 		workers->job_memory, workers->job_time, workers->workspace.limits.section_size
 	};
 
-	return store_key_derive(store_key_derive(inputs, BYTES(format->name, strlen(format->name))),
+	return store_key_derive(store_key_derive(inputs, BYTES_OF_TEXT(format->name)),
 				BYTES_OF(recipe));
 }

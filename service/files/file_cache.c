@@ -5,7 +5,6 @@
  */
 #include "service/files/file_cache.h"
 
-#include "base/cpu.h"
 #include "base/log.h"
 #include "indexer/digest.h"
 #include "worker/pool/file_client.h"
@@ -72,9 +71,8 @@ static bool convert(struct prepare_request *request, enum conversion how,
 		.result = request->key,
 		.base = request->layout.base,
 	};
-	struct bytes body = how == CONVERT_TO_SECTION
-				    ? BYTES(request->section, strlen(request->section))
-				    : array_bytes(&request->layout.sections);
+	struct bytes body = how == CONVERT_TO_SECTION ? BYTES_OF_TEXT(request->section)
+						      : array_bytes(&request->layout.sections);
 
 	return file_cache_get(request->cache, &request->file, from, need, true, &source, err) &&
 	       file_client_convert(request->cache->pool, &job, body, source.fd, &request->sink,
@@ -137,18 +135,17 @@ static bool list_missing_neighbours(struct prepare_request *request,
 	if (!index_list_neighbours(request->cache->index, &request->file, missing, err))
 		return false;
 
-	struct extraction *neighbours = missing->items;
 	size_t kept = 0;
-	for (size_t i = 0; i < missing->count; i++) {
+	ARRAY_FOREACH(each, missing) {
 		/* Who asks for one original, to check it, is likely to ask for the next. */
 		if (request->variant.view == VIEW_ORIGINAL &&
 		    request->file.elf.identity.portable_differs)
-			neighbours[i].view = VIEW_ORIGINAL;
+			each->view = VIEW_ORIGINAL;
 
-		struct store_key key = extraction_key(&neighbours[i]);
+		struct store_key key = extraction_key(each);
 		if (kept < request->cache->prefetch &&
 		    !store_contains(request->cache->store, &key, ENCODING_ZSTD))
-			neighbours[kept++] = neighbours[i];
+			missing->items[kept++] = *each;
 	}
 	missing->count = kept;
 	return true;
@@ -233,11 +230,9 @@ static bool request_entry(const struct file_cache *cache, const struct located_f
 		.admission = out ? ADMIT_REQUESTED : ADMIT_SCANNED,
 	};
 
-	const struct layout *layout = request->variant.layout;
-	if (layout) {
-		request->layout.base = layout->base;
-		array_append_bytes(&request->layout.sections, array_bytes(&layout->sections));
-	}
+	const struct layout *layout = request->variant.layout ?: &(struct layout){ 0 };
+	request->layout.base = layout->base;
+	array_append_bytes(&request->layout.sections, array_bytes(&layout->sections));
 	request->variant.layout = &request->layout;
 	request->variant.section = request->section;
 	if (request->layout.sections.failed || (variant->section && !request->section)) {

@@ -1,13 +1,6 @@
 #include "service/files/single_flight.h"
 
 #include <fcntl.h>
-#include <sys/queue.h>
-
-struct single_flight {
-	struct tasks *tasks;
-	pthread_mutex_t lock; /* guards the list and all work in it */
-	LIST_HEAD(, shared_work) pending;
-};
 
 struct shared_work {
 	struct single_flight *group;
@@ -19,20 +12,6 @@ struct shared_work {
 	unsigned holders;
 	LIST_ENTRY(shared_work) link;
 };
-
-bool single_flight_new(struct tasks *tasks, struct single_flight **out, struct error *err)
-{
-	*out = malloc(sizeof **out);
-	if (!*out)
-		return fail_no_memory(err);
-	**out = (struct single_flight){ .tasks = tasks, .lock = PTHREAD_MUTEX_INITIALIZER };
-	return true;
-}
-
-void single_flight_free(struct single_flight *group)
-{
-	free(group);
-}
 
 static void settle(struct shared_work *work)
 {
@@ -88,26 +67,20 @@ static struct shared_work *find_pending(const struct single_flight *group,
 	return work;
 }
 
-static struct shared_work *start_work(struct single_flight *group, const struct work_plan *plan,
-				      struct error *err)
+static bool start_work(struct single_flight *group, const struct work_plan *plan,
+		       struct shared_work **out, struct error *err)
 {
 	AUTO_FREE struct shared_work *work = malloc(sizeof *work);
 
-	if (!work) {
-		error_set(err, ERR_NO_MEMORY, "out of memory");
-		return NULL;
-	}
-	*work = (struct shared_work){
-		.group = group,
-		.plan = *plan,
-		.settled_changed = PTHREAD_COND_INITIALIZER,
-		.result = STORED_NONE,
-		.holders = 1,
-	};
+	if (!work)
+		return fail_no_memory(err);
+	*work = (struct shared_work){ group, *plan, PTHREAD_COND_INITIALIZER, .result = STORED_NONE,
+				      .holders = 1 };
 	if (!tasks_start(group->tasks, run_work, work, err))
-		return NULL;
+		return false;
 	LIST_INSERT_HEAD(&group->pending, work, link);
-	return TAKE(work);
+	*out = TAKE(work);
+	return true;
 }
 
 static bool copy_result(const struct shared_work *work, struct stored *out, struct error *err)
@@ -127,7 +100,7 @@ bool single_flight_join(struct single_flight *group, const struct work_plan *pla
 	LOCK_SCOPE(&group->lock);
 	struct shared_work *work = find_pending(group, plan);
 
-	if (work || !(work = start_work(group, plan, err)))
+	if (work || !start_work(group, plan, &work, err))
 		plan->release(plan->context);
 	if (!work || !out)
 		return work != NULL;

@@ -1,7 +1,6 @@
 #include "service/lookup/catalog_server.h"
 
 #include "indexer/index/files.h"
-#include "service/lookup/locate.h"
 #include "worker/jobs/query_job.h"
 
 /* Each may cost another run of the job. Any more are waited for within it, and so in its time. */
@@ -16,11 +15,6 @@ struct deferred {
 	struct located_file located; /* if `outcome` is ERR_NONE */
 	struct error outcome;
 };
-
-void catalog_server_fini(struct catalog_server *server)
-{
-	array_fini(&server->deferred);
-}
 
 static bool locate_or_defer(struct catalog_server *server, const struct build_id *id,
 			    enum role role, struct located_file *located, struct error *err)

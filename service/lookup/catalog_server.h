@@ -3,7 +3,6 @@
 
 #include "service/files/file_cache.h"
 #include "service/lookup/locate.h"
-#include "worker/channel.h"
 
 struct catalog_server {
 	const struct file_locator *locator;
@@ -14,10 +13,8 @@ struct catalog_server {
 	 * says.
 	 */
 	bool defers;
-	ARRAY(struct deferred) deferred;
+	ARRAY(struct deferred) deferred; /* one who sets `defers` must finish it */
 };
-
-void catalog_server_fini(struct catalog_server *server);
 
 /* A job's on_message, whose context is the catalog_server. */
 MUST_CHECK bool catalog_server_answer(void *server, struct channel *channel,

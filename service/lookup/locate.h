@@ -23,10 +23,7 @@ struct lookup {
 	const struct relay_source *asker; /* if that may be another server, and so part of a loop */
 };
 
-/*
- * ERR_NOT_FOUND, which clients remember, only after the first scan; during it a miss waits, or is
- * ERR_BUSY.
- */
+/* Clients remember ERR_NOT_FOUND, so during the first scan a miss waits, or is ERR_BUSY. */
 MUST_CHECK bool locate(const struct file_locator *locator, struct lookup lookup,
 		       struct located_file *found, struct error *err);
 

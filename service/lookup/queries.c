@@ -3,10 +3,7 @@
 #include "service/lookup/catalog_server.h"
 #include "worker/jobs/query_job.h"
 
-/*
- * Questions about one file go to the worker that has it open; the others, to the last that had
- * their like.
- */
+/* A question goes to the worker that has its file open, or else that last had its like. */
 static uint64_t affinity_of(query_handler *handler, const cJSON *parameters)
 {
 	const char *id = json_get_text(parameters, "build_id");
@@ -20,7 +17,6 @@ bool query_run(const struct query_runner *runner, query_handler *handler, const 
 	/* Not json_print(), which would mend the bytes of a name that is not UTF-8. */
 	AUTO_FREE char *text = cJSON_PrintUnformatted(parameters);
 	AUTO_BUFFER struct buffer input = { 0 };
-	SCOPED(catalog_server_fini)
 	struct catalog_server catalog = { runner->locator, runner->files, .defers = true };
 	struct query_job head = { CODE_REFERENCE(handler) };
 	bool done;
@@ -46,5 +42,6 @@ bool query_run(const struct query_runner *runner, query_handler *handler, const 
 		buffer_truncate(result, 0);
 		done = pool_run(runner->pool, &job, err);
 	} while (catalog_server_await(&catalog));
+	array_fini(&catalog.deferred);
 	return done && (result->size || fail(err, ERR_CRASHED, "the worker gave no answer"));
 }

@@ -1,14 +1,11 @@
 #include "service/origin/command.h"
 
 #include <fcntl.h>
-#include <math.h>
-#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 
 static bool start(const char *command, const char *path, int output, pid_t *child,
 		  struct error *err)
@@ -46,27 +43,12 @@ struct patience {
 	int stop_fd;
 };
 
-/* Waits until `fd` is readable, and says so in *ready, or for `seconds` at most. */
-static bool await(struct patience patience, int fd, double seconds, bool *ready, struct error *err)
-{
-	struct pollfd events[] = { { fd, POLLIN, 0 }, { patience.stop_fd, POLLIN, 0 } };
-
-	poll(events, COUNT_OF(events),
-	     clock_milliseconds_until(fmin(patience.deadline, clock_now() + seconds)));
-	*ready = events[0].revents;
-	if (events[1].revents)
-		return fail(err, ERR_BUSY, "the server is stopping");
-	return clock_now() <= patience.deadline ||
-	       fail(err, ERR_LIMIT, "took longer than --max-job-time");
-}
-
 /* A command may close its output long before it ends. */
 static bool await_exit(struct patience patience, pid_t child, int *status, struct error *err)
 {
-	bool unused;
-
 	while (waitpid(child, status, WNOHANG) == 0)
-		if (!await(patience, -1, 0.005, &unused, err))
+		if (!clock_poll(&(struct pollfd){ -1 }, 0.005, patience.stop_fd, patience.deadline,
+				err))
 			return false;
 	return true;
 }
@@ -77,11 +59,11 @@ static bool collect(int from, const struct limits *limits, struct patience patie
 	uint8_t chunk[64 << 10];
 
 	for (;;) {
-		bool ready;
+		struct pollfd readable = { from, POLLIN };
 
-		if (!await(patience, from, INFINITY, &ready, err))
+		if (!clock_poll(&readable, INFINITY, patience.stop_fd, patience.deadline, err))
 			return false;
-		if (!ready)
+		if (!readable.revents)
 			continue;
 
 		ssize_t got = read(from, chunk, sizeof chunk);

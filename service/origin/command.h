@@ -1,7 +1,6 @@
 /* The operator's own unpacking commands, from -Z EXT=CMD. */
 #pragma once
 
-#include "base/stream.h"
 #include "base/workspace.h"
 
 /*

@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <fts.h>
 
-#include "base/file.h"
-
 static void report(struct folder_visitor *visitor, const char *path, int code)
 {
 	char text[128];

@@ -1,7 +1,6 @@
 #include "service/scan/groom.h"
 
 #include "base/log.h"
-#include "indexer/index/compact.h"
 #include "indexer/index/packages.h"
 
 struct grooming {
@@ -25,44 +24,21 @@ static bool is_gone(void *context, const struct origin *package)
 	return gone;
 }
 
-static void groom(struct scan_context *scan, struct grooming *grooming)
+uint64_t groom(struct scan_context *scan, const struct key_map *seen)
 {
+	struct grooming grooming = { seen, !seen && scan->config->regex_groom ? &scan->config->rules
+									      : NULL };
 	int64_t after = 0;
 	struct error err;
 
 	do {
-		if (!index_groom_step(scan->index, &after, is_gone, grooming, &err)) {
+		if (!index_groom_step(scan->index, &after, is_gone, &grooming, &err)) {
 			log_line(LOG_ERROR, "cannot groom: %s", err.message);
 			break;
 		}
 	} while (after && !scan_state_is_stopping(&scan->state));
-	metrics_add(scan->metrics, (double)grooming->stale, "groomed_total{decision=\"stale\"}");
-}
-
-void groom_all(struct scan_context *scan)
-{
-	struct grooming grooming = { .rules = scan->config->regex_groom ? &scan->config->rules
-									: NULL };
-
-	groom(scan, &grooming);
-	metrics_add(scan->metrics, (double)grooming.fresh, "groomed_total{decision=\"fresh\"}");
-}
-
-void groom_and_compact(struct scan_context *scan)
-{
-	struct error err;
-
-	groom_all(scan);
-	if (index_compact(scan->index, &err))
-		log_line(LOG_INFO, "compacted the index");
-	else
-		log_line(LOG_ERROR, "cannot compact the index: %s", err.message);
-}
-
-uint64_t groom_unseen(struct scan_context *scan, const struct key_map *seen)
-{
-	struct grooming grooming = { seen };
-
-	groom(scan, &grooming);
+	metrics_add(scan->metrics, (double)grooming.stale, "groomed_total{decision=\"stale\"}");
+	metrics_add(scan->metrics, seen ? 0 : (double)grooming.fresh,
+		    "groomed_total{decision=\"fresh\"}");
 	return grooming.stale;
 }

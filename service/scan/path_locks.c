@@ -2,12 +2,6 @@
 
 #include "base/text.h"
 
-struct path_locks path_locks_with_limit(unsigned urgent_limit)
-{
-	return (struct path_locks){ urgent_limit, PTHREAD_MUTEX_INITIALIZER,
-				    PTHREAD_COND_INITIALIZER };
-}
-
 static bool is_held(const struct path_locks *locks, const char *path)
 {
 	const struct path_lock *held;

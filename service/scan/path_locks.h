@@ -1,6 +1,4 @@
-/*
- * The files being scanned right now, so that the scan and requests never read one twice at once.
- */
+/* The files being scanned, so that the scan and requests never read one twice at once. */
 #pragma once
 
 #include <stdbool.h>
@@ -23,8 +21,6 @@ struct path_locks {
 	LIST_HEAD(, path_lock) held;
 	unsigned urgent_count;
 };
-
-struct path_locks path_locks_with_limit(unsigned urgent_limit);
 
 /*
  * Locks `path`; an urgent one first waits until fewer than `urgent_limit` are held. If

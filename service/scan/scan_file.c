@@ -48,7 +48,7 @@ static int64_t recipe_of(const struct scan_context *scan, const struct origin *o
 		limits->members,
 		workers->job_time,
 		workers->job_memory,
-		content_of_bytes(BYTES(command, strlen(command))).digest,
+		content_of_bytes(BYTES_OF_TEXT(command)).digest,
 	};
 
 	return (int64_t)(content_of_bytes(BYTES_OF(recipe)).digest >> 1);

@@ -27,9 +27,8 @@ struct scan_pass {
 	/* Large packages take turns, which bounds the memory; the others get a core each. */
 	size_t large_count;
 
-	pthread_mutex_t lock; /* guards all below */
-	size_t next_declaring, next_large, next_small;
-	uint64_t scanned, bytes;
+	_Atomic size_t next_declaring, next_large, next_small;
+	_Atomic uint64_t scanned, bytes;
 };
 
 static void scan_pass_fini(struct scan_pass *pass)
@@ -89,20 +88,18 @@ static int largest_first(const void *left, const void *right)
 /* Also drops the files that were found twice, under paths that overlap. */
 static void sort_pending(struct scan_pass *pass)
 {
-	struct pending_file *files = pass->pending.items;
-	size_t count = pass->pending.count;
 	struct scan_status work = { 0 };
 
 	array_sort(&pass->pending, largest_first);
-	for (size_t i = 0; i < count; i++) {
+	ARRAY_FOREACH(each, &pass->pending) {
 		if (work.files_total &&
-		    text_equal(files[i].path, files[work.files_total - 1].path)) {
-			free(files[i].path);
+		    text_equal(each->path, pass->pending.items[work.files_total - 1].path)) {
+			free(each->path);
 			continue;
 		}
-		files[work.files_total++] = files[i];
-		work.bytes_total += files[i].stamp.size;
-		pass->large_count += scan_file_is_large(files[i].stamp);
+		pass->pending.items[work.files_total++] = *each;
+		work.bytes_total += each->stamp.size;
+		pass->large_count += scan_file_is_large(each->stamp);
 	}
 	pass->pending.count = work.files_total;
 	pass->next_small = pass->large_count;
@@ -111,14 +108,14 @@ static void sort_pending(struct scan_pass *pass)
 		    "thread_work_pending{role=\"scan\"}");
 }
 
-static const struct pending_file *next_file(struct scan_pass *pass, bool takes_large)
+/* NULL once *next has reached `end`, or we are stopping. */
+static const struct pending_file *take_next(struct scan_pass *pass, _Atomic size_t *next,
+					    size_t end)
 {
-	LOCK_SCOPE(&pass->lock);
-	const struct pending_file *files = pass->pending.items;
+	size_t at = (*next)++;
 
-	if (takes_large && pass->next_large < pass->large_count)
-		return &files[pass->next_large++];
-	return pass->next_small < pass->pending.count ? &files[pass->next_small++] : NULL;
+	return at < end && !scan_state_is_stopping(&pass->scan->state) ? &pass->pending.items[at]
+								       : NULL;
 }
 
 struct tracked_scan {
@@ -136,20 +133,6 @@ static void report_progress(struct file_scan *self, double share)
 	scan_state_advance(tracked->state,
 			   &(struct scan_status){ .bytes_done = bytes - tracked->bytes_reported });
 	tracked->bytes_reported = bytes;
-}
-
-static void count_scanned(struct scan_pass *pass, const struct pending_file *file)
-{
-	uint64_t period = pass->scan->config->checkpoint_files;
-
-	pthread_mutex_lock(&pass->lock);
-	pass->bytes += file->stamp.size;
-	bool checkpoint_is_due = period && (pass->scanned + 1) % period == 0;
-	pass->scanned++;
-	pthread_mutex_unlock(&pass->lock);
-
-	if (checkpoint_is_due)
-		index_checkpoint(pass->scan->index);
 }
 
 static void scan_one(struct scan_pass *pass, const struct pending_file *file)
@@ -174,35 +157,32 @@ static void scan_one(struct scan_pass *pass, const struct pending_file *file)
 				       .files_left = !recorded && error_is_transient(&err) });
 	metrics_add(scan->metrics, 1, "thread_work_total{role=\"scan\"}");
 	metrics_add(scan->metrics, -1, "thread_busy{role=\"scan\"}");
+	if (!recorded)
+		return;
 
-	if (recorded)
-		count_scanned(pass, file);
+	uint64_t scanned = ++pass->scanned, period = scan->config->checkpoint_files;
+	pass->bytes += file->stamp.size;
+	if (period && scanned % period == 0)
+		index_checkpoint(scan->index);
 }
 
-static void scan_files(struct scan_pass *pass, bool takes_large)
+static void scan_small_files(void *context)
 {
+	struct scan_pass *pass = context;
+
 	for (const struct pending_file *file;
-	     !scan_state_is_stopping(&pass->scan->state) && (file = next_file(pass, takes_large));)
+	     (file = take_next(pass, &pass->next_small, pass->pending.count));)
 		scan_one(pass, file);
 }
 
-static void scan_small_files(void *pass)
+static void scan_any_files(void *context)
 {
-	scan_files(pass, false);
-}
+	struct scan_pass *pass = context;
 
-static void scan_any_files(void *pass)
-{
-	scan_files(pass, true);
-}
-
-static const struct pending_file *next_to_read_ids(struct scan_pass *pass)
-{
-	LOCK_SCOPE(&pass->lock);
-
-	return pass->next_declaring < pass->pending.count
-		       ? &pass->pending.items[pass->next_declaring++]
-		       : NULL;
+	for (const struct pending_file *file;
+	     (file = take_next(pass, &pass->next_large, pass->large_count));)
+		scan_one(pass, file);
+	scan_small_files(pass);
 }
 
 static void read_declared_ids(void *context)
@@ -211,7 +191,7 @@ static void read_declared_ids(void *context)
 	struct origin origin;
 
 	for (const struct pending_file *file;
-	     !scan_state_is_stopping(&pass->scan->state) && (file = next_to_read_ids(pass));) {
+	     (file = take_next(pass, &pass->next_declaring, pass->pending.count));) {
 		scan_file_describe(pass->scan, file->path, file->stamp, &origin);
 		declared_ids_read(pass->scan, &origin);
 	}
@@ -247,24 +227,11 @@ static void find_files(struct scan_pass *pass)
 		folders_search(config->upload_dir, &everything, skipped, &pass->visitor);
 }
 
-/* Those that are left are of packages that changed, or of a run that was cut short. */
-static void forget_declared_ids(struct scan_context *scan)
-{
-	struct error err;
-
-	if (!index_forget_declared_ids(scan->index, &err))
-		log_line(LOG_ERROR, "%s", err.message);
-}
-
 void scan_pass_run(struct scan_context *scan)
 {
-	SCOPED(scan_pass_fini)
-	struct scan_pass pass = {
-		.visitor = { consider_file, complain },
-		.scan = scan,
-		.lock = PTHREAD_MUTEX_INITIALIZER,
-	};
+	SCOPED(scan_pass_fini) struct scan_pass pass = { { consider_file, complain }, scan };
 	double start = clock_now();
+	struct error err;
 
 	scan_state_begin(&scan->state);
 	find_files(&pass);
@@ -272,9 +239,11 @@ void scan_pass_run(struct scan_context *scan)
 	sort_pending(&pass);
 	share_out(&pass, read_declared_ids, read_declared_ids);
 	share_out(&pass, scan_any_files, scan_small_files);
-	forget_declared_ids(scan);
+	/* Those that are left are of packages that changed, or of a run that was cut short. */
+	if (!index_forget_declared_ids(scan->index, &err))
+		log_line(LOG_ERROR, "%s", err.message);
 
-	uint64_t gone = groom_unseen(scan, &pass.unchanged);
+	uint64_t gone = groom(scan, &pass.unchanged);
 	struct scan_status status = scan_state_status(&scan->state);
 	bool is_news = pass.pending.count || gone || status.first_scan_pending;
 	log_progress("");
@@ -282,6 +251,6 @@ void scan_pass_run(struct scan_context *scan)
 		log_line(is_news ? LOG_INFO : LOG_DETAIL,
 			 "scan done in %.1f s: %" PRIu64 " read (%s), %zu unchanged, %" PRIu64
 			 " gone; ELF files: %" PRIu64 ", problems: %" PRIu64,
-			 clock_now() - start, pass.scanned, text_of_size(pass.bytes).text,
+			 clock_now() - start, (uint64_t)pass.scanned, text_of_size(pass.bytes).text,
 			 pass.unchanged.count, gone, status.elves, status.problems);
 }

@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
-#include "base/cpu.h"
 #include "base/log.h"
 #include "service/scan/groom.h"
 #include "service/scan/scan_metrics.h"
@@ -31,7 +30,8 @@ bool scanner_init(struct scanner *scanner, const struct scan_context *context, s
 		(struct scanner){ *context, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER };
 	scanner->context.state = SCAN_STATE_INIT;
 	/* One fewer than LANE_FILES has workers, so that extractions always get one. */
-	scanner->context.locks = path_locks_with_limit(MAX(cpu_count(), 2));
+	scanner->context.locks =
+		(struct path_locks){ MAX(cpu_count(), 2), PTHREAD_MUTEX_INITIALIZER };
 	if (upload_dir && !file_make_dirs(upload_dir, err))
 		return false;
 	if (upload_dir && !realpath(upload_dir, scanner->context.upload_dir.text))
@@ -91,7 +91,7 @@ static void do_chore(struct scanner *scanner, enum chore chore)
 	if (chore == CHORE_SCAN)
 		scan_pass_run(scan);
 	else
-		groom_all(scan);
+		groom(scan, NULL);
 	index_checkpoint(scan->index);
 	if (chore == CHORE_SCAN && !index_is_damaged(scan->index))
 		scan_state_finish(&scan->state);
@@ -106,10 +106,16 @@ void scanner_run(void *self)
 	static const char *const roles[] = { [CHORE_SCAN] = "traverse", [CHORE_GROOM] = "groom" };
 	struct scanner *scanner = self;
 	struct scan_context *scan = &scanner->context;
+	struct error err;
 
 	store_load(scan->store);
-	if (scan->config->max_groom)
-		groom_and_compact(scan);
+	if (scan->config->max_groom) {
+		groom(scan, NULL);
+		if (index_compact(scan->index, &err))
+			log_line(LOG_INFO, "compacted the index");
+		else
+			log_line(LOG_ERROR, "cannot compact the index: %s", err.message);
+	}
 	for (; !scan_state_is_stopping(&scan->state); watch_index(scanner)) {
 		enum chore chore = next_chore(scanner);
 

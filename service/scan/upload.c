@@ -25,10 +25,7 @@ bool upload_check_name(const struct scan_rules *rules, const char *name, struct 
 /* Once this returns, the package outlasts a power cut. */
 static bool keep_upload(int upload, int folder, const char *path, bool *is_new, struct error *err)
 {
-	/*
-	 * The index ranks uploads by this time, so it must follow the order in which they are
-	 * served.
-	 */
+	/* The index ranks uploads by this time, so it must follow the order of their serving. */
 	struct timespec now[2] = { { .tv_nsec = UTIME_OMIT } };
 	bool same = true;
 

@@ -1,7 +1,6 @@
 /* Adds a package to --upload-dir. */
 #pragma once
 
-#include "base/json.h"
 #include "service/scan/scanner.h"
 
 MUST_CHECK bool upload_check_name(const struct scan_rules *rules, const char *name,

@@ -2,7 +2,6 @@
 
 #include "base/log.h"
 #include "indexer/digest.h"
-#include "indexer/index/file_pair.h"
 
 static uint64_t file_key(const struct build_id *id, uint64_t digest)
 {
@@ -30,16 +29,15 @@ static void choose_kept(const struct name_index *last, const struct key_map *pla
 }
 
 bool search_builder_init(struct search_builder *build, const struct search_context *context,
-			 const struct kernel_search_index *kernel_index, struct error *err)
+			 const struct search_index *index, struct error *err)
 {
-	const struct name_index *last = &kernel_index->snapshot.index;
+	const struct name_index *last = &index->snapshot.index;
 	AUTO_ARRAY struct dwarf_file_array planned = { 0 };
 	SCOPED(key_map_fini) struct key_map places = { 0 };
 
-	*build =
-		(struct search_builder){ .builder.shares_types = *kernel_index->kernel.release != 0,
-					 .deriver = context->deriver };
-	if (!search_plan_files(context, &kernel_index->kernel, &planned, &build->plan, err))
+	*build = (struct search_builder){ .builder.shares_types = *index->kernel.release != 0,
+					  .deriver = context->deriver };
+	if (!search_plan_files(context, &index->kernel, &planned, &build->plan, err))
 		return false;
 
 	const struct dwarf_file *files = planned.items;

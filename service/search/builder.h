@@ -14,8 +14,7 @@ struct search_builder {
 /* Call search_builder_fini() whether or not this succeeds. */
 MUST_CHECK bool search_builder_init(struct search_builder *build,
 				    const struct search_context *context,
-				    const struct kernel_search_index *kernel_index,
-				    struct error *err);
+				    const struct search_index *index, struct error *err);
 void search_builder_fini(struct search_builder *build);
 
 /* A file that cannot be read is added as skipped. This fails only if trying later may help. */

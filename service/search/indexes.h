@@ -1,4 +1,4 @@
-/* Every index, as searches see them. One thread changes them; any may search. */
+/* The search index of every kernel. One thread changes them; any may search. */
 #pragma once
 
 #include "inspector/query.h"
@@ -7,7 +7,7 @@
 
 struct search_indexes {
 	pthread_rwlock_t lock; /* the thread that changes the indexes reads them without it */
-	struct kernel_search_index_array list; /* the kernels in order, then the other files */
+	struct search_index_array list; /* the kernels in order, then the other files */
 };
 
 #define SEARCH_INDEXES_INIT                                                                        \
@@ -20,8 +20,7 @@ MUST_CHECK bool search_indexes_refresh(struct search_indexes *indexes,
 				       const struct search_context *context, struct error *err);
 
 /* Gives the index `snapshot`, and leaves its last one there in exchange. */
-void search_indexes_publish(struct search_indexes *indexes,
-			    struct kernel_search_index *kernel_index,
+void search_indexes_publish(struct search_indexes *indexes, struct search_index *index,
 			    const struct search_plan *plan, struct search_snapshot *snapshot);
 
 uint64_t search_indexes_pending(const struct search_indexes *indexes);

@@ -15,11 +15,10 @@ static bool list_other_files(struct index *index, struct dwarf_file_array *files
 	if (!index_list_other_files(index, OTHER_FILES_MAX, files, &total, err))
 		return false;
 
-	struct dwarf_file *all = files->items;
-	for (size_t i = 0; i < files->count; i++)
-		if (all[i].size <= budget) {
-			budget -= all[i].size;
-			all[kept++] = all[i];
+	ARRAY_FOREACH(each, files)
+		if (each->size <= budget) {
+			budget -= each->size;
+			files->items[kept++] = *each;
 		}
 	files->count = kept;
 	*over_budget = total > kept ? total - kept : 0;

@@ -11,21 +11,21 @@ struct search_plan {
 	uint64_t over_budget; /* more files, which are left out */
 };
 
-struct kernel_search_index {
+struct search_index {
 	struct kernel kernel; /* zeros for the files outside any */
 	struct search_plan plan;
 	struct search_snapshot snapshot;
 	uint64_t pending; /* the files of the plan that the snapshot lacks */
 	double next_attempt;
 };
-DEFINE_ARRAY(kernel_search_index);
+DEFINE_ARRAY(search_index);
 
 /* Appends an item for each file of the index, in the order in which to index them. */
 MUST_CHECK bool search_plan_files(const struct search_context *context, const struct kernel *kernel,
 				  struct dwarf_file_array *files, struct search_plan *plan,
 				  struct error *err);
 
-static inline bool kernel_index_is_done(const struct kernel_search_index *kernel_index)
+static inline bool search_index_is_done(const struct search_index *index)
 {
-	return store_key_equal(&kernel_index->snapshot.key, &kernel_index->plan.key);
+	return store_key_equal(&index->snapshot.key, &index->plan.key);
 }

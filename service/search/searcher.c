@@ -9,7 +9,6 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/eventfd.h>
-#include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -89,7 +88,7 @@ static bool refresh(struct searcher *searcher, struct error *err)
 	return true;
 }
 
-static bool publish(struct searcher *searcher, struct kernel_search_index *kernel_index,
+static bool publish(struct searcher *searcher, struct search_index *index,
 		    const struct search_builder *build, struct error *err)
 {
 	SCOPED(snapshot_fini) struct search_snapshot snapshot = { 0 };
@@ -97,11 +96,11 @@ static bool publish(struct searcher *searcher, struct kernel_search_index *kerne
 
 	if (!search_builder_finish(build, &snapshot, err))
 		return false;
-	if (kernel_index->snapshot.key.content.size)
-		store_remove(store, &kernel_index->snapshot.key, ENCODING_PLAIN);
+	if (index->snapshot.key.content.size)
+		store_remove(store, &index->snapshot.key, ENCODING_PLAIN);
 	if (snapshot.key.content.size)
 		snapshot_move_to_disk(&snapshot, searcher->context);
-	search_indexes_publish(&searcher->indexes, kernel_index, &build->plan, &snapshot);
+	search_indexes_publish(&searcher->indexes, index, &build->plan, &snapshot);
 	searcher->pending = search_indexes_pending(&searcher->indexes);
 	return true;
 }
@@ -117,49 +116,46 @@ static bool let_scans_pass(struct searcher *searcher)
 	return !waited || is_up_to_date(searcher);
 }
 
-static bool fill_index(struct searcher *searcher, struct kernel_search_index *kernel_index,
-		       struct error *err)
+static bool fill_index(struct searcher *searcher, struct search_index *index, struct error *err)
 {
 	SCOPED(search_builder_fini) struct search_builder build;
 	double published = clock_now();
 	struct error delay = { 0 };
 
-	if (!search_builder_init(&build, searcher->context, kernel_index, err))
+	if (!search_builder_init(&build, searcher->context, index, err))
 		return false;
 
-	const struct dwarf_file *files = build.to_read.items;
-	size_t count = build.to_read.count;
-	for (size_t i = 0; i < count && let_scans_pass(searcher); i++) {
+	for (size_t i = 0; i < build.to_read.count && let_scans_pass(searcher); i++) {
 		/* One package that cannot be read just now need not hold up the others. */
-		if (!search_builder_add(&build, &files[i], err)) {
+		if (!search_builder_add(&build, &build.to_read.items[i], err)) {
 			if (!error_is_transient(err) ||
 			    scan_state_is_stopping(searcher->context->scan))
 				return false;
 			delay = *err;
 		}
-		if (i + 1 == count ||
+		if (i + 1 == build.to_read.count ||
 		    (clock_now() < published + PUBLISH_SECONDS &&
-		     !build_id_equal(&files[i].build_id, &kernel_index->kernel.build_id)))
+		     !build_id_equal(&build.to_read.items[i].build_id, &index->kernel.build_id)))
 			continue;
-		if (!publish(searcher, kernel_index, &build, err))
+		if (!publish(searcher, index, &build, err))
 			return false;
 		published = clock_now();
 	}
-	return publish(searcher, kernel_index, &build, err) &&
+	return publish(searcher, index, &build, err) &&
 	       (!delay.kind || fail(err, delay.kind, "%s", delay.message));
 }
 
-static struct kernel_search_index *next_index(struct search_indexes *indexes)
+static struct search_index *next_index(struct search_indexes *indexes)
 {
 	size_t count = indexes->list.count;
 
 	/* The last index, which is no kernel's, is also done last. */
 	for (size_t i = 0; i < count; i++) {
-		struct kernel_search_index *kernel_index =
+		struct search_index *index =
 			&indexes->list.items[i + 1 < count ? count - 2 - i : i];
 
-		if (kernel_index->pending && kernel_index->next_attempt <= clock_now())
-			return kernel_index;
+		if (index->pending && index->next_attempt <= clock_now())
+			return index;
 	}
 	return NULL;
 }
@@ -182,9 +178,7 @@ static bool take_step(struct searcher *searcher)
 	struct scan_status scan = scan_state_status(state);
 	struct error err;
 
-	/*
-	 * The first refresh does not wait, so that what an earlier run stored is searched at once.
-	 */
+	/* The first refresh does not wait, so what an earlier run stored is searched at once. */
 	if (scan.scanning && searcher->revision)
 		return false;
 	if (!is_up_to_date(searcher)) {
@@ -194,28 +188,28 @@ static bool take_step(struct searcher *searcher)
 		return false;
 	}
 
-	struct kernel_search_index *kernel_index = next_index(&searcher->indexes);
-	if (!kernel_index) {
+	struct search_index *index = next_index(&searcher->indexes);
+	if (!index) {
 		save_snapshots(searcher, scan.scans_completed);
 		return false;
 	}
 
-	const struct kernel *kernel = &kernel_index->kernel;
+	const struct kernel *kernel = &index->kernel;
 	char name[sizeof *kernel] = "other files";
 	double start = clock_now();
 
 	if (*kernel->release)
 		snprintf(name, sizeof name, "%s (%s)", kernel->release, kernel->arch.text);
-	if (!fill_index(searcher, kernel_index, &err)) {
-		kernel_index->next_attempt = clock_now() + RETRY_SECONDS;
+	if (!fill_index(searcher, index, &err)) {
+		index->next_attempt = clock_now() + RETRY_SECONDS;
 		if (!scan_state_is_stopping(state))
 			log_line(LOG_WARNING, "the search index of %s must wait: %s", name,
 				 err.message);
-	} else if (!kernel_index->pending) {
+	} else if (!index->pending) {
 		log_line(LOG_DETAIL,
 			 "search index of %s: %" PRIu64 " files, %" PRIu32 " names, %.1f s", name,
-			 kernel_index->plan.file_count,
-			 kernel_index->snapshot.index.counts.entry_count, clock_now() - start);
+			 index->plan.file_count, index->snapshot.index.counts.entry_count,
+			 clock_now() - start);
 	}
 	return true;
 }

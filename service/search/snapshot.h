@@ -21,8 +21,7 @@ bool snapshot_load(struct search_snapshot *snapshot, struct store *store,
 /* Offers a whole snapshot to the store, unless it is there or misses files. */
 void snapshot_save(const struct search_snapshot *snapshot, const struct search_context *context);
 
-/* Saves it, and maps it from that file even if the store refused it: then its pages can be dropped.
- */
+/* Saves it, and maps that file even if the store refused it, so that its pages can be dropped. */
 void snapshot_move_to_disk(struct search_snapshot *snapshot, const struct search_context *context);
 
 /* The digest of a file that was skipped because its package had gone. No file has it. */

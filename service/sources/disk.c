@@ -6,31 +6,28 @@
 #include "base/text.h"
 #include "indexer/digest.h"
 
+DEFINE_ARRAY(path);
+
 struct disk_search {
 	const struct source_config *config;
-	ARRAY(struct path) roots; /* resolved */
+	const struct path_array *roots; /* resolved */
 	struct located_file *found;
 };
 
-static void disk_search_fini(struct disk_search *search)
-{
-	array_fini(&search->roots);
-}
-
 /* Resolved for each request, since a root may be a link that is moved from build to build. */
-static void add_roots(struct disk_search *search, const struct string_array *paths)
+static void add_roots(struct path_array *roots, const struct string_array *paths)
 {
 	ARRAY_FOREACH(each, paths) {
 		struct path root;
 
 		if (realpath(*each, root.text))
-			array_push(&search->roots, root);
+			array_push(roots, root);
 	}
 }
 
 static bool is_under_a_root(const struct disk_search *search, const char *path)
 {
-	ARRAY_FOREACH(each, &search->roots) {
+	ARRAY_FOREACH(each, search->roots) {
 		const char *root = each->text;
 
 		if (text_equal(root, "/") ||
@@ -78,7 +75,7 @@ static bool try_path(struct disk_search *search, const char *path, struct error 
 
 static bool try_under_roots(struct disk_search *search, const char *relative, struct error *err)
 {
-	ARRAY_FOREACH(each, &search->roots) {
+	ARRAY_FOREACH(each, search->roots) {
 		struct path path;
 
 		if (!path_format(&path, err, "%s/%s", each->text, relative))
@@ -94,14 +91,14 @@ static bool try_under_roots(struct disk_search *search, const char *relative, st
 bool source_find_on_disk(const struct source_config *config, const struct source_name *name,
 			 bool in_scanned_paths, struct located_file *found, struct error *err)
 {
-	SCOPED(disk_search_fini)
-	struct disk_search search = { .config = config, .found = found };
+	AUTO_ARRAY struct path_array roots = { 0 };
+	struct disk_search search = { config, &roots, found };
 	struct path canonical;
 
-	add_roots(&search, &config->roots);
+	add_roots(&roots, &config->roots);
 	if (in_scanned_paths)
-		add_roots(&search, config->scanned_paths);
-	if (!array_check(&search.roots, err))
+		add_roots(&roots, config->scanned_paths);
+	if (!array_check(&roots, err))
 		return false;
 	if (*name->path != '/')
 		return try_under_roots(&search, name->path, err) ||

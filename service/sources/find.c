@@ -52,8 +52,7 @@ static bool find_in_any_package(const struct source_search *search, struct locat
 static bool find_on_disk(const struct source_search *search, struct located_file *found,
 			 struct error *err)
 {
-	/* An uploader chooses what the DWARF names, and must not get to read the scanned folders.
-	 */
+	/* An uploader chooses what the DWARF names, and must not read the scanned folders. */
 	return source_find_on_disk(&search->finder->config, &search->name,
 				   search->debuginfo.origin.kind != ORIGIN_UPLOAD, found, err);
 }
@@ -88,10 +87,7 @@ static bool find_in_source_package(const struct source_search *search, struct lo
 		return fail(err, ERR_NOT_FOUND, "not in a source package");
 	if (*search->name.path == '/')
 		return find_below_some_folder(search, found, err);
-	/*
-	 * The second is for a build in a folder of its own that had the tree's top mapped to
-	 * nothing.
-	 */
+	/* The second is for a build in its own folder, with the tree's top mapped to nothing. */
 	return index_find_in_source_tree(index, search->id, NULL, search->canonical.text,
 					 origin_may_be_current, found, err) ||
 	       (err->kind == ERR_NOT_FOUND && source_path_canonical(search->name.tail, &tail) &&

@@ -11,8 +11,7 @@ struct source_finder {
 	const struct query_runner *queries;
 };
 
-/* Looks here and then upstream. It blocks, and treats a miss during the first scan as locate()
- * does. */
+/* Looks here and then upstream. It blocks, and waits for the first scan as locate() does. */
 MUST_CHECK bool source_locate(const struct source_finder *finder, const struct relay_source *asker,
 			      const struct build_id *id, const char *path,
 			      struct located_file *found, struct error *err);

@@ -7,9 +7,9 @@
 
 struct federation {
 	struct upstream_context context;
-	struct upstreams upstreams;
+	struct upstream_array upstreams;
 	struct relay_mark mark;
-	struct fetcher *fetcher;
+	struct fetcher fetcher;
 };
 
 DEFINE_AUTO_FREE(struct federation, federation_free)
@@ -25,24 +25,21 @@ bool federation_new(struct upstream_context context, struct federation **out, st
 	if (!upstreams_init(&federation->upstreams, context.config->urls ?: "", err))
 		return false;
 	transfer_remove_leftovers(&context);
-	if (!upstreams_count(&federation->upstreams))
+	if (!federation->upstreams.count)
 		return true;
-	if (!fetcher_new(&federation->context, &federation->upstreams, &federation->fetcher, err))
-		return false;
+	federation->fetcher = (struct fetcher){ &federation->context, &federation->upstreams,
+						PTHREAD_MUTEX_INITIALIZER };
 	federation->mark = relay_mark_new();
 	/* Not the URLs themselves, which may hold passwords. */
-	log_line(LOG_INFO, "upstream servers in DEBUGINFOD_URLS: %zu",
-		 upstreams_count(&federation->upstreams));
+	log_line(LOG_INFO, "upstream servers in DEBUGINFOD_URLS: %zu", federation->upstreams.count);
 	*out = TAKE(federation);
 	return true;
 }
 
 void federation_free(struct federation *federation)
 {
-	if (!federation)
-		return;
-	fetcher_free(federation->fetcher);
-	upstreams_fini(&federation->upstreams);
+	if (federation)
+		upstreams_fini(&federation->upstreams);
 	free(federation);
 }
 
@@ -79,7 +76,7 @@ bool federation_find(struct federation *federation, const struct relay_source *a
 			    "--forwarded-ttl-limit keeps the request from being passed on");
 	if (!may_block)
 		return fail(err, ERR_WOULD_BLOCK, "upstream must be asked");
-	return fetcher_get(federation->fetcher, name, &relay, found, NULL, err);
+	return fetcher_get(&federation->fetcher, name, &relay, found, NULL, err);
 }
 
 bool federation_open(struct federation *federation, const struct origin *origin,
@@ -90,7 +87,7 @@ bool federation_open(struct federation *federation, const struct origin *origin,
 
 	if (prepare_relay(federation, NULL, &relay) != RELAY_ALLOWED)
 		return fail(err, ERR_NOT_FOUND, "--forwarded-ttl-limit allows no hop");
-	if (!fetcher_get(federation->fetcher, &origin->upstream.name, &relay, &fresh, contents,
+	if (!fetcher_get(&federation->fetcher, &origin->upstream.name, &relay, &fresh, contents,
 			 err))
 		return false;
 	if (content_equal(fresh.member.content, origin->upstream.content))

@@ -7,7 +7,6 @@
  */
 #pragma once
 
-#include "base/json.h"
 #include "service/upstream/context.h"
 #include "service/upstream/relay.h"
 

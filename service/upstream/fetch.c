@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/queue.h>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -16,15 +15,6 @@ enum {
 	OVERTIME_SECONDS = 90,
 	/* A download that the store refused stays this long, for its askers to be served from. */
 	LINGER_MS = 3000,
-};
-
-struct fetcher {
-	const struct upstream_context *upstream;
-	const struct upstreams *upstreams;
-
-	pthread_mutex_t lock; /* guards all below, and the lower half of each fetch */
-	LIST_HEAD(, fetch) fetches;
-	uint64_t waiting;
 };
 
 struct fetch {
@@ -43,21 +33,6 @@ struct fetch {
 	unsigned holders;
 	LIST_ENTRY(fetch) link;
 };
-
-bool fetcher_new(const struct upstream_context *upstream, const struct upstreams *upstreams,
-		 struct fetcher **out, struct error *err)
-{
-	*out = malloc(sizeof **out);
-	if (!*out)
-		return fail_no_memory(err);
-	**out = (struct fetcher){ upstream, upstreams, .lock = PTHREAD_MUTEX_INITIALIZER };
-	return true;
-}
-
-void fetcher_free(struct fetcher *fetcher)
-{
-	free(fetcher);
-}
 
 static void allow_seconds(struct fetch *fetch, uint64_t seconds)
 {
@@ -110,7 +85,7 @@ static bool is_relocated(const struct transfer *download)
 /* Our views are made from the original. A relinfod shows itself by sending something else. */
 static bool download_original(struct fetch *fetch, struct error *err)
 {
-	const struct upstreams *upstreams = fetch->fetcher->upstreams;
+	const struct upstream_array *upstreams = fetch->fetcher->upstreams;
 
 	if (!download_from(fetch, NULL, false, err))
 		return false;

@@ -1,16 +1,19 @@
 /* Getting one file from upstream, once for all who ask for it at the same time. Thread-safe. */
 #pragma once
 
+#include <sys/queue.h>
+
 #include "service/upstream/remote_file.h"
 #include "service/upstream/upstreams.h"
 
-struct fetcher;
+struct fetcher {
+	const struct upstream_context *upstream; /* borrowed, as is `upstreams` */
+	const struct upstream_array *upstreams;
 
-/* It borrows `upstreams`. */
-MUST_CHECK bool fetcher_new(const struct upstream_context *upstream,
-			    const struct upstreams *upstreams, struct fetcher **out,
-			    struct error *err);
-void fetcher_free(struct fetcher *fetcher);
+	pthread_mutex_t lock; /* guards all below, and the lower half of each fetch */
+	LIST_HEAD(, fetch) fetches;
+	uint64_t waiting;
+};
 
 /*
  * Downloads, checks and stores the file. `contents`, unless it is NULL, gets the download, whose

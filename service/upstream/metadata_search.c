@@ -80,10 +80,11 @@ static bool take_results(const struct transfer *answer, cJSON *results, struct e
 	       fail(err, ERR_LIMIT, "the answer is incomplete");
 }
 
-bool search_upstreams(const struct upstream_context *upstream, const struct upstreams *upstreams,
-		      const struct relay *relay, const char *key, const char *value, cJSON *results)
+bool search_upstreams(const struct upstream_context *upstream,
+		      const struct upstream_array *upstreams, const struct relay *relay,
+		      const char *key, const char *value, cJSON *results)
 {
-	size_t count = upstreams_count(upstreams);
+	size_t count = upstreams->count;
 	AUTO_FREE struct search *searches = calloc(count, sizeof *searches);
 	double deadline = clock_now() + (double)upstream->config->timeout;
 	struct tasks tasks = TASKS_INIT;
@@ -94,7 +95,7 @@ bool search_upstreams(const struct upstream_context *upstream, const struct upst
 		return false;
 	for (size_t i = 0; i < count; i++) {
 		searches[i] = (struct search){ upstream, relay, deadline, .answer = TRANSFER_NONE };
-		format_url(upstreams_at(upstreams, i), key, value, &searches[i].url);
+		format_url(&upstreams->items[i], key, value, &searches[i].url);
 		if (!tasks_start(&tasks, run_search, &searches[i], &ignored))
 			run_search(&searches[i]);
 	}

@@ -1,6 +1,5 @@
 #include "service/upstream/remote_file.h"
 
-#include "base/cpu.h"
 #include "base/text.h"
 #include "indexer/digest.h"
 #include "indexer/scan_records.h"
@@ -21,7 +20,7 @@ struct store_key remote_key_of(const struct remote_name *name)
 
 	key = store_key_derive(key, BYTES_OF(recipe));
 	key = store_key_derive(key, id);
-	return store_key_derive(key, BYTES(name->source.text, strlen(name->source.text)));
+	return store_key_derive(key, BYTES_OF_TEXT(name->source.text));
 }
 
 static uint64_t namespace_of(const struct remote_name *name)

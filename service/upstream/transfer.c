@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <signal.h>
-#include <stdio.h>
 #include <strings.h>
 
 #include "base/text.h"
@@ -91,7 +90,7 @@ bool transfer_run(const struct upstream_context *upstream, const struct transfer
 	struct job job = {
 		.handler = run_transfer_job,
 		.head = BYTES_OF(head),
-		.body = BYTES(request->urls, strlen(request->urls)),
+		.body = BYTES_OF_TEXT(request->urls),
 		.fd = -1,
 		.on_message = on_worker_message,
 		.context = &(struct conversation){ request, out },

@@ -15,14 +15,14 @@ static size_t length_without_view(const char *url)
 		       : strlen(url);
 }
 
-static bool add_upstream(struct upstreams *upstreams, const char *word, size_t length,
+static bool add_upstream(struct upstream_array *upstreams, const char *word, size_t length,
 			 struct error *err)
 {
 	while (length > 1 && word[length - 1] == '/')
 		length--;
 
 	AUTO_FREE char *url = strndup(word, length);
-	struct upstream *added = url ? array_extend(&upstreams->list, 1) : NULL;
+	struct upstream *added = url ? array_extend(upstreams, 1) : NULL;
 	if (!added)
 		return fail_no_memory(err);
 	added->base_length = length_without_view(url);
@@ -31,9 +31,9 @@ static bool add_upstream(struct upstreams *upstreams, const char *word, size_t l
 	return true;
 }
 
-bool upstreams_init(struct upstreams *upstreams, const char *urls, struct error *err)
+bool upstreams_init(struct upstream_array *upstreams, const char *urls, struct error *err)
 {
-	*upstreams = (struct upstreams){ 0 };
+	*upstreams = (struct upstream_array){ 0 };
 	while (*(urls += strspn(urls, SEPARATORS))) {
 		size_t length = strcspn(urls, SEPARATORS);
 
@@ -44,20 +44,18 @@ bool upstreams_init(struct upstreams *upstreams, const char *urls, struct error 
 	return true;
 }
 
-void upstreams_fini(struct upstreams *upstreams)
+void upstreams_fini(struct upstream_array *upstreams)
 {
-	for (size_t i = 0; i < upstreams_count(upstreams); i++)
-		free(upstreams_at(upstreams, i)->url);
-	array_fini(&upstreams->list);
+	ARRAY_FOREACH(upstream, upstreams)
+		free(upstream->url);
+	array_fini(upstreams);
 }
 
-struct upstream *upstreams_find(const struct upstreams *upstreams, const char *url)
+struct upstream *upstreams_find(const struct upstream_array *upstreams, const char *url)
 {
 	struct upstream *best = NULL;
 
-	for (size_t i = 0; i < upstreams_count(upstreams); i++) {
-		struct upstream *upstream = upstreams_at(upstreams, i);
-
+	ARRAY_FOREACH(upstream, upstreams) {
 		if (strncmp(url, upstream->url, upstream->base_length) == 0 &&
 		    url[upstream->base_length] == '/' &&
 		    (!best || upstream->base_length > best->base_length))
@@ -66,12 +64,10 @@ struct upstream *upstreams_find(const struct upstreams *upstreams, const char *u
 	return best;
 }
 
-void upstreams_format(const struct upstreams *upstreams, const struct upstream *only,
+void upstreams_format(const struct upstream_array *upstreams, const struct upstream *only,
 		      bool force_original, struct buffer *urls)
 {
-	for (size_t i = 0; i < upstreams_count(upstreams); i++) {
-		const struct upstream *upstream = upstreams_at(upstreams, i);
-
+	ARRAY_FOREACH(upstream, upstreams) {
 		if (only && upstream != only)
 			continue;
 		if (force_original || upstream->has_views)

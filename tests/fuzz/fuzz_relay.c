@@ -7,7 +7,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	SCOPED(transfer_fini) struct transfer transfer = TRANSFER_NONE;
-	SCOPED(upstreams_fini) struct upstreams upstreams = { 0 };
+	SCOPED(upstreams_fini) struct upstream_array upstreams = { 0 };
 	AUTO_BUFFER struct buffer urls = { 0 };
 	const struct relay_mark mark = { "0123456789abcdef" };
 	struct relay relay, again;

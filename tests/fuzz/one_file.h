@@ -20,8 +20,7 @@ static inline bool one_file_open(struct catalog *self, const struct build_id *id
 static inline bool one_file_find(struct catalog *self, const struct file_filter *filter,
 				 struct identity_array *identities, struct error *err)
 {
-	array_push(identities, (struct identity){ .build_id.size = 1 });
-	return array_check(identities, err);
+	return array_add(identities, err, (struct identity){ .build_id.size = 1 });
 }
 
 /* The file is NULL if the bytes are not ELF. */
@@ -47,7 +46,7 @@ static inline void one_file_ask(struct one_file *file, query_handler *handler,
 {
 	AUTO_JSON cJSON *given = cJSON_Parse(parameters);
 	AUTO_JSON cJSON *answer = cJSON_CreateObject();
-	struct query query = { &file->catalog, &fuzz_workspace, given, BYTES(body, strlen(body)),
+	struct query query = { &file->catalog, &fuzz_workspace, given, BYTES_OF_TEXT(body),
 			       answer };
 	struct error err;
 

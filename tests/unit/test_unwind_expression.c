@@ -1,7 +1,6 @@
 #include "tests/unit/unit.h"
 
 #include <dwarf.h>
-#include <elf.h>
 
 #include "inspector/unwind/expression.h"
 

@@ -1,7 +1,5 @@
 #include "worker/jobs/derive_job.h"
 
-#include <fcntl.h>
-
 #include "worker/jobs/query_job.h"
 
 /* Leaves `entry` with the descriptor of an unnamed file that starts with the plain bytes. */
@@ -13,12 +11,12 @@ static bool unpack(const struct workspace *workspace, struct stored *entry, stru
 
 	if (!stored_reader_init(&in, entry, err) ||
 	    !spool_fill(&plain, in.plain, entry->plain_size, entry->plain_size, err) ||
-	    !spool_as_region(&plain, &file, err))
+	    !spool_take_file(&plain, &file, err))
 		return false;
 	fd_close(&entry->fd);
 	entry->plain_size = file.size;
-	entry->fd = fcntl(file.fd, F_DUPFD_CLOEXEC, 0);
-	return entry->fd >= 0 || fail_errno(err, "cannot keep the unpacked file");
+	entry->fd = file.fd;
+	return true;
 }
 
 bool run_derive_job(struct worker *worker, struct message *job, struct error *err)

@@ -1,6 +1,6 @@
 #include "worker/jobs/file_jobs.h"
 
-#include "base/cpu.h"
+#include "base/tasks.h"
 #include "indexer/package/declared_ids.h"
 #include "indexer/package/extract.h"
 #include "indexer/package/scan.h"

@@ -5,7 +5,7 @@
 
 /* A zeroed struct is empty. */
 struct open_files {
-	ARRAY(struct debug_file *) files; /* the one used last comes last */
+	ARRAY_FIELDS(struct debug_file *); /* the one used last comes last */
 };
 
 void open_files_fini(struct open_files *open);

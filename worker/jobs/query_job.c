@@ -46,8 +46,7 @@ static bool open_remote(struct catalog *self, const struct build_id *id, enum ro
 			    &opened, err))
 		return false;
 	opened->version = answer.version;
-	array_push(&worker->open.files, opened);
-	if (!array_check(&worker->open.files, err))
+	if (!array_add(&worker->open, err, opened))
 		return false;
 	*out = TAKE(opened);
 	return true;

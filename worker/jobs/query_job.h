@@ -1,6 +1,4 @@
-/*
- * The job that answers a query, and the catalog through which any job can ask the server for files.
- */
+/* The job that answers a query, and the catalog through which jobs ask the server for files. */
 #pragma once
 
 #include "inspector/query.h"

@@ -4,8 +4,7 @@
 #include "indexer/origin.h"
 #include "worker/jobs/worker.h"
 
-/* The head is a struct transfer_job and the body is the URLs. The result is the URL that answered,
- * a NUL, and its X-DEBUGINFOD headers. */
+/* The body is the URLs. The result is the URL that won, a NUL, and its X-DEBUGINFOD headers. */
 job_handler run_transfer_job;
 
 enum {

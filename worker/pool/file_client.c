@@ -125,8 +125,7 @@ static bool run(struct pool *pool, struct job job, struct exchange with, struct 
 bool file_client_scan(struct pool *pool, const struct scan_job *head, const char *path, int fd,
 		      struct entry_sink *sink, struct spool *records, struct error *err)
 {
-	return run(pool,
-		   (struct job){ run_scan_job, BYTES_OF(*head), BYTES(path, strlen(path)), fd },
+	return run(pool, (struct job){ run_scan_job, BYTES_OF(*head), BYTES_OF_TEXT(path), fd },
 		   (struct exchange){ sink, .records = records,
 				      .key_namespace = head->key_namespace },
 		   err) &&

@@ -6,7 +6,6 @@
  */
 #pragma once
 
-#include "base/spool.h"
 #include "worker/jobs/file_jobs.h"
 #include "worker/pool/pool.h"
 

@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "base/cpu.h"
+#include "base/tasks.h"
 
 enum {
 	UPSTREAM_WORKERS = 32

@@ -1,5 +1,4 @@
-/* All of a process's workers. Each lane has its own, so that no work waits behind less urgent work.
- */
+/* All of a process's workers. Each lane has its own, so none waits behind less urgent work. */
 #pragma once
 
 #include "worker/pool/pool.h"

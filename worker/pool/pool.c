@@ -192,10 +192,7 @@ bool pool_run(struct pool *pool, const struct job *job, struct error *err)
 		return fail(err, ERR_BUSY, "the server is stopping");
 
 	bool done = attempt(pool, &slot->process, job, &died, err);
-	/*
-	 * The input may be blameless: something else can have killed the worker, even while it was
-	 * idle.
-	 */
+	/* The input may be blameless: something else can have killed the worker, even at rest. */
 	if (died) {
 		if (job->on_retry)
 			job->on_retry(job->context);

@@ -32,10 +32,7 @@ bool process_start(struct process *process, struct error *err)
 	posix_spawn_file_actions_addclosefrom_np(&files, WORKER_FD + 1);
 	posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 
-	/*
-	 * Through /proc, so that it is the same program even after an upgrade has replaced the
-	 * file.
-	 */
+	/* Through /proc, so that it is the same program even after an upgrade. */
 	int code = posix_spawn(&process->pid, "/proc/self/exe", &files, &attributes,
 			       (char *[]){ program_invocation_short_name, WORKER_ARGUMENT, NULL },
 			       environ);

@@ -80,16 +80,14 @@ static bool add_unit(struct source_map *map, Dwarf_Die *root, struct error *err)
 	}
 
 	bool is_whole = code_ranges_of_die(&unit.header, root, &map->ranges_left, &ranges, &unread);
-	ARRAY_FOREACH(range, &ranges) {
+	ARRAY_FOREACH(range, &ranges)
 		range_map_add(&map->by_address, range->start, range->end, ~map->units.count);
-	}
 	if ((!ranges.count || !is_whole) && !cover_by_lines(map, &unit.header, err))
 		return false;
 	if (!map->ranges_left)
 		return fail(err, ERR_BAD_INPUT, "%s: its units have absurdly many address ranges",
 			    map->name);
-	array_push(&map->units, unit);
-	return array_check(&map->units, err);
+	return array_add(&map->units, err, unit);
 }
 
 static void map_free(void *attachment)

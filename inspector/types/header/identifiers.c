@@ -5,7 +5,6 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "elf/arch.h"
 
 /* Keywords, with those of C23, and two macros that GNU C defines. */
 static const char reserved[] =

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "elf/arch.h"
 #include "inspector/dwarf/enumerators.h"
 #include "inspector/types/header/identifiers.h"
 
