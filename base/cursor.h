@@ -76,6 +76,30 @@ static inline uint64_t cursor_u64(struct cursor *c)
 	return cursor_uint(c, 8);
 }
 
+/* Bits beyond 64 are dropped. A signed number comes as its two's complement. */
+static inline uint64_t cursor_leb128(struct cursor *c, bool is_signed)
+{
+	uint64_t value = 0;
+	unsigned bits = 0;
+	uint8_t byte;
+
+	do {
+		byte = cursor_u8(c);
+		if (bits < 64) {
+			value |= (uint64_t)(byte & 0x7f) << bits;
+			bits += 7;
+		}
+	} while (byte & 0x80);
+	return is_signed && bits < 64 ? (uint64_t)sign_extend(value, bits) : value;
+}
+
+static inline uint64_t cursor_uleb(struct cursor *c)
+{
+	if (cursor_remaining(c) && c->bytes.data[c->offset] < 0x80)
+		return c->bytes.data[c->offset++];
+	return cursor_leb128(c, false);
+}
+
 /* A string whose terminator lies within the bytes. */
 static inline const char *cursor_string(struct cursor *c)
 {

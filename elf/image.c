@@ -273,3 +273,10 @@ bool elf_check_no_overlap(const struct elf_image *image, struct error *err)
 				    sorted[i].name, sorted[i - 1].name, sorted[i].offset);
 	return true;
 }
+
+bool elf_relocates_debug(const struct elf_image *image, const struct elf_section *section)
+{
+	return elf_section_is_relocations(section) && !(section->flags & SHF_ALLOC) &&
+	       section->info < image->section_count &&
+	       elf_section_is_debug(&image->sections[section->info]);
+}

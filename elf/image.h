@@ -78,6 +78,9 @@ static inline bool elf_section_is_relocations(const struct elf_section *section)
 	return section->type == SHT_REL || section->type == SHT_RELA;
 }
 
+/* Whether `section` holds relocations for a debug section. */
+bool elf_relocates_debug(const struct elf_image *image, const struct elf_section *section);
+
 static inline struct bytes elf_section_bytes(const struct elf_section *section)
 {
 	return BYTES(section->data, section->data ? section->size : 0);

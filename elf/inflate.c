@@ -5,7 +5,6 @@
 
 #include "base/decompress.h"
 #include "base/text.h"
-#include "relocator/engine.h"
 
 enum {
 	CH_TYPE_ZSTD = 2, /* newer than Debian 12's elf.h */
@@ -28,7 +27,7 @@ bool section_is_compressed(const struct elf_section *section)
 static bool needs_inflating(const struct elf_image *image, const struct elf_section *section)
 {
 	return section_is_compressed(section) &&
-	       (elf_section_is_debug(section) || engine_handles(image, section) ||
+	       (elf_section_is_debug(section) || elf_relocates_debug(image, section) ||
 		(image->type == ET_REL &&
 		 (section->type == SHT_SYMTAB || section->type == SHT_SYMTAB_SHNDX)));
 }
@@ -117,7 +116,7 @@ static void rename_gnu_sections(struct elf_image *image, const size_t *starts, s
 {
 	for (uint32_t i = 1; i < image->section_count; i++) {
 		struct elf_section *section = &image->sections[i];
-		uint32_t file = engine_handles(image, section) ? section->info : i;
+		uint32_t file = elf_relocates_debug(image, section) ? section->info : i;
 		const char *mark =
 			starts[file] != SIZE_MAX ? strstr(section->name, GNU_PREFIX) : NULL;
 

@@ -1,7 +1,5 @@
 #include "elf/supplement.h"
 
-#include "inspector/dwarf/encoding.h"
-
 enum {
 	DEBUG_SUP_VERSION = 5
 };

@@ -54,13 +54,6 @@ struct group {
 	uint32_t unsupported_type;
 };
 
-bool engine_handles(const struct elf_image *image, const struct elf_section *section)
-{
-	return elf_section_is_relocations(section) && !(section->flags & SHF_ALLOC) &&
-	       section->info < image->section_count &&
-	       elf_section_is_debug(&image->sections[section->info]);
-}
-
 uint64_t engine_tls_start(const struct elf_image *image)
 {
 	uint64_t start = UINT64_MAX;
@@ -413,7 +406,7 @@ bool engine_run(struct elf_image *image, enum engine_scope scope, struct relocat
 	for (uint32_t i = 1; i < image->section_count; i++) {
 		struct elf_section *section = &image->sections[i];
 
-		if (!section->size || !engine_handles(image, section))
+		if (!section->size || !elf_relocates_debug(image, section))
 			continue;
 
 		SCOPED(pass_fini) struct pass pass = { .target = &image->sections[section->info] };

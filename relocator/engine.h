@@ -20,9 +20,6 @@ struct relocation_report {
 	char first_unsupported[256]; /* names CPU, type, section and offset; or is empty */
 };
 
-/* Whether `section` holds relocations for a debug section. */
-bool engine_handles(const struct elf_image *image, const struct elf_section *section);
-
 /*
  * Applies, in place, the relocations of the debug sections of an ET_REL image, for the addresses
  * that its sections have, and shrinks each relocation section to the entries that stay. The

@@ -33,7 +33,7 @@ bool view_portable_differs(const struct elf_image *image)
 
 		/* dwz marks its supplementary files ET_REL too, but gives them no symbols. */
 		if (image->type == ET_REL ? section->type == SHT_SYMTAB
-					  : section->size && engine_handles(image, section))
+					  : section->size && elf_relocates_debug(image, section))
 			return true;
 	}
 	return false;
@@ -44,7 +44,7 @@ static bool write_without_spent_relocations(struct elf_image *image, struct writ
 					    struct error *err)
 {
 	for (uint32_t i = 1; i < image->section_count; i++)
-		if (engine_handles(image, &image->sections[i])) {
+		if (elf_relocates_debug(image, &image->sections[i])) {
 			image->sections[i].size = 0;
 			image->sections[i].flags &= ~(uint64_t)SHF_COMPRESSED;
 		}

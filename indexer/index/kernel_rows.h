@@ -1,7 +1,6 @@
 /* Selecting the rows of one kernel. For this folder alone. */
 #pragma once
 
-#include "indexer/index/kernels.h"
 #include "indexer/index/sql.h"
 
 _Static_assert(KIND_MODULE == 1 && KIND_KERNEL == 2 && DEBUG_FULL == 2,

@@ -43,7 +43,7 @@ static uint64_t count_debug_relocations(const struct elf_image *image)
 	uint64_t count = 0;
 
 	for (uint32_t i = 1; i < image->section_count; i++)
-		if (engine_handles(image, &image->sections[i]) &&
+		if (elf_relocates_debug(image, &image->sections[i]) &&
 		    elf_relocations_open(image, &image->sections[i], &table, &ignored))
 			count += table.count;
 	return count;

@@ -3,7 +3,14 @@
 
 #include <sys/queue.h>
 
-#include "indexer/store/store.h"
+#include "indexer/store/entry.h"
+
+/* Who wants an entry in. It decides what may be evicted to make room. */
+enum admission {
+	ADMIT_SCANNED,   /* only what has lain unused for long */
+	ADMIT_LIKELY,    /* that, and what no request has used yet */
+	ADMIT_REQUESTED, /* anything, in the order above */
+};
 
 struct lru_key {
 	struct store_key key;

@@ -8,7 +8,6 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "indexer/store/lru.h"
 
 enum {
 	/* A use is noted in the file's atime, for the next run, at most this often. */

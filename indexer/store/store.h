@@ -5,16 +5,9 @@
  */
 #pragma once
 
-#include "indexer/store/entry.h"
+#include "indexer/store/lru.h"
 
 struct store;
-
-/* Who wants an entry in. It decides what may be evicted to make room. */
-enum admission {
-	ADMIT_SCANNED,   /* only what has lain unused for long */
-	ADMIT_LIKELY,    /* that, and what no request has used yet */
-	ADMIT_REQUESTED, /* anything, in the order above */
-};
 
 struct store_usage {
 	uint64_t bytes, limit, entries;

@@ -37,22 +37,6 @@ struct debug_sections debug_sections_of(const struct elf_image *image)
 	return sections;
 }
 
-uint64_t cursor_leb128(struct cursor *c, bool is_signed)
-{
-	uint64_t value = 0;
-	unsigned bits = 0;
-	uint8_t byte;
-
-	do {
-		byte = cursor_u8(c);
-		if (bits < 64) {
-			value |= (uint64_t)(byte & 0x7f) << bits;
-			bits += 7;
-		}
-	} while (byte & 0x80);
-	return is_signed && bits < 64 ? (uint64_t)sign_extend(value, bits) : value;
-}
-
 void cursor_enter_unit(struct cursor *c, uint8_t *offset_size)
 {
 	uint64_t length = cursor_u32(c);

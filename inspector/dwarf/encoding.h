@@ -25,16 +25,6 @@ struct encoding {
 	uint8_t address_size, offset_size;
 };
 
-/* Bits beyond 64 are dropped. A signed number comes as its two's complement. */
-uint64_t cursor_leb128(struct cursor *c, bool is_signed);
-
-static inline uint64_t cursor_uleb(struct cursor *c)
-{
-	if (cursor_remaining(c) && c->bytes.data[c->offset] < 0x80)
-		return c->bytes.data[c->offset++];
-	return cursor_leb128(c, false);
-}
-
 /* Reads the length that starts a unit or a line table, and ends the cursor where that does. */
 void cursor_enter_unit(struct cursor *c, uint8_t *offset_size);
 
