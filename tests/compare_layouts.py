@@ -9,10 +9,10 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from tests.support.layouts import assertions, layout_of, pahole
-from tests.support.modules import build_id_of
+from tests.support.elf.modules import build_id_of
+from tests.support.inspector.layouts import assertions, layout_of, pahole
 from tests.support.programs import run
-from tests.support.server import Server
+from tests.support.server.process import Server
 
 HEADER_EVERY = 25
 

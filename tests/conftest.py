@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from tests.support.modules import build_module
-from tests.support.server import Server
+from tests.support.elf.modules import build_module
+from tests.support.server.process import Server
 
 # No test may reach a server that it did not start.
 for variable in list(os.environ):

@@ -13,9 +13,9 @@ from pathlib import Path
 from tests.bench import debian
 from tests.bench.results import Results, cpu_seconds, wall_seconds
 from tests.bench.servers import PORT, URL, Client, Running, requests_per_second
-from tests.support.modules import build_id_of
-from tests.support.nginx import nginx
+from tests.support.elf.modules import build_id_of
 from tests.support.programs import RELINFO
+from tests.support.server.nginx import nginx
 
 PARTIES = {"debuginfod": False, "ours": True}
 MISS = f"{URL}/buildid/{'ab' * 20}/debuginfo"

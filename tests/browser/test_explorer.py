@@ -6,11 +6,11 @@ import shutil
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from tests.support.kernels import Workshop, debug_files
-from tests.support.modules import build_id_of
-from tests.support.packages import make_deb
+from tests.support.elf.kernels import Workshop, debug_files
+from tests.support.elf.modules import build_id_of
+from tests.support.indexer.packages import make_deb
 from tests.support.programs import TOP, run
-from tests.support.server import wait_until
+from tests.support.server.process import wait_until
 
 FIXTURES = TOP / "tests/fixtures/explorer"
 MARKUP = {

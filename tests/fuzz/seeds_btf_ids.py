@@ -1,7 +1,7 @@
 import tempfile
 from pathlib import Path
 
-from tests.support.btf import Build, Group
+from tests.support.inspector.btf import Build, Group
 from tests.support.programs import run
 
 MEMBERS = ["func key_put", "func path_get", "struct gone"]

@@ -2,7 +2,7 @@ import tempfile
 from pathlib import Path
 
 from tests.fuzz.bare_dwarf import compiled
-from tests.support.symbolizer import clang, compile_objects
+from tests.support.inspector.symbolizer import clang, compile_objects
 
 INLINED = """extern volatile int v;
 static inline void a(void) { if (__builtin_expect(v, 0)) v = 1; }

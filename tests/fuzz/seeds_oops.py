@@ -1,8 +1,8 @@
 import json
 
 from tests.fuzz import small_kernels
-from tests.integration.test_oops import PASTES, STYLES, heading, mention
-from tests.support.modules import build_id_of
+from tests.integration.inspector.test_oops import PASTES, STYLES, heading, mention
+from tests.support.elf.modules import build_id_of
 
 
 def write(folder):

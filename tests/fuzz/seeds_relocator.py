@@ -1,6 +1,6 @@
-from tests.support.abis import ABIS
-from tests.support.elf_files import ALLOC, STT_TLS, TLS, Relocation
+from tests.support.elf.elf_files import ALLOC, STT_TLS, TLS, Relocation
 from tests.support.programs import run
+from tests.support.relocator.abis import ABIS
 
 SOURCE = b"#define ONE 1\n__thread int count; int next(void) { return count += ONE; }\n"
 BUILDS = {

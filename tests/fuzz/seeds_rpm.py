@@ -1,7 +1,7 @@
 import tempfile
 from pathlib import Path
 
-from tests.support.packages import (
+from tests.support.indexer.packages import (
     HardLink, Symlink, make_deb, make_rpm, make_source_rpm, make_zip, strip_cpio,
 )
 

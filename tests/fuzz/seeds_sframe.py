@@ -1,6 +1,6 @@
-from tests.support.modules import section_of
+from tests.support.elf.modules import section_of
+from tests.support.inspector.sframe import SAMPLE_NAMES, SAMPLES
 from tests.support.programs import run
-from tests.support.sframe import SAMPLE_NAMES, SAMPLES
 
 
 def write(folder):

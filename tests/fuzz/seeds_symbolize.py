@@ -1,7 +1,7 @@
 import json
 
 from tests.fuzz import small_kernels
-from tests.support.modules import build_id_of
+from tests.support.elf.modules import build_id_of
 
 PLACEMENTS = [
     {},

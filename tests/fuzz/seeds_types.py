@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from tests.fuzz.bare_dwarf import bare, compiled
-from tests.support.handmade_dwarf import RUST, assemble, die
+from tests.support.inspector.handmade_dwarf import RUST, assemble, die
 
 BITS = "struct A { char a : 3; int b : 30; } __attribute__((packed)) a; struct B { int b : 2; } b;"
 NESTED = "typedef struct { union { char a; struct { short b; } c[2]; }; long d[]; } A; A a;"

@@ -2,8 +2,8 @@ import json
 import tempfile
 from pathlib import Path
 
+from tests.support.inspector.stacks import CPUS, build_program
 from tests.support.programs import run
-from tests.support.stacks import CPUS, build_program
 
 
 def write(folder):

@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from tests.support.symbolizer import build_driver, build_kernel
+from tests.support.inspector.symbolizer import build_driver, build_kernel
 
 
 def build(corpus):

@@ -13,11 +13,11 @@ import sys
 from pathlib import Path
 
 from tests.release import observe
-from tests.support.kernels import Workshop, debug_files
-from tests.support.packages import make_deb, make_tar
+from tests.support.elf.kernels import Workshop, debug_files
+from tests.support.indexer.packages import make_deb, make_tar
 from tests.support.programs import BUILD, TOP, relinfo, run
-from tests.support.server import Server
-from tests.support.upstream import Upstream
+from tests.support.server.process import Server
+from tests.support.service.upstream import Upstream
 
 SITE = Path(observe.SITE)
 RELEASE = "6.1.0-9-example"

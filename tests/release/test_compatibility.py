@@ -7,10 +7,10 @@ import shutil
 import pytest
 
 from tests.release import observe
-from tests.support.modules import build_id_of
-from tests.support.openapi import document, resolve
+from tests.support.elf.modules import build_id_of
 from tests.support.programs import RELINFO, relinfo, run
-from tests.support.upstream import Upstream
+from tests.support.server.openapi import document, resolve
+from tests.support.service.upstream import Upstream
 
 PROSE = {"description", "summary", "title", "example", "examples", "operationId", "tags"}
 
