@@ -4,7 +4,9 @@
  */
 #pragma once
 
-#include "inspector/debug_file.h"
+#include "inspector/identity.h"
+
+struct debug_file;
 
 /* Plain data. An empty field matches every file. */
 struct file_filter {

@@ -5,7 +5,6 @@
 #include "elf/inflate.h"
 #include "elf/supplement.h"
 #include "elf/writer.h"
-#include "inspector/catalog.h"
 #include "relocator/view.h"
 
 struct attachment {

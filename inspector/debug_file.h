@@ -10,12 +10,10 @@
 
 #include "base/spool.h"
 #include "base/workspace.h"
-#include "inspector/identity.h"
+#include "inspector/catalog.h"
 
 /* Not 0, which in DWARF marks discarded code. Every section's alignment divides it. */
 #define DEBUG_FILE_BASE UINT64_C(0x10000000)
-
-struct catalog;
 
 /* A file that another holds, as what was computed from that one points into it. */
 struct companion {

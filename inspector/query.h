@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "inspector/catalog.h"
+#include "inspector/debug_file.h"
 #include "inspector/page.h"
 
 struct query {

@@ -4,9 +4,9 @@
 #include <sqlite3.h>
 #include <stdatomic.h>
 
+#include "base/error.h"
 #include "base/file.h"
 #include "base/key_map.h"
-#include "indexer/index/index.h"
 
 struct connection {
 	sqlite3 *db;

@@ -1,6 +1,7 @@
 #include "indexer/index/rows.h"
 
 #include "base/text.h"
+#include "indexer/store/key.h"
 
 void row_read_member(struct sql *row, struct member *member)
 {

@@ -1,7 +1,7 @@
 /* The columns that several queries return, and their readers. For this folder alone. */
 #pragma once
 
-#include "indexer/index/locations.h"
+#include "indexer/index/index.h"
 #include "indexer/index/sql.h"
 
 /* The tables are called p (packages), m (members) and e (elves). */

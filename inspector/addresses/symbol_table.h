@@ -1,7 +1,7 @@
 /* The functions and sections of a file, by address. Addresses are the file's. */
 #pragma once
 
-#include "inspector/catalog.h"
+#include "inspector/debug_file.h"
 
 struct function_symbol {
 	/* Of its code: no Thumb bit, and on 64-bit PowerPC ELFv1 not its descriptor. */

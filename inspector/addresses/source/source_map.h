@@ -8,7 +8,7 @@
 #pragma once
 
 #include "inspector/addresses/source/scope_table.h"
-#include "inspector/catalog.h"
+#include "inspector/debug_file.h"
 
 /* What is unknown is NULL or 0. The strings live as long as the file. */
 struct source_frame {
