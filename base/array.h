@@ -31,8 +31,8 @@ struct string_array {
 
 /* `item` points to each in turn. The array must not grow meanwhile. */
 #define ARRAY_FOREACH(item, array)                                                                 \
-	for (__auto_type item = (array)->items; item && item < (array)->items + (array)->count;    \
-	     item++)
+	for (__auto_type(item) = (array)->items;                                                   \
+	     (item) && (item) < (array)->items + (array)->count; (item)++)
 
 #define ARRAY_ITEM_SIZE(array) sizeof(__typeof__(*(array)->items))
 

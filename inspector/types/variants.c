@@ -74,7 +74,7 @@ static bool group_copies(struct sorting *sorting, struct error *err)
 		if (!intern(&sorting->group_of_outline, all[at].outline + UINT64_C(1),
 			    sorting->groups.count, &member.group, err))
 			return false;
-		if (member.group == sorting->groups.count)
+		if (member.group >= sorting->groups.count)
 			array_push(&sorting->groups, (struct outline){ 0 });
 		if (!array_check(&sorting->groups, err))
 			return false;

@@ -36,7 +36,8 @@ static inline bool small_kernels_find(struct catalog *self, const struct file_fi
 
 	for (size_t i = 0; i < files->count; i++)
 		if (file_filter_matches(filter, &files->files[i]->identity))
-			return array_add(identities, err, files->files[i]->identity);
+			array_push(identities, files->files[i]->identity);
+	return array_check(identities, err);
 }
 
 static inline void small_kernels_load(struct small_kernels *files)
