@@ -38,8 +38,26 @@ bool reader_copy(struct reader *reader, uint64_t size, struct writer *out, struc
 	return true;
 }
 
+static struct arriving_file *arriving;
+
+void region_expect_arrival(struct arriving_file *file)
+{
+	arriving = file;
+}
+
+static bool await_arrival(struct region region, uint64_t offset, size_t size, uint64_t likely,
+			  struct error *err)
+{
+	return !arriving || arriving->fd != region.fd || !size ||
+	       !range_fits(offset, size, region.size) ||
+	       arriving->await(arriving, (struct region){ region.fd, region.offset + offset, size },
+			       likely, err);
+}
+
 bool region_read(struct region region, uint64_t offset, void *to, size_t size, struct error *err)
 {
+	if (!await_arrival(region, offset, size, size, err))
+		return false;
 	for (size_t done = 0; done < size;) {
 		ssize_t got = 0;
 
@@ -63,7 +81,8 @@ static bool read_region(struct reader *self, void *to, size_t capacity, size_t *
 	struct region *rest = &((struct region_reader *)self)->rest;
 
 	*got = MIN(capacity, rest->size);
-	if (!region_read(*rest, 0, to, *got, err))
+	if (!await_arrival(*rest, 0, *got, rest->size, err) ||
+	    !region_read(*rest, 0, to, *got, err))
 		return false;
 	rest->offset += *got;
 	rest->size -= *got;

@@ -46,6 +46,21 @@ struct region {
 MUST_CHECK bool region_read(struct region region, uint64_t offset, void *to, size_t size,
 			    struct error *err);
 
+/* A file that does not have all of its bytes yet. */
+struct arriving_file {
+	int fd;
+	/* Returns once `needed` is there; `likely` bytes from its start will be read. Thread-safe.
+	 */
+	bool (*await)(struct arriving_file *self, struct region needed, uint64_t likely,
+		      struct error *err);
+};
+
+/*
+ * Has every read of a region of that file wait for its bytes, until this is called with NULL. It is
+ * for a process that does one job at a time, before that starts any thread.
+ */
+void region_expect_arrival(struct arriving_file *file);
+
 MUST_CHECK bool fd_write(int fd, struct bytes bytes, struct error *err);
 
 struct region_reader {

@@ -56,6 +56,23 @@ struct arch_name arch_name_of(const struct elf_image *image)
 	return name;
 }
 
+struct arch_name arch_name_from(const char *spelling)
+{
+	const char *known = NULL;
+	struct arch_name name;
+
+	for (size_t i = 0; i < COUNT_OF(registry); i++)
+		for (size_t n = 0; n < COUNT_OF(registry[i]->names); n++) {
+			const char *each = registry[i]->names[n];
+
+			if (each && (text_equal(each, spelling) ||
+				     (!known && arch_name_matches(each, spelling))))
+				known = each;
+		}
+	text_copy(name.text, sizeof name.text, known ?: spelling, SIZE_MAX);
+	return name;
+}
+
 bool arch_name_matches(const char *name, const char *spelling)
 {
 	char pair[64];

@@ -129,5 +129,8 @@ struct arch_name {
 /* As `uname -m` would say, or "machine-N" for a CPU that we do not know. */
 struct arch_name arch_name_of(const struct elf_image *image);
 
+/* What arch_name_of() calls the CPU that a distribution calls `spelling`; or that word itself. */
+struct arch_name arch_name_from(const char *spelling);
+
 /* Whether a user who says `spelling` means the CPU that arch_name_of() calls `name`. */
 bool arch_name_matches(const char *name, const char *spelling);

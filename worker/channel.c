@@ -69,8 +69,8 @@ static void consume(struct msghdr *header, size_t count)
 	header->msg_controllen = 0;
 }
 
-bool channel_send(struct channel *channel, uint32_t type, struct bytes head, struct bytes body,
-		  int fd, struct error *err)
+static bool send_frame(struct channel *channel, uint32_t type, struct bytes head, struct bytes body,
+		       int fd, struct error *err)
 {
 	struct frame frame = { type, (uint32_t)head.size, (uint32_t)body.size };
 	struct iovec parts[] = { { &frame, sizeof frame },
@@ -97,6 +97,14 @@ bool channel_send(struct channel *channel, uint32_t type, struct bytes head, str
 			return false;
 	}
 	return true;
+}
+
+bool channel_send(struct channel *channel, uint32_t type, struct bytes head, struct bytes body,
+		  int fd, struct error *err)
+{
+	LOCK_SCOPE(&channel->lock);
+
+	return send_frame(channel, type, head, body, fd, err);
 }
 
 bool channel_send_error(struct channel *channel, uint32_t type, const struct error *cause,
@@ -163,7 +171,9 @@ bool channel_receive(struct channel *channel, struct message *message, struct er
 bool channel_ask(struct channel *channel, uint32_t type, struct bytes head, struct bytes body,
 		 struct message *answer, struct error *err)
 {
-	return channel_send(channel, type, head, body, -1, err) &&
+	LOCK_SCOPE(&channel->lock);
+
+	return send_frame(channel, type, head, body, -1, err) &&
 	       channel_receive(channel, answer, err) &&
 	       (answer->type == ANSWER || message_error(answer, err));
 }
