@@ -1,5 +1,8 @@
 #include "indexer/index/connections.h"
 
+#include "base/text.h"
+#include "indexer/index/schema.h"
+
 enum {
 	BUSY_TIMEOUT_MS = 5000,
 	IDLE_READERS_MAX = 16,
@@ -33,6 +36,28 @@ int connection_prepare(struct connection *connection, const char *text, sqlite3_
 	return SQLITE_NOMEM;
 }
 
+int connection_format(struct connection *connection, int *format)
+{
+	sqlite3_stmt *statement;
+	int status = connection_prepare(connection, "PRAGMA user_version", &statement);
+
+	if (status != SQLITE_OK)
+		return status;
+	*format = sqlite3_step(statement) == SQLITE_ROW ? sqlite3_column_int(statement, 0) : 0;
+	return sqlite3_reset(statement);
+}
+
+/* Versions are ordered as people order them: 6.1.0-9 comes before 6.1.0-10. */
+static int compare_versions(void *unused, int left_size, const void *left, int right_size,
+			    const void *right)
+{
+	char a[256], b[256];
+
+	text_copy(a, sizeof a, left, (size_t)left_size);
+	text_copy(b, sizeof b, right, (size_t)right_size);
+	return strverscmp(a, b);
+}
+
 struct connection *index_connect(const struct index *index, int flags, int *status)
 {
 	AUTO(connection_free) struct connection *connection = calloc(1, sizeof *connection);
@@ -45,7 +70,15 @@ struct connection *index_connect(const struct index *index, int flags, int *stat
 	sqlite3_busy_timeout(connection->db, BUSY_TIMEOUT_MS);
 	/* 16 MiB holds the inner pages of the trees for a million files. */
 	sqlite3_exec(connection->db, "PRAGMA cache_size = -16384", NULL, NULL, NULL);
-	return TAKE(connection);
+	sqlite3_create_collation(connection->db, "version", SQLITE_UTF8, NULL, compare_versions);
+
+	int format;
+	connection->has_stand_ins = index->read_only &&
+				    connection_format(connection, &format) == SQLITE_OK &&
+				    format < INDEX_FORMAT;
+	if (connection->has_stand_ins)
+		*status = sqlite3_exec(connection->db, index_stand_ins, NULL, NULL, NULL);
+	return *status == SQLITE_OK ? TAKE(connection) : NULL;
 }
 
 struct connection *index_borrow_reader(struct index *index)

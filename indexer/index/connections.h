@@ -12,6 +12,7 @@ struct connection {
 	sqlite3 *db;
 	struct key_map statements; /* by the address of their text */
 	unsigned generation;       /* of the index's file */
+	bool has_stand_ins;        /* see schema.h */
 	struct connection *next_idle;
 };
 
@@ -38,6 +39,9 @@ DEFINE_AUTO_FREE(struct connection, connection_free)
 
 /* Returns SQLite's status. The connection keeps the statement, by the address of `text`. */
 int connection_prepare(struct connection *connection, const char *text, sqlite3_stmt **statement);
+
+/* Returns SQLite's status. */
+int connection_format(struct connection *connection, int *format);
 
 /* NULL if none can be opened. */
 struct connection *index_borrow_reader(struct index *index);

@@ -60,27 +60,39 @@ static bool set_aside(const struct index *index, struct error *err)
 	return true;
 }
 
-static bool open_writer(struct index *index, bool create, struct error *err)
+/* All steps are one transaction, and the file's own header says the new format at once. */
+static int upgrade(struct index *index)
 {
 	AUTO_BUFFER struct buffer script = { 0 };
-	int status;
+	int format, status = connection_format(index->writer, &format);
 
-	/* Before the switch to WAL, so that the file's header says whose it is from the start. */
-	if (create)
-		buffer_printf(
-			&script,
-			"BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d; %s COMMIT;",
-			INDEX_APPLICATION_ID, INDEX_FORMAT, index_schema);
-	buffer_append_text(
-		&script,
+	if (status != SQLITE_OK || format >= INDEX_FORMAT)
+		return status;
+	if (format)
+		log_line(LOG_INFO, "upgrading the index from format %d to %d", format,
+			 INDEX_FORMAT);
+	buffer_printf(&script, "BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d;",
+		      INDEX_APPLICATION_ID, INDEX_FORMAT);
+	while (format < INDEX_FORMAT)
+		buffer_append_text(&script, index_upgrades[format++]);
+	buffer_append_text(&script, "COMMIT; PRAGMA wal_checkpoint(TRUNCATE);");
+	return script.failed
+		       ? SQLITE_NOMEM
+		       : sqlite3_exec(index->writer->db, buffer_text(&script), NULL, NULL, NULL);
+}
+
+static bool open_writer(struct index *index, struct error *err)
+{
+	static const char settings[] =
 		"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF;"
 		"PRAGMA journal_size_limit = 16777216;"
-		"SELECT * FROM totals;");
-	if (!buffer_check(&script, err))
-		return false;
+		"SELECT * FROM totals;";
+	int status;
+
 	index->writer = index_connect(index, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &status);
-	if (index->writer)
-		status = sqlite3_exec(index->writer->db, buffer_text(&script), NULL, NULL, NULL);
+	/* Before the switch to WAL, so that a new file's header says whose it is from the start. */
+	if (index->writer && (status = upgrade(index)) == SQLITE_OK)
+		status = sqlite3_exec(index->writer->db, settings, NULL, NULL, NULL);
 	index->damaged = status == SQLITE_CORRUPT || status == SQLITE_NOTADB;
 	return status == SQLITE_OK || fail(err, ERR_IO, "%s", sqlite3_errstr(status));
 }
@@ -98,7 +110,7 @@ bool index_recover(struct index *index, struct error *err)
 		sqlite3_db_config(index->writer->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
 	connection_free(TAKE(index->writer));
 
-	bool done = set_aside(index, err) && open_writer(index, true, err);
+	bool done = set_aside(index, err) && open_writer(index, err);
 	pthread_mutex_unlock(&index->readers_lock);
 	return done;
 }
@@ -126,8 +138,7 @@ static bool open_for_writing(struct index *index, struct error *err)
 		return false;
 	if (found.verdict == PROBE_ELFUTILS)
 		return fail(err, ERR_BAD_INPUT, "it belongs to elfutils' debuginfod");
-	if (found.verdict != PROBE_DAMAGED &&
-	    open_writer(index, found.verdict == PROBE_ABSENT, err))
+	if (found.verdict != PROBE_DAMAGED && open_writer(index, err))
 		return true;
 	return (found.verdict == PROBE_DAMAGED || index->damaged) && index_recover(index, err);
 }
@@ -202,11 +213,25 @@ bool index_compact(struct index *index, struct error *err)
 	return true;
 }
 
+/* Whether the writer has made the tables for which our connections have stand-ins. */
+static bool was_upgraded(struct index *index)
+{
+	struct connection *reader = index_borrow_reader(index);
+	int format;
+	bool upgraded = reader && reader->has_stand_ins &&
+			connection_format(reader, &format) == SQLITE_OK && format >= INDEX_FORMAT;
+
+	if (reader)
+		index_return_reader(index, reader);
+	return upgraded;
+}
+
 bool index_follow_replacement(struct index *index, bool *replaced, struct error *err)
 {
 	struct stat status;
 
-	*replaced = stat(index->path.text, &status) == 0 && status.st_ino != index->inode;
+	*replaced = (stat(index->path.text, &status) == 0 && status.st_ino != index->inode) ||
+		    was_upgraded(index);
 	if (!*replaced)
 		return true;
 	if (!open_for_reading(index, err))

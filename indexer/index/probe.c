@@ -61,7 +61,7 @@ bool probe_index(const char *path, struct probe *probe, struct error *err)
 	if (status == SQLITE_OK)
 		status = query_number(db, "PRAGMA user_version", &format);
 	if (status == SQLITE_OK && application == INDEX_APPLICATION_ID) {
-		probe->verdict = format == INDEX_FORMAT ? PROBE_OURS : PROBE_DAMAGED;
+		probe->verdict = format >= 1 ? PROBE_OURS : PROBE_DAMAGED;
 		return format <= INDEX_FORMAT ||
 		       fail(err, ERR_UNSUPPORTED,
 			    "it has format %" PRId64

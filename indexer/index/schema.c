@@ -1,10 +1,11 @@
 #include "indexer/index/schema.h"
 
 /* Paths and names are raw bytes in TEXT columns. Unsigned numbers are stored bit for bit. */
-const char index_schema[] =
+static const char format_1[] =
 	/*
 	 * A row for every scanned file, even one that held nothing for us, so that it is not read
-	 * again. `recipe` is set if there were problems: it stands for the limits, relocator and -Z
+	 * again. `path` is a URL for a repository's package, and `mtime_ns` is then when it was
+	 * read. `recipe` is set if there were problems: it stands for the limits, relocator and -Z
 	 * command that had them.
 	 */
 	"CREATE TABLE packages ("
@@ -80,3 +81,52 @@ const char index_schema[] =
 	" DELETE FROM provenance WHERE package = old.id;"
 	" DELETE FROM source_trees WHERE package = old.id;"
 	" END;";
+
+/* clang-format off */
+#define REPOSITORY_TABLES(schema) \
+	/* struct repository_row. */ \
+	"CREATE TABLE " schema "repositories (" \
+	" id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, url TEXT NOT NULL, suite TEXT NOT NULL," \
+	" base TEXT DEFAULT '', fingerprint INTEGER DEFAULT 0, issued INTEGER DEFAULT 0," \
+	" needs_signatures INTEGER DEFAULT 0, packages INTEGER DEFAULT 0, read_at INTEGER DEFAULT 0," \
+	" error TEXT DEFAULT '', left_out TEXT DEFAULT '');" \
+	/* \
+	 * struct listing_entry, and what became of it. A package is known by its checksum, so it stays \
+	 * the same when it moves to another repository. Once read, it has the row `path` in packages. \
+	 */ \
+	"CREATE TABLE " schema "remote_packages (" \
+	" id INTEGER PRIMARY KEY, checksum BLOB NOT NULL, size INTEGER NOT NULL, name TEXT NOT NULL," \
+	" version TEXT NOT NULL, arch TEXT NOT NULL, role INTEGER NOT NULL, build TEXT NOT NULL," \
+	" release TEXT NOT NULL, release_stated INTEGER NOT NULL, flavour TEXT NOT NULL," \
+	" source TEXT NOT NULL, source_version TEXT NOT NULL," \
+	" listed INTEGER DEFAULT 0, dropped_at INTEGER DEFAULT 0, wanted_at INTEGER DEFAULT 0," \
+	" has_ids INTEGER DEFAULT 0, ids_pending INTEGER DEFAULT 0, kernel_id BLOB DEFAULT x''," \
+	" failure TEXT DEFAULT '', failures INTEGER DEFAULT 0, retry_at INTEGER DEFAULT 0," \
+	" path TEXT, kept TEXT, UNIQUE (checksum, size));" \
+	"CREATE INDEX " schema "remote_by_build ON remote_packages (build);" \
+	"CREATE INDEX " schema "remote_by_release ON remote_packages (release) WHERE release != '';" \
+	"CREATE INDEX " schema "remote_by_source ON remote_packages (source, source_version) WHERE role = 4;" \
+	"CREATE INDEX " schema "remote_by_path ON remote_packages (path) WHERE path NOTNULL;" \
+	"CREATE INDEX " schema "remote_by_kept ON remote_packages (kept) WHERE kept NOTNULL;" \
+	"CREATE INDEX " schema "remote_wanted ON remote_packages (wanted_at) WHERE wanted_at > 0;" \
+	"CREATE INDEX " schema "remote_pending ON remote_packages (failures) WHERE ids_pending;" \
+	"CREATE INDEX " schema "remote_failed ON remote_packages (id) WHERE failure != '';" \
+	/* Where a package is, below its repository's `base`. */ \
+	"CREATE TABLE " schema "offers (" \
+	" package INTEGER NOT NULL, repository INTEGER NOT NULL, path TEXT NOT NULL," \
+	" PRIMARY KEY (package, repository)) WITHOUT ROWID;" \
+	/* listing_id_hash() of each build id that a package declares, or was seen to hold. */ \
+	"CREATE TABLE " schema "remote_ids (" \
+	" hash INTEGER NOT NULL, package INTEGER NOT NULL, PRIMARY KEY (hash, package)) WITHOUT ROWID;" \
+	/* The SHA-256 of each PACKAGE_CHUNK_SIZE bytes of a package that has been read. */ \
+	"CREATE TABLE " schema "chunk_digests (package INTEGER PRIMARY KEY, digests BLOB NOT NULL);"
+
+/* Has the next scan read again what it would now record differently. It is served meanwhile. */
+#define MARK_OUTDATED \
+	"UPDATE packages SET recipe = -1 WHERE id IN (SELECT package FROM elves" \
+	" WHERE (relocatable AND debug_grade = 2 AND resolved + kept = 0) OR name GLOB '*.ko-*');"
+/* clang-format on */
+
+const char *const index_upgrades[INDEX_FORMAT] = { format_1, REPOSITORY_TABLES("") MARK_OUTDATED };
+
+const char index_stand_ins[] = "PRAGMA temp_store = MEMORY;" REPOSITORY_TABLES("temp.");

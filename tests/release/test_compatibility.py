@@ -151,3 +151,11 @@ def test_an_export_goes_on_from_its_record(site):
 
     arguments = ["export", "-o", f"{observe.SITE}/tree", f"{observe.SITE}/packages"]
     assert "0 read, 3 unchanged" in run(*mounted(site), RELINFO, *arguments).stderr
+
+
+def test_a_passive_server_reads_the_index_as_it_is(serve, release, site):
+    before = (site / "state/index.sqlite").read_bytes()
+    server = serve("--passive", "-d", f"{observe.SITE}/state/index.sqlite", wrapper=mounted(site))
+    expected = recorded(release, "answers")
+    assert only_fields_of(expected, observe.answers(server)) == expected
+    assert (site / "state/index.sqlite").read_bytes() == before
