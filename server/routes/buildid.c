@@ -1,7 +1,7 @@
 /* The debuginfod protocol's look-ups of ELF files by build id, in each view. */
 #include "base/text.h"
-#include "server/http/download.h"
 #include "server/http/fields.h"
+#include "server/http/file_reply.h"
 #include "server/routes/routes.h"
 
 static bool read_layout(const struct request *request, struct layout *layout, struct error *err)
@@ -29,19 +29,19 @@ static bool read_layout(const struct request *request, struct layout *layout, st
 }
 
 /* Without a prefix: portable, unless this client would reject it and linked can be made. */
-static void choose_view(const struct request *request, struct download *download)
+static void choose_view(const struct request *request, struct served_file *served)
 {
-	const struct elf_facts *elf = &download->file->elf;
+	const struct elf_facts *elf = &served->file->elf;
 	const struct arch *arch = arch_find(elf->identity.machine);
 	unsigned client =
 		field_elfutils_version(request_header(request, MHD_HTTP_HEADER_USER_AGENT));
 
-	download->variant.view = request->has_view ? request->view : VIEW_PORTABLE;
+	served->variant.view = request->has_view ? request->view : VIEW_PORTABLE;
 	if (request->has_view || !arch->portable_since_elfutils || !elf->identity.relocatable)
 		return;
-	download->depends_on_user_agent = true;
+	served->depends_on_user_agent = true;
 	if (client && client < arch->portable_since_elfutils && !elf->relocations.unsupported)
-		download->variant.view = VIEW_LINKED;
+		served->variant.view = VIEW_LINKED;
 }
 
 /* `section` is NULL for the whole file. */
@@ -50,7 +50,7 @@ static bool send_role(struct request *request, enum role role, const char *secti
 {
 	SCOPED(layout_fini) struct layout layout = { 0 };
 	struct located_file file;
-	struct download download = { &file, { VIEW_ORIGINAL, &layout, section }, false };
+	struct served_file served = { &file, { VIEW_ORIGINAL, &layout, section }, false };
 	struct relay_source asker = request_asker(request);
 	struct build_id id;
 	struct lookup lookup = { &id, role, request->may_block, .asker = &asker };
@@ -60,8 +60,8 @@ static bool send_role(struct request *request, enum role role, const char *secti
 	    !locate(&request->server->service.locator, lookup, &file, err))
 		return false;
 	if (role == ROLE_DEBUGINFO)
-		choose_view(request, &download);
-	return download_send(request, &download, err);
+		choose_view(request, &served);
+	return reply_file(request, &served, err);
 }
 
 static bool get_debuginfo(struct request *request, struct error *err)

@@ -1,5 +1,5 @@
 /* Source files, and whether one is served. Every view has the same sources. */
-#include "server/http/download.h"
+#include "server/http/file_reply.h"
 #include "server/http/reply.h"
 #include "server/routes/routes.h"
 
@@ -16,10 +16,10 @@ static bool find_source(const struct request *request, const char *path, struct 
 static bool get_source(struct request *request, struct error *err)
 {
 	struct located_file file;
-	struct download download = { .file = &file, .variant.view = VIEW_ORIGINAL };
+	struct served_file served = { .file = &file, .variant.view = VIEW_ORIGINAL };
 
 	return find_source(request, request_capture(request, "path"), &file, err) &&
-	       download_send(request, &download, err);
+	       reply_file(request, &served, err);
 }
 
 /* Unlike HEAD, it unpacks nothing, and its "no" is not an error in a browser's console. */

@@ -1,6 +1,7 @@
 """A stand-in for an upstream debuginfod server, which does as the test says."""
 
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 # For a server with an upstream: on a busy machine, the default time limits may be too short.
@@ -13,8 +14,11 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         upstream = self.server
         upstream.requests.append((self.path, self.headers))
+        upstream.connections.add(self.client_address)
         upstream.speaking.wait()
         answer = upstream.answers.get(self.path, 404)
+        if callable(answer):
+            return answer(self)
         status, body = (answer, b"no") if isinstance(answer, int) else (200, answer)
         self.send_response(status)
         for name, value in {"Content-Length": len(body), **upstream.headers}.items():
@@ -26,8 +30,31 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+def head(status, **headers):
+    lines = [f"{name.replace('_', '-')}: {value}\r\n" for name, value in headers.items()]
+    return f"HTTP/1.1 {status} Status\r\n{''.join(lines)}\r\n".encode()
+
+
+def raw(*parts, pause=0, then_hang=False):
+    """An answer of these very bytes, after which the server hangs up, or waits for the client to."""
+
+    def answer(handler):
+        handler.close_connection = True
+        for part in parts:
+            handler.wfile.write(part)
+            time.sleep(pause)
+        if then_hang:
+            handler.rfile.read()
+
+    return answer
+
+
+def redirect(location):
+    return raw(head(302, Location=location, Content_Length=5, Connection="close"), b"moved")
+
+
 class Upstream(ThreadingHTTPServer):
-    """`answers` maps a path to a body or a status. While `speaking` is clear, it is silent."""
+    """`answers` maps a path to a body, a status or a raw(). It is silent unless `speaking` is set."""
 
     request_queue_size = 128
 
@@ -35,6 +62,7 @@ class Upstream(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.answers, self.headers, self.requests = {}, {}, []
+        self.connections = set()
         self.speaking = threading.Event()
         self.speaking.set()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()

@@ -3,11 +3,11 @@
 
 #include "server/http/request.h"
 
-struct download {
+struct served_file {
 	const struct located_file *file;
 	struct variant variant;
 	bool depends_on_user_agent;
 };
 
-MUST_CHECK bool download_send(struct request *request, const struct download *download,
-			      struct error *err);
+MUST_CHECK bool reply_file(struct request *request, const struct served_file *served,
+			   struct error *err);

@@ -1,4 +1,4 @@
-#include "server/http/download.h"
+#include "server/http/file_reply.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -18,9 +18,9 @@ struct etag {
 };
 
 /* A compressed body is the same file each time, but need not be the same bytes: its tag is weak. */
-static struct etag etag_of(const struct download *download, enum coding coding)
+static struct etag etag_of(const struct served_file *served, enum coding coding)
 {
-	struct store_key key = file_cache_key(download->file, &download->variant);
+	struct store_key key = file_cache_key(served->file, &served->variant);
 	struct etag etag;
 
 	if (coding == CODING_IDENTITY)
@@ -31,25 +31,25 @@ static struct etag etag_of(const struct download *download, enum coding coding)
 	return etag;
 }
 
-static void add_cache_headers(struct request *request, const struct download *download,
+static void add_cache_headers(struct request *request, const struct served_file *served,
 			      enum coding coding)
 {
-	reply_header(request, MHD_HTTP_HEADER_ETAG, "%s", etag_of(download, coding).text);
+	reply_header(request, MHD_HTTP_HEADER_ETAG, "%s", etag_of(served, coding).text);
 	reply_header(request, MHD_HTTP_HEADER_LAST_MODIFIED, "%s",
-		     field_format_date(download->file->member.mtime).text);
+		     field_format_date(served->file->member.mtime).text);
 	reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL, "%s",
 		     request->server->options->require_token ? "private" : "public");
 	reply_header(request, MHD_HTTP_HEADER_VARY, "Accept-Encoding%s",
-		     download->depends_on_user_agent ? ", User-Agent" : "");
+		     served->depends_on_user_agent ? ", User-Agent" : "");
 }
 
-static void add_file_headers(struct request *request, const struct download *download,
+static void add_file_headers(struct request *request, const struct served_file *served,
 			     enum coding coding, uint64_t size)
 {
-	const struct located_file *file = download->file;
-	enum view view = view_in_effect(download->variant.view, &file->elf.identity);
+	const struct located_file *file = served->file;
+	enum view view = view_in_effect(served->variant.view, &file->elf.identity);
 
-	add_cache_headers(request, download, coding);
+	add_cache_headers(request, served, coding);
 	reply_header(request, MHD_HTTP_HEADER_CONTENT_TYPE, "application/octet-stream");
 	reply_header(request, MHD_HTTP_HEADER_ACCEPT_RANGES, "bytes");
 	if (coding != CODING_IDENTITY)
@@ -60,13 +60,13 @@ static void add_file_headers(struct request *request, const struct download *dow
 		reply_header(request, "X-DEBUGINFOD-ARCHIVE", "%s", file->origin.path.text);
 	/* libdebuginfod shows its callers only the headers that start like this. */
 	reply_header(request, "X-DEBUGINFOD-RELINFOD-VIEW", "%s", view_name(view));
-	if (download->variant.view == VIEW_PORTABLE && file->elf.relocations.unsupported)
+	if (served->variant.view == VIEW_PORTABLE && file->elf.relocations.unsupported)
 		reply_header(request, "X-Relinfod-Unresolved", "%" PRIu64,
 			     file->elf.relocations.unsupported);
 }
 
 /* Changes `coding` if the client's copy is in another: zstd is not always at hand to be sent. */
-static bool client_has_it(const struct request *request, const struct download *download,
+static bool client_has_it(const struct request *request, const struct served_file *served,
 			  enum coding *coding)
 {
 	const char *tags = request_header(request, MHD_HTTP_HEADER_IF_NONE_MATCH);
@@ -75,17 +75,17 @@ static bool client_has_it(const struct request *request, const struct download *
 	if (!tags)
 		return field_parse_date(request_header(request, MHD_HTTP_HEADER_IF_MODIFIED_SINCE),
 					&since) &&
-		       download->file->member.mtime <= since;
-	if (field_lists_etag(tags, etag_of(download, *coding).text))
+		       served->file->member.mtime <= since;
+	if (field_lists_etag(tags, etag_of(served, *coding).text))
 		return true;
-	if (!field_lists_etag(tags, etag_of(download, CODING_IDENTITY).text))
+	if (!field_lists_etag(tags, etag_of(served, CODING_IDENTITY).text))
 		return false;
 	*coding = CODING_IDENTITY;
 	return true;
 }
 
 /* The Range header if it is to be obeyed. A date in If-Range cannot tell two relocators apart. */
-static const char *range_in_force(const struct request *request, const struct download *download)
+static const char *range_in_force(const struct request *request, const struct served_file *served)
 {
 	const char *range = request_header(request, MHD_HTTP_HEADER_RANGE);
 	const char *condition = request_header(request, MHD_HTTP_HEADER_IF_RANGE);
@@ -93,8 +93,8 @@ static const char *range_in_force(const struct request *request, const struct do
 
 	if (field_parse_range(range, UINT64_MAX, &unused) == RANGE_IGNORED)
 		return NULL;
-	return !condition || text_equal(condition, etag_of(download, CODING_IDENTITY).text) ? range
-											    : NULL;
+	return !condition || text_equal(condition, etag_of(served, CODING_IDENTITY).text) ? range
+											  : NULL;
 }
 
 static bool check_client_limit(struct request *request, uint64_t size, struct error *err)
@@ -177,7 +177,7 @@ static bool reply_whole(struct request *request, struct stored *entry, enum codi
 	return true;
 }
 
-static bool send_entry(struct request *request, const struct download *download, const char *range,
+static bool send_entry(struct request *request, const struct served_file *served, const char *range,
 		       enum coding coding, struct error *err)
 {
 	SCOPED(stored_fini) struct stored entry = STORED_NONE;
@@ -185,8 +185,8 @@ static bool send_entry(struct request *request, const struct download *download,
 				  : coding == CODING_IDENTITY ? NEED_PLAIN_OR_ZSTD
 							      : NEED_ZSTD_OR_PLAIN;
 
-	if (!file_cache_get(&request->server->service.files, download->file, &download->variant,
-			    need, request->may_block, &entry, err) ||
+	if (!file_cache_get(&request->server->service.files, served->file, &served->variant, need,
+			    request->may_block, &entry, err) ||
 	    !check_client_limit(request, entry.plain_size, err))
 		return false;
 	if (coding == CODING_ZSTD && entry.encoding == ENCODING_PLAIN)
@@ -197,57 +197,57 @@ static bool send_entry(struct request *request, const struct download *download,
 		  : !reply_whole(request, &entry, coding, err))
 		return false;
 	if (request->status != MHD_HTTP_RANGE_NOT_SATISFIABLE)
-		add_file_headers(request, download, coding, size);
+		add_file_headers(request, served, coding, size);
 	return true;
 }
 
-static bool reply_not_modified(struct request *request, const struct download *download,
+static bool reply_not_modified(struct request *request, const struct served_file *served,
 			       enum coding coding, struct error *err)
 {
 	SCOPED(stored_fini) struct stored section = STORED_NONE;
 
 	/* The index cannot tell whether a section exists. */
-	if (download->variant.section &&
-	    !file_cache_get(&request->server->service.files, download->file, &download->variant,
+	if (served->variant.section &&
+	    !file_cache_get(&request->server->service.files, served->file, &served->variant,
 			    NEED_ZSTD_OR_PLAIN, request->may_block, &section, err))
 		return false;
 	/* The length cannot be left out (see reply_whole()), and caches ignore it in a 304. */
 	if (!reply_without_body(request, MHD_HTTP_NOT_MODIFIED, 0, err))
 		return false;
-	add_cache_headers(request, download, coding);
+	add_cache_headers(request, served, coding);
 	return true;
 }
 
-static bool reply_to(struct request *request, const struct download *download, struct error *err)
+static bool reply_to(struct request *request, const struct served_file *served, struct error *err)
 {
-	const struct located_file *file = download->file;
-	const char *range = range_in_force(request, download);
+	const struct located_file *file = served->file;
+	const char *range = range_in_force(request, served);
 	enum coding coding = range ? CODING_IDENTITY
 				   : field_choose_coding(request_header(
 					     request, MHD_HTTP_HEADER_ACCEPT_ENCODING));
 	bool index_knows_size =
-		!download->variant.section &&
-		view_in_effect(download->variant.view, &file->elf.identity) == VIEW_ORIGINAL;
+		!served->variant.section &&
+		view_in_effect(served->variant.view, &file->elf.identity) == VIEW_ORIGINAL;
 
-	if (client_has_it(request, download, &coding))
-		return reply_not_modified(request, download, coding, err);
+	if (client_has_it(request, served, &coding))
+		return reply_not_modified(request, served, coding, err);
 	if (index_knows_size && !check_client_limit(request, file->member.content.size, err))
 		return false;
 	if (!index_knows_size || range || coding != CODING_IDENTITY ||
 	    !text_equal(request->method, "HEAD"))
-		return send_entry(request, download, range, coding, err);
+		return send_entry(request, served, range, coding, err);
 	if (!reply_without_body(request, MHD_HTTP_OK, file->member.content.size, err))
 		return false;
-	add_file_headers(request, download, coding, file->member.content.size);
+	add_file_headers(request, served, coding, file->member.content.size);
 	return true;
 }
 
-bool download_send(struct request *request, const struct download *download, struct error *err)
+bool reply_file(struct request *request, const struct served_file *served, struct error *err)
 {
-	const struct located_file *file = download->file;
+	const struct located_file *file = served->file;
 	struct server *server = request->server;
 
-	if (!reply_to(request, download, err))
+	if (!reply_to(request, served, err))
 		return false;
 	if (request->status < MHD_HTTP_BAD_REQUEST)
 		metrics_add(&server->service.metrics, 1, "http_responses_total{result=\"%s\"}",
