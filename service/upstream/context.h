@@ -3,6 +3,7 @@
 
 #include "base/tasks.h"
 #include "indexer/store/store.h"
+#include "service/upstream/client_config.h"
 #include "worker/pool/lanes.h"
 
 struct upstream_config {
@@ -17,4 +18,5 @@ struct upstream_context {
 	struct store *store;
 	struct metrics *metrics;
 	struct tasks *tasks;
+	struct client_config client; /* federation_new() sets it */
 };

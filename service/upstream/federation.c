@@ -14,6 +14,16 @@ struct federation {
 
 DEFINE_AUTO_FREE(struct federation, federation_free)
 
+/* Version 0.1.0 downloaded into this folder, and left files there if it was killed. */
+static void remove_old_caches(struct store *store)
+{
+	struct error ignored;
+	struct path folder;
+
+	if (path_format(&folder, &ignored, "%s/upstream", store_dir(store)))
+		file_remove_tree(folder.text);
+}
+
 bool federation_new(struct upstream_context context, struct federation **out, struct error *err)
 {
 	AUTO(federation_free) struct federation *federation = calloc(1, sizeof *federation);
@@ -22,9 +32,10 @@ bool federation_new(struct upstream_context context, struct federation **out, st
 	if (!federation)
 		return fail_no_memory(err);
 	federation->context = context;
+	federation->context.client = client_config_from_environment(context.config->timeout);
 	if (!upstreams_init(&federation->upstreams, context.config->urls ?: "", err))
 		return false;
-	transfer_remove_leftovers(&context);
+	remove_old_caches(context.store);
 	if (!federation->upstreams.count)
 		return true;
 	federation->fetcher = (struct fetcher){ &federation->context, &federation->upstreams,

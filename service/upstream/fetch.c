@@ -56,17 +56,22 @@ static bool go_on(void *context, bool advanced)
 	return clock_now() < fetch->deadline + overtime;
 }
 
-static bool download_from(struct fetch *fetch, const struct upstream *only, bool force_original,
-			  struct error *err)
+/* The servers that are still worth asking. */
+struct server_list {
+	ARRAY_FIELDS(struct upstream *);
+};
+
+static bool download_from(struct fetch *fetch, struct upstream *const *servers, size_t count,
+			  bool force_original, struct error *err)
 {
 	const struct upstream_context *upstream = fetch->fetcher->upstream;
 	AUTO_BUFFER struct buffer urls = { 0 };
 
-	upstreams_format(fetch->fetcher->upstreams, only, force_original, &urls);
+	for (size_t i = 0; i < count; i++)
+		upstream_append_file_url(servers[i], &fetch->name, force_original, &urls);
 
 	struct transfer_request request = {
-		.urls = buffer_text(&urls),
-		.name = &fetch->name,
+		.urls = buffer_bytes(&urls),
 		.relay = &fetch->relay,
 		.size_limit = upstream->workers->config.workspace.limits.member_size,
 		.go_on = go_on,
@@ -77,40 +82,31 @@ static bool download_from(struct fetch *fetch, const struct upstream *only, bool
 
 static bool is_relocated(const struct transfer *download)
 {
-	struct path view = transfer_header(download, "X-DEBUGINFOD-RELINFOD-VIEW");
+	struct path view = download_header(&download->headers, "X-DEBUGINFOD-RELINFOD-VIEW");
 
 	return *view.text && !text_equal(view.text, view_name(VIEW_ORIGINAL));
 }
 
 /* Our views are made from the original. A relinfod shows itself by sending something else. */
-static bool download_original(struct fetch *fetch, struct error *err)
+static bool ensure_original(struct fetch *fetch, struct upstream *sender, struct error *err)
 {
-	const struct upstream_array *upstreams = fetch->fetcher->upstreams;
-
-	if (!download_from(fetch, NULL, false, err))
-		return false;
 	if (!is_relocated(&fetch->download))
 		return true;
-
-	struct upstream *sender = upstreams_find(upstreams, transfer_url(&fetch->download));
 	allow_seconds(fetch, fetch->fetcher->upstream->config->timeout);
-	if (!download_from(fetch, sender, true, err) ||
+	if (!download_from(fetch, &sender, 1, true, err) ||
 	    (is_relocated(&fetch->download) && !fail(err, ERR_BUSY, "it is relocated too"))) {
 		err->kind = ERR_BUSY;
 		return fail_within(err,
 				   "upstream sent a relocated file, and then not its /original");
 	}
-	if (sender)
-		sender->has_views = true;
+	sender->has_views = true;
 	return true;
 }
 
-static bool obtain(struct fetch *fetch, bool *is_stored, struct error *err)
+static bool adopt(struct fetch *fetch, bool *is_stored, struct error *err)
 {
 	const struct upstream_context *upstream = fetch->fetcher->upstream;
 
-	if (!download_original(fetch, err))
-		return false;
 	allow_seconds(fetch, upstream->workers->config.job_time);
 	if (remote_file_adopt(upstream, &fetch->name, &fetch->download, &fetch->located, is_stored,
 			      err))
@@ -123,6 +119,48 @@ static bool obtain(struct fetch *fetch, bool *is_stored, struct error *err)
 	log_line(LOG_WARNING, "%s", err->message);
 	err->kind = ERR_BUSY;
 	return false;
+}
+
+/* A server that wins, and then breaks off or sends the wrong file, must not hide the others. */
+static bool ask_all(struct fetch *fetch, bool *is_stored, struct error *err)
+{
+	AUTO_ARRAY struct server_list servers = { 0 };
+	struct error failure = { ERR_NONE };
+
+	ARRAY_FOREACH(server, fetch->fetcher->upstreams)
+		array_push(&servers, server);
+	if (!array_check(&servers, err))
+		return false;
+	while (servers.count) {
+		bool downloaded = download_from(fetch, servers.items, servers.count, false, err);
+
+		if (!downloaded && !fetch->download.has_sender)
+			break;
+
+		struct upstream **sender = &servers.items[fetch->download.sender];
+		if (downloaded && ensure_original(fetch, *sender, err) &&
+		    adopt(fetch, is_stored, err))
+			return true;
+		if (err->kind != ERR_BUSY)
+			return false;
+		failure = *err;
+		*sender = servers.items[--servers.count];
+		if (servers.count)
+			allow_seconds(fetch, fetch->fetcher->upstream->config->timeout);
+	}
+	if (failure.kind != ERR_NONE)
+		*err = failure;
+	return false;
+}
+
+static bool obtain(struct fetch *fetch, bool *is_stored, struct error *err)
+{
+	uint64_t retries = fetch->fetcher->upstream->client.retries;
+
+	while (!ask_all(fetch, is_stored, err))
+		if (err->kind != ERR_BUSY || !retries-- || !go_on(fetch, false))
+			return false;
+	return true;
 }
 
 /* The caller holds the lock. */

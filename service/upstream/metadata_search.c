@@ -1,7 +1,5 @@
 #include "service/upstream/metadata_search.h"
 
-#include <ctype.h>
-
 #include "base/clock.h"
 #include "base/log.h"
 
@@ -16,26 +14,6 @@ struct search {
 	struct error error;
 };
 
-static void append_escaped(struct buffer *url, const char *text)
-{
-	for (const unsigned char *c = (const unsigned char *)text; *c; c++)
-		buffer_printf(url, isalnum(*c) ? "%c" : "%%%02X", *c);
-}
-
-/*
- * libdebuginfod learned of /metadata only in 0.192. But it asks for a file by appending a path to
- * the server's URL, and after a # that path is a fragment, which is not sent.
- */
-static void format_url(const struct upstream *server, const char *key, const char *value,
-		       struct buffer *url)
-{
-	buffer_printf(url, "%s/metadata?key=", server->url);
-	append_escaped(url, key);
-	buffer_append_text(url, "&value=");
-	append_escaped(url, value);
-	buffer_append_text(url, "#");
-}
-
 static bool go_on(void *search, bool advanced)
 {
 	return clock_now() < ((struct search *)search)->deadline;
@@ -45,8 +23,7 @@ static void run_search(void *context)
 {
 	struct search *search = context;
 	struct transfer_request request = {
-		.urls = buffer_text(&search->url),
-		.name = &(struct remote_name){ .id.size = 1 },
+		.urls = buffer_bytes(&search->url),
 		.relay = search->relay,
 		.size_limit = ANSWER_SIZE_MAX,
 		.go_on = go_on,
@@ -95,7 +72,7 @@ bool search_upstreams(const struct upstream_context *upstream,
 		return false;
 	for (size_t i = 0; i < count; i++) {
 		searches[i] = (struct search){ upstream, relay, deadline, .answer = TRANSFER_NONE };
-		format_url(&upstreams->items[i], key, value, &searches[i].url);
+		upstream_append_search_url(&upstreams->items[i], key, value, &searches[i].url);
 		if (!tasks_start(&tasks, run_search, &searches[i], &ignored))
 			run_search(&searches[i]);
 	}

@@ -8,7 +8,13 @@
  */
 #pragma once
 
-#include "worker/jobs/transfer_job.h"
+#include <stdint.h>
+
+/* The headers that go upstream. */
+struct relay {
+	char user_agent[512];
+	char forwarded_for[1024]; /* empty for a question of our own */
+};
 
 /* A server's name, which is random. */
 struct relay_mark {

@@ -192,10 +192,10 @@ bool remote_file_adopt(const struct upstream_context *upstream, const struct rem
 					 download,
 					 spool_in(&upstream->workers->config.workspace.scratch),
 					 .entry = STORED_NONE };
-	struct path archive = transfer_header(download, "X-DEBUGINFOD-ARCHIVE");
+	struct path archive = download_header(&download->headers, "X-DEBUGINFOD-ARCHIVE");
 	struct path file = name->kind == REMOTE_SOURCE
 				   ? name->source
-				   : transfer_header(download, "X-DEBUGINFOD-FILE");
+				   : download_header(&download->headers, "X-DEBUGINFOD-FILE");
 	struct scan_record record;
 
 	if (!*file.text)

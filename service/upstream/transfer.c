@@ -1,123 +1,145 @@
 #include "service/upstream/transfer.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <signal.h>
-#include <strings.h>
+#include <inttypes.h>
+#include <sys/param.h>
 
+#include "base/clock.h"
+#include "base/log.h"
 #include "base/text.h"
 
-/* In the store's folder. It holds folders named PID-RANDOM, as servers may share a store. */
-#define CACHES "upstream"
+enum {
+	STATUS_OVER_MAXSIZE = 406
+};
 
-struct conversation {
+struct pace {
 	const struct transfer_request *request;
-	struct transfer *transfer;
+	const struct client_config *config;
+	double started; /* once a worker has the job; until then 0 */
+	uint64_t end;
+	double checkpoint_time; /* when SLOW_BYTES were last complete */
+	uint64_t checkpoint;
+	const char *why_stopped;
 };
 
 void transfer_fini(struct transfer *transfer)
 {
 	fd_close(&transfer->fd);
-	buffer_fini(&transfer->report);
+	buffer_fini(&transfer->headers);
+	*transfer = TRANSFER_NONE;
 }
 
-static bool create_cache(const struct upstream_context *upstream, struct path *cache,
-			 struct error *err)
+static bool has_passed(uint64_t seconds, double since)
 {
-	return path_format(cache, err, "%s/" CACHES "/%d-XXXXXX", store_dir(upstream->store),
-			   getpid()) &&
-	       file_make_dirs(path_parent(cache->text).text, err) &&
-	       (mkdtemp(cache->text) || fail_errno(err, "cannot create %s", cache->text));
+	return seconds && clock_now() > since + (double)seconds;
 }
 
-void transfer_remove_leftovers(const struct upstream_context *upstream)
+static bool keeps_pace(void *context, uint64_t end)
 {
-	struct path caches, cache;
-	struct error ignored;
-	DIR *folder = path_format(&caches, &ignored, "%s/" CACHES, store_dir(upstream->store))
-			      ? opendir(caches.text)
-			      : NULL;
+	struct pace *pace = context;
 
-	if (!folder)
-		return;
-	for (const struct dirent *entry; (entry = readdir(folder));) {
-		pid_t owner = (pid_t)strtol(entry->d_name, NULL, 10);
-
-		if (owner > 0 && (owner == getpid() || (kill(owner, 0) != 0 && errno == ESRCH)) &&
-		    path_format(&cache, &ignored, "%s/%s", caches.text, entry->d_name))
-			file_remove_tree(cache.text);
+	if (pace->started == 0)
+		pace->started = pace->checkpoint_time = clock_now();
+	if (end >= pace->checkpoint + SLOW_BYTES) {
+		pace->checkpoint = end;
+		pace->checkpoint_time = clock_now();
 	}
-	closedir(folder);
+	if (!pace->request->go_on(pace->request->context, end > pace->end))
+		pace->why_stopped = TRANSFER_TIMED_OUT;
+	else if (has_passed(pace->config->max_seconds, pace->started))
+		pace->why_stopped = "upstream took longer than DEBUGINFOD_MAXTIME";
+	else if (has_passed(pace->config->slow_seconds, pace->checkpoint_time))
+		pace->why_stopped = "upstream sent less than 100 KiB within DEBUGINFOD_TIMEOUT";
+	pace->end = end;
+	return !pace->why_stopped;
 }
 
-static bool on_worker_message(void *context, struct channel *channel, struct message *message,
-			      struct error *err)
+static void format_headers(const struct relay *relay, const struct client_config *config,
+			   struct buffer *lines)
 {
-	const struct conversation *conversation = context;
-	const struct transfer_request *request = conversation->request;
-	uint8_t advanced;
-
-	if (message->type == TELL_DOWNLOADED) {
-		fd_close(&conversation->transfer->fd);
-		conversation->transfer->fd = TAKE_FD(message->fd);
-		return true;
-	}
-	if (!message_head(message, &advanced, sizeof advanced, err))
-		return false;
-
-	uint8_t yes = request->go_on(request->context, advanced);
-	return channel_send(channel, ANSWER, BYTES_OF(yes), NO_BYTES, -1, err);
+	buffer_printf(lines, "User-Agent: %s\n", relay->user_agent);
+	if (*relay->forwarded_for)
+		buffer_printf(lines, "X-Forwarded-For: %s\n", relay->forwarded_for);
+	if (config->max_size)
+		buffer_printf(lines, "X-DEBUGINFOD-MAXSIZE: %" PRIu64 "\n", config->max_size);
 }
 
-static bool measure(struct transfer *transfer, uint64_t size_limit, struct error *err)
+static bool explain_failure(const struct pace *pace, const struct download *download,
+			    struct error *err)
 {
-	struct stat status;
+	uint64_t max_size = pace->config->max_size;
 
-	if (fstat(transfer->fd, &status) != 0 || !S_ISREG(status.st_mode))
-		return fail(err, ERR_CRASHED, "the worker gave no file");
-	transfer->size = (uint64_t)status.st_size;
-	transfer->mtime = status.st_mtime;
-	return transfer->size <= size_limit ||
-	       fail(err, ERR_LIMIT, "the upstream file is larger than %s",
-		    text_of_size(size_limit).text);
+	if (pace->why_stopped)
+		return fail(err, ERR_BUSY, "%s", pace->why_stopped);
+	if (err->kind == ERR_NOT_FOUND)
+		return fail(err, ERR_NOT_FOUND, "no upstream server has it");
+	if (max_size && (download->status == STATUS_OVER_MAXSIZE ||
+			 (err->kind == ERR_LIMIT && max_size < pace->request->size_limit)))
+		return fail(err, ERR_LIMIT, "the upstream file is larger than DEBUGINFOD_MAXSIZE");
+	log_line(LOG_DETAIL, "%s: %s", *download->url.text ? download->url.text : "upstream",
+		 err->message);
+	return fail_within(err, "upstream");
+}
+
+/* An answer that ends with its connection, or is compressed, has no other sign of being cut. */
+static bool check_whole(const struct transfer *transfer, const struct download *download,
+			struct error *err)
+{
+	uint64_t size;
+
+	return download->total_size ||
+	       !text_parse_decimal(download_header(&transfer->headers, "X-DEBUGINFOD-SIZE").text,
+				   &size) ||
+	       transfer->size >= size ||
+	       fail(err, ERR_BUSY, "upstream sent %" PRIu64 " of the file's %" PRIu64 " bytes",
+		    transfer->size, size);
 }
 
 bool transfer_run(const struct upstream_context *upstream, const struct transfer_request *request,
 		  struct transfer *out, struct error *err)
 {
-	struct transfer_job head = { *request->name, *request->relay,
-				     .size_limit = request->size_limit };
-	struct job job = {
-		.handler = run_transfer_job,
-		.head = BYTES_OF(head),
-		.body = BYTES_OF_TEXT(request->urls),
-		.fd = -1,
-		.on_message = on_worker_message,
-		.context = &(struct conversation){ request, out },
-		.result = &out->report,
-	};
+	const struct client_config *config = &upstream->client;
+	AUTO_BUFFER struct buffer headers = { 0 }, private_headers = { 0 };
+	AUTO_ARRAY struct string_array others = { 0 };
+	const char *urls = (const char *)request->urls.data;
+	struct pace pace = { request, config };
+	struct download download;
 
-	if (!create_cache(upstream, &head.cache, err))
+	transfer_fini(out);
+	for (size_t at = strlen(urls) + 1; at < request->urls.size; at += strlen(urls + at) + 1)
+		array_push(&others, urls + at);
+	format_headers(request->relay, config, &headers);
+	client_config_read_headers(config, &private_headers);
+	if (!array_check(&others, err) || !buffer_check(&headers, err) ||
+	    !buffer_check(&private_headers, err))
 		return false;
-
-	bool done = pool_run(upstream->workers->lanes[LANE_UPSTREAM], &job, err);
-	file_remove_tree(head.cache.text);
-	return done && measure(out, request->size_limit, err);
-}
-
-struct path transfer_header(const struct transfer *transfer, const char *name)
-{
-	const char *url = transfer_url(transfer);
-	const char *line = strlen(url) < transfer->report.size ? url + strlen(url) + 1 : "";
-	struct path value = { "" };
-
-	for (; *(line += strspn(line, "\r\n")); line += strcspn(line, "\r\n")) {
-		if (strncasecmp(line, name, strlen(name)) != 0 || line[strlen(name)] != ':')
-			continue;
-
-		const char *start = line + strlen(name) + 1;
-		start += strspn(start, " \t");
-		text_copy(value.text, sizeof value.text, start, strcspn(start, "\r\n"));
+	if (!scratch_create(&upstream->workers->config.workspace.scratch, &out->fd, err)) {
+		/* Whatever the cause, it is no miss. */
+		err->kind = error_is_transient(err) ? err->kind : ERR_IO;
+		return false;
 	}
-	return value;
+
+	struct download_request get = {
+		.url = urls,
+		.alternatives = others,
+		.size_limit = MIN(request->size_limit, config->max_size ?: UINT64_MAX),
+		.fd = out->fd,
+		.go_on = keeps_pace,
+		.context = &pace,
+		.headers = buffer_text(&headers),
+		.private_headers = buffer_text(&private_headers),
+		.decode = true,
+		.answer_headers = &out->headers,
+	};
+	bool done = download_run(upstream->workers, &get, &download, err);
+
+	out->has_sender = download.status / 100 == 2;
+	out->sender = download.chosen;
+	out->size = download.end;
+	out->mtime = download.validators.modified ?: time(NULL);
+	if (!done)
+		return explain_failure(&pace, &download, err);
+	/* A worker that died may have written more than the one that finished. */
+	return (ftruncate(out->fd, (off_t)out->size) == 0 ||
+		fail_errno(err, "cannot write a download")) &&
+	       check_whole(out, &download, err);
 }

@@ -1,9 +1,13 @@
 #include "service/upstream/upstreams.h"
 
+#include <ctype.h>
+
 #include "base/text.h"
 #include "relocator/view.h"
+#include "worker/pool/download.h"
 
-#define SEPARATORS " \t\n"
+#define SEPARATORS " \t\r\n"
+#define IMA_IGNORE "ima:ignore"
 
 static size_t length_without_view(const char *url)
 {
@@ -15,14 +19,21 @@ static size_t length_without_view(const char *url)
 		       : strlen(url);
 }
 
-static bool add_upstream(struct upstream_array *upstreams, const char *word, size_t length,
-			 struct error *err)
+static bool add_upstream(struct upstream_array *upstreams, const char *word, struct error *err)
 {
+	size_t length = strlen(word);
+
 	while (length > 1 && word[length - 1] == '/')
 		length--;
 
 	AUTO_FREE char *url = strndup(word, length);
-	struct upstream *added = url ? array_extend(upstreams, 1) : NULL;
+	if (!url)
+		return fail_no_memory(err);
+	ARRAY_FOREACH(earlier, upstreams)
+		if (text_equal(earlier->url, url))
+			return true;
+
+	struct upstream *added = array_extend(upstreams, 1);
 	if (!added)
 		return fail_no_memory(err);
 	added->base_length = length_without_view(url);
@@ -33,13 +44,25 @@ static bool add_upstream(struct upstream_array *upstreams, const char *word, siz
 
 bool upstreams_init(struct upstream_array *upstreams, const char *urls, struct error *err)
 {
-	*upstreams = (struct upstream_array){ 0 };
-	while (*(urls += strspn(urls, SEPARATORS))) {
-		size_t length = strcspn(urls, SEPARATORS);
+	AUTO_FREE char *words = strdup(urls);
+	const char *policy = IMA_IGNORE;
 
-		if (!text_starts_with(urls, "ima:") && !add_upstream(upstreams, urls, length, err))
+	*upstreams = (struct upstream_array){ 0 };
+	if (!words)
+		return fail_no_memory(err);
+	for (char *rest = words, *word; (word = strsep(&rest, SEPARATORS));) {
+		/* Not a URL whose user is called ima. */
+		if (text_starts_with(word, "ima:") && !strchr(word, '@'))
+			policy = word;
+		else if (*word && !text_equal(policy, IMA_IGNORE))
+			return fail(
+				err, ERR_UNSUPPORTED,
+				"DEBUGINFOD_URLS has %.40s before %.200s, but relinfod checks no "
+				"IMA signatures; to take that server's files unchecked, "
+				"write " IMA_IGNORE " instead",
+				policy, url_without_credentials(word).text);
+		else if (*word && !add_upstream(upstreams, word, err))
 			return false;
-		urls += length;
 	}
 	return true;
 }
@@ -51,29 +74,38 @@ void upstreams_fini(struct upstream_array *upstreams)
 	array_fini(upstreams);
 }
 
-struct upstream *upstreams_find(const struct upstream_array *upstreams, const char *url)
+static void append_escaped(struct buffer *url, const char *text, const char *also_plain)
 {
-	struct upstream *best = NULL;
+	for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+		bool is_plain = isalnum(*c) || strchr("-._~", *c) || strchr(also_plain, *c);
 
-	ARRAY_FOREACH(upstream, upstreams) {
-		if (strncmp(url, upstream->url, upstream->base_length) == 0 &&
-		    url[upstream->base_length] == '/' &&
-		    (!best || upstream->base_length > best->base_length))
-			best = upstream;
+		buffer_printf(url, is_plain ? "%c" : "%%%02X", *c);
 	}
-	return best;
 }
 
-void upstreams_format(const struct upstream_array *upstreams, const struct upstream *only,
-		      bool force_original, struct buffer *urls)
+void upstream_append_file_url(const struct upstream *server, const struct remote_name *name,
+			      bool force_original, struct buffer *urls)
 {
-	ARRAY_FOREACH(upstream, upstreams) {
-		if (only && upstream != only)
-			continue;
-		if (force_original || upstream->has_views)
-			buffer_printf(urls, "%.*s/%s ", (int)upstream->base_length, upstream->url,
-				      view_name(VIEW_ORIGINAL));
-		else
-			buffer_printf(urls, "%s ", upstream->url);
-	}
+	static const char *const kinds[] = { [REMOTE_DEBUGINFO] = "debuginfo",
+					     [REMOTE_EXECUTABLE] = "executable",
+					     [REMOTE_SOURCE] = "source" };
+
+	if (force_original || server->has_views)
+		buffer_printf(urls, "%.*s/%s", (int)server->base_length, server->url,
+			      view_name(VIEW_ORIGINAL));
+	else
+		buffer_append_text(urls, server->url);
+	buffer_printf(urls, "/buildid/%s/%s", build_id_format(&name->id).text, kinds[name->kind]);
+	append_escaped(urls, name->source.text, "/");
+	buffer_append(urls, "", 1);
+}
+
+void upstream_append_search_url(const struct upstream *server, const char *key, const char *value,
+				struct buffer *urls)
+{
+	buffer_printf(urls, "%s/metadata?key=", server->url);
+	append_escaped(urls, key, "");
+	buffer_append_text(urls, "&value=");
+	append_escaped(urls, value, "");
+	buffer_append(urls, "", 1);
 }

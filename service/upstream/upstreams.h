@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "base/buffer.h"
+#include "indexer/origin.h"
 
 struct upstream {
 	char *url;          /* owned; with no slash at its end */
@@ -12,17 +12,16 @@ struct upstream {
 };
 DEFINE_ARRAY(upstream);
 
-/* The "ima:" words that newer clients take among the URLs are skipped. */
+/* Refuses a server for which an "ima:" word among the URLs asks that signatures be checked. */
 MUST_CHECK bool upstreams_init(struct upstream_array *upstreams, const char *urls,
 			       struct error *err);
 void upstreams_fini(struct upstream_array *upstreams);
 
-/* The server that `url`, a file's, belongs to. NULL if none does, as after a redirect. */
-struct upstream *upstreams_find(const struct upstream_array *upstreams, const char *url);
-
 /*
- * Appends a value for DEBUGINFOD_URLS that names `only`, or all if that is NULL. The original view
- * is chosen for those known to have one, or with `force_original` for each.
+ * Each of these appends a URL and a NUL. A file is asked for in the original view if the server is
+ * known to have one, or with `force_original`.
  */
-void upstreams_format(const struct upstream_array *upstreams, const struct upstream *only,
-		      bool force_original, struct buffer *urls);
+void upstream_append_file_url(const struct upstream *server, const struct remote_name *name,
+			      bool force_original, struct buffer *urls);
+void upstream_append_search_url(const struct upstream *server, const char *key, const char *value,
+				struct buffer *urls);

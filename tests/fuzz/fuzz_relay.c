@@ -1,25 +1,23 @@
-/* What federation parses: a client's headers, an upstream's, and DEBUGINFOD_URLS. */
+/* What federation parses: a client's headers, and DEBUGINFOD_URLS. */
 #include "tests/fuzz/fuzz.h"
 
-#include "service/upstream/transfer.h"
+#include "service/upstream/relay.h"
 #include "service/upstream/upstreams.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	SCOPED(transfer_fini) struct transfer transfer = TRANSFER_NONE;
 	SCOPED(upstreams_fini) struct upstream_array upstreams = { 0 };
-	AUTO_BUFFER struct buffer urls = { 0 };
+	AUTO_BUFFER struct buffer input = { 0 }, urls = { 0 };
 	const struct relay_mark mark = { "0123456789abcdef" };
 	struct relay relay, again;
 	struct error err;
 
-	buffer_append(&transfer.report, data, size);
-	if (strpbrk(transfer_header(&transfer, "X-DEBUGINFOD-FILE").text, "\r\n"))
-		abort();
+	buffer_append(&input, data, size);
 
-	const char *text = buffer_text(&transfer.report);
+	const char *text = buffer_text(&input);
 	if (upstreams_init(&upstreams, text, &err))
-		upstreams_format(&upstreams, upstreams_find(&upstreams, text), true, &urls);
+		ARRAY_FOREACH(server, &upstreams)
+			upstream_append_search_url(server, "file", text, &urls);
 
 	/* Whatever we pass on is safe as a header, and is recognised if it comes back. */
 	if (relay_init(&relay, &(struct relay_source){ text, text, "::1" }, &mark, 8) ==

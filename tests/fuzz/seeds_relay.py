@@ -1,8 +1,7 @@
 SEEDS = [
     "relinfod/1.0 (via fedcba9876543210 00000000000000aa)",
     "192.0.2.1, 192.0.2.2",
-    "ima:enforcing http://a.example/linked/ file:///srv",
-    "http://a.example/buildid/00/debuginfo\0x-debuginfod-size: 1\nX-DEBUGINFOD-FILE: /a\r\n",
+    "ima:ignore http://a.example/linked/ file:///srv ima:enforcing me:pw@b.example",
 ]
 
 
