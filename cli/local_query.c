@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "base/text.h"
+#include "cli/fields.h"
 #include "elf/module_file.h"
 
 static bool open_local(struct catalog *self, const struct build_id *id, enum role role,
@@ -159,6 +160,7 @@ bool local_query_print(struct local_query *local, query_handler *handler, answer
 			return false;
 		buffer_truncate(&out, 0);
 		printer(parsed, &out);
+		print_field(parsed, "warning: ", "warning", "\n", &out);
 	}
 	return buffer_check(&out, err) && fd_write(STDOUT_FILENO, buffer_bytes(&out), err);
 }

@@ -52,6 +52,7 @@ static void close_dwarf(struct debug_file *file)
 	dwarf_end(TAKE(file->dwarf));
 	elf_end(TAKE(file->elf));
 	file->supplement = NULL;
+	skeletons_fini(&file->skeletons);
 	elf_image_fini(&file->dwarf_image);
 	mapping_fini(&file->writable);
 	spool_reset(&file->readable);
@@ -186,7 +187,8 @@ static bool open_dwarf(struct debug_file *file, struct catalog *catalog, struct 
 	file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 	if (!file->dwarf)
 		return fail(err, ERR_BAD_INPUT, "%s", dwarf_errmsg(-1));
-	return join_supplement(file, catalog, err);
+	return join_supplement(file, catalog, err) &&
+	       skeletons_init(&file->skeletons, file->dwarf, err);
 }
 
 bool debug_file_dwarf(struct debug_file *file, struct catalog *catalog, Dwarf **dwarf,

@@ -11,6 +11,7 @@
 #include "base/spool.h"
 #include "base/workspace.h"
 #include "inspector/catalog.h"
+#include "inspector/split/skeletons.h"
 
 /* Not 0, which in DWARF marks discarded code. Every section's alignment divides it. */
 #define DEBUG_FILE_BASE UINT64_C(0x10000000)
@@ -28,6 +29,7 @@ struct debug_file {
 	/* The original or portable view; never write to it. ET_REL symbols are section offsets. */
 	struct elf_image image;
 	const struct workspace *workspace;
+	struct skeletons skeletons; /* empty until debug_file_dwarf() */
 
 	/* The rest is private. */
 	unsigned holders;

@@ -1,6 +1,7 @@
 #include "inspector/query.h"
 
 #include "base/text.h"
+#include "inspector/warning.h"
 
 bool query_number(const struct query *query, const char *name, uint64_t *value, struct error *err)
 {
@@ -40,4 +41,12 @@ bool query_open(const struct query *query, const char *name, enum role role,
 
 	return query_build_id(query, name, &id, err) &&
 	       catalog_open_either(query->catalog, &id, role, out, err);
+}
+
+void query_warn_of_split(struct query *query, const struct debug_file *file)
+{
+	struct error warning;
+
+	if (skeletons_warn(&file->skeletons, file->identity.name, &warning))
+		result_warn(query->answer, "%s", warning.message);
 }

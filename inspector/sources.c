@@ -159,9 +159,12 @@ bool query_source_name(struct query *query, struct error *err)
 		return false;
 
 	const uint64_t *offset = key_map_find(&names->offsets, hash_text(0, wanted));
+	const char *split = skeletons_problem(&file->skeletons);
 	if (!offset)
-		return fail(err, ERR_NOT_FOUND, "the DWARF of %s does not name the source %.600s",
-			    file->identity.name, wanted);
+		return fail(err, ERR_NOT_FOUND,
+			    "the DWARF of %s does not name the source %.600s%s%s",
+			    file->identity.name, wanted, split ? ", unless in split DWARF: " : "",
+			    split ?: "");
 
 	const char *path = buffer_text(&names->text) + *offset, *tail = strchr(path, 0) + 1;
 	buffer_append(&query->text, path, (size_t)(strchr(tail, 0) + 1 - path));

@@ -1,8 +1,5 @@
 #include "inspector/addresses/resolver.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 #include "base/text.h"
 
 bool result_set_error(cJSON *result, const struct error *cause, struct error *err)
@@ -11,21 +8,6 @@ bool result_set_error(cJSON *result, const struct error *cause, struct error *er
 		return fail_no_memory(err);
 	json_add_text(result, "error", cause->message);
 	return true;
-}
-
-void result_warn(cJSON *result, const char *format, ...)
-{
-	const char *earlier = json_get_text(result, "warning");
-	char text[2048] = "";
-	va_list arguments;
-
-	if (earlier)
-		snprintf(text, sizeof text, "%.1000s; ", earlier);
-	va_start(arguments, format);
-	vsnprintf(text + strlen(text), sizeof text - strlen(text), format, arguments);
-	va_end(arguments);
-	cJSON_DeleteItemFromObjectCaseSensitive(result, "warning");
-	json_add_text(result, "warning", text);
 }
 
 static void open_tables(struct resolver *resolver)
@@ -78,6 +60,7 @@ static bool add_frames(struct resolver *resolver, uint64_t pc, const struct elf_
 	struct error cause;
 
 	found.count = 0;
+	found.split_problem = NULL;
 	if (resolver->source && !source_map_find(resolver->source, pc, &found, &cause))
 		problem = &cause;
 	if (problem && problem->kind == ERR_NO_MEMORY)
@@ -91,9 +74,15 @@ static bool add_frames(struct resolver *resolver, uint64_t pc, const struct elf_
 			  section ? ", in " : "", section ? section->name : "");
 		return result_set_error(result, &cause, err);
 	}
+	if (found.split_problem)
+		result_warn(result, "without split DWARF, inlined functions are unknown: %s",
+			    found.split_problem);
 	if (!found.count)
 		found.items[found.count++] = (struct source_frame){ 0 };
-	if (symbol && !*(found.items[found.count - 1].function ?: ""))
+
+	/* The line may be one of a function that was inlined, and so must not go with the symbol. */
+	bool may_be_inlined = found.split_problem && found.items[found.count - 1].file;
+	if (symbol && !may_be_inlined && !*(found.items[found.count - 1].function ?: ""))
 		found.items[found.count - 1].function = symbol->name;
 
 	cJSON *frames = cJSON_AddArrayToObject(result, "frames");

@@ -3,6 +3,7 @@
 
 #include "inspector/addresses/source/source_map.h"
 #include "inspector/addresses/symbol_table.h"
+#include "inspector/warning.h"
 
 enum address_use {
 	ADDRESS_PC,     /* the instruction itself */
@@ -46,6 +47,3 @@ MUST_CHECK bool resolver_describe(struct resolver *resolver, uint64_t address, e
 
 /* Puts `cause` in `result` as its "error", unless it is one that ends the whole question. */
 MUST_CHECK bool result_set_error(cJSON *result, const struct error *cause, struct error *err);
-
-/* Adds to the "warning" of `result`. */
-void result_warn(cJSON *result, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -18,7 +18,7 @@ static bool add_unit(Dwarf_CU *cu, bool supplementary, struct unit_array *units,
 	unit.version = (uint8_t)version;
 	if (unit.type == DW_UT_split_compile || unit.type == DW_UT_split_type)
 		unit.type = unit.type == DW_UT_split_type ? DW_UT_type : DW_UT_compile;
-	if (unit_split_file(&unit.root))
+	if (skeleton_dwo_name(&unit.root))
 		unit.type = DW_UT_skeleton;
 	return array_add(units, err, unit);
 }
@@ -52,14 +52,19 @@ static bool add_imports(Dwarf *dwarf, struct unit_array *units, struct error *er
 	return true;
 }
 
-bool units_collect(Dwarf *dwarf, struct unit_array *units, struct error *err)
+bool units_collect(Dwarf *dwarf, const struct skeletons *skeletons, struct unit_array *units,
+		   struct error *err)
 {
 	Dwarf_CU *cu = NULL;
+	Dwarf_Die root;
 	int result;
 
-	while ((result = dwarf_get_units(dwarf, cu, &cu, NULL, NULL, NULL, NULL)) == 0)
-		if (!add_unit(cu, false, units, err))
+	while ((result = dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &root, NULL)) == 0) {
+		const struct skeleton *skeleton = skeletons_find(skeletons, &root);
+
+		if (!(skeleton && skeleton->joined) && !add_unit(cu, false, units, err))
 			return false;
+	}
 	if (result < 0)
 		return fail(err, ERR_BAD_INPUT, "DWARF unit %zu: %s", units->count,
 			    dwarf_errmsg(-1));
@@ -103,14 +108,6 @@ bool unit_has_scopes(Dwarf_Die *root)
 	const char *language = unit_language(root);
 
 	return !language || !text_lists_word("C11 C99 C89 C C17 assembly", language);
-}
-
-const char *unit_split_file(Dwarf_Die *root)
-{
-	Dwarf_Attribute name;
-
-	return dwarf_formstring(dwarf_attr(root, DW_AT_dwo_name, &name)
-					?: dwarf_attr(root, DW_AT_GNU_dwo_name, &name));
 }
 
 struct walk {

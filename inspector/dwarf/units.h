@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "inspector/dwarf/die.h"
+#include "inspector/split/skeletons.h"
 
 struct unit {
 	Dwarf_Die root;
@@ -14,9 +14,11 @@ DEFINE_ARRAY(unit);
 
 /*
  * Appends an item for each unit of the file, type units included, and then for each that they
- * import from the supplement. So every DIE of the file is in exactly one of them.
+ * import from the supplement. So every DIE of the file is in exactly one of them, but for those
+ * of a skeleton that its split unit stands in for.
  */
-MUST_CHECK bool units_collect(Dwarf *dwarf, struct unit_array *units, struct error *err);
+MUST_CHECK bool units_collect(Dwarf *dwarf, const struct skeletons *skeletons,
+			      struct unit_array *units, struct error *err);
 
 /* The root of the unit that holds `die`; void if it cannot be read. */
 Dwarf_Die unit_root_of(Dwarf_Die *die);
@@ -26,9 +28,6 @@ const char *unit_language(Dwarf_Die *root);
 
 /* False for C and assembly, where names are never qualified. */
 bool unit_has_scopes(Dwarf_Die *root);
-
-/* The .dwo file that holds a skeleton unit's contents. Nothing here opens it. */
-const char *unit_split_file(Dwarf_Die *root);
 
 enum walk_reach {
 	WALK_GLOBALS, /* the unit's children, and those of namespaces and classes */

@@ -88,6 +88,11 @@ bool name_builder_add(struct name_builder *builder, const struct indexed_file *f
 	while (name_record_read(&c, &record)) {
 		bool has_type = name_is_type(record.kind) || name_is_part(record.kind);
 
+		if (record.kind == NAME_GAP) {
+			if (!builder->files.failed)
+				builder->files.items[entry.file].incomplete = true;
+			continue;
+		}
 		if (name_is_type(record.kind)) {
 			struct indexed_type type = { record.key, record.size, .file = entry.file,
 						     .kind = record.kind };

@@ -138,8 +138,10 @@ bool names_collect(struct debug_file *file, struct catalog *catalog, struct buff
 	AUTO_ARRAY struct unit_array units = { 0 };
 
 	if (!debug_file_dwarf(file, catalog, &collector.dwarf, err) ||
-	    !units_collect(collector.dwarf, &units, err))
+	    !units_collect(collector.dwarf, &file->skeletons, &units, err))
 		return false;
+	if (file->skeletons.unread)
+		name_record_write(&(struct name_record){ NAME_GAP, "" }, out);
 	ARRAY_FOREACH(each, &units) {
 		key_map_fini(&collector.memo);
 		if (!unit_walk(&each->root, WALK_LOCALS, visit, &collector, err))

@@ -10,7 +10,7 @@
 
 /* Raise it with any change to this layout, to which names are collected, or to fingerprints. */
 enum {
-	NAME_INDEX_FORMAT = 1
+	NAME_INDEX_FORMAT = 2
 };
 
 struct name_index_header {
@@ -22,7 +22,8 @@ struct indexed_file {
 	uint64_t digest; /* tells whether the file has changed */
 	struct build_id build_id;
 	uint8_t skipped; /* its names could not be read */
-	uint8_t unused[6];
+	uint8_t incomplete; /* it lacks those of split units that could not be read */
+	uint8_t unused[5];
 	struct arch_name arch;
 	char name[256];
 };

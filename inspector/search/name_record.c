@@ -34,6 +34,6 @@ bool name_record_read(struct cursor *c, struct name_record *record)
 		record->id = cursor_string(c);
 		c->failed |= !record->key;
 	}
-	c->failed |= !name_kind_text(record->kind);
+	c->failed |= !name_kind_text(record->kind) && record->kind != NAME_GAP;
 	return !c->failed;
 }

@@ -12,6 +12,7 @@ enum name_kind {
 	NAME_MEMBER,
 	NAME_ENUMERATOR,
 	NAME_KIND_COUNT,
+	NAME_GAP = UINT8_MAX, /* no name, but a record that says that split units were not read */
 };
 
 #define NAME_SIZE_UNKNOWN UINT64_MAX

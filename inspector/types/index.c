@@ -88,7 +88,7 @@ static bool read_units(struct type_index *index, struct error *err)
 	struct builder builder = { index };
 	bool done = true;
 
-	if (!units_collect(index->dwarf, &index->units, err))
+	if (!units_collect(index->dwarf, &index->file->skeletons, &index->units, err))
 		return false;
 	if (!index->units.count)
 		return fail(err, ERR_BAD_INPUT, "it has no units in .debug_info");
@@ -123,21 +123,13 @@ static void sort_names(struct type_index *index)
 							   index->names.items[i].text)) = i;
 }
 
-const char *type_index_split_file(const struct type_index *index)
-{
-	ARRAY_FOREACH(each, &index->units)
-		if (each->type == DW_UT_skeleton)
-			return unit_split_file(&each->root) ?: "an unnamed .dwo file";
-	return NULL;
-}
-
 bool type_index_check_whole(const struct type_index *index, struct error *err)
 {
-	const char *split = index->names.count ? NULL : type_index_split_file(index);
+	const char *split = index->names.count ? NULL : skeletons_problem(&index->file->skeletons);
 
 	return !split ||
 	       fail(err, ERR_BAD_INPUT,
-		    "%s has no usable DWARF: it was split off into .dwo files, and %.400s is missing",
+		    "%s has no usable DWARF: it was split off into .dwo files, and %s",
 		    index->file->identity.name, split);
 }
 

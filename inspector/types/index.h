@@ -59,8 +59,5 @@ MUST_CHECK bool type_index_variants(struct type_index *index, struct type_name *
 /* If *type is a declaration that the file defines elsewhere, replaces it with the definition. */
 MUST_CHECK bool type_index_complete(struct type_index *index, Dwarf_Die *type, struct error *err);
 
-/* The .dwo file of the first unit whose contents are in one, or NULL. */
-const char *type_index_split_file(const struct type_index *index);
-
-/* ERR_BAD_INPUT, which names a .dwo file, if the file's contents are in those and not in itself. */
+/* ERR_BAD_INPUT, which names a .dwo file, if all of the file's types are in unread ones. */
 MUST_CHECK bool type_index_check_whole(const struct type_index *index, struct error *err);

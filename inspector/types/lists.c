@@ -21,7 +21,7 @@ static void describe_whole_unit(struct unit *unit, cJSON *item)
 
 	dwarf_next_unit(dwarf_cu_getdwarf(unit->root.cu), offset, &next, NULL, NULL, NULL, NULL,
 			NULL, in_debug_types ? &signature : NULL, NULL);
-	json_add_text(item, "name", die_name(&unit->root) ?: unit_split_file(&unit->root));
+	json_add_text(item, "name", die_name(&unit->root) ?: skeleton_dwo_name(&unit->root));
 	json_add_text(item, "directory", die_text(&unit->root, DW_AT_comp_dir));
 	json_add_text(item, "kind", kinds[unit->type]);
 	json_add_uint(item, "offset", offset);

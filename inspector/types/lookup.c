@@ -40,17 +40,18 @@ static bool find_in_kernel(struct query *query, struct type_index **index, struc
 {
 	const struct identity *module = &(*index)->file->identity;
 	const struct type_name *declared = *name;
-	const char *split = type_index_split_file(*index);
+	const char *split = skeletons_problem(&(*index)->file->skeletons);
 	struct debug_file *file;
 	struct identity kernel;
 
 	if (module->kind != KIND_MODULE)
 		error_set(err, ERR_NOT_FOUND, "no unit defines it%s%.400s",
-			  split ? ", unless one in a missing file such as " : "", split ?: "");
+			  split ? ", unless one of split DWARF: " : "", split ?: "");
 	else if (catalog_find_kernel(query->catalog, module, &kernel, err) &&
 		 query->catalog->open(query->catalog, &kernel.build_id, ROLE_DEBUGINFO, &file,
 				      err) &&
 		 type_index_of(file, query->catalog, index, err)) {
+		query_warn_of_split(query, file);
 		*name = type_index_find_alike(*index, declared->kind, declared->text);
 		if (*name && (*name)->copy_count)
 			return true;

@@ -7,8 +7,11 @@ bool query_type_index(struct query *query, const char *name, struct type_index *
 {
 	struct debug_file *file;
 
-	return query_open(query, name, ROLE_DEBUGINFO, &file, err) &&
-	       type_index_of(file, query->catalog, out, err);
+	if (!query_open(query, name, ROLE_DEBUGINFO, &file, err) ||
+	    !type_index_of(file, query->catalog, out, err))
+		return false;
+	query_warn_of_split(query, file);
+	return true;
 }
 
 bool query_type_kind(const struct query *query, enum type_kind *kind, struct error *err)

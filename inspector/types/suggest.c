@@ -84,13 +84,13 @@ void type_set_unknown(const struct type_index *index, enum type_kind kind, const
 		      cJSON *problem, struct error *err)
 {
 	cJSON *list = cJSON_AddArrayToObject(problem, "suggestions");
-	const char *split = type_index_split_file(index);
+	const char *split = skeletons_problem(&index->file->skeletons);
 	struct suggestion best[SUGGESTIONS_MAX + 1];
 	size_t count = find_nearest(index, text, best);
 	AUTO_BUFFER struct buffer hint = { 0 };
 
 	if (split)
-		buffer_printf(&hint, ", unless in a missing file such as %.200s", split);
+		buffer_printf(&hint, ", unless in split DWARF: %.300s", split);
 	for (size_t i = 0; i < count; i++) {
 		const char *word = type_kind_name(best[i].name->kind);
 		cJSON *item = json_append_object(list);

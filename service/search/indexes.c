@@ -1,8 +1,10 @@
 #include "service/search/indexes.h"
 
+#include <inttypes.h>
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "inspector/warning.h"
 
 static void list_fini(struct search_index_array *list)
 {
@@ -113,7 +115,8 @@ uint64_t search_indexes_pending(const struct search_indexes *indexes)
 }
 
 struct coverage {
-	uint64_t kernels, indexed, pending, skipped;
+	uint64_t kernels, indexed, pending, skipped, incomplete;
+	const struct indexed_file *first_incomplete;
 };
 
 static bool search_one(const struct search_index *index, const struct kernel *scope,
@@ -132,9 +135,15 @@ static bool search_one(const struct search_index *index, const struct kernel *sc
 	coverage->kernels++;
 	coverage->pending += index->pending;
 	coverage->skipped += index->plan.over_budget;
-	for (uint32_t i = 0; i < names->counts.file_count; i++)
-		if (name_search_covers(search, &names->files[i]))
-			++*(names->files[i].skipped ? &coverage->skipped : &coverage->indexed);
+	for (uint32_t i = 0; i < names->counts.file_count; i++) {
+		const struct indexed_file *file = &names->files[i];
+
+		if (!name_search_covers(search, file))
+			continue;
+		++*(file->skipped ? &coverage->skipped : &coverage->indexed);
+		if (file->incomplete && !coverage->incomplete++)
+			coverage->first_incomplete = file;
+	}
 	search->source = index;
 	return name_index_search(names, search, err);
 }
@@ -163,6 +172,11 @@ static bool fill_page(const struct search_indexes *indexes, bool is_fresh,
 		}
 	}
 	cJSON_AddBoolToObject(page->list, "complete", is_fresh && !coverage.pending);
+	if (coverage.incomplete)
+		result_warn(page->list,
+			    "names in split DWARF are left out: %" PRIu64
+			    " of the files, such as %.255s, lack .dwo files that can be read",
+			    coverage.incomplete, coverage.first_incomplete->name);
 
 	cJSON *files = cJSON_AddObjectToObject(page->list, "files");
 	json_add_uint(files, "indexed", coverage.indexed);

@@ -6,6 +6,7 @@ struct code_unit {
 	struct unit_header header;
 	struct line_table lines;
 	struct scope_table scopes;
+	const char *split_problem; /* if it is a skeleton */
 	bool loaded;
 	char *damage; /* owned; why it cannot be loaded */
 };
@@ -13,6 +14,7 @@ struct code_unit {
 struct source_map {
 	const char *name; /* of the file */
 	Dwarf *dwarf;
+	const struct skeletons *skeletons;
 	struct debug_sections sections;
 	ARRAY(struct code_unit) units;
 	/* To the complement of a unit's index, so that the first wins. */
@@ -70,10 +72,13 @@ static bool cover_by_lines(struct source_map *map, const struct unit_header *uni
 
 static bool add_unit(struct source_map *map, Dwarf_Die *root, struct error *err)
 {
-	struct code_unit unit = { 0 };
+	const struct skeleton *skeleton = skeletons_find(map->skeletons, root);
+	struct code_unit unit = { .split_problem = skeleton ? skeleton->problem : NULL };
 	AUTO_ARRAY struct mapped_range_array ranges = { 0 };
 	struct error unread;
 
+	if (skeleton && skeleton->joined)
+		return true;
 	if (!unit_header_read(root, &map->sections, &unit.header)) {
 		note_damage(map, "its header is malformed");
 		return true;
@@ -115,6 +120,7 @@ static bool map_new(struct debug_file *file, struct catalog *catalog, void **out
 	if (!map)
 		return fail_no_memory(err);
 	map->name = file->identity.name;
+	map->skeletons = &file->skeletons;
 	if (!debug_file_dwarf(file, catalog, &map->dwarf, err))
 		return false;
 	map->sections = debug_sections_of(debug_file_dwarf_image(file));
@@ -162,6 +168,7 @@ bool source_map_find(struct source_map *map, uint64_t address, struct source_fra
 	size_t value, count = 0;
 
 	frames->count = 0;
+	frames->split_problem = NULL;
 	if (!range_map_find(&map->by_address, address, &value))
 		return map->damage.kind == ERR_NONE ||
 		       fail(err, ERR_BAD_INPUT, "the DWARF of %s is damaged: %s", map->name,
@@ -190,5 +197,6 @@ bool source_map_find(struct source_map *map, uint64_t address, struct source_fra
 		scope = scope_table_caller(&unit->scopes, scope);
 	}
 	frames->count = count;
+	frames->split_problem = unit->split_problem;
 	return true;
 }

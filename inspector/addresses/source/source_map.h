@@ -19,6 +19,8 @@ struct source_frame {
 };
 
 struct source_frames {
+	/* If the unit's split DWARF is unread, why; a line may then be of an inlined function. */
+	const char *split_problem;
 	size_t count;
 	struct source_frame items[SCOPE_DEPTH_MAX]; /* innermost first */
 };

@@ -246,6 +246,9 @@ bool header_write(struct type_index *index, Dwarf_Die type, struct buffer *out, 
 		return false;
 	buffer_printf(out, "/* From build %s, for %s. The comments give offsets in bytes. */\n",
 		      build_id.text, file->arch.text);
+	if (index->file->skeletons.unread)
+		buffer_append_text(
+			out, "/* Warning: some of its split DWARF (.dwo files) is left out. */\n");
 	buffer_printf(out, "#ifndef TYPE_%.16s_%s\n#define TYPE_%.16s_%s\n\n", build_id.text,
 		      id.text, build_id.text, id.text);
 	buffer_printf(out, "%s%s%s", buffer_text(&header.declarations),

@@ -117,11 +117,14 @@ def test_inlined_frames_come_innermost_first(tmp_path):
     assert [frame["inlined"] for frame in result["frames"]] == [True, True, False]
 
 
-def test_split_dwarf_gives_lines_and_symbol_names(tmp_path):
+def test_without_its_dwo_file_a_line_is_given_no_function(tmp_path):
     path = library(tmp_path, "-gsplit-dwarf")
+    (tmp_path / "driver.dwo").unlink()
     [(start, _)] = functions_named(path, "reset_device")
     [result] = symbolize(path, [start + return_offset(path, "reset_device")], "-r")
-    assert places(result) == [("reset_device", *marked("plain call"))]
+    assert places(result) == [(None, *marked("plain call"))]
+    assert result["symbol"] == "reset_device"
+    assert "driver.dwo is missing" in result["warning"]
 
 
 def test_a_damaged_unit_spoils_only_its_own_addresses(tmp_path):

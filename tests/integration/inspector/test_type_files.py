@@ -110,6 +110,8 @@ def test_a_missing_supplement_is_named(shrunk):
 @pytest.mark.parametrize("version", ["-gdwarf-4", "-gdwarf-5"])
 def test_a_missing_dwo_file_is_named(version, tmp_path):
     library = build_with_gcc(tmp_path / "split.so", "shapes.c", "-gsplit-dwarf", version)
+    for dwo in tmp_path.glob("*.dwo"):
+        dwo.unlink()
     assert "shapes.dwo is missing" in refusal("type", library, "holes")
     assert ask("dwarf", library)["split_units"] == 1
 
