@@ -14,6 +14,7 @@ PKG_CHECK_MODULES([CORE], [libcjson libzstd liblzma >= 5.4 zlib libelf libdw lib
                            sqlite3 libarchive libxxhash libmd libseccomp libdebuginfod])
 PKG_CHECK_MODULES([SERVER], [libmicrohttpd >= 0.9.74])
 AC_CHECK_LIB([bz2], [BZ2_bzDecompress], [], [AC_MSG_ERROR([libbz2 is required])])
+AC_CHECK_LIB([iberty], [rust_demangle_callback], [], [AC_MSG_ERROR([libiberty is required])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
                   [AC_MSG_WARN([without cmocka, make check will fail])])
 

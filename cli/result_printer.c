@@ -10,7 +10,11 @@ void print_result_heading(const cJSON *result, struct buffer *out)
 	bool in_symbol = json_get(result, "symbol");
 
 	print_field(result, "", "address", "", out);
-	print_field(result, " ", in_symbol ? "symbol" : "section", "", out);
+	print_field(result, " ",
+		    json_get(result, "demangled_symbol") ? "demangled_symbol"
+		    : in_symbol                          ? "symbol"
+							 : "section",
+		    "", out);
 	if (in_symbol || json_get(result, "section"))
 		buffer_printf(out, "+0x%" PRIx64,
 			      number_of(result, in_symbol ? "symbol_offset" : "section_offset"));
@@ -20,7 +24,7 @@ void print_result_heading(const cJSON *result, struct buffer *out)
 static void print_frame(const cJSON *frame, struct buffer *out)
 {
 	buffer_append_text(out, "    ");
-	text_append_printable(out, json_get_text(frame, "function") ?: "??");
+	text_append_printable(out, json_get_text(frame, "demangled") ?: json_get_text(frame, "function") ?: "??");
 	print_field(frame, " at ", "file", "", out);
 	if (json_get_text(frame, "file") && number_of(frame, "line")) {
 		buffer_printf(out, ":%" PRIu64, number_of(frame, "line"));

@@ -42,7 +42,8 @@ MUST_CHECK bool query_build_id(const struct query *query, const char *name, stru
 MUST_CHECK bool query_open(const struct query *query, const char *name, enum role role,
 			   struct debug_file **out, struct error *err);
 
-/* After debug_file_dwarf(): adds to the answer's "warning" if split units of the file are unread. */
+/* After debug_file_dwarf(): adds to the answer's "warning" if split units of the file are unread.
+ */
 void query_warn_of_split(struct query *query, const struct debug_file *file);
 
 /* The page that the parameters `limit` and `cursor` ask for, in the answer. */

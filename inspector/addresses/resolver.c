@@ -39,13 +39,16 @@ static void add_position(cJSON *frame, const char *key, uint32_t position)
 		cJSON_AddNullToObject(frame, key);
 }
 
-static void add_frame(cJSON *frames, const struct source_frame *source, bool inlined)
+static void add_frame(struct resolver *resolver, cJSON *frames, const struct source_frame *source,
+		      bool inlined)
 {
 	cJSON *frame = json_append_object(frames);
 
 	json_add_text(frame, "function", source->function);
 	if (source->linkage_name && !text_equal(source->linkage_name, source->function))
 		json_add_text(frame, "linkage_name", source->linkage_name);
+	demangler_add(&resolver->demangler, frame, "demangled",
+		      source->linkage_name ?: source->function);
 	json_add_text(frame, "file", source->file);
 	add_position(frame, "line", source->line);
 	add_position(frame, "column", source->column);
@@ -80,14 +83,15 @@ static bool add_frames(struct resolver *resolver, uint64_t pc, const struct elf_
 	if (!found.count)
 		found.items[found.count++] = (struct source_frame){ 0 };
 
-	/* The line may be one of a function that was inlined, and so must not go with the symbol. */
+	/* The line may be one of a function that was inlined, and so must not go with the symbol.
+	 */
 	bool may_be_inlined = found.split_problem && found.items[found.count - 1].file;
 	if (symbol && !may_be_inlined && !*(found.items[found.count - 1].function ?: ""))
 		found.items[found.count - 1].function = symbol->name;
 
 	cJSON *frames = cJSON_AddArrayToObject(result, "frames");
 	for (size_t i = 0; i < found.count; i++)
-		add_frame(frames, &found.items[i], i + 1 < found.count);
+		add_frame(resolver, frames, &found.items[i], i + 1 < found.count);
 	return true;
 }
 
@@ -112,7 +116,10 @@ bool resolver_describe(struct resolver *resolver, uint64_t address, enum address
 	}
 	if (symbol) {
 		json_add_text(result, "symbol", symbol->name);
+		demangler_add(&resolver->demangler, result, "demangled_symbol", symbol->name);
 		json_add_uint(result, "symbol_offset", address - symbol->address);
 	}
+	if (symbol_table_problem(resolver->symbols))
+		result_warn(result, "%s", symbol_table_problem(resolver->symbols));
 	return add_frames(resolver, pc, section, symbol, result, err);
 }

@@ -1,6 +1,7 @@
 /* Describes the addresses of one file, as items of `results`, for the length of one question. */
 #pragma once
 
+#include "inspector/addresses/demangler.h"
 #include "inspector/addresses/source/source_map.h"
 #include "inspector/addresses/symbol_table.h"
 #include "inspector/warning.h"
@@ -19,6 +20,7 @@ struct resolver {
 	struct symbol_table *symbols;
 	struct source_map *source;
 	struct error problem; /* why one of those two is NULL */
+	struct demangler demangler;
 };
 
 /* Fills `symbols`, or fails. DWARF that cannot be used leaves `source` NULL, and is no failure. */

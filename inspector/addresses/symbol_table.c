@@ -5,6 +5,7 @@
 #include "base/key_map.h"
 #include "base/range_map.h"
 #include "base/text.h"
+#include "elf/mini_debuginfo.h"
 #include "elf/relocations.h"
 #include "elf/symbols.h"
 
@@ -15,6 +16,8 @@ struct symbol_table {
 	/* Chains of the functions of one stem, by their positions plus one. */
 	struct key_map first_of_stem;
 	uint32_t *links;
+	struct spool mini_debuginfo; /* holds the names that came from it */
+	struct error problem;
 };
 
 /* On 64-bit PowerPC ELFv1, a function's symbol names a descriptor in .opd, led by its address. */
@@ -141,6 +144,25 @@ static bool read_symbols(struct symbol_table *table, const struct elf_image *ima
 	return array_check(&table->functions, err);
 }
 
+/* Fails only for a cause that may pass; else the other symbols are still worth having. */
+static bool read_mini_debuginfo(struct symbol_table *table, const struct debug_file *file,
+				struct error *err)
+{
+	SCOPED(elf_image_fini) struct elf_image mini = { 0 };
+
+	if (!mini_debuginfo_section(&file->image) || elf_find_section(&file->image, ".symtab") ||
+	    (mini_debuginfo_open(&file->image, &file->workspace->limits, &table->mini_debuginfo,
+				 &mini, err) &&
+	     read_symbols(table, &mini, err)))
+		return true;
+	if (err->kind == ERR_NO_MEMORY || error_is_transient(err))
+		return false;
+	table->problem = *err;
+	error_prefix(&table->problem, "the symbols in .gnu_debugdata of %s are left out",
+		     file->identity.name);
+	return true;
+}
+
 static int preference(const struct function_symbol *function)
 {
 	return function->binding == STB_LOCAL ? 0 : function->binding == STB_WEAK ? 1 : 2;
@@ -224,6 +246,7 @@ static void table_free(void *attachment)
 	range_map_fini(&table->sections);
 	key_map_fini(&table->first_of_stem);
 	free(table->links);
+	spool_fini(&table->mini_debuginfo);
 	free(table);
 }
 DEFINE_AUTO_FREE(struct symbol_table, table_free)
@@ -237,6 +260,7 @@ static bool table_new(struct debug_file *file, struct debug_file *executable, vo
 	if (!table)
 		return fail_no_memory(err);
 	table->image = &file->image;
+	table->mini_debuginfo = spool_in(&file->workspace->scratch);
 	for (uint32_t i = 1; i < file->image.section_count; i++) {
 		const struct elf_section *section = &file->image.sections[i];
 
@@ -245,7 +269,8 @@ static bool table_new(struct debug_file *file, struct debug_file *executable, vo
 				      section->address + section->size, i);
 	}
 	if (!range_map_seal(&table->sections, err) || !read_symbols(table, &file->image, err) ||
-	    (executable && !read_symbols(table, &executable->image, err)))
+	    (executable && !read_symbols(table, &executable->image, err)) ||
+	    !read_mini_debuginfo(table, executable ?: file, err))
 		return fail_within(err, "the symbols of %s", file->identity.name);
 	array_sort(&table->functions, compare_functions);
 	if (!index_addresses(table, err) || !index_names(table, err))
@@ -291,6 +316,11 @@ bool symbol_table_of(struct debug_file *file, struct catalog *catalog, struct sy
 	else if (cause.kind == ERR_NO_MEMORY)
 		return fail_no_memory(err);
 	return true;
+}
+
+const char *symbol_table_problem(const struct symbol_table *table)
+{
+	return table->problem.kind == ERR_NONE ? NULL : table->problem.message;
 }
 
 const struct function_symbol *symbol_table_all(const struct symbol_table *table, size_t *count)

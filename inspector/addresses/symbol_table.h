@@ -19,10 +19,14 @@ struct symbol_table;
 
 /*
  * The file owns the table, which is empty if there are no symbols. Those that a debug file
- * lacks, or cannot place, are taken from its executable in `catalog`.
+ * lacks, or cannot place, are taken from its executable in `catalog`. A stripped file gives
+ * those of .dynsym and of its MiniDebugInfo.
  */
 MUST_CHECK bool symbol_table_of(struct debug_file *file, struct catalog *catalog,
 				struct symbol_table **out, struct error *err);
+
+/* Why some symbols are left out, or NULL. */
+const char *symbol_table_problem(const struct symbol_table *table);
 
 /* Every function, by address, with aliases and bare labels. */
 const struct function_symbol *symbol_table_all(const struct symbol_table *table, size_t *count);

@@ -21,7 +21,7 @@ struct name_index_header {
 struct indexed_file {
 	uint64_t digest; /* tells whether the file has changed */
 	struct build_id build_id;
-	uint8_t skipped; /* its names could not be read */
+	uint8_t skipped;    /* its names could not be read */
 	uint8_t incomplete; /* it lacks those of split units that could not be read */
 	uint8_t unused[5];
 	struct arch_name arch;

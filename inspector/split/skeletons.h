@@ -30,7 +30,8 @@ const struct skeleton *skeletons_find(const struct skeletons *skeletons, Dwarf_D
 /* The problem of the first that is not joined, or NULL. */
 const char *skeletons_problem(const struct skeletons *skeletons);
 
-/* If some are not joined, says in `warning` how much of the file `name` that leaves out, and why. */
+/* If some are not joined, says in `warning` how much of the file `name` that leaves out, and why.
+ */
 bool skeletons_warn(const struct skeletons *skeletons, const char *name, struct error *warning);
 
 /* What a skeleton calls its .dwo file, or NULL. */

@@ -127,10 +127,9 @@ bool type_index_check_whole(const struct type_index *index, struct error *err)
 {
 	const char *split = index->names.count ? NULL : skeletons_problem(&index->file->skeletons);
 
-	return !split ||
-	       fail(err, ERR_BAD_INPUT,
-		    "%s has no usable DWARF: it was split off into .dwo files, and %s",
-		    index->file->identity.name, split);
+	return !split || fail(err, ERR_BAD_INPUT,
+			      "%s has no usable DWARF: it was split off into .dwo files, and %s",
+			      index->file->identity.name, split);
 }
 
 static void index_free(void *attachment)

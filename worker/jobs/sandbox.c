@@ -25,6 +25,7 @@ static const char *const computing_calls[] = {
 	"recvmsg", "sendmsg", "poll", "ppoll", "ppoll_time64", "restart_syscall",
 	"futex", "futex_time64", "rseq", "set_robust_list", "sched_yield", "sched_getaffinity",
 	"rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "sigreturn", "getpid", "gettid",
+	"setitimer", /* bounds the demangler */
 	"clock_gettime", "clock_gettime64", "gettimeofday", "time", "getrandom", "sysinfo",
 	"exit", "exit_group", NULL,
 };
