@@ -15,7 +15,7 @@ noinst_LIBRARIES = libcore.a libserver.a
 nodist_libserver_a_SOURCES = embedded.c
 CLEANFILES = embedded.c $(completion_DATA)
 
-relinfo_LDADD = libcore.a $(CORE_LIBS) -lcurl -lm
+relinfo_LDADD = libcore.a $(CORE_LIBS) -lm
 relinfod_SOURCES = server/main.c
 relinfod_LDADD = libserver.a $(relinfo_LDADD) $(SERVER_LIBS)
 
