@@ -180,7 +180,7 @@ static enum MHD_Result answer(struct exchange *exchange)
 
 /* Called for the headers, for each part of the body, at its end, and after resuming. */
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
-				  const char *path, const char *method, const char *version,
+				  const char *target, const char *method, const char *version,
 				  const char *part, size_t *part_size, void **state)
 {
 	struct http *http = context;
@@ -198,7 +198,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 		.request = { .server = http->server,
 			     .connection = connection,
 			     .method = method,
-			     .path = path,
+			     .path = url_path_of_target(target),
 			     .body_fd = -1 },
 		.body.in_memory = &http->body_bytes,
 		.http = http,

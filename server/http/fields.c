@@ -1,6 +1,8 @@
 #include "server/http/fields.h"
 
+#include <float.h>
 #include <strings.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 
@@ -20,32 +22,61 @@ static bool next_element(const char **list, char *element, size_t capacity)
 	return used > 0;
 }
 
-enum coding field_choose_coding(const char *header)
+struct weights {
+	double identity, zstd, gzip; /* 0 refuses a coding */
+};
+
+/* Cuts the parameters off. -1 for a malformed weight, which makes the element count as absent. */
+static double take_weight(char *element)
 {
-	double zstd = -1, gzip = -1, identity = -1, any = 0;
+	char *parameter = element, *end;
+
+	strsep(&parameter, ";");
+	if (!parameter || strncasecmp(parameter, "q=", 2) != 0)
+		return 1;
+
+	double weight = strtod(parameter + 2, &end);
+	return end > parameter + 2 && !*end && weight >= 0 && weight <= 1 ? weight : -1;
+}
+
+static struct weights read_weights(const char *header)
+{
+	double zstd = -1, gzip = -1, identity = -1, any = -1;
 	char element[64];
 
 	while (header && next_element(&header, element, sizeof element)) {
-		char *parameter = strchr(element, ';');
-		double quality = parameter && strncasecmp(parameter, ";q=", 3) == 0
-					 ? strtod(parameter + 3, NULL)
-					 : 1;
+		double weight = take_weight(element);
 
-		element[strcspn(element, ";")] = 0;
 		if (strcasecmp(element, "zstd") == 0)
-			zstd = quality;
+			zstd = weight;
 		else if (strcasecmp(element, "gzip") == 0 || strcasecmp(element, "x-gzip") == 0)
-			gzip = quality;
+			gzip = weight;
 		else if (strcasecmp(element, "identity") == 0)
-			identity = quality;
+			identity = weight;
 		else if (text_equal(element, "*"))
-			any = quality;
+			any = weight;
 	}
-	zstd = zstd < 0 ? any : zstd;
-	gzip = gzip < 0 ? any : gzip;
-	if (zstd > 0 && zstd >= gzip && zstd >= identity)
+	/* Where nothing speaks of identity it is allowed, as the last resort. */
+	if (identity < 0)
+		identity = any < 0 ? DBL_MIN : any;
+	any = MAX(any, 0);
+	return (struct weights){ identity, zstd < 0 ? any : zstd, gzip < 0 ? any : gzip };
+}
+
+enum coding field_choose_coding(const char *header)
+{
+	struct weights weights = read_weights(header);
+
+	if (weights.zstd > 0 && weights.zstd >= weights.gzip && weights.zstd >= weights.identity)
 		return CODING_ZSTD;
-	return gzip > 0 && gzip >= identity ? CODING_GZIP : CODING_IDENTITY;
+	if (weights.gzip > 0 && weights.gzip >= weights.identity)
+		return CODING_GZIP;
+	return weights.identity > 0 ? CODING_IDENTITY : CODING_NONE;
+}
+
+bool field_allows_identity(const char *header)
+{
+	return read_weights(header).identity > 0;
 }
 
 enum range_verdict field_parse_range(const char *header, uint64_t total, struct byte_range *range)
@@ -79,14 +110,23 @@ static const char *without_weakness(const char *etag)
 	return text_starts_with(etag, "W/") ? etag + 2 : etag;
 }
 
-bool field_lists_etag(const char *header, const char *etag)
+/* Not by next_element(), as a tag may hold commas. */
+bool field_lists_etag(const char *header, const char *etag, enum etag_comparison comparison)
 {
-	char element[128];
+	const char *wanted = without_weakness(etag);
 
-	while (header && next_element(&header, element, sizeof element))
-		if (text_equal(element, "*") ||
-		    text_equal(without_weakness(element), without_weakness(etag)))
+	while (header && *(header += strspn(header, ", \t"))) {
+		const char *tag = without_weakness(header);
+		const char *closing = *tag == '"' ? strchr(tag + 1, '"') : NULL;
+		size_t length = closing ? (size_t)(closing + 1 - tag) : strcspn(tag, ", \t");
+
+		if (*header == '*' && length == 1)
 			return true;
+		if (length == strlen(wanted) && memcmp(tag, wanted, length) == 0 &&
+		    (comparison == COMPARE_WEAKLY || (tag == header && wanted == etag)))
+			return true;
+		header = tag + length;
+	}
 	return false;
 }
 
@@ -99,7 +139,7 @@ bool field_parse_date(const char *header, time_t *when)
 		struct tm parts = { 0 };
 		const char *end = strptime(header, formats[i], &parts);
 
-		if (end && !*end) {
+		if (end && !end[strspn(end, " \t")]) {
 			*when = timegm(&parts);
 			return true;
 		}

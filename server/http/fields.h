@@ -9,10 +9,13 @@ enum coding {
 	CODING_IDENTITY,
 	CODING_ZSTD,
 	CODING_GZIP,
+	CODING_NONE, /* the client takes none of them */
 };
 
 /* The best coding that Accept-Encoding allows. Of equals, zstd is best, as we store it. */
 enum coding field_choose_coding(const char *header);
+
+bool field_allows_identity(const char *header);
 
 struct byte_range {
 	uint64_t offset, size;
@@ -26,8 +29,13 @@ enum range_verdict {
 
 enum range_verdict field_parse_range(const char *header, uint64_t total, struct byte_range *range);
 
-/* Whether If-None-Match names `etag`, by weak comparison. */
-bool field_lists_etag(const char *header, const char *etag);
+enum etag_comparison {
+	COMPARE_WEAKLY,
+	COMPARE_STRONGLY, /* a weak tag equals none */
+};
+
+/* Whether If-Match or If-None-Match is a star, or names `etag`. */
+bool field_lists_etag(const char *header, const char *etag, enum etag_comparison comparison);
 
 bool field_parse_date(const char *header, time_t *when);
 

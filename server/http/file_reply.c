@@ -2,9 +2,11 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 #include "server/http/fields.h"
+#include "server/http/preconditions.h"
 #include "server/http/recode.h"
 #include "server/http/reply.h"
 #include "service/scan/scan_metrics.h"
@@ -31,12 +33,33 @@ static struct etag etag_of(const struct served_file *served, enum coding coding)
 	return etag;
 }
 
+/* Whether another version of the relocator may give other bytes for the same member. */
+static bool is_relocators_work(const struct served_file *served)
+{
+	const struct identity *identity = &served->file->elf.identity;
+
+	return served->variant.view != VIEW_ORIGINAL &&
+	       (identity->relocatable ||
+		view_in_effect(served->variant.view, identity) != VIEW_ORIGINAL);
+}
+
+/*
+ * Each new relocator makes its files one second younger. So a date tells them apart, replicas agree
+ * on it, and it is still near the member's own, which clients give to their copy.
+ */
+static time_t date_of(const struct served_file *served)
+{
+	time_t now = time(NULL), modified = MIN(served->file->member.mtime, now);
+
+	return MIN(modified + (is_relocators_work(served) ? RELOCATOR_VERSION - 1 : 0), now);
+}
+
 static void add_cache_headers(struct request *request, const struct served_file *served,
 			      enum coding coding)
 {
 	reply_header(request, MHD_HTTP_HEADER_ETAG, "%s", etag_of(served, coding).text);
 	reply_header(request, MHD_HTTP_HEADER_LAST_MODIFIED, "%s",
-		     field_format_date(served->file->member.mtime).text);
+		     field_format_date(date_of(served)).text);
 	reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL, "%s",
 		     request->server->options->require_token ? "private" : "public");
 	reply_header(request, MHD_HTTP_HEADER_VARY, "Accept-Encoding%s",
@@ -65,36 +88,36 @@ static void add_file_headers(struct request *request, const struct served_file *
 			     file->elf.relocations.unsupported);
 }
 
-/* Changes `coding` if the client's copy is in another: zstd is not always at hand to be sent. */
-static bool client_has_it(const struct request *request, const struct served_file *served,
-			  enum coding *coding)
-{
-	const char *tags = request_header(request, MHD_HTTP_HEADER_IF_NONE_MATCH);
-	time_t since;
+struct selection {
+	enum coding coding;
+	bool allows_identity;
+	const char *range; /* the header, if it is to be obeyed */
+};
 
-	if (!tags)
-		return field_parse_date(request_header(request, MHD_HTTP_HEADER_IF_MODIFIED_SINCE),
-					&since) &&
-		       served->file->member.mtime <= since;
-	if (field_lists_etag(tags, etag_of(served, *coding).text))
+static bool select_representation(struct request *request, const struct served_file *served,
+				  struct selection *out, struct error *err)
+{
+	AUTO_BUFFER struct buffer joined = { 0 };
+	const char *accepted =
+		request_header_lines(request, MHD_HTTP_HEADER_ACCEPT_ENCODING, &joined);
+
+	*out = (struct selection){ field_choose_coding(accepted), field_allows_identity(accepted) };
+	if (out->coding == CODING_NONE) {
+		request->status = MHD_HTTP_NOT_ACCEPTABLE;
+		return fail(err, ERR_BAD_REQUEST,
+			    "Accept-Encoding allows none of identity, zstd and gzip");
+	}
+	if (!out->allows_identity)
 		return true;
-	if (!field_lists_etag(tags, etag_of(served, CODING_IDENTITY).text))
-		return false;
-	*coding = CODING_IDENTITY;
+
+	/* Ranges count plain bytes. And a client may hold those, as zstd is not always at hand. */
+	struct etag plain = etag_of(served, CODING_IDENTITY);
+	out->range = preconditions_range(request, plain.text);
+	if (out->range ||
+	    (out->coding != CODING_IDENTITY &&
+	     preconditions_name(request, plain.text, etag_of(served, out->coding).text)))
+		out->coding = CODING_IDENTITY;
 	return true;
-}
-
-/* The Range header if it is to be obeyed. A date in If-Range cannot tell two relocators apart. */
-static const char *range_in_force(const struct request *request, const struct served_file *served)
-{
-	const char *range = request_header(request, MHD_HTTP_HEADER_RANGE);
-	const char *condition = request_header(request, MHD_HTTP_HEADER_IF_RANGE);
-	struct byte_range unused;
-
-	if (field_parse_range(range, UINT64_MAX, &unused) == RANGE_IGNORED)
-		return NULL;
-	return !condition || text_equal(condition, etag_of(served, CODING_IDENTITY).text) ? range
-											  : NULL;
 }
 
 static bool check_client_limit(struct request *request, uint64_t size, struct error *err)
@@ -114,13 +137,26 @@ static ssize_t read_nothing(void *context, uint64_t position, char *to, size_t c
 	return MHD_CONTENT_READER_END_WITH_ERROR;
 }
 
-/* For a reply whose body is described but never sent. */
+/*
+ * For a reply of unknown length that has no body. libmicrohttpd 0.9.75 would still send a last
+ * chunk, which the client would take for the start of the next reply. This closes the connection.
+ */
+static void use_no_chunks(struct request *request)
+{
+	MHD_set_response_options(request->response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
+}
+
+/* For a reply whose body is described but never sent. `size` may be MHD_SIZE_UNKNOWN. */
 static bool reply_without_body(struct request *request, unsigned status, uint64_t size,
 			       struct error *err)
 {
-	return reply_with(request, status,
-			  MHD_create_response_from_callback(size, 1, read_nothing, NULL, NULL), 0,
-			  err);
+	if (!reply_with(request, status,
+			MHD_create_response_from_callback(size, 1, read_nothing, NULL, NULL), 0,
+			err))
+		return false;
+	if (size == MHD_SIZE_UNKNOWN)
+		use_no_chunks(request);
+	return true;
 }
 
 static bool reply_part(struct request *request, unsigned status, struct stored *entry,
@@ -164,81 +200,123 @@ static bool reply_whole(struct request *request, struct stored *entry, enum codi
 	if (coding == (entry->encoding == ENCODING_ZSTD ? CODING_ZSTD : CODING_IDENTITY))
 		return reply_part(request, MHD_HTTP_OK, entry,
 				  (struct byte_range){ 0, entry->body_size }, err);
-	if (!reply_with(request, MHD_HTTP_OK, recode_response(entry, coding == CODING_GZIP), size,
-			err))
+	if (!reply_with(request, MHD_HTTP_OK, recode_response(entry, coding), size, err))
 		return false;
-	/*
-	 * libmicrohttpd 0.9.75 ends a reply of unknown length with a last chunk even if it has no
-	 * body, and the client would take that for the start of the next reply. So use no chunks.
-	 */
-	if (coding == CODING_GZIP && text_equal(request->method, "HEAD"))
-		MHD_set_response_options(request->response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT,
-					 MHD_RO_END);
+	if (coding != CODING_IDENTITY && text_equal(request->method, "HEAD"))
+		use_no_chunks(request);
 	return true;
 }
 
-static bool send_entry(struct request *request, const struct served_file *served, const char *range,
-		       enum coding coding, struct error *err)
+/* What is stored plain is sent so, unless the client refuses that. */
+static enum coding coding_for(const struct selection *selection, const struct stored *entry)
+{
+	return selection->coding == CODING_ZSTD && entry->encoding == ENCODING_PLAIN &&
+			       selection->allows_identity
+		       ? CODING_IDENTITY
+		       : selection->coding;
+}
+
+static bool send_entry(struct request *request, const struct served_file *served,
+		       const struct selection *selection, struct error *err)
 {
 	SCOPED(stored_fini) struct stored entry = STORED_NONE;
-	enum encoding_need need = range                       ? NEED_PLAIN
-				  : coding == CODING_IDENTITY ? NEED_PLAIN_OR_ZSTD
-							      : NEED_ZSTD_OR_PLAIN;
+	enum encoding_need need = selection->range                       ? NEED_PLAIN
+				  : selection->coding == CODING_IDENTITY ? NEED_PLAIN_OR_ZSTD
+									 : NEED_ZSTD_OR_PLAIN;
 
 	if (!file_cache_get(&request->server->service.files, served->file, &served->variant, need,
 			    request->may_block, &entry, err) ||
 	    !check_client_limit(request, entry.plain_size, err))
 		return false;
-	if (coding == CODING_ZSTD && entry.encoding == ENCODING_PLAIN)
-		coding = CODING_IDENTITY;
 
+	enum coding coding = coding_for(selection, &entry);
 	uint64_t size = entry.plain_size;
-	if (range ? !reply_range(request, range, &entry, err)
-		  : !reply_whole(request, &entry, coding, err))
+	if (selection->range ? !reply_range(request, selection->range, &entry, err)
+			     : !reply_whole(request, &entry, coding, err))
 		return false;
 	if (request->status != MHD_HTTP_RANGE_NOT_SATISFIABLE)
 		add_file_headers(request, served, coding, size);
 	return true;
 }
 
+static bool index_knows_size(const struct served_file *served)
+{
+	return !served->variant.section &&
+	       view_in_effect(served->variant.view, &served->file->elf.identity) == VIEW_ORIGINAL;
+}
+
+/* The Content-Length of a 200, or MHD_SIZE_UNKNOWN: no file is made just to be measured. */
+static bool find_length(const struct request *request, const struct served_file *served,
+			enum coding coding, uint64_t *length, struct error *err)
+{
+	SCOPED(stored_fini) struct stored entry = STORED_NONE;
+	struct store_key key = file_cache_key(served->file, &served->variant);
+	struct store *store = request->server->service.store;
+
+	*length = MHD_SIZE_UNKNOWN;
+	if (coding == CODING_GZIP)
+		return true;
+	if (coding == CODING_IDENTITY && index_knows_size(served))
+		*length = served->file->member.content.size;
+	else if (store_open(store, &key, ENCODING_ZSTD, request->may_block, &entry, NULL, err) ||
+		 (err->kind == ERR_NOT_FOUND && coding == CODING_IDENTITY &&
+		  store_open(store, &key, ENCODING_PLAIN, request->may_block, &entry, NULL, err)))
+		*length = coding == CODING_ZSTD ? entry.body_size : entry.plain_size;
+	else if (err->kind == ERR_WOULD_BLOCK)
+		return false;
+	return true;
+}
+
+/* libmicrohttpd states a length even in a 304, where only that of the 200 is allowed. */
 static bool reply_not_modified(struct request *request, const struct served_file *served,
 			       enum coding coding, struct error *err)
 {
-	SCOPED(stored_fini) struct stored section = STORED_NONE;
+	uint64_t length;
 
-	/* The index cannot tell whether a section exists. */
-	if (served->variant.section &&
-	    !file_cache_get(&request->server->service.files, served->file, &served->variant,
-			    NEED_ZSTD_OR_PLAIN, request->may_block, &section, err))
-		return false;
-	/* The length cannot be left out (see reply_whole()), and caches ignore it in a 304. */
-	if (!reply_without_body(request, MHD_HTTP_NOT_MODIFIED, 0, err))
+	if (!find_length(request, served, coding, &length, err) ||
+	    !reply_without_body(request, MHD_HTTP_NOT_MODIFIED, length, err))
 		return false;
 	add_cache_headers(request, served, coding);
 	return true;
 }
 
+/* The index cannot tell whether a section exists, and no condition applies to one that does not. */
+static bool check_exists(const struct request *request, const struct served_file *served,
+			 struct error *err)
+{
+	SCOPED(stored_fini) struct stored section = STORED_NONE;
+
+	return !served->variant.section ||
+	       file_cache_get(&request->server->service.files, served->file, &served->variant,
+			      NEED_ZSTD_OR_PLAIN, request->may_block, &section, err);
+}
+
 static bool reply_to(struct request *request, const struct served_file *served, struct error *err)
 {
-	const struct located_file *file = served->file;
-	const char *range = range_in_force(request, served);
-	enum coding coding = range ? CODING_IDENTITY
-				   : field_choose_coding(request_header(
-					     request, MHD_HTTP_HEADER_ACCEPT_ENCODING));
-	bool index_knows_size =
-		!served->variant.section &&
-		view_in_effect(served->variant.view, &file->elf.identity) == VIEW_ORIGINAL;
+	uint64_t size = served->file->member.content.size;
+	struct selection selection;
 
-	if (client_has_it(request, served, &coding))
-		return reply_not_modified(request, served, coding, err);
-	if (index_knows_size && !check_client_limit(request, file->member.content.size, err))
+	if (!select_representation(request, served, &selection, err) ||
+	    (index_knows_size(served) && !check_client_limit(request, size, err)))
 		return false;
-	if (!index_knows_size || range || coding != CODING_IDENTITY ||
+
+	struct etag etag = etag_of(served, selection.coding);
+	struct representation current = { etag.text, true, date_of(served),
+					  is_relocators_work(served) };
+	enum precondition_verdict verdict = preconditions_evaluate(request, &current);
+
+	if (verdict != PRECONDITIONS_HOLD && !check_exists(request, served, err))
+		return false;
+	if (verdict == PRECONDITION_FAILED)
+		return preconditions_refuse(request, &current, err);
+	if (verdict == NOT_MODIFIED)
+		return reply_not_modified(request, served, selection.coding, err);
+	if (!index_knows_size(served) || selection.coding != CODING_IDENTITY ||
 	    !text_equal(request->method, "HEAD"))
-		return send_entry(request, served, range, coding, err);
-	if (!reply_without_body(request, MHD_HTTP_OK, file->member.content.size, err))
+		return send_entry(request, served, &selection, err);
+	if (!reply_without_body(request, MHD_HTTP_OK, size, err))
 		return false;
-	add_file_headers(request, served, coding, file->member.content.size);
+	add_file_headers(request, served, CODING_IDENTITY, size);
 	return true;
 }
 

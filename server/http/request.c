@@ -1,6 +1,7 @@
 #include "server/http/request.h"
 
 #include <arpa/inet.h>
+#include <strings.h>
 
 #include "base/text.h"
 
@@ -104,6 +105,33 @@ const char *request_argument(const struct request *request, const char *name)
 const char *request_header(const struct request *request, const char *name)
 {
 	return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+struct line_joiner {
+	const char *name;
+	struct buffer *joined;
+	bool found;
+};
+
+static enum MHD_Result join_line(void *context, enum MHD_ValueKind kind, const char *name,
+				 const char *value)
+{
+	struct line_joiner *joiner = context;
+
+	if (strcasecmp(name, joiner->name) == 0) {
+		buffer_printf(joiner->joined, "%s%s", joiner->found ? ", " : "", value ?: "");
+		joiner->found = true;
+	}
+	return MHD_YES;
+}
+
+const char *request_header_lines(const struct request *request, const char *name,
+				 struct buffer *joined)
+{
+	struct line_joiner joiner = { name, joined };
+
+	MHD_get_connection_values(request->connection, MHD_HEADER_KIND, join_line, &joiner);
+	return joiner.found ? buffer_text(joined) : NULL;
 }
 
 struct address_text address_format(const struct sockaddr *address)

@@ -36,7 +36,7 @@ struct request {
 	struct server *server;
 	struct MHD_Connection *connection;
 	const char *method;
-	const char *path; /* as it was sent */
+	const char *path; /* as it was sent, less any scheme and host */
 	const struct route *route;
 	bool has_view; /* a prefix chose `view` */
 	enum view view;
@@ -63,6 +63,10 @@ MUST_CHECK bool request_route(struct request *request, const struct route *const
 const char *request_capture(const struct request *request, const char *name);
 const char *request_argument(const struct request *request, const char *name);
 const char *request_header(const struct request *request, const char *name);
+
+/* All the lines of a header, as one list in `joined`, which is empty. NULL if there is none. */
+const char *request_header_lines(const struct request *request, const char *name,
+				 struct buffer *joined);
 
 struct address_text {
 	char text[48];

@@ -1,5 +1,7 @@
 #include "server/http/url.h"
 
+#include <strings.h>
+
 #include "base/text.h"
 
 void parameters_fini(struct parameter_array *parameters)
@@ -77,6 +79,14 @@ const char *parameters_find(const struct parameter_array *parameters, const char
 		if (text_equal(each->name, name))
 			return each->value;
 	return NULL;
+}
+
+const char *url_path_of_target(const char *target)
+{
+	if (strncasecmp(target, "http://", strlen("http://")) != 0 &&
+	    strncasecmp(target, "https://", strlen("https://")) != 0)
+		return target;
+	return strchr(strchr(target, '/') + 2, '/') ?: "/";
 }
 
 bool url_matches(const char *pattern, const char *path)

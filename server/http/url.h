@@ -17,6 +17,9 @@ MUST_CHECK bool parameters_add_encoded(struct parameter_array *parameters, struc
 /* The value of the first one of that name, or NULL. */
 const char *parameters_find(const struct parameter_array *parameters, const char *name);
 
+/* The path in a request's target, which may be a whole URL (RFC 9112, 3.2.2). */
+const char *url_path_of_target(const char *target);
+
 /* In a pattern such as "/buildid/{build_id}/source/{path...}", the last takes all the rest. */
 bool url_matches(const char *pattern, const char *path);
 

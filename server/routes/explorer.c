@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "indexer/digest.h"
 #include "server/embedded.h"
-#include "server/http/fields.h"
+#include "server/http/preconditions.h"
 #include "server/http/reply.h"
 
 enum {
@@ -43,12 +43,15 @@ static bool send_tagged(struct request *request, const char *name, struct bytes 
 	char etag[24];
 
 	snprintf(etag, sizeof etag, "\"%016" PRIx64 "\"", content_of_bytes(contents).digest);
-	bool unchanged =
-		field_lists_etag(request_header(request, MHD_HTTP_HEADER_IF_NONE_MATCH), etag);
+
+	struct representation current = { .etag = etag };
+	enum precondition_verdict verdict = preconditions_evaluate(request, &current);
+	if (verdict == PRECONDITION_FAILED)
+		return preconditions_refuse(request, &current, err);
 
 	/* A 304 has the length of the body that it stands for; libmicrohttpd drops the bytes. */
 	buffer_append(&body, contents.data, contents.size);
-	if (!reply_buffer(request, unchanged ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK,
+	if (!reply_buffer(request, verdict == NOT_MODIFIED ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK,
 			  media_type(name), &body, err))
 		return false;
 	reply_header(request, MHD_HTTP_HEADER_ETAG, "%s", etag);

@@ -40,7 +40,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (field_parse_date(text, &when))
 		field_format_date(when);
 	field_choose_coding(text);
-	field_lists_etag(text, "W/\"tag\"");
+	field_lists_etag(text, "W/\"tag\"", COMPARE_WEAKLY);
+	url_path_of_target(text);
 	field_elfutils_version(text);
 	return 0;
 }

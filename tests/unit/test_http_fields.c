@@ -13,6 +13,12 @@ static void coding_follows_quality_values(void **state)
 	assert_int_equal(field_choose_coding("zstd;q=0, gzip;q=0"), CODING_IDENTITY);
 	assert_int_equal(field_choose_coding("zstd;q=0.1, identity"), CODING_IDENTITY);
 	assert_int_equal(field_choose_coding("*"), CODING_ZSTD);
+	assert_int_equal(field_choose_coding("gzip;q=0.001"), CODING_GZIP);
+	assert_int_equal(field_choose_coding("gzip;q=0.2, zstd;q=0, *"), CODING_IDENTITY);
+	assert_int_equal(field_choose_coding("*;q=0, identity;Q=0.1"), CODING_IDENTITY);
+	assert_int_equal(field_choose_coding("*;q=0"), CODING_NONE);
+	assert_int_equal(field_choose_coding("br, identity;q=0.000"), CODING_NONE);
+	assert_int_equal(field_choose_coding("zstd;q=nan, gzip;q=2, identity;q="), CODING_IDENTITY);
 }
 
 static void check_range(const char *header, uint64_t offset, uint64_t size)
@@ -60,11 +66,21 @@ static void all_three_date_forms_are_read(void **state)
 	assert_string_equal(field_format_date(784111777).text, forms[0]);
 }
 
-static void etags_compare_weakly(void **state)
+static void check_etags(const char *header, const char *etag, bool strongly, bool weakly)
 {
-	assert_true(field_lists_etag("W/\"xyzzy\", \"r2d2\"", "\"xyzzy\""));
-	assert_true(field_lists_etag("*", "\"xyzzy\""));
-	assert_false(field_lists_etag("\"xyzz\"", "\"xyzzy\""));
+	assert_int_equal(field_lists_etag(header, etag, COMPARE_STRONGLY), strongly);
+	assert_int_equal(field_lists_etag(header, etag, COMPARE_WEAKLY), weakly);
+}
+
+static void etags_compare_strongly_and_weakly(void **state)
+{
+	check_etags("W/\"1\"", "W/\"1\"", false, true);
+	check_etags("W/\"1\"", "W/\"2\"", false, false);
+	check_etags("W/\"1\"", "\"1\"", false, true);
+	check_etags("\"1\"", "\"1\"", true, true);
+	check_etags("\"xyzzy\", W/, \"1\"", "\"1\"", true, true);
+	check_etags("*", "W/\"1\"", true, true);
+	check_etags("\"a,*,b\", \" 1\"", "\"1\"", false, false);
 }
 
 int main(void)
@@ -74,7 +90,7 @@ int main(void)
 		cmocka_unit_test(ranges_are_inclusive_and_clipped),
 		cmocka_unit_test(odd_ranges_are_ignored_or_refused),
 		cmocka_unit_test(all_three_date_forms_are_read),
-		cmocka_unit_test(etags_compare_weakly),
+		cmocka_unit_test(etags_compare_strongly_and_weakly),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,8 +2,10 @@
 
 import gzip
 import os
+import re
 import socket
-from email.utils import formatdate
+from email.utils import formatdate, parsedate
+from urllib.request import Request, urlopen
 
 import pytest
 import zstandard
@@ -12,9 +14,13 @@ from tests.support.elf.copies import Copies
 from tests.support.elf.modules import section_of
 from tests.support.elf.userspace import build_program
 from tests.support.indexer.packages import make_deb
+from tests.support.programs import TOP
 from tests.support.server.clients import run_client
+from tests.support.server.nginx import free_port, nginx
+from tests.support.server.process import wait_until
 
 MTIME = 1_000_000_000
+EARLY = "Mon, 01 Jan 1900 00:00:00 GMT"
 DECODERS = {
     "identity": bytes,
     "gzip": gzip.decompress,
@@ -139,8 +145,103 @@ def test_if_modified_since(server, program, age, status):
     assert server.get(program.url("executable"), headers).status == status
 
 
-def test_no_condition_makes_a_missing_section_exist(server, program):
-    assert server.get(program.url("section/.none"), {"If-None-Match": "*"}).status == 404
+@pytest.mark.parametrize("condition", [{"If-None-Match": "*"}, {"If-Match": '"other"'}])
+def test_no_condition_makes_a_missing_section_exist(server, program, condition):
+    assert server.get(program.url("section/.none"), condition).status == 404
+
+
+@pytest.mark.parametrize(
+    "conditions, status",
+    [
+        ({"If-Match": '"other", {tag}'}, 200),
+        ({"If-Match": "*"}, 200),
+        ({"If-Match": "{tag}", "Accept-Encoding": "gzip, zstd"}, 200),
+        ({"If-Match": '"other"'}, 412),
+        ({"If-Match": "W/{tag}"}, 412),
+        ({"If-Match": '"other"', "If-None-Match": "{tag}"}, 412),
+        ({"If-Match": "{tag}", "If-None-Match": "{tag}"}, 304),
+        ({"If-Match": "{tag}", "If-Unmodified-Since": "{early}"}, 200),
+        ({"If-Unmodified-Since": "yesterday"}, 200),
+        ({"If-None-Match": "W/{tag}", "Range": "bytes=99999999-"}, 304),
+        ({"If-None-Match": '"other"', "If-Modified-Since": "{date}"}, 200),
+    ],
+)
+def test_preconditions_and_their_order(server, program, copies, conditions, status):
+    module = f"/buildid/{copies.build_id(0)}"
+    for path in (program.url(), f"{module}/debuginfo", f"{module}/section/.debug_str", "/"):
+        known = server.get(path).headers
+        values = {"tag": known["ETag"], "date": known["Last-Modified"], "early": EARLY}
+        headers = {name: value.format(**values) for name, value in conditions.items()}
+        for method in ("GET", "HEAD"):
+            assert server.request(method, path, headers=headers).status == status, path
+
+
+def test_if_unmodified_since(server, program):
+    def status(date, **more):
+        return server.get(program.url("executable"), {"If-Unmodified-Since": date, **more}).status
+
+    assert [status(formatdate(MTIME + age, usegmt=True)) for age in (-1, 0, 1)] == [412, 200, 200]
+    assert status(EARLY, **{"If-None-Match": "*"}) == 412
+    assert server.get("/", {"If-Unmodified-Since": EARLY}).status == 200
+
+
+def test_a_list_may_take_several_lines(server, file):
+    tag = server.get(file[0]).headers["ETag"]
+    for lines, status in [
+        (f'If-None-Match: "other"\r\nif-none-match: {tag}', 304),
+        ("Accept-Encoding: br\r\nAccept-Encoding: *;q=0", 406),
+    ]:
+        assert what_follows_the_head(server, "HEAD", file[0], lines)[0] == status
+
+
+def test_only_its_own_date_vouches_for_a_relocated_file(serve, copies, tmp_path):
+    (tmp_path / "m.ko").write_bytes(copies.original(0))
+    os.utime(tmp_path / "m.ko", (MTIME, MTIME))
+    server, path = serve(tmp_path / "m.ko"), f"/buildid/{copies.build_id(0)}/debuginfo"
+    date = server.get(path).headers["Last-Modified"]
+    # The first relocator gave the member's own date, and each later one adds a second.
+    version = int(re.search(r"RELOCATOR_VERSION = (\d+)", (TOP / "relocator/view.h").read_text())[1])
+    assert date == formatdate(MTIME + version - 1, usegmt=True)
+    assert server.get(path, {"If-Modified-Since": date}).status == 304
+    for other in (MTIME + version - 2, MTIME + 1000):
+        assert server.get(path, {"If-Modified-Since": formatdate(other, usegmt=True)}).status == 200
+    assert server.fetch(path, {"Range": "bytes=0-3", "If-Range": date}) == copies.portable(0)
+    later = {"If-Modified-Since": formatdate(MTIME + 1000, usegmt=True)}
+    assert server.get("/original" + path, later).status == 304
+
+
+def test_last_modified_is_never_in_the_future(serve, program, tmp_path):
+    (tmp_path / "greeter").write_bytes(program.stripped.read_bytes())
+    os.utime(tmp_path / "greeter", (4e9, 4e9))
+    headers = serve(tmp_path / "greeter").get(program.url("executable")).headers
+    assert parsedate(headers["Last-Modified"]) <= parsedate(headers["Date"])
+
+
+def test_a_real_client_dates_its_copy(server, program, tmp_path):
+    command = ["env", f"DEBUGINFOD_CACHE_PATH={tmp_path}", "debuginfod-find", "executable"]
+    copy = run_client(server.url, *command, program.build_id).stdout.strip()
+    assert os.stat(copy).st_mtime == MTIME
+
+
+@pytest.mark.parametrize("coding", ["zstd", "gzip"])
+def test_nginx_revalidates_its_copy(server, copies, coding, tmp_path):
+    port, path = free_port(), f"/buildid/{copies.build_id(0)}/debuginfo"
+    settings = f"""proxy_cache_path cache keys_zone=files:1m;
+        server {{ listen 127.0.0.1:{port}; location / {{
+            proxy_pass {server.url}; proxy_http_version 1.1; proxy_set_header Connection "";
+            proxy_cache files; proxy_cache_valid 200 1s; proxy_cache_revalidate on;
+            add_header X-Cache $upstream_cache_status;
+        }} }}"""
+
+    def is_revalidated():
+        request = Request(f"http://127.0.0.1:{port}{path}", headers={"Accept-Encoding": coding})
+        with urlopen(request) as response:
+            assert DECODERS[coding](response.read()) == copies.portable(0)
+            assert response.headers["X-Cache"] != "EXPIRED"
+            return response.headers["X-Cache"] == "REVALIDATED"
+
+    with nginx(tmp_path, settings, port):
+        wait_until(is_revalidated, "the copy to be revalidated")
 
 
 def what_follows_the_head(server, method, path, headers):
@@ -154,19 +255,63 @@ def what_follows_the_head(server, method, path, headers):
     return int(head.split()[1]), rest
 
 
-@pytest.mark.parametrize("coding", DECODERS)
-def test_a_304_keeps_the_connection(server, file, coding):
-    headers = f"Accept-Encoding: {coding}\r\nIf-None-Match: *"
-    status, rest = what_follows_the_head(server, "GET", file[0], headers)
-    assert status == 304 and rest.startswith(b"HTTP/1.1 200")
-
-
+@pytest.mark.parametrize("method, condition", [("HEAD", "X: y"), ("GET", "If-None-Match: *")])
 @pytest.mark.parametrize(
     "coding, following", [("identity", b"HTTP/1.1 200"), ("zstd", b"HTTP/1.1 200"), ("gzip", b"")]
 )
-def test_head_sends_no_stray_bytes(server, file, coding, following):
-    status, rest = what_follows_the_head(server, "HEAD", file[0], f"Accept-Encoding: {coding}")
-    assert (status, rest[:12]) == (200, following)
+def test_head_and_304_send_no_stray_bytes(server, file, method, condition, coding, following):
+    headers = f"Accept-Encoding: {coding}\r\n{condition}"
+    status, rest = what_follows_the_head(server, method, file[0], headers)
+    assert (status, rest[:12]) == (200 if method == "HEAD" else 304, following)
+
+
+@pytest.mark.parametrize("coding", DECODERS)
+def test_a_304_states_the_length_of_the_200_or_none(server, file, coding):
+    whole = server.get(file[0], {"Accept-Encoding": coding}).headers
+    same = server.get(file[0], {"Accept-Encoding": coding, "If-None-Match": whole["ETag"]})
+    assert (same.status, same.headers["Content-Length"]) == (304, whole["Content-Length"])
+
+
+def test_a_304_makes_no_file(serve, copies, tmp_path):
+    server = serve(copies.pack(tmp_path / "a.tar", [0]))
+    path = f"/buildid/{copies.build_id(0)}/debuginfo"
+    tag = server.get(path).headers["ETag"]
+    server.delete_store()
+    same = server.get(path, {"If-None-Match": tag})
+    assert (same.status, same.headers["Content-Length"]) == (304, None)
+    assert not list(server.store.rglob("*.zst"))
+
+
+def test_head_ignores_range(server, file):
+    for text in ("0-9", "99999999-"):
+        response = server.request("HEAD", file[0], headers={"Range": f"bytes={text}"})
+        assert (response.status, response.headers["Content-Length"]) == (200, str(len(file[1])))
+
+
+def test_a_target_may_be_a_whole_url(server, file):
+    assert server.fetch(f"HTTP://other.example:1{file[0]}") == file[1]
+    assert server.fetch("https://other.example") == server.fetch("/")
+    assert server.get(f"{server.url}/api/v1/status?odd=1").json()["status"] == 400
+
+
+@pytest.mark.parametrize("accepted", ["*;q=0", "identity;q=0", "br, identity;q=0"])
+def test_no_acceptable_coding_is_406(server, file, accepted):
+    assert server.get(file[0], {"Accept-Encoding": accepted, "If-None-Match": "*"}).status == 406
+
+
+@pytest.mark.parametrize("coding", ["zstd", "gzip"])
+def test_a_client_that_refuses_identity_never_gets_it(serve, tmp_path, program, coding):
+    # It takes many blocks, and the store is left with only a plain copy.
+    whole = program.stripped.read_bytes() + os.urandom(300_000)
+    (tmp_path / "greeter").write_bytes(whole)
+    server, path = serve(tmp_path / "greeter"), program.url("executable")
+    tag = server.get(path, {"Range": "bytes=0-9"}).headers["ETag"]
+    for entry in server.store.rglob("*.zst"):
+        entry.unlink()
+    headers = {"Accept-Encoding": f"{coding}, *;q=0", "Range": "bytes=0-9", "If-None-Match": tag}
+    response = server.get(path, headers)
+    assert (response.status, response.headers["Content-Encoding"]) == (200, coding)
+    assert DECODERS[coding](response.body) == whole
 
 
 @pytest.mark.parametrize("slack, status", [(-1, 406), (0, 200)])
