@@ -8,6 +8,8 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include "base/lz4_reader.h"
+
 enum {
 	INPUT_SIZE = 128 << 10,
 	STEP_MAX = 1 << 30, /* zlib and bzip2 count in 32 bits */
@@ -19,6 +21,8 @@ struct decompressor {
 	struct reader *source;
 	int zstd_window_log;
 	bool source_ended;
+	bool is_single;
+	bool has_begun;
 	bool in_stream; /* between codec->begin and codec->end */
 	struct bytes pending;
 	union {
@@ -133,6 +137,8 @@ static const char *lzma_step(struct decompressor *d, struct step *step)
 	step->stream_ended = status == LZMA_STREAM_END;
 	if (status == LZMA_OK || status == LZMA_STREAM_END || status == LZMA_BUF_ERROR)
 		return NULL;
+	if (status == LZMA_OPTIONS_ERROR || status == LZMA_FORMAT_ERROR)
+		return "a header that liblzma does not support";
 	return status == LZMA_MEM_ERROR ? no_memory : "corrupt";
 }
 
@@ -174,19 +180,53 @@ static const struct codec codecs[] = {
 	[COMPRESSION_GZIP] = { "gzip", MAGIC("\x1f\x8b\x08"), zlib_begin, zlib_step, zlib_end },
 	[COMPRESSION_BZIP2] = { "bzip2", MAGIC("BZh"), bzip2_begin, bzip2_step, bzip2_end },
 	[COMPRESSION_XZ] = { "xz", MAGIC("\3757zXZ\0"), xz_begin, lzma_step, lzma_finish },
-	[COMPRESSION_LZMA] = { "lzma", MAGIC("\x5d\0\0"), lzma_begin, lzma_step, lzma_finish },
+	[COMPRESSION_LZMA] = { "lzma", { 0 }, lzma_begin, lzma_step, lzma_finish },
 	[COMPRESSION_ZSTD] = { "zstd", MAGIC("\x28\xb5\x2f\xfd"), zstd_begin, zstd_step, zstd_end },
 	[COMPRESSION_ZLIB] = { "zlib", { 0 }, zlib_begin, zlib_step, zlib_end },
 };
 
+/*
+ * lzma has no magic number. Its header is a byte of properties, the dictionary's size, and the
+ * data's or all ones; the data starts with a zero. A round dictionary size has a zero byte with
+ * others after it, which the name at the start of a tar never has.
+ */
+static bool looks_like_lzma(struct bytes head)
+{
+	enum {
+		PROPERTIES_MAX = (4 * 5 + 4) * 9 + 8,
+		SIZE_BITS_MAX = 40,
+	};
+
+	if (head.size < 8 || head.data[0] > PROPERTIES_MAX)
+		return false;
+
+	bool is_whole = head.size >= COMPRESSION_MAGIC_MAX;
+	uint64_t dictionary = load_uint(head.data + 1, 4, false);
+	uint64_t size = load_uint(head.data + 5, is_whole ? 8 : 3, false);
+	if (is_whole && head.data[13])
+		return false;
+	if (size == (is_whole ? UINT64_MAX : 0xffffff))
+		return true;
+	return dictionary && (dictionary % 256 == 0 || dictionary == UINT32_MAX) &&
+	       (!is_whole || (size && size >> SIZE_BITS_MAX == 0));
+}
+
 enum compression compression_detect(struct bytes head)
 {
+	enum {
+		LZ4_FRAME = 0x184d2204,
+		LZ4_LEGACY = 0x184c2102,
+	};
+	uint64_t magic = head.size < 4 ? 0 : load_uint(head.data, 4, false);
+
 	for (size_t i = 0; i < COUNT_OF(codecs); i++)
 		if (codecs[i].magic.size && bytes_start_with(head, codecs[i].magic))
 			return (enum compression)i;
-	/* pzstd starts its output with a skippable frame. */
-	return bytes_start_with(head, BYTES_LITERAL("\x50\x2a\x4d\x18")) ? COMPRESSION_ZSTD
-									 : COMPRESSION_NONE;
+	if ((magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START)
+		return COMPRESSION_ZSTD;
+	if (magic == LZ4_FRAME || magic == LZ4_LEGACY)
+		return COMPRESSION_LZ4;
+	return looks_like_lzma(head) ? COMPRESSION_LZMA : COMPRESSION_NONE;
 }
 
 static bool refill(struct decompressor *d, struct error *err)
@@ -230,16 +270,16 @@ static bool read_decompressed(struct reader *self, void *to, size_t capacity, si
 		if (!refill(d, err))
 			return false;
 		if (!d->in_stream) {
-			if (d->source_ended)
+			if (d->source_ended || (d->is_single && d->has_begun))
 				return true;
 			/* xz and tape archives pad between and after streams with zeros. */
-			if (d->pending.data[0] == 0) {
+			if (d->has_begun && d->pending.data[0] == 0) {
 				d->pending = BYTES(d->pending.data + 1, d->pending.size - 1);
 				continue;
 			}
 			if (!d->codec->begin(d))
 				return fail_no_memory(err);
-			d->in_stream = true;
+			d->in_stream = d->has_begun = true;
 		}
 		if (!advance(d, to, MIN(capacity, STEP_MAX), got, err))
 			return false;
@@ -264,11 +304,13 @@ static void destroy(struct reader *self)
 	free(d);
 }
 
-bool decompressor_new(enum compression compression, struct reader *source, struct reader **out,
-		      struct error *err)
+static bool create(enum compression compression, bool is_single, struct reader *source,
+		   struct reader **out, struct error *err)
 {
-	struct decompressor *d = malloc(sizeof *d);
+	if (compression == COMPRESSION_LZ4)
+		return lz4_reader_new(source, out, err);
 
+	struct decompressor *d = malloc(sizeof *d);
 	if (!d)
 		return fail_no_memory(err);
 	memset(d, 0, offsetof(struct decompressor, input));
@@ -276,10 +318,23 @@ bool decompressor_new(enum compression compression, struct reader *source, struc
 	d->reader.destroy = destroy;
 	d->codec = &codecs[compression];
 	d->source = source;
+	d->is_single = is_single;
 	/* rpm's long mode can exceed the default window limit. */
 	d->zstd_window_log = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound;
 	*out = &d->reader;
 	return true;
+}
+
+bool decompressor_new(enum compression compression, struct reader *source, struct reader **out,
+		      struct error *err)
+{
+	return create(compression, false, source, out, err);
+}
+
+bool decompressor_new_single(enum compression compression, struct reader *source,
+			     struct reader **out, struct error *err)
+{
+	return create(compression, true, source, out, err);
 }
 
 void decompressor_expect(struct reader *decompressor, uint64_t size)
@@ -287,8 +342,11 @@ void decompressor_expect(struct reader *decompressor, uint64_t size)
 	enum {
 		USUAL_WINDOW_LOG = 27
 	};
-	int *log = &((struct decompressor *)decompressor)->zstd_window_log;
 
+	if (decompressor->read != read_decompressed)
+		return;
+
+	int *log = &((struct decompressor *)decompressor)->zstd_window_log;
 	while (*log > USUAL_WINDOW_LOG && size <= UINT64_C(1) << (*log - 1))
 		--*log;
 }

@@ -20,9 +20,17 @@ void input_file_fini(struct input_file *input)
 	spool_fini(&input->spool);
 }
 
+bool input_file_is_plain(struct region file)
+{
+	uint8_t magic[SELFMAG];
+	struct error ignored;
+
+	return region_read(file, 0, magic, sizeof magic, &ignored) &&
+	       elf_has_magic(BYTES_OF(magic));
+}
+
 bool input_file_load(struct input_file *input, const char *path, struct error *err)
 {
-	bool may_be_compressed = module_file_suffix_length(path) > 0;
 	AUTO_CLOSE int fd = -1;
 	struct stat status;
 
@@ -32,26 +40,39 @@ bool input_file_load(struct input_file *input, const char *path, struct error *e
 		return false;
 
 	struct region file = { fd, 0, (uint64_t)status.st_size };
-	if (file.size > COPIED_SIZE_MAX && !may_be_compressed)
+	if (file.size > COPIED_SIZE_MAX && input_file_is_plain(file))
 		return mapping_init(&input->mapping, fd, file.size, true, err) &&
 		       elf_image_init(&input->image, input->mapping.data, file.size, err);
 
 	struct region_reader in = region_reader_over(file);
-	return module_file_load(&in.reader, file.size, may_be_compressed, &input->workspace->limits,
+	return module_file_load(&in.reader, file.size, true, &input->workspace->limits,
 				&input->spool, err) &&
 	       elf_image_init(&input->image, input->spool.data, input->spool.size, err);
 }
 
-bool input_file_is_recognized(const char *path)
+enum file_format input_file_format(const char *path)
 {
 	AUTO_CLOSE int fd = -1;
+	enum file_format format;
 	struct error ignored;
-	uint8_t magic[SELFMAG];
 	struct stat status;
 
+	if (module_file_is_named_compressed(path))
+		return FORMAT_ELF;
 	/* Opening a FIFO here would take its writer away. */
-	return module_file_suffix_length(path) ||
-	       (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-		file_open(path, &fd, &status, &ignored) &&
-		read(fd, magic, sizeof magic) == sizeof magic && elf_has_magic(BYTES_OF(magic)));
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+	    !file_open(path, &fd, &status, &ignored))
+		return FORMAT_OTHER;
+
+	struct region file = { fd, 0, (uint64_t)status.st_size };
+	if (input_file_is_plain(file))
+		return FORMAT_ELF;
+	return file_format_of(file, &format, &ignored) ? format : FORMAT_OTHER;
+}
+
+bool input_file_is_recognized(const char *path)
+{
+	enum file_format format = input_file_format(path);
+
+	return format == FORMAT_ELF || format == FORMAT_BOOT_IMAGE;
 }

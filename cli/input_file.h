@@ -1,9 +1,11 @@
-/* An ELF file or compressed module from the command line, as a private, writable image. */
+/* An ELF file from the command line, which may be compressed or in a boot image, as a private,
+ * writable image. */
 #pragma once
 
 #include "base/spool.h"
 #include "base/workspace.h"
 #include "elf/image.h"
+#include "inspector/file_format.h"
 
 /* Load one file after another into the same struct: that reuses its memory. */
 struct input_file {
@@ -19,5 +21,11 @@ void input_file_fini(struct input_file *input);
 /* Replaces `image` with that of the file at `path`, which errors do not name. */
 MUST_CHECK bool input_file_load(struct input_file *input, const char *path, struct error *err);
 
-/* Whether `path` is named like a compressed module, or is a regular file that starts as ELF. */
+/* What is named like a compressed module counts as ELF. Only a regular file is opened. */
+enum file_format input_file_format(const char *path);
+
+/* Whether that format is one that can be loaded. */
 bool input_file_is_recognized(const char *path);
+
+/* Whether it is an ELF file as it lies. */
+bool input_file_is_plain(struct region file);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cli/fields.h"
+#include "cli/input_file.h"
 #include "elf/module_file.h"
 
 static bool open_local(struct catalog *self, const struct build_id *id, enum role role,
@@ -64,9 +65,9 @@ void local_query_fini(struct local_query *local)
 	cJSON_Delete(local->parameters);
 }
 
-/* Replaces a compressed module with an unnamed file of what it holds. */
-static bool unpack_module(const struct workspace *workspace, struct region *file, int *fd,
-			  struct error *err)
+/* Replaces a compressed file or a boot image with an unnamed file of what it holds. */
+static bool unpack(const struct workspace *workspace, struct region *file, int *fd,
+		   struct error *err)
 {
 	SCOPED(spool_fini) struct spool plain = spool_in(&workspace->scratch);
 	struct region_reader in = region_reader_over(*file);
@@ -89,7 +90,7 @@ static bool open_file(const struct workspace *workspace, const char *path, struc
 		return false;
 
 	struct region file = { fd, 0, (uint64_t)status.st_size };
-	if ((module_file_suffix_length(path) && !unpack_module(workspace, &file, &fd, err)) ||
+	if ((!input_file_is_plain(file) && !unpack(workspace, &file, &fd, err)) ||
 	    !debug_file_new(TAKE_FD(fd), file.size, &(struct identity){ 0 }, workspace, out, err))
 		return false;
 	identity_read(&(*out)->image, path, &(*out)->identity);

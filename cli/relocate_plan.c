@@ -56,7 +56,7 @@ static bool add_job_in_folder(struct relocate_plan *plan, const char *input, con
 /* What is named like a module, or cannot be read, is wanted, so that its fault gets reported. */
 static bool is_wanted(const char *path)
 {
-	return text_ends_with(path, ".ko") || input_file_is_recognized(path) ||
+	return text_ends_with(path, ".ko") || input_file_format(path) == FORMAT_ELF ||
 	       access(path, R_OK) != 0;
 }
 

@@ -15,3 +15,8 @@ bool name_is_archive(const char *name)
 			return true;
 	return false;
 }
+
+bool name_is_image_blob(const char *path)
+{
+	return strstr(path, "/blobs/sha256/") || strstr(path, "/blobs/sha512/");
+}

@@ -3,7 +3,7 @@
 
 #include "inspector/identity.h"
 
-/* Names a file's bytes, once a compressed module has been unpacked. */
+/* Names a file's bytes, once a MEMBER_PACKED has been unpacked. */
 struct content {
 	uint64_t digest; /* XXH3 */
 	uint64_t size;
@@ -11,7 +11,7 @@ struct content {
 
 enum member_form {
 	MEMBER_PLAIN,
-	MEMBER_COMPRESSED_MODULE,
+	MEMBER_PACKED, /* an ELF file that is compressed, or in a boot image */
 	MEMBER_ARCHIVE,
 };
 
@@ -23,7 +23,7 @@ enum {
 struct member {
 	uint32_t number;   /* within the package, from 1 */
 	uint32_t parent;   /* the number of the nested archive that holds it, or 0 */
-	uint32_t position; /* among the entries of the archive that holds it */
+	uint32_t position; /* among the entries of its archive, from 1; 0 for a file by itself */
 	uint32_t form;     /* enum member_form */
 	int64_t offset;    /* of its bytes in that archive, decompressed */
 	uint64_t packed_size;

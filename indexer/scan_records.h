@@ -15,7 +15,7 @@ enum scan_record_type {
 	/* These two come last, if at all; see package/provenance.h. */
 	RECORD_BUILT_FROM, /* source package `name`, of version `detail` */
 	RECORD_SOURCES_OF, /* the same, and its members are those sources */
-	RECORD_WARNING,    /* a problem that leaves its member served, if not wholly relocated */
+	RECORD_WARNING,    /* no damage: a member that is left out, or not wholly relocated */
 	RECORD_TYPE_COUNT,
 };
 

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "elf/boot_image.h"
 #include "elf/module_file.h"
 #include "elf/notes.h"
 #include "elf/supplement.h"
@@ -91,11 +92,24 @@ static void read_modinfo(const struct elf_image *image, struct identity *identit
 	}
 }
 
+/* For a kernel with no symbols. */
+static void search_for_banner(const struct elf_image *image, struct identity *identity)
+{
+	const struct elf_section *constants = elf_find_section(image, ".rodata");
+	const char *banner =
+		constants ? boot_image_find_banner(elf_section_bytes(constants)) : NULL;
+
+	take_word_after(banner, "Linux version ", " \n", identity->release,
+			sizeof identity->release);
+}
+
 static void read_banner(const struct elf_image *image, struct identity *identity)
 {
 	struct elf_symbols symbols;
 	struct error ignored;
 
+	if (!elf_find_section(image, ".symtab"))
+		search_for_banner(image, identity);
 	if (!elf_symbols_find(image, SHT_SYMTAB, &symbols, &ignored))
 		return;
 	for (size_t i = 1; i < symbols.count; i++) {
@@ -118,6 +132,37 @@ static void remove_suffix(char *name, const char *suffix)
 {
 	if (text_ends_with(name, suffix) && !text_equal(name, suffix))
 		name[strlen(name) - strlen(suffix)] = 0;
+}
+
+static bool is_rpm_arch(const char *word)
+{
+	return text_lists_word(
+		       "x86_64 x86_64_v2 x86_64_v3 x86_64_v4 i386 i486 i586 i686 aarch64 ppc "
+		       "ppc64 ppc64le s390 s390x riscv64 loongarch64 mips mipsel mips64 "
+		       "mips64el sparc sparcv9 sparc64 alpha ia64 m68k sh4",
+		       word) ||
+	       text_starts_with(word, "armv");
+}
+
+/* rpm names a debug file NAME-VERSION-RELEASE.ARCH.debug; VERSION and RELEASE have no dash. */
+static void remove_debug_suffix(char *name)
+{
+	if (!text_ends_with(name, ".debug"))
+		return;
+	remove_suffix(name, ".debug");
+
+	char *arch = strrchr(name, '.'), *release = strrchr(name, '-');
+	char *version = release ? memrchr(name, '-', (size_t)(release - name)) : NULL;
+	if (!version || version == name || !arch || arch < release)
+		return;
+
+	size_t kept = (size_t)(version - name);
+	bool is_module = kept > 3 && text_starts_with(version - 3, ".ko-");
+	/* A kernel's release may look the same, but does not say its version twice. */
+	bool is_release = text_starts_with(name, "vmlinu") &&
+			  !memmem(name, kept, version, (size_t)(release - version));
+	if (is_module || (is_rpm_arch(arch + 1) && !is_release))
+		*version = 0;
 }
 
 /* A split debug file has no banner or .modinfo left, but its place in the package tells. */
@@ -150,7 +195,7 @@ void identity_read(const struct elf_image *image, const char *path, struct ident
 
 	text_copy(identity->name, sizeof identity->name, name,
 		  strlen(name) - module_file_suffix_length(name));
-	remove_suffix(identity->name, ".debug");
+	remove_debug_suffix(identity->name);
 	identity->kind = classify(image, identity->name);
 	if (identity->kind == KIND_MODULE) {
 		read_release_from_path(path, identity);
@@ -160,6 +205,10 @@ void identity_read(const struct elf_image *image, const char *path, struct ident
 		read_release_from_path(path, identity);
 		text_copy(identity->name, sizeof identity->name, "vmlinux", SIZE_MAX);
 		read_banner(image, identity);
+		/* That is how a kernel is stripped for its boot image. */
+		if (identity->code_grade == CODE_STRIPPED && !elf_find_section(image, ".symtab") &&
+		    !elf_find_section(image, ".comment"))
+			identity->code_grade = CODE_BOOT_IMAGE;
 	}
 }
 

@@ -15,7 +15,7 @@ enum file_kind {
 	KIND_COUNT,
 };
 
-/* Among files of one build id, the highest grade is served. */
+/* Among files of one build id, the best is served: see identity_grade(). */
 enum debug_grade {
 	DEBUG_NONE,
 	DEBUG_SYMBOLS, /* a debug file with only symbols, or DWARF without .debug_info */
@@ -27,6 +27,7 @@ enum code_grade {
 	CODE_WITH_DWARF,
 	CODE_STRIPPED,
 	CODE_SIGNED,
+	CODE_BOOT_IMAGE, /* the kernel in a vmlinuz: the worst, as it has no symbols */
 };
 
 /* What a file is wanted for. One file may serve both. */
@@ -60,7 +61,9 @@ DEFINE_ARRAY(identity);
 /* How well the file serves in `role`; 0 if not at all. */
 static inline unsigned identity_grade(const struct identity *identity, enum role role)
 {
-	return role == ROLE_DEBUGINFO ? identity->debug_grade : identity->code_grade;
+	if (role == ROLE_DEBUGINFO)
+		return identity->debug_grade;
+	return identity->code_grade == CODE_BOOT_IMAGE ? 1 : 2U * identity->code_grade;
 }
 
 /* `path` supplies the name and release where the contents do not. The build id may be empty. */

@@ -15,9 +15,9 @@ bool index_find(struct index *index, const struct build_id *id, enum role role,
 		"SELECT " FILE_COLUMNS " FROM elves e JOIN members m USING (package, number)"
 		" JOIN packages p ON p.id = e.package"
 		" WHERE e.build_id = ?1 AND iif(?2, e.code_grade, e.debug_grade) > 0"
-		" ORDER BY p.uploaded, p.uploaded * p.mtime_ns, iif(?2, e.code_grade, e.debug_grade) DESC,"
-		" p.mtime_ns DESC, p.path, e.number",
-		SQL_ID(id), SQL_INT(role == ROLE_EXECUTABLE));
+		" ORDER BY p.uploaded, p.uploaded * p.mtime_ns, ?2 AND e.code_grade = ?3,"
+		" iif(?2, e.code_grade, e.debug_grade) DESC, p.mtime_ns DESC, p.path, e.number",
+		SQL_ID(id), SQL_INT(role == ROLE_EXECUTABLE), SQL_INT(CODE_BOOT_IMAGE));
 
 	if (rows_first_accepted(&query, accepts, found, err))
 		return true;

@@ -13,7 +13,7 @@ static bool prepare_from(struct reader *in, const struct extraction *wanted,
 	const struct member *member = &wanted->member;
 	struct store_key key = extraction_key(wanted);
 
-	if (!module_file_load(in, member->packed_size, member->form == MEMBER_COMPRESSED_MODULE,
+	if (!module_file_load(in, member->packed_size, member->form == MEMBER_PACKED,
 			      &preparer->workspace->limits, &preparer->file, err))
 		return false;
 	if (!content_equal(content_of_bytes(spool_bytes(&preparer->file)), member->content))
@@ -113,7 +113,7 @@ bool extract_member(struct region source, bool loose, const struct extraction *t
 {
 	struct region_reader whole = region_reader_over(source);
 
-	if (loose)
+	if (loose || !target->member.position)
 		return prepare_from(&whole.reader, target, preparer, err);
 	if (target->member.offset == MEMBER_OFFSET_UNKNOWN)
 		return extract_by_walking(source, target, preparer, err);

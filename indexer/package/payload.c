@@ -6,7 +6,7 @@
 #include "indexer/package/rpm.h"
 
 enum {
-	MAGIC_SIZE = 8
+	MAGIC_SIZE = COMPRESSION_MAGIC_MAX
 };
 
 static bool read_magic(struct region region, uint8_t storage[MAGIC_SIZE], struct bytes *magic,

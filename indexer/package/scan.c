@@ -1,12 +1,20 @@
 #include "indexer/package/scan.h"
 
+#include <inttypes.h>
+
 #include "elf/module_file.h"
 #include "elf/relocations.h"
 #include "indexer/archive_names.h"
 #include "indexer/digest.h"
+#include "indexer/package/left_out.h"
 #include "indexer/package/provenance.h"
 #include "indexer/package/walk.h"
 #include "indexer/scan_records.h"
+
+/* How many of the files that it leaves out one package may list by name. */
+enum {
+	LEFT_OUT_LISTED_MAX = 20
+};
 
 struct scan {
 	struct preparer *preparer;
@@ -14,6 +22,7 @@ struct scan {
 	struct walk_budget budget;
 	uint64_t key_namespace;
 	uint32_t last_number;
+	uint64_t left_out;
 	bool loose;
 };
 
@@ -34,6 +43,27 @@ static bool report_problem(struct scan *scan, enum scan_record_type type, const 
 				       .detail = reason };
 
 	return scan_record_write(&problem, scan->output->records, err);
+}
+
+/* With no `reason`, the file is an ordinary one. */
+static bool report_left_out(struct scan *scan, const char *name, const char *reason,
+			    struct error *err)
+{
+	return !reason || ++scan->left_out > LEFT_OUT_LISTED_MAX ||
+	       report_problem(scan, RECORD_WARNING, name, reason, err);
+}
+
+static bool report_unlisted(struct scan *scan, struct error *err)
+{
+	struct error rest;
+
+	if (scan->left_out <= LEFT_OUT_LISTED_MAX)
+		return true;
+	error_set(&rest, ERR_LIMIT,
+		  "files that look like debuginfo and are left out: %" PRIu64
+		  ", of which the first %d are listed",
+		  scan->left_out, LEFT_OUT_LISTED_MAX);
+	return report_problem(scan, RECORD_WARNING, "", rest.message, err);
 }
 
 static uint64_t count_debug_relocations(const struct elf_image *image)
@@ -61,7 +91,7 @@ static bool relocate_and_store(struct scan *scan, struct elf_image *image,
 	bool wanted = false;
 
 	/* A loose executable costs nothing to unpack, so storing it now would save nothing. */
-	if ((identity->debug_grade || !scan->loose) &&
+	if ((identity->debug_grade || !scan->loose || found->member.form == MEMBER_PACKED) &&
 	    !preparer->port->wants(preparer->port, &key, &wanted, err))
 		return false;
 	if (wanted && !prepare_view(preparer, likely.view, NULL, &key, ENCODING_ZSTD, report, err))
@@ -72,7 +102,8 @@ static bool relocate_and_store(struct scan *scan, struct elf_image *image,
 }
 
 /* Completes `found` for the ELF file in the preparer's spool. */
-static bool examine_elf(struct scan *scan, struct scan_record *found, struct error *err)
+static bool examine_elf(struct scan *scan, enum file_format format, struct scan_record *found,
+			struct error *err)
 {
 	SCOPED(elf_image_fini) struct elf_image image = { 0 };
 	struct identity *identity = &found->elf.identity;
@@ -82,8 +113,13 @@ static bool examine_elf(struct scan *scan, struct scan_record *found, struct err
 	if (!elf_image_init(&image, file->data, file->size, err))
 		return false;
 	identity_read(&image, found->name, identity);
-	if (!identity->build_id.size || (!identity->debug_grade && !identity->code_grade))
+	if (!identity->build_id.size)
+		return report_left_out(scan, found->name,
+				       left_out_elf_reason(found->name, identity), err);
+	if (!identity->debug_grade && !identity->code_grade)
 		return true;
+	if (format == FORMAT_BOOT_IMAGE && identity->code_grade)
+		identity->code_grade = CODE_BOOT_IMAGE;
 	found->type = RECORD_ELF;
 
 	uint64_t relocations = count_debug_relocations(&image);
@@ -126,37 +162,68 @@ static bool examine_nested(struct scan *scan, struct reader *in, struct scan_rec
 			    (struct container){ found->member.number, depth }, err);
 }
 
-static bool examine(struct scan *scan, struct reader *in, struct scan_record *found, unsigned depth,
-		    struct error *err)
+static bool load_and_examine_elf(struct scan *scan, struct reader *in, enum file_format format,
+				 struct scan_record *found, struct error *err)
 {
 	struct member *member = &found->member;
 	struct spool *file = &scan->preparer->file;
+	bool is_packed = member->form == MEMBER_PACKED;
+	bool is_loaded = module_file_load(in, member->packed_size, is_packed,
+					  &scan->preparer->workspace->limits, file, err);
+
+	if (is_packed && !scan->loose && !walk_budget_spend(&scan->budget, file->size, err))
+		return false;
+	if (!is_loaded)
+		return format == FORMAT_BOOT_IMAGE && err->kind == ERR_UNSUPPORTED &&
+		       report_left_out(scan, found->name, err->message, err);
+	member->content = content_of_bytes(spool_bytes(file));
+	return examine_elf(scan, format, found, err) &&
+	       (found->type != RECORD_ELF || scan_record_write(found, scan->output->records, err));
+}
+
+/* Trying to read a damaged file is what finds the reason to report. */
+static bool may_be_archive(enum file_format format)
+{
+	return format == FORMAT_ARCHIVE || format == FORMAT_DAMAGED;
+}
+
+static bool may_be_packed_elf(enum file_format format, const char *name)
+{
+	/* A manual's tutor.ko.gz is in Korean. */
+	return format == FORMAT_ELF || format == FORMAT_BOOT_IMAGE ||
+	       (format == FORMAT_DAMAGED && name_promises_elf(name)) ||
+	       (module_file_is_named_compressed(name) && !strstr(name, "/usr/share/"));
+}
+
+static bool examine(struct scan *scan, struct reader *in, struct scan_record *found, unsigned depth,
+		    struct error *err)
+{
+	SCOPED(format_probe_fini) struct format_probe probe = { 0 };
+	struct member *member = &found->member;
+	const char *name = found->name;
 	struct peeking_reader peeked;
 
 	member->key_namespace = scan->key_namespace;
 	if (!peeking_reader_init(&peeked, in, err))
 		return false;
-	if (module_file_suffix_length(found->name))
-		member->form = MEMBER_COMPRESSED_MODULE;
-
-	if (member->form == MEMBER_COMPRESSED_MODULE || elf_has_magic(peeked.head)) {
-		if (!module_file_load(&peeked.reader, member->packed_size,
-				      member->form == MEMBER_COMPRESSED_MODULE,
-				      &scan->preparer->workspace->limits, file, err))
-			return false;
-		member->content = content_of_bytes(spool_bytes(file));
-		if (!examine_elf(scan, found, err))
-			return false;
-		return found->type != RECORD_ELF ||
-		       scan_record_write(found, scan->output->records, err);
-	}
-	if (scan->loose)
-		return true;
-	if (name_is_archive(found->name))
+	if (elf_has_magic(peeked.head))
+		return load_and_examine_elf(scan, &peeked.reader, FORMAT_ELF, found, err);
+	if (!scan->loose && name_is_archive(name))
 		return examine_nested(scan, &peeked.reader, found, depth + 1, err);
-	/* Any other file may be asked for as a source. */
-	return content_of_stream(&peeked.reader, &member->content, err) &&
-	       scan_record_write(found, scan->output->records, err);
+	if (!format_probe_init(&probe, &peeked.reader, err))
+		return false;
+	if (!scan->loose && name_is_image_blob(name) && may_be_archive(probe.format))
+		return examine_nested(scan, &probe.reader, found, depth + 1, err);
+	if (may_be_packed_elf(probe.format, name)) {
+		member->form = MEMBER_PACKED;
+		return load_and_examine_elf(scan, &probe.reader, probe.format, found, err);
+	}
+	if (!report_left_out(scan, name,
+			     left_out_file_reason(name, probe.format, member->packed_size), err))
+		return false;
+	/* Any other member may be asked for as a source. */
+	return scan->loose || (content_of_stream(&probe.reader, &member->content, err) &&
+			       scan_record_write(found, scan->output->records, err));
 }
 
 /* tar keeps a linked file's bytes with its first name, and cpio with its last. */
@@ -195,7 +262,8 @@ static bool scan_entry(struct scan *scan, const struct walk *walk, const struct 
 	};
 	if (examine(scan, entry->contents, &found, container.depth, err))
 		return true;
-	if (walk_is_broken(walk) || error_is_transient(err))
+	if (walk_is_broken(walk) || error_is_transient(err) ||
+	    !walk_budget_spend(&scan->budget, 0, err))
 		return fail_within(err, "%s", entry->name);
 	return report_problem(scan, RECORD_PROBLEM, entry->name, err->message, err);
 }
@@ -247,10 +315,14 @@ bool scan_package(const struct scan_input *input, struct preparer *preparer,
 		.key_namespace = input->key_namespace,
 		.loose = input->loose,
 	};
+	enum file_format format = FORMAT_ARCHIVE;
 
-	if (!input->loose)
+	if (!input->loose && input->may_be_loose && !file_format_of(input->region, &format, err))
+		return false;
+	scan.loose |= !may_be_archive(format);
+	if (!scan.loose)
 		return scan_archive(&scan, input->region, (struct container){ 0 }, err) &&
-		       report_provenance(&scan, input->region, err);
+		       report_unlisted(&scan, err) && report_provenance(&scan, input->region, err);
 
 	struct region_reader in = region_reader_over(input->region);
 	struct scan_record found = {

@@ -12,6 +12,7 @@ struct scan_input {
 	bool loose; /* a file by itself, not an archive */
 	int64_t mtime;
 	uint64_t key_namespace; /* of its members */
+	bool may_be_loose;      /* its name does not tell, so its bytes do */
 };
 
 struct scan_output {

@@ -36,13 +36,12 @@ struct walk {
 	uint8_t chunk[CHUNK_SIZE];
 };
 
-static bool spend_bytes(struct walk_budget *budget, uint64_t size, struct error *err)
+bool walk_budget_spend(struct walk_budget *budget, uint64_t size, struct error *err)
 {
-	if (!range_fits(budget->bytes, size, budget->limits->package_size))
-		return fail(err, ERR_LIMIT, "unpacks to more than --max-package-size (%s)",
-			    text_of_size(budget->limits->package_size).text);
 	budget->bytes += size;
-	return true;
+	return budget->bytes <= budget->limits->package_size ||
+	       fail(err, ERR_LIMIT, "unpacks to more than --max-package-size (%s)",
+		    text_of_size(budget->limits->package_size).text);
 }
 
 static bool read_metered(struct reader *self, void *to, size_t capacity, size_t *got,
@@ -53,7 +52,7 @@ static bool read_metered(struct reader *self, void *to, size_t capacity, size_t 
 	if (!walk->peeked.reader.read(&walk->peeked.reader, to, capacity, got, err))
 		return false;
 	walk->unpacked_so_far += *got;
-	return spend_bytes(walk->budget, *got, err);
+	return walk_budget_spend(walk->budget, *got, err);
 }
 
 static la_ssize_t supply_chunk(struct archive *archive, void *context, const void **chunk)
@@ -115,7 +114,7 @@ static bool read_contents(struct reader *self, void *to, size_t capacity, size_t
 	*got = count < 0 ? 0 : (size_t)count;
 	/* These bytes did not pass through read_metered(). */
 	bool unseen = walk->has_holes || is_unpacked_by_libarchive(walk);
-	if (count < 0 || (unseen && !spend_bytes(walk->budget, *got, &walk->error)))
+	if (count < 0 || (unseen && !walk_budget_spend(walk->budget, *got, &walk->error)))
 		return fail_broken(walk, err);
 	return true;
 }
@@ -139,8 +138,6 @@ static void choose_formats(struct walk *walk)
 	archive_read_support_filter_compress(archive);
 	if (archive_liblzma_version())
 		archive_read_support_filter_lzip(archive);
-	if (archive_liblz4_version())
-		archive_read_support_filter_lz4(archive);
 }
 
 static bool open_archive(struct walk *walk, struct error *err)

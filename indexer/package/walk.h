@@ -9,6 +9,9 @@ struct walk_budget {
 	uint64_t bytes, entries;
 };
 
+/* Counts `size` more bytes as unpacked. Once it has failed, it always does. */
+MUST_CHECK bool walk_budget_spend(struct walk_budget *budget, uint64_t size, struct error *err);
+
 /* A regular file or a hard link. All of it is good until the next call. */
 struct walk_entry {
 	const char *name;        /* starts with a slash; NULL after the last entry */

@@ -7,10 +7,13 @@ enum {
 	EARLY_SCANS_MAX = 16
 };
 
-/* Clients keep what they get, so a file without DWARF is a last resort. */
+/* Clients keep what they get, so a file without DWARF, or from a boot image, is a last resort. */
 static bool is_best_possible(const struct lookup *lookup, const struct located_file *file)
 {
-	return lookup->role != ROLE_DEBUGINFO || file->elf.identity.debug_grade == DEBUG_FULL;
+	const struct identity *identity = &file->elf.identity;
+
+	return lookup->role == ROLE_DEBUGINFO ? identity->debug_grade == DEBUG_FULL
+					      : identity->code_grade != CODE_BOOT_IMAGE;
 }
 
 /*

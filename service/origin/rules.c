@@ -21,7 +21,7 @@ void scan_rules_fini(struct scan_rules *rules)
 
 bool scan_rules_add_archive(struct scan_rules *rules, const char *text, struct error *err)
 {
-	if (!*text || *text == '=')
+	if (!*text)
 		return fail(err, ERR_BAD_REQUEST,
 			    "expected EXT or EXT=CMD, such as .tar.lzo=lzop -dc");
 
@@ -43,7 +43,7 @@ bool scan_rules_default_to_all(struct scan_rules *rules, struct error *err)
 {
 	if (rules->loose_files || rules->archives.count)
 		return true;
-	rules->loose_files = true;
+	rules->loose_files = rules->image_blobs = true;
 	for (const char *const *suffix = archive_suffixes; *suffix; suffix++)
 		if (!scan_rules_add_archive(rules, *suffix, err))
 			return false;
@@ -76,11 +76,19 @@ bool scan_rules_allow(const struct scan_rules *rules, const char *path)
 
 const struct archive_rule *scan_rules_archive(const struct scan_rules *rules, const char *path)
 {
+	static const struct archive_rule image_blob = { "" };
 	const struct archive_rule *all = rules->archives.items, *best = NULL;
 
 	for (size_t i = 0; i < rules->archives.count; i++)
 		if (text_ends_with(path, all[i].suffix) &&
 		    (!best || strlen(all[i].suffix) >= strlen(best->suffix)))
 			best = &all[i];
-	return best;
+	return !best && rules->image_blobs && name_is_image_blob(path) ? &image_blob : best;
+}
+
+bool scan_rules_leave_to_bytes(const struct scan_rules *rules, const char *path)
+{
+	const struct archive_rule *rule = scan_rules_archive(rules, path);
+
+	return rule && !*rule->suffix && !name_is_archive(path);
 }

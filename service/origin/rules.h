@@ -14,6 +14,7 @@ DEFINE_ARRAY(archive_rule);
 /* A zeroed struct selects nothing. */
 struct scan_rules {
 	bool loose_files;
+	bool image_blobs; /* of OCI layouts */
 	bool follow_links;
 	bool limits_depth;
 	uint64_t max_depth; /* as find counts it: 1 is the files directly in a PATH */
@@ -23,7 +24,7 @@ struct scan_rules {
 
 void scan_rules_fini(struct scan_rules *rules);
 
-/* Takes EXT or EXT=CMD. A later rule for the same suffix wins. */
+/* Takes EXT or EXT=CMD; =CMD is for every name. A later rule for the same suffix wins. */
 MUST_CHECK bool scan_rules_add_archive(struct scan_rules *rules, const char *text,
 				       struct error *err);
 
@@ -35,6 +36,9 @@ MUST_CHECK bool scan_rules_set_pattern(regex_t **pattern, const char *text, stru
 
 /* Whether `path` passes the include and exclude patterns. */
 bool scan_rules_allow(const struct scan_rules *rules, const char *path);
+
+/* Whether the rule for `path` has no suffix, so that it selects other files than archives too. */
+bool scan_rules_leave_to_bytes(const struct scan_rules *rules, const char *path);
 
 /* The rule that makes `path` an archive, or NULL. */
 const struct archive_rule *scan_rules_archive(const struct scan_rules *rules, const char *path);

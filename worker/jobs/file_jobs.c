@@ -86,11 +86,10 @@ bool run_scan_job(struct worker *worker, struct message *job, struct error *err)
 	    !remote_preparer_init(&remote, worker, head.threads, err))
 		return false;
 
-	struct scan_input input = { { job->fd, 0, head.size },
-				    buffer_text(&job->body),
-				    head.loose,
-				    head.mtime,
-				    head.key_namespace };
+	struct scan_input input = {
+		{ job->fd, 0, head.size }, buffer_text(&job->body), head.loose, head.mtime,
+		head.key_namespace,        head.may_be_loose
+	};
 	return scan_package(&input, &remote.preparer, &reporter.output, err);
 }
 

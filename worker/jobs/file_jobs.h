@@ -23,7 +23,7 @@ struct scan_job {
 	uint64_t size;
 	int64_t mtime;
 	uint64_t key_namespace;
-	uint32_t loose;
+	uint16_t loose, may_be_loose; /* see struct scan_input */
 	uint32_t threads;
 };
 
