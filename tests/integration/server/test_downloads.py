@@ -200,7 +200,8 @@ def test_only_its_own_date_vouches_for_a_relocated_file(serve, copies, tmp_path)
     server, path = serve(tmp_path / "m.ko"), f"/buildid/{copies.build_id(0)}/debuginfo"
     date = server.get(path).headers["Last-Modified"]
     # The first relocator gave the member's own date, and each later one adds a second.
-    version = int(re.search(r"RELOCATOR_VERSION = (\d+)", (TOP / "relocator/view.h").read_text())[1])
+    header = (TOP / "relocator/view.h").read_text()
+    version = int(re.search(r"RELOCATOR_VERSION = (\d+)", header)[1])
     assert date == formatdate(MTIME + version - 1, usegmt=True)
     assert server.get(path, {"If-Modified-Since": date}).status == 304
     for other in (MTIME + version - 2, MTIME + 1000):

@@ -1,14 +1,15 @@
-"""Federation as a debuginfod client: failing servers, forms of URL, and the DEBUGINFOD_ variables."""
+"""Federation as a debuginfod client: failing servers, forms of URL, and its variables."""
 
 import base64
 import gzip
-import threading
+import signal
 
 import pytest
 
 from tests.support.elf.copies import Copies
 from tests.support.programs import RELINFOD, run
 from tests.support.server.process import wait_until
+from tests.support.service.stalling import signal_all
 from tests.support.service.upstream import PATIENT, Upstream, head, raw, redirect
 
 
@@ -86,20 +87,15 @@ def test_a_silent_server_does_not_delay_one_that_has_the_file(proxy, upstream, o
 def test_a_quick_bad_server_does_not_hide_another(
     proxy, upstream, other, copies, path, fault, slower_has_it
 ):
-    whole, asked_again = copies.original(0), threading.Event()
+    whole = copies.original(0)
     other.answers[path] = raw(head(200, Content_Length=999), b"x") if fault == "cut" else b"<html>"
 
     def slow(handler):
-        # Its first request is dropped, perhaps before it is sent, when the other wins.
-        asked_again.wait()
+        wait_until(lambda: "upstream sent" in server.log or other.url in server.log, "the other")
         raw(head(200, Content_Length=len(whole)) + whole if slower_has_it else head(404))(handler)
 
     upstream.answers[path] = slow
     server = proxy("-v", URLS=f"{other.url} {upstream.url}")
-    threading.Thread(
-        target=lambda: (wait_until(lambda: "upstream sent" in server.log or other.url in server.log,
-                                   "the bad answer"), asked_again.set())
-    ).start()
     assert server.get(path).status == (200 if slower_has_it else 503)
     assert len(other.requests) == 1
 
@@ -205,3 +201,15 @@ def test_metadata_is_incomplete_if_a_server_fails(proxy, upstream, other):
     server = proxy(URLS=f"{upstream.url} {other.url}")
     for upstream.answers[query], complete in ((404, True), (401, False), (raw(), False)):
         assert server.get(query).json() == {"results": [{"file": "a.ko"}], "complete": complete}
+
+
+def test_a_download_survives_its_worker(proxy, upstream, copies, path):
+    def longer_then_fatal(handler):
+        upstream.answers[path] = copies.original(0)
+        handler.wfile.write(head(200) + copies.original(0) + bytes(20 << 20))
+        signal_all(server.workers(), signal.SIGKILL)
+
+    upstream.answers[path] = longer_then_fatal
+    server = proxy()
+    assert server.fetch("/original" + path) == copies.original(0)
+    assert server.metrics()["relinfod_worker_deaths_total"] == 1

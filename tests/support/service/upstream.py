@@ -36,7 +36,7 @@ def head(status, **headers):
 
 
 def raw(*parts, pause=0, then_hang=False):
-    """An answer of these very bytes, after which the server hangs up, or waits for the client to."""
+    """An answer of these very bytes. Then the server hangs up, or waits for the client to."""
 
     def answer(handler):
         handler.close_connection = True
@@ -54,7 +54,7 @@ def redirect(location):
 
 
 class Upstream(ThreadingHTTPServer):
-    """`answers` maps a path to a body, a status or a raw(). It is silent unless `speaking` is set."""
+    """`answers` maps a path to a body, a status or a raw(). It is silent unless `speaking`."""
 
     request_queue_size = 128
 
