@@ -1,8 +1,11 @@
 #include "elf/boot_image.h"
 
 #include <ctype.h>
+#include <elf.h>
 #include <inttypes.h>
 #include <sys/param.h>
+
+#include "base/text.h"
 
 struct extent {
 	uint64_t offset, size;
@@ -115,7 +118,7 @@ bool boot_image_find_payload(struct bytes image, struct bytes *payload, struct e
 	return true;
 }
 
-const char *boot_image_find_banner(struct bytes constants)
+void boot_image_find_release(struct bytes constants, char *release, size_t capacity)
 {
 	struct bytes start = BYTES_LITERAL("Linux version ");
 	struct cursor c = cursor_over("kernel", constants, false);
@@ -125,12 +128,58 @@ const char *boot_image_find_banner(struct bytes constants)
 					      start.data, start.size);
 
 		if (!found)
-			break;
-		cursor_seek(&c, (uint64_t)(found - constants.data));
+			return;
+		cursor_seek(&c, (uint64_t)(found - constants.data) + start.size);
 
-		const char *banner = cursor_string(&c);
-		if (banner && isdigit((unsigned char)banner[start.size]))
-			return banner;
+		const char *rest = cursor_string(&c);
+		if (rest && isdigit((unsigned char)*rest)) {
+			text_copy(release, capacity, rest, strcspn(rest, " \n"));
+			return;
+		}
 	}
-	return NULL;
+}
+
+struct note_kind {
+	const char *owner;
+	uint32_t type, size;
+};
+
+/* The contents of the first such note, or NULL. */
+static const uint8_t *search_for_note(struct bytes raw, struct note_kind kind, bool big_endian)
+{
+	size_t owner_size = strlen(kind.owner) + 1, size = 12 + align_up(owner_size, 4);
+	uint8_t header[20] = { 0 };
+
+	store_uint(header, 4, big_endian, owner_size);
+	store_uint(header + 4, 4, big_endian, kind.size);
+	store_uint(header + 8, 4, big_endian, kind.type);
+	memcpy(header + 12, kind.owner, owner_size);
+
+	const uint8_t *note =
+		raw.size > kind.size ? memmem(raw.data, raw.size - kind.size, header, size) : NULL;
+	return note ? note + size : NULL;
+}
+
+/* Its vDSOs have build ids too. Only the kernel's own lies beside the note on LTO. */
+bool boot_image_find_build_id(struct bytes raw, struct build_id *id)
+{
+	static const struct note_kind lto_info = { "Linux", 0x101, 4 };
+	static const struct note_kind sha1 = { ELF_NOTE_GNU, NT_GNU_BUILD_ID, 20 };
+	enum {
+		NOTES_REACH = 512
+	};
+
+	for (int big_endian = 0; big_endian <= 1; big_endian++) {
+		const uint8_t *mark = search_for_note(raw, lto_info, big_endian);
+
+		if (!mark)
+			continue;
+
+		size_t at = (size_t)(mark - raw.data), start = at - MIN(at, NOTES_REACH);
+		struct bytes notes =
+			BYTES(raw.data + start, MIN(raw.size, at + NOTES_REACH) - start);
+		const uint8_t *found = search_for_note(notes, sha1, big_endian);
+		return found && build_id_from_bytes(BYTES(found, sha1.size), id);
+	}
+	return false;
 }

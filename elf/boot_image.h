@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/build_id.h"
 #include "base/cursor.h"
 
 /* `head` is the start of a file; 4 KiB are enough. */
@@ -16,5 +17,8 @@ bool boot_image_has_magic(struct bytes head);
 MUST_CHECK bool boot_image_find_payload(struct bytes image, struct bytes *payload,
 					struct error *err);
 
-/* The "Linux version ..." string among a kernel's `constants`, or NULL. */
-const char *boot_image_find_banner(struct bytes constants);
+/* Copies the release from the banner among a kernel's `constants`, if there is one. */
+void boot_image_find_release(struct bytes constants, char *release, size_t capacity);
+
+/* For a kernel that is no ELF file, such as arm64's Image, of Linux 5.12 or later. */
+bool boot_image_find_build_id(struct bytes raw, struct build_id *id);

@@ -58,13 +58,24 @@ static bool unwrap(struct spool *file, const struct limits *limits, struct error
 	       fill(file, plain, payload.size, limits, err);
 }
 
+/* An ELF file made up around these bytes would have no addresses, and pass for the real one. */
+static bool refuse_raw_kernel(struct bytes raw, bool was_wrapped, struct error *err)
+{
+	char release[128] = "?";
+	struct build_id id;
+
+	if (!boot_image_find_build_id(raw, &id))
+		return !was_wrapped || fail(err, ERR_UNSUPPORTED, RAW_KERNEL_REASON);
+	boot_image_find_release(raw, release, sizeof release);
+	return fail(err, ERR_UNSUPPORTED, RAW_KERNEL_REASON " (Linux %s, build id %s)", release,
+		    build_id_format(&id).text);
+}
+
 static bool unwrap_all(struct spool *file, const struct limits *limits, struct error *err)
 {
 	for (int depth = 0; !elf_has_magic(spool_bytes(file)); depth++) {
 		if (depth == BOOT_IMAGE_DEPTH || !boot_image_has_magic(spool_bytes(file)))
-			return !depth ||
-			       fail(err, ERR_UNSUPPORTED,
-				    "the kernel in this boot image is not an ELF file; use its vmlinux");
+			return refuse_raw_kernel(spool_bytes(file), depth > 0, err);
 		if (!unwrap(file, limits, err))
 			return false;
 	}

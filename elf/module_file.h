@@ -4,6 +4,8 @@
 #include "base/spool.h"
 #include "base/workspace.h"
 
+#define RAW_KERNEL_REASON "the kernel in this boot image is not an ELF file; use its vmlinux"
+
 /* The length of the .xz, .zst, .gz or the like that ends `name`, or 0. */
 size_t module_file_suffix_length(const char *name);
 
@@ -13,8 +15,8 @@ bool module_file_is_named_compressed(const char *name);
 /*
  * Replaces the contents of `out` with all of `in`, and seals it. If `may_be_packed`, the bytes
  * themselves decide whether they are. `size` is what `in` is expected to hold. A boot image with no
- * ELF file that we can reach is ERR_UNSUPPORTED. After any failure, out->size tells how much was
- * unpacked.
+ * ELF file that we can reach is ERR_UNSUPPORTED. After any failure, `out` has what was unpacked;
+ * after that one, sealed.
  */
 MUST_CHECK bool module_file_load(struct reader *in, uint64_t size, bool may_be_packed,
 				 const struct limits *limits, struct spool *out, struct error *err);

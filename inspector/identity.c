@@ -92,24 +92,15 @@ static void read_modinfo(const struct elf_image *image, struct identity *identit
 	}
 }
 
-/* For a kernel with no symbols. */
-static void search_for_banner(const struct elf_image *image, struct identity *identity)
-{
-	const struct elf_section *constants = elf_find_section(image, ".rodata");
-	const char *banner =
-		constants ? boot_image_find_banner(elf_section_bytes(constants)) : NULL;
-
-	take_word_after(banner, "Linux version ", " \n", identity->release,
-			sizeof identity->release);
-}
-
 static void read_banner(const struct elf_image *image, struct identity *identity)
 {
+	const struct elf_section *constants = elf_find_section(image, ".rodata");
 	struct elf_symbols symbols;
 	struct error ignored;
 
-	if (!elf_find_section(image, ".symtab"))
-		search_for_banner(image, identity);
+	if (constants && !elf_find_section(image, ".symtab"))
+		boot_image_find_release(elf_section_bytes(constants), identity->release,
+					sizeof identity->release);
 	if (!elf_symbols_find(image, SHT_SYMTAB, &symbols, &ignored))
 		return;
 	for (size_t i = 1; i < symbols.count; i++) {

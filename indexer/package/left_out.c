@@ -37,10 +37,15 @@ static struct path without_compression_suffix(const char *path)
 	return stem;
 }
 
-static bool is_named_like_boot_image(const char *name)
+/* Signatures and checksums are named after the image, and are small. */
+bool name_promises_boot_image(const char *path, uint64_t size)
 {
-	return text_lists_word("vmlinuz vmlinuz.efi bzImage zImage uImage Image", name) ||
-	       matches("vmlinuz-*", name) || matches("Image-[0-9]*", name);
+	struct path stem = without_compression_suffix(path);
+	const char *name = text_base_name(stem.text);
+
+	return size >= MIB &&
+	       (text_lists_word("vmlinuz vmlinuz.efi bzImage zImage uImage Image", name) ||
+		matches("vmlinuz-*", name) || matches("Image-[0-9]*", name));
 }
 
 /* Elsewhere, Kconfig.debug and the Korean README.ko are text. */
@@ -63,10 +68,9 @@ static bool is_named_like_debug_package(const char *name)
 	return *name != '.' && (strstr(name, "dbg") || strcasestr(name, "debug"));
 }
 
-const char *left_out_file_reason(const char *path, enum file_format format, uint64_t size)
+const char *left_out_file_reason(const char *path, enum file_format format)
 {
-	struct path stem = without_compression_suffix(path);
-	const char *name = text_base_name(stem.text);
+	const char *name = text_base_name(path);
 
 	if (format == FORMAT_PDB)
 		return "is a PDB file; only ELF is served";
@@ -77,8 +81,5 @@ const char *left_out_file_reason(const char *path, enum file_format format, uint
 		return "is an archive in a format that is not supported; -Z EXT=CMD can unpack it";
 	if (format == FORMAT_ARCHIVE && is_named_like_debug_package(name) && !name_is_archive(path))
 		return "is an archive, but is not named like one; rename it, or see -Z";
-	/* Signatures and checksums are named after the image, and are small. */
-	if (is_named_like_boot_image(name) && size >= MIB)
-		return "is a boot image whose kernel is not an ELF file; use its vmlinux";
 	return name_promises_elf(path) ? "is named like debuginfo, but is not an ELF file" : NULL;
 }

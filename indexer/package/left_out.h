@@ -11,7 +11,10 @@
 const char *left_out_elf_reason(const char *path, const struct identity *identity);
 
 /* For a file that was read neither as ELF nor as an archive. */
-const char *left_out_file_reason(const char *path, enum file_format format, uint64_t size);
+const char *left_out_file_reason(const char *path, enum file_format format);
 
 /* Whether the name alone says that it is a kernel, a module or a debug file. */
 bool name_promises_elf(const char *path);
+
+/* The same for a boot image, of which most kinds have no magic number of their own. */
+bool name_promises_boot_image(const char *path, uint64_t size);

@@ -174,8 +174,10 @@ static bool load_and_examine_elf(struct scan *scan, struct reader *in, enum file
 	if (is_packed && !scan->loose && !walk_budget_spend(&scan->budget, file->size, err))
 		return false;
 	if (!is_loaded)
-		return format == FORMAT_BOOT_IMAGE && err->kind == ERR_UNSUPPORTED &&
+		return err->kind == ERR_UNSUPPORTED &&
 		       report_left_out(scan, found->name, err->message, err);
+	if (format == FORMAT_BOOT_IMAGE && !elf_has_magic(spool_bytes(file)))
+		return report_left_out(scan, found->name, RAW_KERNEL_REASON, err);
 	member->content = content_of_bytes(spool_bytes(file));
 	return examine_elf(scan, format, found, err) &&
 	       (found->type != RECORD_ELF || scan_record_write(found, scan->output->records, err));
@@ -214,12 +216,13 @@ static bool examine(struct scan *scan, struct reader *in, struct scan_record *fo
 		return false;
 	if (!scan->loose && name_is_image_blob(name) && may_be_archive(probe.format))
 		return examine_nested(scan, &probe.reader, found, depth + 1, err);
+	if (probe.format == FORMAT_OTHER && name_promises_boot_image(name, member->packed_size))
+		probe.format = FORMAT_BOOT_IMAGE;
 	if (may_be_packed_elf(probe.format, name)) {
 		member->form = MEMBER_PACKED;
 		return load_and_examine_elf(scan, &probe.reader, probe.format, found, err);
 	}
-	if (!report_left_out(scan, name,
-			     left_out_file_reason(name, probe.format, member->packed_size), err))
+	if (!report_left_out(scan, name, left_out_file_reason(name, probe.format), err))
 		return false;
 	/* Any other member may be asked for as a source. */
 	return scan->loose || (content_of_stream(&probe.reader, &member->content, err) &&

@@ -6,6 +6,7 @@ import io
 import itertools
 import lzma
 import random
+import struct
 import tarfile
 import zipfile
 from urllib.parse import quote
@@ -18,6 +19,7 @@ from tests.support.indexer.packages import (
     RPM_PAYLOADS, HardLink, Symlink, make_ar, make_deb, make_rpm, make_tar, make_zip,
     rpm_payload_offset, staged, strip_cpio,
 )
+from tests.support.indexer.serving import extractions, without_store
 from tests.support.programs import run
 from tests.support.server.clients import gdb
 
@@ -82,6 +84,35 @@ def two_xz_streams(path, files):
     return written(path, lzma.compress(whole[:6000]) + bytes(4) + lzma.compress(whole[6000:]))
 
 
+def lzma_tar(sized=False, **properties):
+    """With `sized`, the header states the size, as the LZMA SDK's does."""
+    def make(path, files):
+        whole = tar_bytes(files)
+        filters = [{"id": lzma.FILTER_LZMA1, **properties}]
+        packed = lzma.compress(whole, lzma.FORMAT_ALONE, filters=filters)
+        size = struct.pack("<q", len(whole) if sized else -1)
+        run("xz", "--format=lzma", "--test", written(path, packed[:5] + size + packed[13:]))
+        return path
+
+    return make
+
+
+def after_skippable_frame(number):
+    def make(path, files):
+        frame = struct.pack("<II", 0x184D2A50 + number, 4) + b"note"
+        return written(path, frame + make_tar(path, files, "zstd").read_bytes())
+
+    return make
+
+
+def starting_with(name):
+    """A tar starts with a name, which must not pass for the header of lzma."""
+    def make(path, files):
+        return written(path, tarfile.TarInfo(name).tobuf() + tar_bytes(files))
+
+    return make
+
+
 def sparse_tar(path, files):
     with staged(files) as root:
         run("fallocate", "--dig-holes", root / NAME[1:])
@@ -118,6 +149,12 @@ FORMATS = {
     "plain.tar": make_tar,
     "gzip.tgz": make_tar,
     "bzip2.tar.bz2": make_tar,
+    "legacy.tar.lz4": with_option(make_tar, "lz4 -l"),
+    "zero.tar.lzma": lzma_tar(lc=0, lp=0, pb=0),
+    "highest.tar.lzma": lzma_tar(lc=0, lp=4, pb=4, dict_size=4096),
+    "sized.tar.lzma": lzma_tar(sized=True, pb=0, dict_size=3 << 20),
+    **{f"skippable{number}.tar.zst": after_skippable_frame(number) for number in (0, 3, 15)},
+    **{f"name{len(name)}.tar": starting_with(name) for name in ("]", "a@", "abcdef")},
     "sparse.tar": sparse_tar,
     "streams.tar.xz": two_xz_streams,
     "deflated.zip": make_zip,
@@ -149,17 +186,6 @@ def packages(program, tmp_path_factory):
 @pytest.fixture(scope="module")
 def server(serve_shared, packages):
     return serve_shared(packages["xz.deb"][0].parent)
-
-
-def extractions(server):
-    return server.metrics().get("relinfod_extractions_total", 0)
-
-
-def without_store(serve, server, *arguments):
-    """Another server on the same index, which extracts only what it is asked for."""
-    server.stop()
-    server.delete_store()
-    return serve("--disable-search", *arguments, state=server.state)
 
 
 @pytest.fixture(scope="module")
