@@ -7,6 +7,7 @@
 
 struct hasher {
 	struct key_map *memo;
+	struct scopes *scopes;
 	unsigned depth;
 	struct error *err;
 };
@@ -74,9 +75,11 @@ static bool hash_afresh(struct hasher *hasher, Dwarf_Die *type, bool held, bool 
 {
 	int tag = die_tag(type);
 	enum type_kind kind = type_kind_of_tag(tag);
-	const char *name = kind == TYPE_NONE ? NULL : die_name(type);
+	const char *name = NULL;
 	uint64_t size = 0;
 
+	if (kind != TYPE_NONE && !scopes_short_name(hasher->scopes, type, &name, hasher->err))
+		return false;
 	*hash = hash_text(kind == TYPE_CLASS ? DW_TAG_structure_type : (unsigned)tag, name);
 	if (name && !outermost && (!held || may_be_defined_elsewhere(type)))
 		return true;
@@ -108,8 +111,8 @@ static bool hash_type(struct hasher *hasher, Dwarf_Die *type, bool held, uint64_
 	return key_map_put(hasher->memo, key, *hash, hasher->err);
 }
 
-bool type_fingerprint(struct key_map *memo, Dwarf_Die *type, uint64_t *fingerprint,
-		      struct error *err)
+bool type_fingerprint(struct key_map *memo, struct scopes *scopes, Dwarf_Die *type,
+		      uint64_t *fingerprint, struct error *err)
 {
-	return hash_afresh(&(struct hasher){ memo, 0, err }, type, true, true, fingerprint);
+	return hash_afresh(&(struct hasher){ memo, scopes, 0, err }, type, true, true, fingerprint);
 }

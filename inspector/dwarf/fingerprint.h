@@ -8,11 +8,11 @@
 #pragma once
 
 #include "base/key_map.h"
-#include "inspector/dwarf/die.h"
+#include "inspector/dwarf/scopes.h"
 
 /*
  * `memo` keeps the work on inner types from call to call; it is good while their files are open.
  * Copies of a type seldom share DIEs across units, so it may as well be emptied after each unit.
  */
-MUST_CHECK bool type_fingerprint(struct key_map *memo, Dwarf_Die *type, uint64_t *fingerprint,
-				 struct error *err);
+MUST_CHECK bool type_fingerprint(struct key_map *memo, struct scopes *scopes, Dwarf_Die *type,
+				 uint64_t *fingerprint, struct error *err);

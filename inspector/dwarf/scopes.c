@@ -1,12 +1,23 @@
 #include "inspector/dwarf/scopes.h"
 
+#include "inspector/dwarf/template_names.h"
 #include "inspector/dwarf/units.h"
+
+struct scoped_namer {
+	struct type_namer namer;
+	struct scopes *scopes;
+};
 
 void scopes_fini(struct scopes *scopes)
 {
 	key_map_fini(&scopes->units);
 	key_map_fini(&scopes->parents);
 	array_fini(&scopes->dies);
+	key_map_fini(&scopes->simplifying);
+	key_map_fini(&scopes->rebuilt);
+	ARRAY_FOREACH(each, &scopes->names)
+		free(*each);
+	array_fini(&scopes->names);
 }
 
 static bool note_parent(void *context, const struct walk_step *step, struct error *err)
@@ -52,10 +63,79 @@ static void to_type_unit(Dwarf_Die *die)
 		*die = type;
 }
 
+static bool may_be_simplified(struct scopes *scopes, Dwarf_Die *die, const char *name, bool *may,
+			      struct error *err)
+{
+	int tag = die->cu == scopes->literal ? 0 : die_tag(die);
+
+	*may = tag == DW_TAG_structure_type || tag == DW_TAG_class_type ||
+	       tag == DW_TAG_union_type || tag == DW_TAG_subprogram;
+	if (!*may)
+		return true;
+
+	const uint64_t *known = key_map_find(&scopes->simplifying, (uintptr_t)die->cu);
+	Dwarf_Die root = unit_root_of(die);
+	bool simplifies = known ? *known : unit_may_simplify_names(&root);
+
+	if (!simplifies)
+		scopes->literal = die->cu;
+	*may = simplifies && !strchr(name, '<');
+	return known || key_map_put(&scopes->simplifying, (uintptr_t)die->cu, simplifies, err);
+}
+
+static bool append_type_name(struct type_namer *namer, Dwarf_Die *type, unsigned depth,
+			     struct buffer *out, struct error *err);
+
+static bool rebuild_name(struct scopes *scopes, Dwarf_Die *die, const char *name, unsigned depth,
+			 uint64_t *number, struct error *err)
+{
+	struct scoped_namer scoped = { { append_type_name }, scopes };
+	AUTO_BUFFER struct buffer whole = { 0 };
+
+	*number = 0;
+	buffer_append_text(&whole, name);
+	if (!template_arguments_append(*die, &scoped.namer, depth, &whole, err))
+		return false;
+	if (whole.size > strlen(name)) {
+		array_push(&scopes->names, NULL);
+		*number = scopes->names.count;
+		if (scopes->names.failed ||
+		    !(scopes->names.items[*number - 1] = strdup(buffer_text(&whole))))
+			return fail_no_memory(err);
+	}
+	return key_map_put(&scopes->rebuilt, die_key(die), *number, err);
+}
+
+static bool find_short_name(struct scopes *scopes, Dwarf_Die *die, unsigned depth,
+			    const char **name, struct error *err)
+{
+	bool may_be_short = false;
+
+	*name = die_name(die);
+	if (*name && !may_be_simplified(scopes, die, *name, &may_be_short, err))
+		return false;
+	if (!may_be_short)
+		return true;
+
+	const uint64_t *known = key_map_find(&scopes->rebuilt, die_key(die));
+	uint64_t number = known ? *known : 0;
+	if (!known && !rebuild_name(scopes, die, *name, depth, &number, err))
+		return false;
+	if (number)
+		*name = scopes->names.items[number - 1];
+	return true;
+}
+
+bool scopes_short_name(struct scopes *scopes, Dwarf_Die *die, const char **name, struct error *err)
+{
+	return find_short_name(scopes, die, 0, name, err);
+}
+
 static bool append_qualifier(struct scopes *scopes, Dwarf_Die die, unsigned depth,
 			     struct buffer *out, struct error *err)
 {
 	Dwarf_Attribute link;
+	const char *name;
 	bool has_scopes;
 
 	/* A definition outside its class, or a function's instance, is in its origin's scope. */
@@ -73,12 +153,24 @@ static bool append_qualifier(struct scopes *scopes, Dwarf_Die die, unsigned dept
 
 	Dwarf_Die parent = scopes->dies.items[*position];
 	to_type_unit(&parent);
-	if (!append_qualifier(scopes, parent, depth, out, err))
+	if (!append_qualifier(scopes, parent, depth, out, err) ||
+	    !find_short_name(scopes, &parent, depth, &name, err))
 		return false;
-
-	const char *name = die_name(&parent);
 	if (name || die_tag(&parent) == DW_TAG_namespace)
 		buffer_printf(out, "%s::", name ?: "(anonymous namespace)");
+	return true;
+}
+
+static bool append_type_name(struct type_namer *namer, Dwarf_Die *type, unsigned depth,
+			     struct buffer *out, struct error *err)
+{
+	struct scopes *scopes = ((struct scoped_namer *)namer)->scopes;
+	const char *name;
+
+	if (!append_qualifier(scopes, *type, depth, out, err) ||
+	    !find_short_name(scopes, type, depth, &name, err))
+		return false;
+	buffer_append_text(out, name ?: "{...}");
 	return true;
 }
 
@@ -87,7 +179,8 @@ bool scopes_name(struct scopes *scopes, Dwarf_Die *die, struct buffer *storage, 
 {
 	if (storage->size)
 		buffer_truncate(storage, 0);
-	*name = die_name(die);
+	if (!scopes_short_name(scopes, die, name, err))
+		return false;
 	if (!*name)
 		return true;
 	if (!append_qualifier(scopes, *die, 0, storage, err))

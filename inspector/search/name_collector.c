@@ -79,7 +79,7 @@ static bool add_type(struct collector *collector, Dwarf_Die *type, enum type_kin
 		return false;
 	if (!record.name && kind != TYPE_ENUM)
 		return true;
-	if (!type_fingerprint(&collector->memo, type, &record.key, err))
+	if (!type_fingerprint(&collector->memo, &collector->scopes, type, &record.key, err))
 		return false;
 	record.key = hash_text(record.key, record.name);
 	if (key_map_find(&collector->listed, record.key))

@@ -182,8 +182,8 @@ bool type_index_variants(struct type_index *index, struct type_name *name, bool 
 {
 	/* Kept apart, so that no answer depends on what was asked before. */
 	struct type_variants *variants = &name->variants[exhaustive];
-	struct copy_chain copies = { index->dwarf, index->copies.items, name->first_copy,
-				     name->copy_count };
+	struct copy_chain copies = { index->dwarf, &index->scopes, index->copies.items,
+				     name->first_copy, name->copy_count };
 
 	exhaustive |= debug_file_dwarf_image(index->file)->size <= SMALL_FILE_BYTES;
 	if (copies.count && !variants->items &&

@@ -81,7 +81,7 @@ static bool take_copy(struct type_name *name, bool exhaustive, struct found_type
 	uint64_t fingerprint;
 
 	if (!type_index_variants(found->index, name, exhaustive, &found->variants, err) ||
-	    !type_fingerprint(&memo, &found->die, &fingerprint, err))
+	    !type_fingerprint(&memo, &found->index->scopes, &found->die, &fingerprint, err))
 		return false;
 	ARRAY_FOREACH(each, &found->variants)
 		if (each->fingerprint == fingerprint)

@@ -93,7 +93,8 @@ static bool classify(struct sorting *sorting, void *address, uint32_t *position,
 	key_map_fini(&sorting->memo);
 	if (!dwarf_die_addr_die(sorting->copies.dwarf, address, &found.die))
 		return fail(err, ERR_BAD_INPUT, "DWARF: %s", dwarf_errmsg(-1));
-	if (!type_fingerprint(&sorting->memo, &found.die, &found.fingerprint, err) ||
+	if (!type_fingerprint(&sorting->memo, sorting->copies.scopes, &found.die,
+			      &found.fingerprint, err) ||
 	    !intern(&sorting->variant_of_fingerprint, found.fingerprint, sorting->variants.count,
 		    position, err))
 		return false;

@@ -1,7 +1,7 @@
 /* Sorts the copies of a name, one from each unit that defines it, into the types that differ. */
 #pragma once
 
-#include "inspector/dwarf/die.h"
+#include "inspector/dwarf/scopes.h"
 
 struct type_copy {
 	void *address;    /* of its DIE */
@@ -25,6 +25,7 @@ uint32_t outline_of(Dwarf_Die *die);
 /* The copies of one name, among those of a whole file. */
 struct copy_chain {
 	Dwarf *dwarf;
+	struct scopes *scopes;
 	const struct type_copy *all;
 	uint32_t first, count;
 };

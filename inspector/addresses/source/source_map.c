@@ -1,6 +1,7 @@
 #include "inspector/addresses/source/source_map.h"
 
 #include "inspector/dwarf/code_ranges.h"
+#include "inspector/dwarf/scopes.h"
 
 struct code_unit {
 	struct unit_header header;
@@ -16,6 +17,7 @@ struct source_map {
 	Dwarf *dwarf;
 	const struct skeletons *skeletons;
 	struct debug_sections sections;
+	struct scopes scopes; /* for the names of templates */
 	ARRAY(struct code_unit) units;
 	/* To the complement of a unit's index, so that the first wins. */
 	struct range_map by_address;
@@ -104,6 +106,7 @@ static void map_free(void *attachment)
 		free(each->damage);
 	}
 	array_fini(&map->units);
+	scopes_fini(&map->scopes);
 	range_map_fini(&map->by_address);
 	free(map);
 }
@@ -149,17 +152,20 @@ bool source_map_of(struct debug_file *file, struct catalog *catalog, struct sour
 }
 
 /* The name may be in another unit or in a dwz supplement, which libdw follows for us. */
-static void name_frame(const struct source_map *map, const struct code_unit *unit,
-		       const struct scope *scope, struct source_frame *frame)
+static bool name_frame(struct source_map *map, const struct code_unit *unit,
+		       const struct scope *scope, struct source_frame *frame, struct error *err)
 {
 	Dwarf_Die die;
 
 	frame->function = scope->name;
 	if ((scope->name && unit->header.is_c) || !dwarf_offdie(map->dwarf, scope->die, &die))
-		return;
+		return true;
 	if (!unit->header.is_c)
 		frame->linkage_name = die_linkage_name(&die);
-	frame->function = die_name(&die) ?: frame->linkage_name;
+	if (!scopes_short_name(&map->scopes, &die, &frame->function, err))
+		return fail_within(err, "the DWARF of %s is damaged", map->name);
+	frame->function = frame->function ?: frame->linkage_name;
+	return true;
 }
 
 bool source_map_find(struct source_map *map, uint64_t address, struct source_frames *frames,
@@ -192,7 +198,8 @@ bool source_map_find(struct source_map *map, uint64_t address, struct source_fra
 		}
 		if (!scope)
 			break;
-		name_frame(map, unit, scope, frame);
+		if (!name_frame(map, unit, scope, frame, err))
+			return false;
 		position = scope->inlined ? &scope->call : NULL;
 		scope = scope_table_caller(&unit->scopes, scope);
 	}

@@ -93,7 +93,8 @@ static bool find_entity(struct header *header, Dwarf_Die *type, bool defining, s
 		return false;
 	if (!defining || !name)
 		return true;
-	if (!type_fingerprint(&header->fingerprints, type, &fingerprint, err))
+	if (!type_fingerprint(&header->fingerprints, &header->unfolding.index->scopes, type,
+			      &fingerprint, err))
 		return false;
 
 	struct entity *first = ENTITY(header, *position);
