@@ -5,7 +5,9 @@
 #include "base/text.h"
 #include "cli/fields.h"
 #include "cli/input_file.h"
+#include "cli/split_search.h"
 #include "elf/module_file.h"
+#include "inspector/split/contents.h"
 
 static bool open_local(struct catalog *self, const struct build_id *id, enum role role,
 		       struct debug_file **out, struct error *err)
@@ -43,11 +45,31 @@ static bool find_local(struct catalog *self, const struct file_filter *filter,
 	return array_check(identities, err);
 }
 
+static bool open_split_local(struct catalog *self, const struct split_request *request, int *fd,
+			     uint64_t *size, struct error *err)
+{
+	const struct local_query *local = (struct local_query *)self;
+	struct error cause;
+
+	error_set(err, ERR_NOT_FOUND, "no file has that DWO id");
+	/* A stripped file and its debuginfo may lie in different folders. */
+	for (size_t i = 0; i < local->files.count; i++) {
+		if (!build_id_equal(request->near, &local->files.items[i]->identity.build_id))
+			continue;
+		if (split_search(request, &local->split_paths, local->paths.items[i],
+				 &local->call->workspace, fd, size, &cause))
+			return true;
+		if (err->kind == ERR_NOT_FOUND)
+			*err = cause;
+	}
+	return false;
+}
+
 bool local_query_init(struct local_query *local, const struct invocation *call, struct error *err)
 {
 	const char *path;
 
-	*local = (struct local_query){ { open_local, find_local },
+	*local = (struct local_query){ { open_local, find_local, open_split_local },
 				       call,
 				       .parameters = cJSON_CreateObject() };
 	for (size_t i = 0; (path = invocation_flag(call, "with", i)); i++)
@@ -61,6 +83,8 @@ void local_query_fini(struct local_query *local)
 	ARRAY_FOREACH(each, &local->files)
 		debug_file_release(*each);
 	array_fini(&local->files);
+	array_fini(&local->paths);
+	array_fini(&local->split_paths);
 	buffer_fini(&local->body);
 	cJSON_Delete(local->parameters);
 }
@@ -114,6 +138,9 @@ bool local_query_open(struct local_query *local, const char *path, const char *n
 		json_add_build_id(local->parameters, name, id);
 	if (out)
 		*out = file;
+	if (!array_add(&local->paths, err, path) ||
+	    (split_contents_detect(&file->image) && !array_add(&local->split_paths, err, path)))
+		return false;
 
 	struct debug_file **slot = (struct debug_file **)array_extend(&local->files, 1);
 	if (!slot)

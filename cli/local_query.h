@@ -8,7 +8,7 @@
 #define QUERY_FLAGS                                                                                \
 	{ "json", 0, NULL, "print what the server's API would" },                                  \
 	{                                                                                          \
-		"with", 0, "FILE", "a companion: vmlinux, a stripped file, a dwz file",            \
+		"with", 0, "FILE", "a companion: vmlinux, a stripped, dwz or .dwo file",           \
 			.repeatable = true                                                         \
 	}
 
@@ -16,6 +16,8 @@ struct local_query {
 	struct catalog catalog;
 	const struct invocation *call;
 	ARRAY(struct debug_file *) files; /* in the order given */
+	struct string_array paths;        /* of each of those; borrowed */
+	struct string_array split_paths;  /* those of them that hold split units */
 	cJSON *parameters;                /* add to these, as strings */
 	struct buffer body;
 };
@@ -28,7 +30,7 @@ void local_query_fini(struct local_query *local);
 /*
  * Opens a file, which may be a compressed module, and sets the parameter `name`, unless that is
  * NULL, to its build id. A file that has none gets a made-up one of zeros and its number. `out` may
- * be NULL.
+ * be NULL. `path` must outlive the query.
  */
 MUST_CHECK bool local_query_open(struct local_query *local, const char *path, const char *name,
 				 struct debug_file **out, struct error *err);

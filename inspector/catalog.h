@@ -18,6 +18,13 @@ struct file_filter {
 	struct build_id near;
 };
 
+/* For the split unit of a skeleton. Only its id tells it; the rest says where to look first. */
+struct split_request {
+	uint64_t dwo_id;
+	const struct build_id *near; /* of the skeleton's file */
+	const char *name, *folder;   /* as the skeleton has them, or NULL */
+};
+
 struct catalog {
 	/*
 	 * The catalog owns the file, which is good until the question is answered;
@@ -28,6 +35,12 @@ struct catalog {
 	/* Appends an item for each build id that matches. */
 	bool (*find)(struct catalog *self, const struct file_filter *filter,
 		     struct identity_array *identities, struct error *err);
+	/*
+	 * A .dwo or .dwp file that holds the unit, or ERR_NOT_FOUND. It is the first `size` bytes
+	 * of `fd`, which the caller owns.
+	 */
+	bool (*open_split)(struct catalog *self, const struct split_request *request, int *fd,
+			   uint64_t *size, struct error *err);
 };
 
 /* Takes a release, or any text that holds a "Linux version ..." banner. */

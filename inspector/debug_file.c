@@ -5,6 +5,7 @@
 #include "elf/inflate.h"
 #include "elf/supplement.h"
 #include "elf/writer.h"
+#include "inspector/split/join.h"
 #include "relocator/view.h"
 
 struct attachment {
@@ -47,15 +48,20 @@ bool debug_file_keep(struct debug_file *file, struct debug_file *companion, enum
 	return array_check(&file->companions, err);
 }
 
-static void close_dwarf(struct debug_file *file)
+static void close_image(struct debug_file *file)
 {
 	dwarf_end(TAKE(file->dwarf));
 	elf_end(TAKE(file->elf));
-	file->supplement = NULL;
-	skeletons_fini(&file->skeletons);
 	elf_image_fini(&file->dwarf_image);
 	mapping_fini(&file->writable);
 	spool_reset(&file->readable);
+}
+
+static void close_dwarf(struct debug_file *file)
+{
+	close_image(file);
+	file->supplement = NULL;
+	skeletons_fini(&file->skeletons);
 }
 
 void debug_file_release(struct debug_file *file)
@@ -125,7 +131,7 @@ static void admit_strings_alone(struct elf_image *copy)
 		memcpy((char *)note->name, pose, sizeof pose);
 }
 
-static bool open_elf(struct debug_file *file, struct error *err)
+static bool open_image(struct debug_file *file, struct error *err)
 {
 	struct elf_image *image = &file->dwarf_image;
 	struct mapping *writable = &file->writable;
@@ -143,11 +149,21 @@ static bool open_elf(struct debug_file *file, struct error *err)
 		if (!elf_image_init(image, readable->data, readable->size, err))
 			return false;
 	}
+	return true;
+}
+
+static bool start_libdw(struct debug_file *file, struct error *err)
+{
+	const struct elf_image *image = &file->dwarf_image;
+
 	if (!check_strings(image, err))
 		return false;
 	elf_version(EV_CURRENT);
 	file->elf = elf_memory((char *)image->data, image->size);
-	return file->elf || fail(err, ERR_BAD_INPUT, "libelf: %s", elf_errmsg(-1));
+	if (!file->elf)
+		return fail(err, ERR_BAD_INPUT, "libelf: %s", elf_errmsg(-1));
+	file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	return file->dwarf || fail(err, ERR_BAD_INPUT, "%s", dwarf_errmsg(-1));
 }
 
 /* Done before any DIE is read, as libdw would otherwise open whatever path the file names. */
@@ -180,15 +196,37 @@ static bool join_supplement(struct debug_file *file, struct catalog *catalog, st
 	return true;
 }
 
+/* If any split unit can be read, libdw starts again, on an image that has it. */
+static bool join_split_units(struct debug_file *file, struct catalog *catalog, struct error *err)
+{
+	SCOPED(spool_fini) struct spool joined = spool_in(&file->workspace->scratch);
+	struct split_join join = { &file->identity, &file->dwarf_image,
+				   file->dwarf,     &file->skeletons,
+				   catalog,         file->workspace };
+
+	if (!skeletons_init(&file->skeletons, file->dwarf, err) ||
+	    (file->skeletons.count && !split_join_run(&join, &joined.writer, err)))
+		return false;
+	if (file->skeletons.unread == file->skeletons.count)
+		return true;
+	close_image(file);
+
+	struct spool emptied = file->readable;
+	file->readable = joined;
+	joined = emptied;
+	if (!spool_seal(&file->readable, err) ||
+	    !elf_image_init(&file->dwarf_image, file->readable.data, file->readable.size, err) ||
+	    !start_libdw(file, err))
+		return false;
+	if (file->supplement)
+		dwarf_setalt(file->dwarf, file->supplement->dwarf);
+	return true;
+}
+
 static bool open_dwarf(struct debug_file *file, struct catalog *catalog, struct error *err)
 {
-	if (!open_elf(file, err))
-		return false;
-	file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-	if (!file->dwarf)
-		return fail(err, ERR_BAD_INPUT, "%s", dwarf_errmsg(-1));
-	return join_supplement(file, catalog, err) &&
-	       skeletons_init(&file->skeletons, file->dwarf, err);
+	return open_image(file, err) && start_libdw(file, err) &&
+	       join_supplement(file, catalog, err) && join_split_units(file, catalog, err);
 }
 
 bool debug_file_dwarf(struct debug_file *file, struct catalog *catalog, Dwarf **dwarf,

@@ -24,7 +24,8 @@ struct companion {
 
 struct debug_file {
 	struct identity identity;
-	uint64_t version; /* for its catalog, to tell copies of one build id apart */
+	uint64_t version;       /* for its catalog, to tell copies of one build id apart */
+	uint64_t split_version; /* for its catalog, to tell whether .dwo files have come since */
 	ARRAY(struct companion) companions;
 	/* The original or portable view; never write to it. ET_REL symbols are section offsets. */
 	struct elf_image image;
@@ -58,8 +59,9 @@ MUST_CHECK bool debug_file_keep(struct debug_file *file, struct debug_file *comp
 				enum role role, struct error *err);
 
 /*
- * The file's DWARF, relocated, inflated and joined to its dwz supplement, which comes from
- * `catalog`. The file owns it. Without usable DWARF the error is ERR_BAD_INPUT, and says why.
+ * The file's DWARF, relocated, inflated and joined to its dwz supplement and to those of its split
+ * units that `catalog` has. The file owns it. Without usable DWARF the error is ERR_BAD_INPUT, and
+ * says why.
  *
  * libdw opens a path from the file if it is asked for the sub-DIE of a skeleton unit: never pass a
  * `subdie` to dwarf_get_units() or dwarf_cu_info() for one.

@@ -1,5 +1,6 @@
 #include "indexer/index/record.h"
 
+#include "base/text.h"
 #include "indexer/index/sql.h"
 #include "indexer/scan_records.h"
 
@@ -76,6 +77,17 @@ static bool insert_provenance(struct transaction *transaction, int64_t package,
 			  SQL_INT(package)));
 }
 
+static bool insert_dwo_id(struct transaction *transaction, int64_t package,
+			  const struct scan_record *found, struct error *err)
+{
+	uint64_t id;
+
+	if (!text_parse_address(found->detail, &id))
+		return fail(err, ERR_BAD_INPUT, "malformed record of a DWO id");
+	return sql_write(transaction, err, "INSERT INTO split_units VALUES (NULL, ?, ?, ?)",
+			 SQL_INT(id), SQL_INT(package), SQL_INT(found->member.number));
+}
+
 static bool insert_record(struct transaction *transaction, int64_t package,
 			  const struct scan_record *found, struct error *err)
 {
@@ -85,6 +97,8 @@ static bool insert_record(struct transaction *transaction, int64_t package,
 	case RECORD_ELF:
 		return insert_member(transaction, package, found, err) &&
 		       insert_elf(transaction, package, found, err);
+	case RECORD_DWO_ID:
+		return insert_dwo_id(transaction, package, found, err);
 	case RECORD_PROBLEM:
 	case RECORD_WARNING:
 		return sql_write(transaction, err, "INSERT INTO problems VALUES (NULL, ?, ?, ?)",

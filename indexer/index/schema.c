@@ -121,12 +121,29 @@ static const char format_1[] =
 	/* The SHA-256 of each PACKAGE_CHUNK_SIZE bytes of a package that has been read. */ \
 	"CREATE TABLE " schema "chunk_digests (package INTEGER PRIMARY KEY, digests BLOB NOT NULL);"
 
+/* The DWO ids in each .dwo or .dwp member. No `id` is used twice, so the last tells of a change. */
+#define SPLIT_UNITS_TABLE(schema) \
+	"CREATE TABLE " schema "split_units (" \
+	" id INTEGER PRIMARY KEY AUTOINCREMENT, dwo_id INTEGER NOT NULL," \
+	" package INTEGER NOT NULL, number INTEGER NOT NULL);" \
+	"CREATE INDEX " schema "split_units_by_dwo_id ON split_units (dwo_id);" \
+	"CREATE INDEX " schema "split_units_by_package ON split_units (package);"
+/* Format 1 has no row for a .dwo in a package, which shows as a gap in its members' numbers. */
+#define SPLIT_UNITS SPLIT_UNITS_TABLE("") \
+	"CREATE TRIGGER split_units_removed AFTER DELETE ON packages BEGIN" \
+	" DELETE FROM split_units WHERE package = old.id;" \
+	" END;" \
+	"UPDATE packages SET recipe = -1 WHERE iif(loose, path GLOB '*.dw[op]', problem_count = 0 AND" \
+	" (SELECT count(*) < ifnull(max(number), 1) FROM members WHERE package = packages.id));"
+
 /* Has the next scan read again what it would now record differently. It is served meanwhile. */
 #define MARK_OUTDATED \
 	"UPDATE packages SET recipe = -1 WHERE id IN (SELECT package FROM elves" \
 	" WHERE (relocatable AND debug_grade = 2 AND resolved + kept = 0) OR name GLOB '*.ko-*');"
 /* clang-format on */
 
-const char *const index_upgrades[INDEX_FORMAT] = { format_1, REPOSITORY_TABLES("") MARK_OUTDATED };
+const char *const index_upgrades[INDEX_FORMAT] = { format_1, REPOSITORY_TABLES("")
+								     SPLIT_UNITS MARK_OUTDATED };
 
-const char index_stand_ins[] = "PRAGMA temp_store = MEMORY;" REPOSITORY_TABLES("temp.");
+const char index_stand_ins[] =
+	"PRAGMA temp_store = MEMORY;" REPOSITORY_TABLES("temp.") SPLIT_UNITS_TABLE("temp.");

@@ -6,10 +6,12 @@
 #include "elf/relocations.h"
 #include "indexer/archive_names.h"
 #include "indexer/digest.h"
+#include "indexer/package/dwo_ids.h"
 #include "indexer/package/left_out.h"
 #include "indexer/package/provenance.h"
 #include "indexer/package/walk.h"
 #include "indexer/scan_records.h"
+#include "inspector/split/contents.h"
 
 /* How many of the files that it leaves out one package may list by name. */
 enum {
@@ -101,6 +103,18 @@ static bool relocate_and_store(struct scan *scan, struct elf_image *image,
 	return view_write(image, VIEW_PORTABLE, NULL, preparer->workspace, NULL, report, err);
 }
 
+/* A file with a build id gets its own record later, and is served whatever becomes of this. */
+static bool examine_split(struct scan *scan, const struct scan_record *found, struct error *err)
+{
+	struct writer *records = scan->output->records;
+	bool has_id = found->elf.identity.build_id.size;
+
+	if (dwo_ids_report(scan->preparer, &found->member, !has_id && !scan->loose, records, err))
+		return has_id || scan_record_write(found, records, err);
+	return has_id && !error_is_transient(err) &&
+	       report_problem(scan, RECORD_WARNING, found->name, err->message, err);
+}
+
 /* Completes `found` for the ELF file in the preparer's spool. */
 static bool examine_elf(struct scan *scan, enum file_format format, struct scan_record *found,
 			struct error *err)
@@ -113,6 +127,8 @@ static bool examine_elf(struct scan *scan, enum file_format format, struct scan_
 	if (!elf_image_init(&image, file->data, file->size, err))
 		return false;
 	identity_read(&image, found->name, identity);
+	if (split_contents_detect(&image) && !examine_split(scan, found, err))
+		return false;
 	if (!identity->build_id.size)
 		return report_left_out(scan, found->name,
 				       left_out_elf_reason(found->name, identity), err);

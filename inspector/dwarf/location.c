@@ -130,8 +130,10 @@ static bool read_address(Dwarf_Attribute *location, Dwarf_Op *step, uint64_t *ad
 
 static bool locate_variable(Dwarf_Die *die, struct definition_place *variable)
 {
-	static const uint8_t openings[] = { DW_OP_addr,    DW_OP_addrx,   DW_OP_GNU_addr_index,
-					    DW_OP_const4u, DW_OP_const8u, DW_OP_constx };
+	static const uint8_t openings[] = { DW_OP_addr,           DW_OP_addrx,
+					    DW_OP_GNU_addr_index, DW_OP_const4u,
+					    DW_OP_const8u,        DW_OP_constx,
+					    DW_OP_GNU_const_index };
 	Dwarf_Attribute location;
 	Dwarf_Block program;
 	Dwarf_Op *steps;

@@ -165,10 +165,12 @@ static bool append_type_name(struct type_namer *namer, Dwarf_Die *type, unsigned
 			     struct buffer *out, struct error *err)
 {
 	struct scopes *scopes = ((struct scoped_namer *)namer)->scopes;
+	Dwarf_Die die = *type;
 	const char *name;
 
-	if (!append_qualifier(scopes, *type, depth, out, err) ||
-	    !find_short_name(scopes, type, depth, &name, err))
+	to_type_unit(&die);
+	if (!append_qualifier(scopes, die, depth, out, err) ||
+	    !find_short_name(scopes, &die, depth, &name, err))
 		return false;
 	buffer_append_text(out, name ?: "{...}");
 	return true;

@@ -1,6 +1,7 @@
 #include "service/lookup/catalog_server.h"
 
 #include "indexer/index/files.h"
+#include "indexer/index/split_units.h"
 #include "worker/jobs/query_job.h"
 
 /* Each may cost another run of the job. Any more are waited for within it, and so in its time. */
@@ -88,7 +89,7 @@ static bool find_file(struct catalog_server *server, const struct file_question 
 	key = store_key_derive(store_key_derive(key, BYTES_OF(key.content)),
 			       BYTES_OF(answer->identity));
 	answer->version = load_uint(key.variant, 8, true);
-	return true;
+	return index_split_version(server->locator->index, &answer->split_version, err);
 }
 
 static bool answer_file(struct catalog_server *server, struct channel *channel,
@@ -123,9 +124,36 @@ static bool answer_matches(struct catalog_server *server, struct channel *channe
 	return channel_send(channel, ANSWER, NO_BYTES, array_bytes(&identities), -1, err);
 }
 
+static bool answer_split(struct catalog_server *server, struct channel *channel,
+			 const struct message *message, struct error *err)
+{
+	SCOPED(stored_fini) struct stored contents = STORED_NONE;
+	struct split_question question;
+	struct located_file located;
+	struct error cause;
+
+	if (!message_head(message, &question, sizeof question, err))
+		return false;
+	question.near.size %= BUILD_ID_MAX + 1;
+	if (!index_find_split_unit(server->locator->index, question.dwo_id, &question.near,
+				   origin_may_be_current, &located, &cause) ||
+	    !file_cache_get(server->files, &located, &(struct variant){ VIEW_ORIGINAL }, NEED_PLAIN,
+			    true, &contents, &cause))
+		return channel_send_error(channel, ANSWER_FAILED, &cause, NO_BYTES, err);
+
+	uint64_t size = contents.body_size;
+	return channel_send(channel, ANSWER, BYTES_OF(size), NO_BYTES, contents.fd, err);
+}
+
 bool catalog_server_answer(void *server, struct channel *channel, struct message *message,
 			   struct error *err)
 {
-	return (message->type == ASK_FILE ? answer_file : answer_matches)(server, channel, message,
-									  err);
+	switch (message->type) {
+	case ASK_FILE:
+		return answer_file(server, channel, message, err);
+	case ASK_SPLIT:
+		return answer_split(server, channel, message, err);
+	default:
+		return answer_matches(server, channel, message, err);
+	}
 }

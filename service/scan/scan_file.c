@@ -120,6 +120,7 @@ static void report_records(const struct scan_context *scan, struct file_scan *fi
 			file->elf_count++;
 			scan_metrics_count_elf(scan, file->origin, &found.elf);
 		}
+		file->split_unit_count += found.type == RECORD_DWO_ID;
 		if (found.type != RECORD_PROBLEM && found.type != RECORD_WARNING)
 			continue;
 		file->problem_count++;

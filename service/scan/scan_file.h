@@ -11,7 +11,7 @@ struct file_scan {
 	void (*progress)(struct file_scan *self, double share);
 
 	/* Results. */
-	uint64_t elf_count, problem_count;
+	uint64_t elf_count, split_unit_count, problem_count;
 	uint64_t warning_count; /* problems that leave a file served, if not wholly relocated */
 };
 

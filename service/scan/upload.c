@@ -54,12 +54,13 @@ static bool scan_upload(struct scan_context *scan, const char *path, cJSON *answ
 	cJSON *listed_ids = cJSON_AddArrayToObject(answer, "build_ids");
 	cJSON *problems = cJSON_AddArrayToObject(answer, "problems");
 	struct origin origin;
+	struct file_scan file = { &origin, LANE_FILES };
 	struct stat status;
 
 	if (stat(path, &status) != 0)
 		return fail_errno(err, "cannot find the upload");
 	scan_file_describe(scan, path, stamp_of(&status), &origin);
-	if (!scan_file_run(scan, &(struct file_scan){ &origin, LANE_FILES }, err) ||
+	if (!scan_file_run(scan, &file, err) ||
 	    !index_list_build_ids(scan->index, path, &ids, err) ||
 	    !index_list_package_problems(scan->index, path, problems, err))
 		return false;
@@ -68,7 +69,7 @@ static bool scan_upload(struct scan_context *scan, const char *path, cJSON *answ
 	for (size_t i = 0; listed_ids && i < ids.count; i++)
 		cJSON_AddItemToArray(listed_ids,
 				     cJSON_CreateString(build_id_format(&ids.items[i]).text));
-	if (ids.count)
+	if (ids.count || file.split_unit_count)
 		return true;
 
 	const cJSON *first = cJSON_GetArrayItem(problems, 0);

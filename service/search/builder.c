@@ -20,6 +20,9 @@ static void choose_kept(const struct name_index *last, const struct key_map *pla
 		const uint64_t *place =
 			key_map_find(places, file_key(&file->build_id, file->digest));
 
+		/* The .dwo files that it lacked may have come. */
+		if (file->incomplete)
+			place = NULL;
 		if (shares_types && (!place || (i == 0 && *place != 0)))
 			return;
 		/* What a skipped file lacked, such as its dwz supplement, may have come. */

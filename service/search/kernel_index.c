@@ -1,6 +1,7 @@
 #include "service/search/kernel_index.h"
 
 #include "indexer/digest.h"
+#include "indexer/index/split_units.h"
 
 /* A whole distribution would take days to index. The files scanned last are the ones that count. */
 #define OTHER_FILES_MAX 5000
@@ -41,6 +42,8 @@ bool search_plan_files(const struct search_context *context, const struct kernel
 	plan->file_count = files->count;
 	if (!plan->file_count)
 		return true;
+	if (!index_split_version(context->index, &key.content.digest, err))
+		return false;
 	/* A sum, since the order changes whenever a package is scanned again. */
 	for (size_t i = 0; i < plan->file_count; i++)
 		key.content.digest += content_of_bytes(BYTES_OF(files->items[i])).digest;

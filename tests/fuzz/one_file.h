@@ -23,10 +23,21 @@ static inline bool one_file_find(struct catalog *self, const struct file_filter 
 	return array_add(identities, err, (struct identity){ .build_id.size = 1 });
 }
 
+/* The file stands for its own .dwo, as with -gsplit-dwarf=single. */
+static inline bool one_file_open_split(struct catalog *self, const struct split_request *request,
+				       int *fd, uint64_t *size, struct error *err)
+{
+	const struct elf_image *image = &((struct one_file *)self)->file->image;
+
+	*fd = fuzz_file(image->data, image->size).fd;
+	*size = image->size;
+	return true;
+}
+
 /* The file is NULL if the bytes are not ELF. */
 static inline struct one_file one_file_of(const uint8_t *data, size_t size)
 {
-	struct one_file file = { { one_file_open, one_file_find } };
+	struct one_file file = { { one_file_open, one_file_find, one_file_open_split } };
 	struct error err;
 
 	if (debug_file_new(fuzz_file(data, size).fd, size, &(struct identity){ 0 }, &fuzz_workspace,

@@ -16,7 +16,10 @@ CODE = "__thread int t; int f(int x) { static struct A { int n; } a; return a.n 
 CLASSES = """namespace A { struct e {}; struct b : e { virtual void f(); char c; }; }
              struct Ab : A::b, virtual A::e { char d; int Ab::*m; Ab &r; } *p; void A::b::f() {}"""
 TWINS = ("struct A { int a; } a; struct B *p;", "struct A { char a; } b; struct B { int b; } c;")
+TEMPLATES = """template <class... T> struct A { int a; }; template <char C> struct B {};
+               A<A<>, const int (*)[2], void (B<'b'>::*)(int) const> a;"""
 SEEDS = [
+    ("clang-19 -xc++ -gsimple-template-names", TEMPLATES),
     ("gcc -gdwarf-2 -gstrict-dwarf", BITS), ("gcc", BITS), ("gcc", NESTED), ("clang-19", NESTED),
     ("gcc -gdwarf-4", DECLARATORS), ("gcc", ENUMS), ("clang-19", SCALARS), ("gcc", CODE),
     ("clang-19", CODE), ("clang-19 -xc++ -fstandalone-debug", CLASSES), ("gcc", *TWINS),

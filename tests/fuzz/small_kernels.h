@@ -40,6 +40,13 @@ static inline bool small_kernels_find(struct catalog *self, const struct file_fi
 	return array_check(identities, err);
 }
 
+static inline bool small_kernels_open_split(struct catalog *self,
+					    const struct split_request *request, int *fd,
+					    uint64_t *size, struct error *err)
+{
+	return fail(err, ERR_NOT_FOUND, "no such file");
+}
+
 static inline void small_kernels_load(struct small_kernels *files)
 {
 	struct path pattern;
@@ -69,7 +76,8 @@ static inline void small_kernels_load(struct small_kernels *files)
 static inline void small_kernels_ask(query_handler *handler, const cJSON *parameters,
 				     struct bytes text)
 {
-	static struct small_kernels files = { { small_kernels_open, small_kernels_find } };
+	static struct small_kernels files = { { small_kernels_open, small_kernels_find,
+						small_kernels_open_split } };
 	AUTO_JSON cJSON *answer = cJSON_CreateObject();
 	AUTO_BUFFER struct buffer body = { 0 };
 	AUTO_BUFFER struct buffer printed = { 0 };

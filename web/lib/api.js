@@ -116,7 +116,8 @@ const REMEMBERED_ANSWERS = 200;
 const remembered = new Map();
 
 /**
- * As get(), for answers that a build id fixes for good. Failures are not remembered.
+ * As get(), for answers that a build id fixes for good. Failures are not remembered, nor what has a
+ * warning, as the files that it lacks may come.
  * @param {string} route
  * @param {Query} [query]
  */
@@ -125,7 +126,8 @@ export function getLasting(route, query) {
   const answer = remembered.get(key) ?? get(route, query);
   remembered.delete(key);
   remembered.set(key, answer);
-  answer.catch(() => remembered.delete(key));
+  const forget = () => remembered.delete(key);
+  answer.then(({ warning }) => warning && forget(), forget);
   if (remembered.size > REMEMBERED_ANSWERS) remembered.delete([...remembered.keys()][0]);
   return answer;
 }

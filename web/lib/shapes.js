@@ -48,7 +48,7 @@
  *   size: number | null, alignment: number | null, packed: boolean, endian: string,
  *   file: string | null, line: number | null, type?: string, declaration?: string,
  *   ref?: TypeRef | null, resolved?: {type: string}, encoding?: string, cache_line_size: number,
- *   cache_lines: number, enumerators: Enumerator[], alternatives: Alternative[],
+ *   cache_lines: number, enumerators: Enumerator[], alternatives: Alternative[], warning?: string,
  * }} Type
  * @typedef {{
  *   name: string, signature?: string, declaration?: string, ref?: TypeRef | null,
@@ -63,10 +63,11 @@
  *
  * @typedef {{
  *   function: string | null, file: string | null, line: number | null, inlined: boolean,
+ *   demangled?: string,
  * }} SourceFrame
  * @typedef {{
  *   build_id: string | null, module?: string, frames?: SourceFrame[], warning?: string,
- *   error?: string,
+ *   error?: string, demangled_symbol?: string,
  * }} Resolved
  * @typedef {Resolved & {text: string, reliable: boolean, candidates?: Resolved[]}} TraceLine
  *

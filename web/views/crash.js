@@ -22,12 +22,14 @@ const EXAMPLE = `Paste an oops, a warning or a whole dmesg here:
 /** @param {import("../lib/shapes.js").Resolved} result */
 function frames({ build_id, frames: chain = [] }) {
   if (!build_id) return null;
-  return chain.map(({ function: name, file, line, inlined }) =>
+  return chain.map(({ function: name, demangled, file, line, inlined }) =>
     div(
       ["frame", inlined && "inlined"],
       span(
         "mono",
-        name && !inlined ? link(fileUrl(build_id, path`functions/${name}`), name) : name ?? "?",
+        name && !inlined && !demangled
+          ? link(fileUrl(build_id, path`functions/${name}`), name)
+          : demangled ?? name ?? "?",
         inlined && [" ", badge("inlined")],
       ),
       sourceLink(build_id, file, line),
@@ -38,7 +40,8 @@ function frames({ build_id, frames: chain = [] }) {
 /** @param {TraceLine} result */
 function traceLine(result) {
   const { text, module, build_id, reliable, error, warning, candidates = [] } = result;
-  const symbol = /[\w.$]+\+0x[\da-f]+\/0x[\da-f]+/i.exec(text)?.[0] ?? text;
+  const [, name, offsets] = /([\w.$]+)(\+0x[\da-f]+\/0x[\da-f]+)/i.exec(text) ?? [];
+  const symbol = name ? (result.demangled_symbol ?? name) + offsets : text;
   const isModule = Boolean(module) && module !== "vmlinux";
   return h(
     "li",
@@ -63,12 +66,12 @@ function traceLine(result) {
 /** @param {TraceLine[]} results */
 const asText = (results) =>
   results
-    .flatMap(({ text, frames: chain = [], error }) => [
+    .flatMap(({ text, frames: chain = [], error, warning }) => [
       text,
-      ...(error ? [`    ${error}`] : []),
-      ...chain.map(({ function: name, file, line, inlined }) => {
+      ...[error, warning].filter(Boolean).map((remark) => `    ${remark}`),
+      ...chain.map(({ function: name, demangled, file, line, inlined }) => {
         const place = file ? ` at ${shortPath(file)}:${line ?? "?"}` : "";
-        return `    ${name ?? "?"}${place}${inlined ? " (inlined)" : ""}`;
+        return `    ${demangled ?? name ?? "?"}${place}${inlined ? " (inlined)" : ""}`;
       }),
     ])
     .join("\n");

@@ -13,6 +13,9 @@ export const loading = (text = "Loading…") =>
  */
 export const empty = (title, ...advice) => div("state", h("h2", {}, title), advice);
 
+/** The `warning` of an answer, if it has one. @param {string} [text] */
+export const warningNote = (text) => (text ? div("note warn", "Incomplete: ", text) : null);
+
 /** @type {Record<number, string>} */
 const TITLES = {
   0: "No connection",

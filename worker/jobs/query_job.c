@@ -38,7 +38,8 @@ static bool open_remote(struct catalog *self, const struct build_id *id, enum ro
 	if (!ask_file(worker, &question, &message, &answer, err))
 		return false;
 	*out = open_files_find(&worker->open, answer.version);
-	if (*out && !has_outdated_companion(worker, *out))
+	if (*out && !has_outdated_companion(worker, *out) &&
+	    (!(*out)->skeletons.unread || (*out)->split_version == answer.split_version))
 		return true;
 	question.wants_contents = true;
 	if (!ask_file(worker, &question, &message, &answer, err) ||
@@ -46,6 +47,7 @@ static bool open_remote(struct catalog *self, const struct build_id *id, enum ro
 			    &opened, err))
 		return false;
 	opened->version = answer.version;
+	opened->split_version = answer.split_version;
 	if (!array_add(&worker->open, err, opened))
 		return false;
 	*out = TAKE(opened);
@@ -64,9 +66,23 @@ static bool find_remote(struct catalog *self, const struct file_filter *filter,
 	return array_check(identities, err);
 }
 
+static bool open_split_remote(struct catalog *self, const struct split_request *request, int *fd,
+			      uint64_t *size, struct error *err)
+{
+	SCOPED(message_fini) struct message answer = MESSAGE_NONE;
+	struct split_question question = { request->dwo_id, *request->near };
+
+	if (!channel_ask(&((struct remote_catalog *)self)->worker->channel, ASK_SPLIT,
+			 BYTES_OF(question), NO_BYTES, &answer, err) ||
+	    !message_head(&answer, size, sizeof *size, err))
+		return false;
+	*fd = TAKE_FD(answer.fd);
+	return true;
+}
+
 struct remote_catalog remote_catalog_of(struct worker *worker)
 {
-	return (struct remote_catalog){ { open_remote, find_remote }, worker };
+	return (struct remote_catalog){ { open_remote, find_remote, open_split_remote }, worker };
 }
 
 bool run_query_job(struct worker *worker, struct message *job, struct error *err)

@@ -22,6 +22,7 @@ struct query_job {
 enum {
 	ASK_FILE = FIRST_JOB_MESSAGE, /* struct file_question; the answer is a struct file_answer */
 	ASK_MATCHES, /* struct file_filter; the answer's body is struct identity[] */
+	ASK_SPLIT,   /* struct split_question; the answer is a uint64_t size, and a descriptor */
 };
 
 struct file_question {
@@ -30,8 +31,14 @@ struct file_question {
 	uint8_t wants_contents; /* then the answer brings a descriptor */
 };
 
+struct split_question {
+	uint64_t dwo_id;
+	struct build_id near;
+};
+
 struct file_answer {
-	uint64_t version; /* changes with the bytes, and with the identity */
+	uint64_t version;       /* changes with the bytes, and with the identity */
+	uint64_t split_version; /* changes when the server learns of a .dwo or .dwp file */
 	uint64_t size;
 	struct identity identity;
 };

@@ -40,12 +40,13 @@ static bool is_recorded(const struct exchange *exchange, struct bytes records)
 	struct cursor c = cursor_over("records", records, false);
 
 	for (struct scan_record record; scan_record_read(&c, &record);) {
-		if (record.type != RECORD_ELF)
+		if (record.type != RECORD_ELF && record.type != RECORD_DWO_ID)
 			continue;
 		record.member.key_namespace = exchange->key_namespace;
 
-		struct store_key its = extraction_key(
-			&(struct extraction){ record.member, view_likely(&record.elf.identity) });
+		enum view view = record.type == RECORD_ELF ? view_likely(&record.elf.identity)
+							   : VIEW_ORIGINAL;
+		struct store_key its = extraction_key(&(struct extraction){ record.member, view });
 		if (store_key_equal(&its, &exchange->key))
 			return true;
 	}

@@ -28,6 +28,7 @@ KINDS = {
     "from, to": (0x21, False, [LOWER, UPPER]),
     "namespace, then": (0x39, True, [SIBLING]),
     "variant part, then": (0x33, True, [SIBLING]),
+    "argument": (0x2F, False, [TYPE]),
 }
 DIRECTIVES = {
     0x01: ".quad {}", 0x07: ".quad {}", 0x08: '.asciz "{}"', 0x13: ".long {} - unit",

@@ -1,11 +1,11 @@
 /** Two files side by side: one type of theirs, or all the types that differ. */
-import { getAll } from "../../lib/api.js";
+import { get, getAll } from "../../lib/api.js";
 import { div, h, link, marked, span } from "../../lib/dom.js";
 import { getFile } from "../../lib/files.js";
 import { count, signed } from "../../lib/format.js";
 import { compareUrl, typeUrl } from "../../lib/links.js";
 import { longList, numberColumn } from "../../widgets/long-list.js";
-import { deferred, empty } from "../../widgets/states.js";
+import { deferred, empty, warningNote } from "../../widgets/states.js";
 import { memberDiff, STATUSES, statusBadge } from "./members.js";
 import { chosenFile, filePicker } from "./picker.js";
 
@@ -21,9 +21,13 @@ const growthOf = ({ from_size, to_size }) =>
  * @param {import("../../lib/router.js").Visit} visit
  */
 async function differingTypes(from, to, visit) {
+  const first = await get("/diff", { from, to, limit: 100000 }, visit.signal);
+  const { next: cursor } = first;
+  const rest = cursor ? await getAll("/diff", { from, to, cursor }, visit.signal) : [];
   /** @type {DifferingType[]} */
-  const items = await getAll("/diff", { from, to }, visit.signal);
-  if (!items.length) return empty("No type differs");
+  const items = first.items.concat(rest);
+  const note = warningNote(first.warning);
+  if (!items.length) return [note, empty("No type differs")];
   /** @param {DifferingType} type */
   function urlOf(type) {
     const { kind, name, from_id, to_id } = type;
@@ -34,7 +38,7 @@ async function differingTypes(from, to, visit) {
   /** @param {DifferingType} type */
   const tallies = (type) =>
     STATUSES.filter((status) => type[status]).map((status) => `${count(type[status])} ${status}`);
-  return longList(visit, {
+  const list = longList(visit, {
     noun: "differing types",
     items,
     order: "status",
@@ -73,6 +77,7 @@ async function differingTypes(from, to, visit) {
       },
     ],
   });
+  return [note, list];
 }
 
 /** @type {import("../../lib/router.js").View} */

@@ -7,7 +7,7 @@ import { getType } from "../../lib/types.js";
 import { badge, choice } from "../../widgets/controls.js";
 import { declaration } from "../../widgets/declaration.js";
 import { Radix } from "../../widgets/radix.js";
-import { empty } from "../../widgets/states.js";
+import { empty, warningNote } from "../../widgets/states.js";
 
 /** @typedef {import("../../lib/shapes.js").Type} Type */
 /** @typedef {import("../../lib/shapes.js").Member} Member */
@@ -179,6 +179,7 @@ export async function memberDiff(visit) {
       radix.buttons(draw),
       div("cluster tally", diff.identical ? badge("identical", "good") : tallies),
     ),
+    warningNote(diff.warning),
     div("pair summary", summary(types[0]), span(""), summary(types[1], growth)),
     body,
   );

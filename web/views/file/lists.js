@@ -6,6 +6,7 @@ import { fileUrl, typeUrl } from "../../lib/links.js";
 import { declaration } from "../../widgets/declaration.js";
 import { longList, numberColumn } from "../../widgets/long-list.js";
 import { sourceLink } from "../../widgets/source-link.js";
+import { warningNote } from "../../widgets/states.js";
 import { fileTab } from "./frame.js";
 
 /** @typedef {import("../../lib/shapes.js").Definition} Definition */
@@ -20,9 +21,10 @@ const FIRST_PAGE = 500;
 const listTab = (noun, columnsOf, text) =>
   fileTab(noun, async ({ build_id }, visit) => {
     const route = path`/buildid/${build_id}/${noun}`;
-    const { items, next } = await get(route, { limit: FIRST_PAGE }, visit.signal);
+    const { items, next, warning } = await get(route, { limit: FIRST_PAGE }, visit.signal);
     const rest = next && getAll(route, { cursor: next }, visit.signal);
-    return longList(visit, { noun, items, rest, text, columns: columnsOf(build_id) });
+    const columns = columnsOf(build_id);
+    return [warningNote(warning), longList(visit, { noun, items, rest, text, columns })];
   });
 
 export const typesView = listTab(

@@ -6,7 +6,7 @@ import { bytes, count, plural } from "../../lib/format.js";
 import { compareUrl, filesUrl, fileUrl } from "../../lib/links.js";
 import { badge } from "../../widgets/controls.js";
 import { card, facts, figure, meter, table } from "../../widgets/panels.js";
-import { deferred, empty } from "../../widgets/states.js";
+import { deferred, empty, warningNote } from "../../widgets/states.js";
 import { copyButton, downloadLink } from "../../widgets/transfer.js";
 import { fileTab } from "./frame.js";
 
@@ -100,10 +100,11 @@ async function dwarfSummary(buildId) {
     Producers: tallied(dwarf.producers),
     Languages: tallied(dwarf.languages),
     Supplement: dwarf.supplement && link(fileUrl(dwarf.supplement), dwarf.supplement),
-    "Split units": dwarf.split_units > 0 && `${count(dwarf.split_units)}, in .dwo files`,
+    "Split units": dwarf.split_units > 0 && `${count(dwarf.split_units)}, in .dwo files not read`,
   });
   return div(
     "stack",
+    warningNote(dwarf.warning),
     div("figures", counts),
     card("DWARF", summary, table(["Section", ">Size", ""], rows)),
   );

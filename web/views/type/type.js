@@ -9,7 +9,7 @@ import { badge } from "../../widgets/controls.js";
 import { declaration } from "../../widgets/declaration.js";
 import { card, facts } from "../../widgets/panels.js";
 import { sourceLink } from "../../widgets/source-link.js";
-import { failure } from "../../widgets/states.js";
+import { failure, warningNote } from "../../widgets/states.js";
 import { copyButton, downloadLink } from "../../widgets/transfer.js";
 import { crumbs } from "../file/frame.js";
 import { enumerators } from "./enumerators.js";
@@ -127,6 +127,7 @@ export async function typeView(visit) {
         div("cluster spread", h("h1", { class: "mono" }, title), actions(type)),
         statistics(type),
       ),
+      warningNote(type.warning),
       alternatives(type),
       (!hasBody || type.kind === "typedef") && definition(type),
       type.members.length > 0 && (await new Layout(type, visit).render()),
