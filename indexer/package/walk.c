@@ -14,7 +14,8 @@
 #include "indexer/package/xz_reader.h"
 
 enum {
-	CHUNK_SIZE = 256 << 10
+	CHUNK_SIZE = 256 << 10,
+	TAR_BLOCK_SIZE = 512,
 };
 
 struct walk {
@@ -30,6 +31,7 @@ struct walk {
 	struct stripped_cpio stripped;
 	struct walk_budget *budget;
 	uint32_t position;
+	uint64_t entry_end; /* of the current file's bytes, if it lies in a tar as it is; or 0 */
 	bool has_holes;     /* the current entry */
 	struct error error; /* ERR_NONE until the walk breaks */
 	struct path name, link_target;
@@ -55,6 +57,17 @@ static bool read_metered(struct reader *self, void *to, size_t capacity, size_t 
 	return walk_budget_spend(walk->budget, *got, err);
 }
 
+/* umoci ends a layer with the last byte of its last file, which container runtimes accept. */
+static size_t supply_missing_padding(struct walk *walk)
+{
+	uint64_t end = walk->entry_end;
+	size_t size = end == walk->unpacked_so_far ? align_up(end, TAR_BLOCK_SIZE) - end : 0;
+
+	walk->entry_end = 0;
+	memset(walk->chunk, 0, size);
+	return size;
+}
+
 static la_ssize_t supply_chunk(struct archive *archive, void *context, const void **chunk)
 {
 	struct walk *walk = context;
@@ -62,9 +75,9 @@ static la_ssize_t supply_chunk(struct archive *archive, void *context, const voi
 	size_t got;
 
 	*chunk = walk->chunk;
-	return from->read(from, walk->chunk, sizeof walk->chunk, &got, &walk->error)
-		       ? (la_ssize_t)got
-		       : -1;
+	if (!from->read(from, walk->chunk, sizeof walk->chunk, &got, &walk->error))
+		return -1;
+	return (la_ssize_t)(got ? got : supply_missing_padding(walk));
 }
 
 static la_int64_t seek_in_zip(struct archive *archive, void *context, la_int64_t distance,
@@ -248,8 +261,15 @@ static bool next_by_libarchive(struct walk *walk, struct walk_entry *entry, bool
 	/* A warning is for a name that is not in the locale's encoding. */
 	if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
 		return *ended;
-	if (archive_entry_filetype(header) == AE_IFREG || archive_entry_hardlink(header))
-		*entry = describe(walk, header);
+	if (archive_entry_filetype(header) != AE_IFREG && !archive_entry_hardlink(header))
+		return true;
+	*entry = describe(walk, header);
+
+	bool is_tar =
+		(archive_format(walk->archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR;
+	walk->entry_end = is_tar && entry->offset != MEMBER_OFFSET_UNKNOWN
+				  ? (uint64_t)entry->offset + entry->size
+				  : 0;
 	return true;
 }
 

@@ -98,6 +98,7 @@ static bool read_records(const struct scan_context *scan, struct file_scan *file
 		.mtime = origin->stamp.mtime_ns / 1000000000,
 		.key_namespace = origin_key_namespace(origin),
 		.loose = origin->loose,
+		.may_be_loose = scan_rules_leave_to_bytes(&scan->config->rules, origin->path.text),
 		.threads = scan_file_is_large(origin->stamp) || origin->kind == ORIGIN_UPLOAD
 				   ? (uint32_t)scan->workers->config.concurrency
 				   : 1,

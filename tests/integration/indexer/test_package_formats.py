@@ -113,6 +113,11 @@ def starting_with(name):
     return make
 
 
+def unpadded_tar(path, files):
+    """As `umoci insert` writes a layer. The last of `files` does not end with a zero."""
+    return written(path, gzip.compress(tar_bytes(files).rstrip(b"\0")))
+
+
 def sparse_tar(path, files):
     with staged(files) as root:
         run("fallocate", "--dig-holes", root / NAME[1:])
@@ -155,6 +160,7 @@ FORMATS = {
     "sized.tar.lzma": lzma_tar(sized=True, pb=0, dict_size=3 << 20),
     **{f"skippable{number}.tar.zst": after_skippable_frame(number) for number in (0, 3, 15)},
     **{f"name{len(name)}.tar": starting_with(name) for name in ("]", "a@", "abcdef")},
+    "unpadded.tar.gz": unpadded_tar,
     "sparse.tar": sparse_tar,
     "streams.tar.xz": two_xz_streams,
     "deflated.zip": make_zip,
@@ -388,6 +394,7 @@ DAMAGE = [
     ("stripped.rpm", in_payload(flip(16)), "bad cpio entry at offset 0x10"),
     ("stripped.rpm", in_payload(lambda data: b"07070X0000ffff" + data[14:]), "file number 65535"),
     ("plain.tar", halve, "bad archive: Truncated"),
+    ("plain.tar", lambda data: data.rstrip(b"\0")[:-1], "bad archive: Truncated"),
     ("arch.pkg.tar.xz", cut(-1), "truncated xz data"),
     ("arch.pkg.tar.lz4", halve, "truncated lz4 input"),
     ("deflated.zip", cut(-30), "the zip has no directory at its end"),
