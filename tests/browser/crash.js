@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { copied, flow, lineOf, open, page, press, see, world } from "./harness.js";
+import { copied, flow, intercept, lineOf, open, page, press, see, world } from "./harness.js";
 
 const LOG = `[ 9.1] CPU: 0 PID: 1 Comm: <b>init</b> Not tainted 1.0-old #1
 [ 9.2] RIP: 0010:widget_poke+0x0/0x${world.pokeSize.toString(16)} [widget]
@@ -32,4 +32,16 @@ flow("text without a trace says what a trace looks like", async () => {
 flow("a link to a crash that was cut short says so", async () => {
   await open("/crash?log=S8zJUcgs");
   await see("[role=alert]", /link is damaged/);
+});
+
+flow("demangled names stand in for mangled ones, as text", async () => {
+  const demangled = "lab::Meter<b>::read() const";
+  await intercept("**/api/v1/oops*", async (route) => {
+    const json = await (await route.fetch()).json();
+    json.results[0].demangled_symbol = json.results[0].frames.at(-1).demangled = demangled;
+    await route.fulfill({ json });
+  });
+  await decode(LOG);
+  await see(".trace li:first-child code", /^lab::Meter<b>::read\(\) const\+0x0/);
+  await see(".frame", /\nlab::Meter<b>::read\(\) const \S+:\d+$/);
 });

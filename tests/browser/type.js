@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import {
-  copied, downloaded, flow, follow, holdNext, keys, leave, open, page, press, ROWS, see, WIDGET,
-  world,
+  copied, downloaded, flow, follow, holdNext, intercept, keys, leave, open, page, press, ROWS, see,
+  WIDGET, world,
 } from "./harness.js";
 
 const row = (text) => page.locator(".listing .row", { hasText: text }).first();
@@ -178,4 +178,18 @@ flow("names that look like markup stay text", async () => {
   await page.getByRole("combobox", { name: "Search" }).fill("<script");
   await see("[role=option]:first-child .mono", [name]);
   assert.equal(await page.locator("body script, main img").count(), 0);
+});
+
+flow("a warning of split DWARF shows with types, lists, differences and searches", async () => {
+  await leave();
+  await intercept(/\/api\/v1\/(diff|search|buildid\/\w+\/(types|dwarf))/, async (route) => {
+    const json = await (await route.fetch()).json();
+    await route.fulfill({ json: { ...json, warning: "a.dwo is missing" } });
+  });
+  const [file, compare] = [WIDGET.split("/types")[0], `/compare?from=${world.old}&to=${world.new}`];
+  const routes = [WIDGET, file, `${file}/types`, compare, `${compare}&type=struct/widget`];
+  for (const route of [...routes, "/search?q=widget"]) {
+    await open(route);
+    await see("main .note", /Incomplete: a\.dwo is missing/);
+  }
 });

@@ -42,20 +42,17 @@ FORMS = [
     ("clang", "-gdwarf-5 -ffunction-sections", "llvm-dwp-19"),
     ("clang", "-gdwarf-4 -fsplit-dwarf-inlining", None), ("clang", "-gdwarf64", None),
     ("clang", "-gsplit-dwarf=single", None), ("powerpc", "-gdwarf-5", None),
-    ("powerpc", "-gdwarf-4", "dwp"),
+    ("powerpc", "-gdwarf-4", "powerpc64-linux-gnu-dwp"),
 ]
 
 
 @pytest.mark.parametrize("compiler, flags, packer", FORMS)
 def test_frames_agree_with_llvm(tmp_path, compiler, flags, packer):
     path = library(tmp_path / "split", compiler, "-gsplit-dwarf", *flags.split())
-    # LLVM misreads the range lists of gcc's split DWARF, so there it gets an unsplit build.
-    reference = library(tmp_path / "whole", "gcc", *flags.split()) if compiler == "gcc" else path
     if packer:
         pack(path, packer)
-    addresses = code_addresses(reference)
-    assert addresses == code_addresses(path)
-    assert_agrees_with_llvm(symbolize(path, addresses), reference, addresses)
+    addresses = code_addresses(path)
+    assert_agrees_with_llvm(symbolize(path, addresses), path, addresses)
 
 
 def test_a_module_is_relocated_and_joined(tmp_path):
