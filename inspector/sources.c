@@ -5,6 +5,7 @@
 #include "base/key_map.h"
 #include "base/source_path.h"
 #include "base/text.h"
+#include "inspector/addresses/source/line_table.h"
 
 enum {
 	/* See add_some_units(). */
@@ -12,10 +13,12 @@ enum {
 	NAMES_SIZE_MAX = 256 << 20,
 };
 
+static const uint8_t no_md5[16];
+
 DEFINE_AUTO_FREE(Dwarf, dwarf_end)
 
 struct source_names {
-	struct buffer text;     /* for each name, its path and its tail */
+	struct buffer text;     /* for each name, its MD5 or zeros, its path and its tail */
 	struct key_map offsets; /* in `text`, by canonical path */
 };
 
@@ -29,33 +32,52 @@ static void names_free(void *attachment)
 }
 DEFINE_AUTO_FREE(struct source_names, names_free)
 
+static bool same_file(const char *a, const char *b)
+{
+	struct path first, second;
+
+	return source_path_canonical(a, &first) && source_path_canonical(b, &second) &&
+	       text_equal(first.text, second.text);
+}
+
 /* Lets a client ask for `name` as `spelling`. */
 static bool add_spelling(struct source_names *names, const char *spelling, struct source_name name,
 			 struct error *err)
 {
 	struct path key;
 
-	if (!source_path_canonical(spelling, &key) ||
-	    key_map_find(&names->offsets, hash_text(0, key.text)))
+	if (!source_path_canonical(spelling, &key))
 		return true;
+
+	const uint64_t *known = key_map_find(&names->offsets, hash_text(0, key.text));
+	if (known) {
+		uint8_t *md5 = names->text.data + *known;
+
+		/* Not every mention of a file has its checksum. */
+		if (name.md5 && memcmp(md5, no_md5, sizeof no_md5) == 0 &&
+		    same_file((char *)md5 + sizeof no_md5, name.path))
+			memcpy(md5, name.md5, sizeof no_md5);
+		return true;
+	}
 
 	size_t offset = names->text.size;
 	if (offset > NAMES_SIZE_MAX)
 		return fail(err, ERR_LIMIT, "the names of its sources take more than %s",
 			    text_of_size(NAMES_SIZE_MAX).text);
+	buffer_append(&names->text, name.md5 ?: no_md5, sizeof no_md5);
 	buffer_printf(&names->text, "%s%c%s%c", name.path, 0, name.tail, 0);
 	return buffer_check(&names->text, err) &&
 	       key_map_put(&names->offsets, hash_text(0, key.text), offset, err);
 }
 
 static bool add_file(struct source_names *names, const char *folder, const char *file,
-		     struct error *err)
+		     const uint8_t *md5, struct error *err)
 {
 	size_t length = strlen(folder);
 	AUTO_BUFFER struct buffer joined = { 0 };
 
 	if (*file == '/' || !length)
-		return add_spelling(names, file, (struct source_name){ file, file }, err);
+		return add_spelling(names, file, (struct source_name){ file, file, md5 }, err);
 
 	/* libdw has put the folder before some names, and clients may put it there once more. */
 	const char *tail =
@@ -65,15 +87,27 @@ static bool add_file(struct source_names *names, const char *folder, const char 
 	if (!buffer_check(&joined, err))
 		return false;
 
-	struct source_name name = { tail == file ? buffer_text(&joined) : file, tail };
+	struct source_name name = { tail == file ? buffer_text(&joined) : file, tail, md5 };
 	return add_spelling(names, buffer_text(&joined), name, err) &&
 	       (*folder == '/' || (add_spelling(names, name.path, name, err) &&
 				   add_spelling(names, tail, name, err)));
 }
 
-/* A unit whose line table is missing or damaged still names its main file. */
-static bool add_unit(struct source_names *names, Dwarf_Die *unit, struct error *err)
+/* libdw does not keep checksums. A header that cannot be read gives none. */
+static bool read_checksums(Dwarf_Die *unit, const struct debug_sections *sections,
+			   struct line_table *table, struct error *err)
 {
+	struct unit_header header;
+
+	return !unit_header_read(unit, sections, &header) ||
+	       line_table_init_files(table, &header, err) || err->kind == ERR_BAD_INPUT;
+}
+
+/* A unit whose line table is missing or damaged still names its main file. */
+static bool add_unit(struct source_names *names, Dwarf_Die *unit,
+		     const struct debug_sections *sections, struct error *err)
+{
+	SCOPED(line_table_fini) struct line_table table = { 0 };
 	Dwarf_Attribute attribute;
 	const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
 	const char *main_file = dwarf_diename(unit);
@@ -82,15 +116,18 @@ static bool add_unit(struct source_names *names, Dwarf_Die *unit, struct error *
 
 	if (!folder)
 		folder = "";
-	if (main_file && !add_file(names, folder, main_file, err))
+	if (main_file && !add_file(names, folder, main_file, NULL, err))
 		return false;
 	if (dwarf_getsrcfiles(unit, &files, &count) != 0)
 		return true;
+	if (!read_checksums(unit, sections, &table, err))
+		return false;
 	for (size_t i = 0; i < count; i++) {
 		const char *file = dwarf_filesrc(files, i, NULL, NULL);
 
 		/* libdw's name for the file 0 that tables before DWARF 5 do not have. */
-		if (file && !text_equal(file, "???") && !add_file(names, folder, file, err))
+		if (file && !text_equal(file, "???") &&
+		    !add_file(names, folder, file, line_files_md5(&table.files, i), err))
 			return false;
 	}
 	return true;
@@ -100,15 +137,16 @@ static bool add_unit(struct source_names *names, Dwarf_Die *unit, struct error *
  * To give a unit's files libdw decodes all of its lines, and keeps them as long as the handle. So
  * each few units get a handle of their own. Advances *offset, to 0 after the last unit.
  */
-static bool add_some_units(struct source_names *names, Dwarf *whole, bool has_supplement,
+static bool add_some_units(struct source_names *names, const struct debug_file *file, Dwarf *whole,
 			   Dwarf_Off *offset, struct error *err)
 {
 	AUTO(dwarf_end) Dwarf *dwarf = dwarf_begin_elf(dwarf_getelf(whole), DWARF_C_READ, NULL);
+	struct debug_sections sections = debug_sections_of(debug_file_dwarf_image(file));
 
 	if (!dwarf)
 		return fail(err, ERR_BAD_INPUT, "%s", dwarf_errmsg(-1));
 	/* Left to itself, libdw would open whatever path the file names. */
-	if (has_supplement)
+	if (debug_file_supplement(file))
 		dwarf_setalt(dwarf, dwarf_getalt(whole));
 	for (int i = 0; i < UNITS_PER_HANDLE; i++) {
 		Dwarf_Off start = *offset;
@@ -120,7 +158,8 @@ static bool add_some_units(struct source_names *names, Dwarf *whole, bool has_su
 			*offset = 0;
 			break;
 		}
-		if (dwarf_offdie(dwarf, start + header_size, &unit) && !add_unit(names, &unit, err))
+		if (dwarf_offdie(dwarf, start + header_size, &unit) &&
+		    !add_unit(names, &unit, &sections, err))
 			return false;
 	}
 	return true;
@@ -138,7 +177,7 @@ static bool names_new(struct debug_file *file, struct catalog *catalog, void **o
 	if (!debug_file_dwarf(file, catalog, &dwarf, err))
 		return false;
 	do {
-		if (!add_some_units(names, dwarf, debug_file_supplement(file), &offset, err))
+		if (!add_some_units(names, file, dwarf, &offset, err))
 			return false;
 	} while (offset);
 	*out = TAKE(names);
@@ -166,15 +205,18 @@ bool query_source_name(struct query *query, struct error *err)
 			    file->identity.name, wanted, split ? ", unless in split DWARF: " : "",
 			    split ?: "");
 
-	const char *path = buffer_text(&names->text) + *offset, *tail = strchr(path, 0) + 1;
-	buffer_append(&query->text, path, (size_t)(strchr(tail, 0) + 1 - path));
+	const char *start = buffer_text(&names->text) + *offset;
+	const char *tail = strchr(start + sizeof no_md5, 0) + 1;
+	buffer_append(&query->text, start, (size_t)(strchr(tail, 0) + 1 - start));
 	return true;
 }
 
 bool source_name_parse(struct bytes answer, struct source_name *name, struct error *err)
 {
 	struct cursor c = cursor_over("source name", answer, false);
+	const uint8_t *md5 = cursor_bytes(&c, sizeof no_md5);
 
+	name->md5 = md5 && memcmp(md5, no_md5, sizeof no_md5) != 0 ? md5 : NULL;
 	name->path = cursor_string(&c);
 	name->tail = cursor_string(&c);
 	return !c.failed || cursor_error(&c, err, "malformed answer");

@@ -5,8 +5,9 @@
 
 /* A source as the DWARF spells it. */
 struct source_name {
-	const char *path; /* with the unit's folder before it; it may still be relative */
-	const char *tail; /* the end of `path` that is relative to that folder; or all of it */
+	const char *path;   /* with the unit's folder before it; it may still be relative */
+	const char *tail;   /* the end of `path` that is relative to that folder; or all of it */
+	const uint8_t *md5; /* 16 bytes, as a line table of DWARF 5 has them; or NULL */
 };
 
 /*

@@ -6,6 +6,7 @@
 #include "base/flags.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "indexer/debian_source.h"
 
 #define FIELD(name) offsetof(struct options, name)
 
@@ -95,7 +96,7 @@ static bool add_rpm(const struct flag *flag, const char *value, void *field, str
 static bool add_deb(const struct flag *flag, const char *value, void *field, struct error *err)
 {
 	return add_archive(flag, ".deb", field, err) && add_archive(flag, ".ddeb", field, err) &&
-	       add_archive(flag, ".ipk", field, err);
+	       add_archive(flag, ".ipk", field, err) && add_archive(flag, DSC_SUFFIX, field, err);
 }
 
 #define LIMIT(name) service.workers.workspace.limits.name
@@ -120,7 +121,7 @@ static const struct flag flags[] = {
 	SWITCH("scan-file-dir", 'F', service.scan.rules.loose_files, "ELF files"),
 	FLAG("scan-rpm-dir", 'R', NULL, add_rpm, service.scan.rules, ".rpm packages"),
 	FLAG("scan-deb-dir", 'U', NULL, add_deb, service.scan.rules,
-	     ".deb, .ddeb and .ipk packages"),
+	     ".deb, .ddeb and .ipk packages, and .dsc sources"),
 	FLAG("scan-archive", 'Z', "EXT[=CMD]", add_archive, service.scan.rules,
 	     "archives ending in EXT, unpacked by CMD if given"),
 	FLAG("include", 'I', "REGEX", set_pattern, service.scan.rules.include,

@@ -3,22 +3,56 @@
 
 #include "indexer/index/locations.h"
 
-/*
- * The member called `path`, or ERR_NOT_FOUND. `near` is the package that has the debuginfo of `id`,
- * and comes first. Uploads come last. Otherwise a package that holds `id` wins, then one built from
- * the same sources, then the one whose path is most like `near`, then the newest. Without
- * `from_strangers`, only `near` and the scanned packages of the first two kinds count.
- */
-MUST_CHECK bool index_find_source(struct index *index, const struct build_id *id, const char *near,
-				  const char *path, bool from_strangers, origin_filter *accepts,
-				  struct located_file *found, struct error *err);
+struct source_candidate {
+	struct located_file file;
+	/* These rank it, in this order. */
+	int64_t kinship; /* to the file whose source is wanted; greater is better */
+	size_t shared;   /* the length of the start that the paths of the two packages share */
+	size_t row;
+	bool is_foreign; /* both packages name their source packages, and those differ */
+};
+DEFINE_ARRAY(source_candidate);
+
+enum source_scope {
+	SCOPE_RELATED, /* `near`, and scanned packages that hold `id` or have the same sources */
+	/*
+	 * Also those that nothing speaks against. Another version of the same source package is
+	 * left out, as are unpatched parts of one, and foreign packages that disagree.
+	 */
+	SCOPE_PLAUSIBLE,
+	SCOPE_ALL,
+};
 
 /*
- * The file at `path` within the source tree that `id` was built from: the archive in a source
- * package of the same name and version. `folder`, unless it is NULL, is what the tree was called
- * during the build, which must start with that name. Or ERR_NOT_FOUND.
+ * Lists the members called `path`, one for each text, best first. `near` is the package that has
+ * the debuginfo of `id`, and comes first. Uploads come last. Otherwise a package that holds `id`
+ * wins, then one built from the same sources, then the one whose path is most like `near`, then the
+ * newest.
  */
-MUST_CHECK bool index_find_in_source_tree(struct index *index, const struct build_id *id,
+MUST_CHECK bool index_list_sources(struct index *index, const struct build_id *id, const char *near,
+				   const char *path, enum source_scope scope,
+				   origin_filter *accepts, struct source_candidate_array *found,
+				   struct error *err);
+
+/*
+ * The same for `path` within the source tree that `id` was built from: the archive in a source
+ * package of the same name and version. `folder`, unless it is NULL, is what the tree was called
+ * during the build, which must start with that name.
+ */
+MUST_CHECK bool index_list_in_source_tree(struct index *index, const struct build_id *id,
 					  const char *folder, const char *path,
-					  origin_filter *accepts, struct located_file *found,
-					  struct error *err);
+					  origin_filter *accepts,
+					  struct source_candidate_array *found, struct error *err);
+
+/* The patch beside the kernel's tree that makes it a real-time one; or ERR_NOT_FOUND. */
+MUST_CHECK bool index_find_real_time_patch(struct index *index, const struct build_id *id,
+					   origin_filter *accepts, struct located_file *found,
+					   struct error *err);
+
+struct source_package {
+	char name[256], version[256];
+};
+
+/* What a package says that it was built from, or is. Empty if it does not say. */
+MUST_CHECK bool index_read_provenance(struct index *index, const struct origin *package,
+				      struct source_package *source, struct error *err);

@@ -1,9 +1,11 @@
 #include "indexer/package/provenance.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 #include "indexer/package/control.h"
+#include "indexer/package/dsc.h"
 #include "indexer/package/payload.h"
 #include "indexer/package/rpm.h"
 
@@ -41,17 +43,18 @@ static const char *text_of(const struct rpm_header *header, enum rpm_tag tag)
 	return rpm_next_string(&values);
 }
 
-/* NAME-VERSION-RELEASE.src.rpm, where only the name may hold a dash. */
+/* NAME-VERSION-RELEASE.src.rpm or .nosrc.rpm, where only the name may hold a dash. */
 static void split_source_rpm_name(const char *file, struct provenance *out)
 {
 	const char *release = strrchr(file, '-');
 	const char *version = release ? memrchr(file, '-', (size_t)(release - file)) : NULL;
+	const char *suffix = text_ends_with(file, ".nosrc.rpm") ? ".nosrc.rpm" : ".src.rpm";
 
-	if (!version || !text_ends_with(release, ".src.rpm"))
+	if (!version || !text_ends_with(release, suffix))
 		return;
 	text_copy(out->name, sizeof out->name, file, (size_t)(version - file));
 	text_copy(out->version, sizeof out->version, version + 1,
-		  strlen(version + 1) - strlen(".src.rpm"));
+		  strlen(version + 1) - strlen(suffix));
 }
 
 static bool read_rpm(struct region package, struct provenance *out, struct error *err)
@@ -73,11 +76,64 @@ static bool read_rpm(struct region package, struct provenance *out, struct error
 	return true;
 }
 
-bool provenance_read(struct region package, struct provenance *provenance, struct error *err)
+static bool read_dsc(struct region dsc, struct provenance *out, struct error *err)
+{
+	AUTO_ARRAY struct debian_part_array parts = { 0 };
+	AUTO_BUFFER struct buffer fields = { 0 };
+
+	if (!dsc_read(dsc, &fields, err))
+		return false;
+	copy_word(out->name, sizeof out->name, control_field(buffer_text(&fields), "Source"));
+	copy_word(out->version, sizeof out->version,
+		  control_field(buffer_text(&fields), "Version"));
+	if (!*out->name || !*out->version)
+		return fail(err, ERR_BAD_INPUT, "the .dsc has no Source or no Version field");
+	return dsc_list_parts(buffer_text(&fields), &parts, err);
+}
+
+static bool digest_part(struct region part, struct provenance *out, struct error *err)
+{
+	uint8_t chunk[64 << 10];
+	SHA2_CTX hash;
+
+	SHA256Init(&hash);
+	for (uint64_t offset = 0; offset < part.size; offset += sizeof chunk) {
+		size_t size = MIN(part.size - offset, sizeof chunk);
+
+		if (!region_read(part, offset, chunk, size, err))
+			return false;
+		SHA256Update(&hash, chunk, size);
+	}
+	SHA256End(&hash, out->version);
+	text_copy(out->name, sizeof out->name, DEBIAN_PART_SOURCE, SIZE_MAX);
+	return true;
+}
+
+static bool is_dsc(struct region package, const char *path)
+{
+	uint8_t start[512];
+	size_t size = MIN(package.size, sizeof start);
+	struct error ignored;
+
+	return text_ends_with(path, DSC_SUFFIX) && region_read(package, 0, start, size, &ignored) &&
+	       !memchr(start, 0, size);
+}
+
+bool provenance_is_all_it_has(struct region package, const char *path)
+{
+	return debian_role_of(path) == DEBIAN_DIFF || is_dsc(package, path);
+}
+
+bool provenance_read(struct region package, const char *path, struct provenance *provenance,
+		     struct error *err)
 {
 	enum wrapping wrapping;
 
 	*provenance = (struct provenance){ 0 };
+	if (is_dsc(package, path))
+		return read_dsc(package, provenance, err);
+	if (debian_role_of(path) != DEBIAN_NO_PART)
+		return digest_part(package, provenance, err);
 	return wrapping_detect(package, &wrapping, err) &&
 	       (wrapping != WRAPPING_DEB || read_deb(package, provenance, err)) &&
 	       (wrapping != WRAPPING_RPM || read_rpm(package, provenance, err));

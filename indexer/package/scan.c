@@ -308,13 +308,14 @@ static bool scan_archive(struct scan *scan, struct region archive, struct contai
 	return false;
 }
 
-/* A package that cannot say is still worth its files. */
-static bool report_provenance(struct scan *scan, struct region package, struct error *err)
+/* A package that cannot say is still worth its files, if it has any. */
+static bool report_provenance(struct scan *scan, const struct scan_input *input, bool has_files,
+			      struct error *err)
 {
 	struct provenance provenance;
 
-	if (!provenance_read(package, &provenance, err))
-		return !error_is_transient(err);
+	if (!provenance_read(input->region, input->path, &provenance, err))
+		return has_files && !error_is_transient(err);
 
 	struct scan_record found = {
 		.type = provenance.holds_sources ? RECORD_SOURCES_OF : RECORD_BUILT_FROM,
@@ -336,12 +337,14 @@ bool scan_package(const struct scan_input *input, struct preparer *preparer,
 	};
 	enum file_format format = FORMAT_ARCHIVE;
 
+	if (!input->loose && provenance_is_all_it_has(input->region, input->path))
+		return report_provenance(&scan, input, false, err);
 	if (!input->loose && input->may_be_loose && !file_format_of(input->region, &format, err))
 		return false;
 	scan.loose |= !may_be_archive(format);
 	if (!scan.loose)
 		return scan_archive(&scan, input->region, (struct container){ 0 }, err) &&
-		       report_unlisted(&scan, err) && report_provenance(&scan, input->region, err);
+		       report_unlisted(&scan, err) && report_provenance(&scan, input, true, err);
 
 	struct region_reader in = region_reader_over(input->region);
 	struct scan_record found = {

@@ -224,9 +224,12 @@ static bool send_entry(struct request *request, const struct served_file *served
 				  : selection->coding == CODING_IDENTITY ? NEED_PLAIN_OR_ZSTD
 									 : NEED_ZSTD_OR_PLAIN;
 
-	if (!file_cache_get(&request->server->service.files, served->file, &served->variant, need,
-			    request->may_block, &entry, err) ||
-	    !check_client_limit(request, entry.plain_size, err))
+	if (served->ready && served->ready->fd >= 0)
+		entry = stored_take(served->ready);
+	else if (!file_cache_get(&request->server->service.files, served->file, &served->variant,
+				 need, request->may_block, &entry, err))
+		return false;
+	if (!check_client_limit(request, entry.plain_size, err))
 		return false;
 
 	enum coding coding = coding_for(selection, &entry);

@@ -6,6 +6,7 @@
 struct served_file {
 	const struct located_file *file;
 	struct variant variant;
+	struct stored *ready; /* may hold the plain bytes already, which are then taken */
 	bool depends_on_user_agent;
 };
 

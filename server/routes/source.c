@@ -3,35 +3,37 @@
 #include "server/http/reply.h"
 #include "server/routes/routes.h"
 
-static bool find_source(const struct request *request, const char *path, struct located_file *file,
+static bool find_source(const struct request *request, const char *path, struct found_source *found,
 			struct error *err)
 {
 	struct relay_source asker = request_asker(request);
 	struct build_id id;
 
 	return build_id_parse(request_capture(request, "build_id"), &id, err) &&
-	       source_locate(&request->server->service.sources, &asker, &id, path, file, err);
+	       source_locate(&request->server->service.sources, &asker, &id, path, found, err);
 }
 
 static bool get_source(struct request *request, struct error *err)
 {
-	struct located_file file;
-	struct served_file served = { .file = &file, .variant.view = VIEW_ORIGINAL };
+	SCOPED(found_source_fini) struct found_source found = FOUND_SOURCE_NONE;
+	struct served_file served = { .file = &found.file,
+				      .variant.view = VIEW_ORIGINAL,
+				      .ready = &found.patched };
 
-	return find_source(request, request_capture(request, "path"), &file, err) &&
+	return find_source(request, request_capture(request, "path"), &found, err) &&
 	       reply_file(request, &served, err);
 }
 
-/* Unlike HEAD, it unpacks nothing, and its "no" is not an error in a browser's console. */
+/* Unlike that of HEAD, its "no" is not an error in a browser's console. */
 static bool get_source_status(struct request *request, struct error *err)
 {
 	const char *path = request_argument(request, "path");
 	AUTO_JSON cJSON *answer = cJSON_CreateObject();
-	struct located_file file;
+	SCOPED(found_source_fini) struct found_source found = FOUND_SOURCE_NONE;
 
 	if (!path || !*path)
 		return fail(err, ERR_BAD_REQUEST, "path: a source file's name is needed");
-	bool served = find_source(request, path, &file, err);
+	bool served = find_source(request, path, &found, err);
 
 	if (!served && err->kind != ERR_NOT_FOUND)
 		return false;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "indexer/archive_names.h"
+#include "indexer/debian_source.h"
 
 static void pattern_free(regex_t *pattern)
 {
@@ -47,7 +48,7 @@ bool scan_rules_default_to_all(struct scan_rules *rules, struct error *err)
 	for (const char *const *suffix = archive_suffixes; *suffix; suffix++)
 		if (!scan_rules_add_archive(rules, *suffix, err))
 			return false;
-	return true;
+	return scan_rules_add_archive(rules, DSC_SUFFIX, err);
 }
 
 bool scan_rules_set_pattern(regex_t **pattern, const char *text, struct error *err)
@@ -82,6 +83,11 @@ const struct archive_rule *scan_rules_archive(const struct scan_rules *rules, co
 	for (size_t i = 0; i < rules->archives.count; i++)
 		if (text_ends_with(path, all[i].suffix) &&
 		    (!best || strlen(all[i].suffix) >= strlen(best->suffix)))
+			best = &all[i];
+	/* A .dsc is no use without its parts, unless a command unpacks it. */
+	for (size_t i = 0; !best && i < rules->archives.count; i++)
+		if (text_equal(all[i].suffix, DSC_SUFFIX) && !all[i].command &&
+		    debian_role_of(path) != DEBIAN_NO_PART)
 			best = &all[i];
 	return !best && rules->image_blobs && name_is_image_blob(path) ? &image_blob : best;
 }

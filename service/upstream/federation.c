@@ -90,6 +90,14 @@ bool federation_find(struct federation *federation, const struct relay_source *a
 	return fetcher_get(&federation->fetcher, name, &relay, found, NULL, err);
 }
 
+bool federation_has(const struct federation *federation, const struct remote_name *name)
+{
+	struct located_file found;
+	struct error ignored;
+
+	return federation && remote_file_recall(&federation->context, name, true, &found, &ignored);
+}
+
 bool federation_open(struct federation *federation, const struct origin *origin,
 		     struct region *contents, struct error *err)
 {

@@ -25,6 +25,9 @@ MUST_CHECK bool federation_find(struct federation *federation, const struct rela
 				const struct remote_name *name, bool may_block,
 				struct located_file *found, struct error *err);
 
+/* Whether the file has come from upstream before. It asks nobody, but may wait for the disk. */
+bool federation_has(const struct federation *federation, const struct remote_name *name);
+
 /* Gets an ORIGIN_UPSTREAM's bytes again. The caller owns the descriptor. It blocks. */
 MUST_CHECK bool federation_open(struct federation *federation, const struct origin *origin,
 				struct region *contents, struct error *err);

@@ -42,7 +42,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		ARRAY_FOREACH(each, &ids)
 			if (!each->size)
 				abort();
-	if (provenance_read(package, &provenance, &err) &&
+	if (provenance_read(package, "", &provenance, &err) &&
 	    !memchr(provenance.version, 0, sizeof provenance.version))
 		abort();
 	walk_all(package);

@@ -6,7 +6,8 @@
 struct path_entry {
 	const char *name; /* or NULL */
 	uint64_t directory;
-	char *path; /* owned; joined on first use, as most headers hold no code */
+	const uint8_t *md5; /* or NULL */
+	char *path;         /* owned; joined on first use, as most headers hold no code */
 };
 
 static void add_entry(struct path_entry_array *list, const char *name, uint64_t directory)
@@ -53,8 +54,10 @@ static void read_list(struct path_entry_array *list, struct cursor *c,
 				entry.name = form_string(sections, c, form, value);
 			else if (contents[i] == DW_LNCT_directory_index)
 				entry.directory = value;
+			else if (contents[i] == DW_LNCT_MD5 && form == DW_FORM_data16 && !c->failed)
+				entry.md5 = c->bytes.data + c->offset - 16;
 		}
-		add_entry(list, entry.name, entry.directory);
+		array_push(list, entry);
 	}
 }
 
@@ -85,6 +88,13 @@ void line_files_fini(struct line_files *files)
 static struct path_entry *entry_at(const struct path_entry_array *list, uint64_t index)
 {
 	return index < list->count ? &list->items[index] : NULL;
+}
+
+const uint8_t *line_files_md5(const struct line_files *files, uint64_t index)
+{
+	const struct path_entry *file = entry_at(&files->files, index);
+
+	return file ? file->md5 : NULL;
 }
 
 bool line_files_path(struct line_files *files, uint64_t index, const char **path, struct error *err)

@@ -19,6 +19,9 @@ MUST_CHECK bool line_files_init(struct line_files *files, struct cursor *c,
 				struct error *err);
 void line_files_fini(struct line_files *files);
 
+/* The 16 bytes of its checksum, in the section; or NULL. */
+const uint8_t *line_files_md5(const struct line_files *files, uint64_t index);
+
 /* The full path, which `files` owns, as the compiler spelled it; NULL if there is no such file. */
 MUST_CHECK bool line_files_path(struct line_files *files, uint64_t index, const char **path,
 				struct error *err);

@@ -177,6 +177,16 @@ bool line_table_init(struct line_table *table, const struct unit_header *unit, s
 	       range_map_seal(&table->by_address, err);
 }
 
+bool line_table_init_files(struct line_table *table, const struct unit_header *unit,
+			   struct error *err)
+{
+	struct machine machine = { table };
+	struct cursor c = unit->sections->line;
+
+	*table = (struct line_table){ 0 };
+	return !unit->has_lines || read_header(&machine, &c, unit, err);
+}
+
 void line_table_fini(struct line_table *table)
 {
 	line_files_fini(&table->files);

@@ -20,6 +20,9 @@ struct line_table {
 /* Call line_table_fini() whether or not this succeeds. */
 MUST_CHECK bool line_table_init(struct line_table *table, const struct unit_header *unit,
 				struct error *err);
+/* The same, but it reads only `files`. */
+MUST_CHECK bool line_table_init_files(struct line_table *table, const struct unit_header *unit,
+				      struct error *err);
 void line_table_fini(struct line_table *table);
 
 /* Of several rows for one address, this is the last. NULL if no row covers `address`. */

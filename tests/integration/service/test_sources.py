@@ -240,12 +240,17 @@ def test_sources_of_the_same_version_win(serve, program, tmp_path):
              {"Source": "sample (2)"})
     right = make_deb(tmp_path / "z/src.deb", {path: MAIN}, "none", "sample-src", "2",
                      {"Source": "sample"})
-    make_deb(tmp_path / "a/old.deb", {path: b"near"}, "none", version="1")
+    near = make_tar(tmp_path / "a/unversioned.tar", {path: b"near"})
+    make_tar(tmp_path / "z/unversioned.tar", {path: b"far"})
+    make_deb(tmp_path / "a/dbg.old.deb", {path: b"nearest"}, "none", version="1")
     make_deb(tmp_path / "z/new.deb", {path: b"newest"}, "none", version="3")
     server = serve(tmp_path)
     assert server.fetch(source(program, path)) == MAIN
     right.unlink()
     assert server.fetch(source(program, path)) == b"near"
+    near.unlink()
+    (tmp_path / "z/unversioned.tar").unlink()
+    assert status(server, program, path) == 404
 
 
 @pytest.fixture(scope="module")
@@ -357,7 +362,9 @@ def test_another_version_of_linux_source_is_never_used(serve, kernels, tmp_path)
 
 def test_linux_source_is_not_that_of_a_real_time_kernel(serve, kernels, tmp_path):
     server = serve(kernel_packages(tmp_path, kernels, "6.1.0-9-rt-amd64", ["6.1.9-1"]))
-    assert status(server, kernels["relative"], "/src/main.c") == 404
+    response = server.get(source(kernels["relative"], "/src/main.c"))
+    assert response.status == 404
+    assert "lacks the patches of a real-time kernel" in response.text
 
 
 def test_a_miss_is_passed_upstream(serve, server, program):

@@ -1,0 +1,72 @@
+#include "indexer/index/debian_sources.h"
+
+#include "base/text.h"
+#include "indexer/index/rows.h"
+
+static bool first_accepted(struct sql *query, origin_filter *accepts, struct origin *found,
+			   struct error *err)
+{
+	while (sql_next(query)) {
+		row_read_origin(query, found);
+		if (accepts(found))
+			return true;
+	}
+	return sql_check(query, err) && fail(err, ERR_NOT_FOUND, "not in the index");
+}
+
+bool index_find_dsc(struct index *index, const struct build_id *id, origin_filter *accepts,
+		    struct origin *dsc, struct error *err)
+{
+	AUTO_SQL query = sql_read(
+		index,
+		"SELECT " ORIGIN_COLUMNS " FROM provenance own"
+		" CROSS JOIN provenance other ON other.source = own.source AND other.version = own.version"
+		" JOIN packages p ON p.id = other.package"
+		" WHERE own.package IN (SELECT package FROM elves WHERE build_id = ?)"
+		" AND p.path GLOB '*" DSC_SUFFIX "' ORDER BY p.uploaded, p.mtime_ns DESC, p.path",
+		SQL_ID(id));
+
+	return first_accepted(&query, accepts, dsc, err);
+}
+
+bool index_find_debian_part(struct index *index, const struct debian_part *part,
+			    origin_filter *accepts, struct origin *found, struct error *err)
+{
+	AUTO_SQL query = sql_read(index,
+				  "SELECT " ORIGIN_COLUMNS
+				  " FROM provenance JOIN packages p ON p.id = package"
+				  " WHERE source = '" DEBIAN_PART_SOURCE
+				  "' AND version = ? ORDER BY p.uploaded, p.path",
+				  SQL_TEXT(part->sha256));
+
+	return first_accepted(&query, accepts, found, err);
+}
+
+bool index_read_top_folder(struct index *index, const struct origin *tarball, struct path *top,
+			   struct error *err)
+{
+	/* dpkg-source does not unpack quilt's own folder. */
+	AUTO_SQL query = sql_read(
+		index,
+		"SELECT top FROM (SELECT substr(first, 1, instr(substr(first, 2), '/')) AS top, last"
+		" FROM (SELECT min(name) AS first, max(name) AS last FROM members"
+		"  WHERE package = ? AND parent = 0 AND name NOT GLOB '/.pc/*'))"
+		" WHERE instr(last, top || '/') = 1",
+		SQL_INT(tarball->row));
+
+	text_copy(top->text, sizeof top->text, sql_next(&query) ? sql_text(&query) : "", SIZE_MAX);
+	return sql_check(&query, err);
+}
+
+bool index_find_in_tarball(struct index *index, const struct origin *tarball, const char *name,
+			   struct located_file *found, struct error *err)
+{
+	AUTO_SQL query = sql_read(
+		index,
+		"SELECT " FILE_COLUMNS " FROM members m INDEXED BY members_by_name"
+		" JOIN packages p ON p.id = m.package LEFT JOIN elves e USING (package, number)"
+		" WHERE m.name = ? AND m.package = ? AND m.parent = 0 ORDER BY m.number DESC",
+		SQL_TEXT(name), SQL_INT(tarball->row));
+
+	return rows_first_accepted(&query, NULL, found, err);
+}
