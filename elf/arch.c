@@ -5,11 +5,11 @@
 #include "base/text.h"
 
 static const struct arch *const registry[] = {
-	&arch_aarch64,   &arch_alpha,  &arch_arc,       &arch_arm,    &arch_csky,
-	&arch_hexagon,   &arch_i386,   &arch_loongarch, &arch_m68k,   &arch_microblaze,
-	&arch_mips,      &arch_nios2,  &arch_openrisc,  &arch_parisc, &arch_powerpc,
-	&arch_powerpc64, &arch_riscv,  &arch_s390,      &arch_sh,     &arch_sparc,
-	&arch_sparc64,   &arch_x86_64, &arch_xtensa,
+	&arch_aarch64,    &arch_alpha,     &arch_arc,    &arch_arcompact, &arch_arm,
+	&arch_csky,       &arch_hexagon,   &arch_i386,   &arch_loongarch, &arch_m68k,
+	&arch_microblaze, &arch_mips,      &arch_nios2,  &arch_openrisc,  &arch_parisc,
+	&arch_powerpc,    &arch_powerpc64, &arch_riscv,  &arch_s390,      &arch_sh,
+	&arch_sparc,      &arch_sparc64,   &arch_x86_64, &arch_xtensa,
 };
 
 const struct arch *arch_find(uint16_t machine)
@@ -17,7 +17,8 @@ const struct arch *arch_find(uint16_t machine)
 	static const struct arch unknown;
 
 	for (size_t i = 0; machine != EM_NONE && i < COUNT_OF(registry); i++)
-		if (registry[i]->machine == machine || registry[i]->other_machine == machine)
+		if (registry[i]->machine == machine || registry[i]->other_machines[0] == machine ||
+		    registry[i]->other_machines[1] == machine)
 			return registry[i];
 	return &unknown;
 }

@@ -73,9 +73,14 @@ struct frame_abi {
 	bool signs_returns;  /* a return address may hold an authentication code */
 };
 
+enum {
+	NO_ELFUTILS_YET = INT32_MAX
+};
+
 struct arch {
 	uint16_t machine;
-	uint16_t other_machine; /* another e_machine with the same relocations, or EM_NONE */
+	/* Others with the same relocations, such as numbers from before the ABI; or EM_NONE. */
+	uint16_t other_machines[2];
 	/*
 	 * As `uname -m` spells it, for 32-bit little- and big-endian, then for 64-bit. NULL stands
 	 * for the first name that is given.
@@ -96,20 +101,23 @@ struct arch {
 	bool fields_hold_addends;
 	/*
 	 * Also write kept addresses into their fields, for clients that cannot apply this CPU's
-	 * relocations. It harms clients that add to the field, so it needs a test that shows none
-	 * do.
+	 * relocations. It harms a client that adds the field where the rule is RELOC_SET, so BFD's
+	 * entry for that type must have no src_mask. With RELOC_ADD, the addend makes up for it.
 	 */
 	bool prefill;
-	/* libdwfl before 0.N rejects a separate debug file with kept relocations. 0: never. */
+	/*
+	 * For an elfutils before 0.N the default view is the linked one, as its libdwfl rejects a
+	 * separate debug file with kept relocations. It may be 0, or NO_ELFUTILS_YET.
+	 */
 	unsigned portable_since_elfutils;
 	struct data_abi data;
 	struct frame_abi frames;
 };
 
-extern const struct arch arch_aarch64, arch_alpha, arch_arc, arch_arm, arch_csky, arch_hexagon,
-	arch_i386, arch_loongarch, arch_m68k, arch_microblaze, arch_mips, arch_nios2, arch_openrisc,
-	arch_parisc, arch_powerpc, arch_powerpc64, arch_riscv, arch_s390, arch_sh, arch_sparc,
-	arch_sparc64, arch_x86_64, arch_xtensa;
+extern const struct arch arch_aarch64, arch_alpha, arch_arc, arch_arcompact, arch_arm, arch_csky,
+	arch_hexagon, arch_i386, arch_loongarch, arch_m68k, arch_microblaze, arch_mips, arch_nios2,
+	arch_openrisc, arch_parisc, arch_powerpc, arch_powerpc64, arch_riscv, arch_s390, arch_sh,
+	arch_sparc, arch_sparc64, arch_x86_64, arch_xtensa;
 
 #define ARCH_RULES(table) .rules = (table), .rule_count = COUNT_OF(table)
 

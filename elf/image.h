@@ -8,6 +8,10 @@
 
 #include "base/cursor.h"
 
+/* Compact relocations (crel.h), under the number that LLVM uses until the ELF standard gives one.
+ */
+#define ELF_SHT_CREL UINT32_C(0x40000014)
+
 struct elf_section {
 	const char *name; /* never NULL */
 	uint8_t *data;    /* `size` bytes; NULL if the file holds none */
@@ -75,7 +79,8 @@ bool elf_section_is_debug(const struct elf_section *section);
 
 static inline bool elf_section_is_relocations(const struct elf_section *section)
 {
-	return section->type == SHT_REL || section->type == SHT_RELA;
+	return section->type == SHT_REL || section->type == SHT_RELA ||
+	       section->type == ELF_SHT_CREL;
 }
 
 /* Whether `section` holds relocations for a debug section. */

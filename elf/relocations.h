@@ -30,6 +30,10 @@ MUST_CHECK static inline bool elf_relocations_open(const struct elf_image *image
 	bool has_addends = section->type == SHT_RELA;
 	unsigned entry_size = elf_word_size(image) * (has_addends ? 3 : 2);
 
+	if (section->type == ELF_SHT_CREL)
+		return fail(err, ERR_UNSUPPORTED,
+			    "%s: is in CREL form; use the output of `relinfo relocate`",
+			    section->name);
 	if (section->size % entry_size)
 		return fail(err, ERR_BAD_INPUT, "%s: ends in the middle of a relocation",
 			    section->name);

@@ -176,6 +176,19 @@ bool elf_write(struct elf_image *image, const struct planned_segment *segments,
 	return put_sections(&output, 0, section_table, err);
 }
 
+/* A section whose bytes are no longer the file's may have grown, so it must not keep its place. */
+static void release_replaced_sections(struct elf_image *image)
+{
+	for (uint32_t i = 1; i < image->section_count; i++) {
+		struct elf_section *section = &image->sections[i];
+
+		if (section->data && section->data != image->data + section->offset) {
+			section->offset = image->size;
+			section->flags &= ~(uint64_t)SHF_ALLOC;
+		}
+	}
+}
+
 /* The end of what cannot move: headers, segments, allocated sections and all among them. */
 static uint64_t end_of_loaded_part(const struct elf_image *image)
 {
@@ -202,6 +215,9 @@ static uint64_t end_of_loaded_part(const struct elf_image *image)
 bool elf_write_keeping_segments(struct elf_image *image, struct writer *out, struct error *err)
 {
 	SCOPED(output_fini) struct output output = { .image = image, .writer = out };
+
+	release_replaced_sections(image);
+
 	uint64_t fixed_end = end_of_loaded_part(image);
 	uint64_t section_table = pack_sections(image, fixed_end, fixed_end);
 

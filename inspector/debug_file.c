@@ -6,6 +6,7 @@
 #include "elf/supplement.h"
 #include "elf/writer.h"
 #include "inspector/split/join.h"
+#include "relocator/comp_dir.h"
 #include "relocator/view.h"
 
 struct attachment {
@@ -149,6 +150,8 @@ static bool open_image(struct debug_file *file, struct error *err)
 		if (!elf_image_init(image, readable->data, readable->size, err))
 			return false;
 	}
+	/* Answers are the same for every view of a file. */
+	comp_dirs_restore(image);
 	return true;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "elf/boot_image.h"
+#include "elf/linux.h"
 #include "elf/module_file.h"
 #include "elf/notes.h"
 #include "elf/supplement.h"
@@ -54,13 +55,10 @@ static bool has_interpreter(const struct elf_image *image)
 static enum file_kind classify(const struct elf_image *image, const char *name)
 {
 	if (image->type == ET_REL)
-		return text_ends_with(name, ".ko") || elf_find_section(image, ".modinfo") ||
-				       elf_find_section(image, ".gnu.linkonce.this_module")
-			       ? KIND_MODULE
-			       : KIND_OBJECT;
-	if (elf_find_section(image, ".init.text") &&
-	    (elf_find_section(image, "__param") || elf_find_section(image, ".init.data") ||
-	     text_starts_with(name, "vmlinu")))
+		return text_ends_with(name, ".ko") || elf_is_module(image) ? KIND_MODULE
+									   : KIND_OBJECT;
+	if (elf_is_kernel(image) ||
+	    (elf_find_section(image, ".init.text") && text_starts_with(name, "vmlinu")))
 		return KIND_KERNEL;
 	if (image->type == ET_DYN)
 		return has_interpreter(image) && !strstr(name, ".so") ? KIND_EXECUTABLE

@@ -1,4 +1,4 @@
-/* What an ELF file is, from its headers, notes, .modinfo and kernel banner. No DWARF is read. */
+/* What an ELF file is, from its headers, notes, .modinfo, kernel banner and build folders. */
 #pragma once
 
 #include "base/json.h"

@@ -8,6 +8,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "elf/relocations.h"
 #include "relocator/field.h"
@@ -184,6 +185,25 @@ static size_t entry_number(const struct pass *pass, size_t position)
 	return pass->order ? pass->order[position].number : position;
 }
 
+/* Gives a kept field its value in the present layout, if that changes no client's result. */
+static void prefill(const struct pass *pass, const struct group *group, size_t first, size_t end)
+{
+	const struct elf_relocations *entries = &pass->entries;
+	unsigned word = elf_word_size(entries->image);
+
+	if (group->reads_field) {
+		/* For a lone addition, only the sum of field and addend counts. */
+		if (end - first > 1 || group->weight != 1 || !group->wraps ||
+		    !entries->has_addends || group->field.bits != 8 * word)
+			return;
+
+		uint8_t *entry = entries->section->data + entry_number(pass, first) * 3 * word;
+		uint64_t sum = elf_relocation_at(entries, first).addend + field_read(&group->field);
+		store_uint(entry + (size_t)2 * word, word, entries->big_endian, sum - group->value);
+	}
+	field_write(&group->field, group->value);
+}
+
 /* Applies or keeps the group of entries at positions `first` up to `end`. */
 static bool settle_group(const struct engine *engine, const struct pass *pass,
 			 const struct group *group, size_t first, size_t end, struct error *err)
@@ -207,8 +227,8 @@ static bool settle_group(const struct engine *engine, const struct pass *pass,
 		counts->resolved += end - first;
 		return true;
 	} else {
-		if (engine->arch->prefill && !group->reads_field)
-			field_write(&group->field, group->value);
+		if (engine->arch->prefill)
+			prefill(pass, group, first, end);
 		counts->kept += end - first;
 	}
 	for (size_t position = first; position < end; position++) {
@@ -396,6 +416,32 @@ static bool engine_init(struct engine *engine, const struct elf_image *image,
 	       operands_new(&engine->symbols, engine->arch, &engine->operands, err);
 }
 
+/* Whether a section of a type that we do not know is tied to a debug section as relocations are. */
+static bool is_unknown_table(const struct elf_image *image, const struct elf_section *section)
+{
+	bool uses_symbols = section->link < image->section_count &&
+			    image->sections[section->link].type == SHT_SYMTAB;
+
+	return section->type > SHT_SYMTAB_SHNDX && !elf_section_is_relocations(section) &&
+	       (uses_symbols || section->flags & SHF_INFO_LINK) &&
+	       section->info < image->section_count &&
+	       elf_section_is_debug(&image->sections[section->info]);
+}
+
+static bool note_unknown_table(const struct engine *engine, const struct elf_section *section,
+			       struct error *err)
+{
+	char *text = engine->report->first_unsupported;
+
+	engine->report->counts.unsupported +=
+		section->entry_size ? MAX(section->size / section->entry_size, 1) : 1;
+	if (!*text)
+		snprintf(text, sizeof engine->report->first_unsupported,
+			 "%.80s: unsupported relocation section %.80s, of type 0x%x",
+			 engine->image->sections[section->info].name, section->name, section->type);
+	return engine->scope == RESOLVE_PORTABLE || fail(err, ERR_UNSUPPORTED, "%s", text);
+}
+
 bool engine_run(struct elf_image *image, enum engine_scope scope, struct relocation_report *report,
 		struct error *err)
 {
@@ -406,6 +452,9 @@ bool engine_run(struct elf_image *image, enum engine_scope scope, struct relocat
 	for (uint32_t i = 1; i < image->section_count; i++) {
 		struct elf_section *section = &image->sections[i];
 
+		if (section->size && is_unknown_table(image, section) &&
+		    !note_unknown_table(&engine, section, err))
+			return false;
 		if (!section->size || !elf_relocates_debug(image, section))
 			continue;
 

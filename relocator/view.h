@@ -7,7 +7,7 @@
 
 /* Raise it whenever any view's bytes change: stored files and ETags depend on it. */
 enum {
-	RELOCATOR_VERSION = 1
+	RELOCATOR_VERSION = 2
 };
 
 enum view {

@@ -19,9 +19,19 @@ static const struct reloc_rule rules[] = {
 
 const struct arch arch_arc = {
 	.machine = EM_ARCV2,
-	.other_machine = EM_ARC_COMPACT,
 	.names = { "arc", "arceb" },
 	.aliases = "arc=arceb",
 	ARCH_RULES(rules),
+	.prefill = true,
+	.portable_since_elfutils = 189,
+	.data = { .scalar_alignment = 4 },
+};
+
+/* Every libdwfl knows this number, and passes over its relocations. */
+const struct arch arch_arcompact = {
+	.machine = EM_ARC_COMPACT,
+	.names = { "arc", "arceb" },
+	ARCH_RULES(rules),
+	.prefill = true,
 	.data = { .scalar_alignment = 4 },
 };

@@ -16,8 +16,9 @@ static const struct reloc_rule rules[] = {
 
 const struct arch arch_csky = {
 	.machine = EM_CSKY,
-	.other_machine = MACHINE_CSKY_OLD,
+	.other_machines = { MACHINE_CSKY_OLD },
 	.names = { "csky" },
 	ARCH_RULES(rules),
+	.prefill = true,
 	.data = { .scalar_alignment = 4 },
 };

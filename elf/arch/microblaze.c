@@ -9,6 +9,11 @@ enum {
 	MICROBLAZE_32_NONE = 33,
 };
 
+/* What toolchains wrote before the CPU had an official number. */
+enum {
+	MACHINE_MICROBLAZE_OLD = 0xbaab,
+};
+
 static const struct reloc_rule rules[] = {
 	{ R_MICROBLAZE_32, RELOC_SET, FIELD_32 },
 	{ R_MICROBLAZE_32_PCREL, RELOC_RELATIVE, FIELD_32 },
@@ -21,8 +26,11 @@ static const struct reloc_rule rules[] = {
 
 const struct arch arch_microblaze = {
 	.machine = EM_MICROBLAZE,
+	.other_machines = { MACHINE_MICROBLAZE_OLD },
 	.names = { "microblazeel", "microblaze" },
 	.aliases = "microblaze=microblazeel",
 	ARCH_RULES(rules),
+	.prefill = true,
+	.portable_since_elfutils = NO_ELFUTILS_YET,
 	.data = { .cache_line_size = 32, .scalar_alignment = 4 },
 };

@@ -1,4 +1,7 @@
-/* Nios II: the ABI chapter of the Nios II Processor Reference Guide. */
+/*
+ * Nios II: the ABI chapter of the Nios II Processor Reference Guide. Despite RELA, BFD adds to what
+ * a field holds, so none may be filled in. GNU ld biases the TLS offsets in code, but not these.
+ */
 #include "elf/arch.h"
 
 static const struct reloc_rule rules[] = {
@@ -13,6 +16,7 @@ const struct arch arch_nios2 = {
 	.machine = EM_ALTERA_NIOS2,
 	.names = { "nios2" },
 	ARCH_RULES(rules),
-	.tls_bias = 0x8000,
+	.fields_hold_addends = true,
+	.portable_since_elfutils = NO_ELFUTILS_YET,
 	.data = { .cache_line_size = 32, .scalar_alignment = 4 },
 };

@@ -15,5 +15,6 @@ const struct arch arch_openrisc = {
 	.names = { NULL, "openrisc" },
 	.aliases = "or1k=openrisc",
 	ARCH_RULES(rules),
+	.prefill = true,
 	.data = { .cache_line_size = 16, .scalar_alignment = 4 },
 };

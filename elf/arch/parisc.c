@@ -16,5 +16,6 @@ const struct arch arch_parisc = {
 	.names = { NULL, "parisc", NULL, "parisc64" },
 	.aliases = "hppa=parisc hppa=parisc64 hppa64=parisc64 parisc=parisc64",
 	ARCH_RULES(rules),
+	.prefill = true,
 	.data = { .cache_line_size = 16 },
 };

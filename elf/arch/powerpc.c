@@ -1,6 +1,12 @@
 /* PowerPC: the 32-bit ABI supplement, and the 64-bit ELFv1 and ELFv2, which agree on these. */
 #include "elf/arch.h"
 
+/* What toolchains wrote before the CPU had an official number. */
+enum {
+	MACHINE_PPC_OLD = 17,
+	MACHINE_PPC_CYGNUS = 0x9025,
+};
+
 static const struct reloc_rule rules_32[] = {
 	{ R_PPC_ADDR32, RELOC_SET, FIELD_32 },     { R_PPC_UADDR32, RELOC_SET, FIELD_32 },
 	{ R_PPC_ADDR16, RELOC_SET, FIELD_16 },     { R_PPC_UADDR16, RELOC_SET, FIELD_16 },
@@ -23,6 +29,7 @@ static const struct reloc_rule rules_64[] = {
 
 const struct arch arch_powerpc = {
 	.machine = EM_PPC,
+	.other_machines = { MACHINE_PPC_OLD, MACHINE_PPC_CYGNUS },
 	.names = { "ppcle", "ppc" },
 	.aliases = "powerpc=ppc powerpc=ppcle",
 	ARCH_RULES(rules_32),

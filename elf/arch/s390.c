@@ -1,6 +1,11 @@
 /* IBM Z: ELF ABI supplements for s390 and s390x. */
 #include "elf/arch.h"
 
+/* What toolchains wrote before the CPU had an official number. */
+enum {
+	MACHINE_S390_OLD = 0xa390,
+};
+
 static const struct reloc_rule rules[] = {
 	{ R_390_32, RELOC_SET, FIELD_32 },
 	{ R_390_64, RELOC_SET, FIELD_64 },
@@ -15,6 +20,7 @@ static const struct reloc_rule rules[] = {
 
 const struct arch arch_s390 = {
 	.machine = EM_S390,
+	.other_machines = { MACHINE_S390_OLD },
 	.names = { NULL, "s390", NULL, "s390x" },
 	.aliases = "s390=s390x",
 	ARCH_RULES(rules),

@@ -1,6 +1,11 @@
 /* SPARC: SPARC Compliance Definition 2.4. The UA types are for unaligned fields. */
 #include "elf/arch.h"
 
+/* What toolchains wrote before the CPU had an official number. */
+enum {
+	MACHINE_SPARCV9_OLD = 11,
+};
+
 static const struct reloc_rule rules[] = {
 	{ R_SPARC_UA32, RELOC_SET, FIELD_32 },
 	{ R_SPARC_32, RELOC_SET, FIELD_32 },
@@ -18,7 +23,7 @@ static const struct reloc_rule rules[] = {
 
 const struct arch arch_sparc = {
 	.machine = EM_SPARC,
-	.other_machine = EM_SPARC32PLUS,
+	.other_machines = { EM_SPARC32PLUS },
 	.names = { NULL, "sparc" },
 	ARCH_RULES(rules),
 	.data = { .cache_line_size = 32, .scalar_alignment = 8, .macros = "sparc" },
@@ -26,6 +31,7 @@ const struct arch arch_sparc = {
 
 const struct arch arch_sparc64 = {
 	.machine = EM_SPARCV9,
+	.other_machines = { MACHINE_SPARCV9_OLD },
 	.names = { NULL, NULL, NULL, "sparc64" },
 	.aliases = "sparc=sparc64 sparcv9=sparc64",
 	ARCH_RULES(rules),

@@ -3,6 +3,16 @@ from tests.support.programs import run
 from tests.support.relocator.abis import ABIS
 
 SOURCE = b"#define ONE 1\n__thread int count; int next(void) { return count += ONE; }\n"
+KERNEL = b"""
+__attribute__((section(".init.data"))) int early = 1;
+__attribute__((section(".init.text"))) int start(void) { return early; }
+"""
+RELATIVE = {
+    "module-4": "gcc -c -gdwarf-4 -fdebug-prefix-map=/=.",
+    "module-5": "gcc -c -gdwarf-5 -fdebug-prefix-map=/=a/b",
+    "kernel": "gcc -gdwarf-5 -nostdlib -static -Wl,-N,-e0 -fdebug-prefix-map=/=a/b",
+    "crel": "clang-19 -c -g -fdebug-compilation-dir=a/b -Wa,--crel,--allow-experimental-crel",
+}
 BUILDS = {
     "groups": "-c -g3 -undef",
     "zlib": "-c -g -gz=zlib",
@@ -26,3 +36,6 @@ def write(folder):
     for name, flags in BUILDS.items():
         output = folder / f"seed-{name}"
         run("gcc", *flags.split(), "-xc", "-", "-o", output, input=SOURCE, text=False)
+    for name, command in RELATIVE.items():
+        output = folder.resolve() / f"seed-{name}"
+        run(*command.split(), "-xc", "-", "-o", output, input=KERNEL, text=False, cwd="/")

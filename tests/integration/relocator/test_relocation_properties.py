@@ -9,7 +9,7 @@ from tests.support.elf.elf_files import ABSOLUTE, ALLOC, COMMON, NOBITS, UNDEFIN
 from tests.support.relocator.abis import ABIS
 from tests.support.relocator.toolchains import scatter, view_of
 
-PREFILLED = ("hexagon", "loongarch32", "loongarch64")
+PREFILLED = ("arc", "csky", "hexagon", "loongarch", "microblaze", "openrisc", "parisc", "xtensa")
 SEEDS = [1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 12))]
 
 
@@ -121,8 +121,17 @@ def test_views_of_a_random_file(name, seed, tmp_path):
         final = [field for field in fields[section] if field.is_final()]
         kept = relocations_of(field for field in fields[section] if not field.is_final())
         assert linked[section].data == model(abi, before, fields[section], addresses)
+        if name.startswith(("loongarch", "xtensa")):
+            # A client adds these addends to the filled-in fields, and must get the same.
+            addends = (addend for *_, addend in original.layout("AAA").iter_unpack(table.data))
+            left = [
+                Field(field.offset, [(*step[:2], next(addends)) for step in field.steps])
+                for field in fields[section] if not field.is_final()
+            ]
+            kept = relocations_of(left)
+            assert model(abi, portable[section].data, left, addresses) == linked[section].data
         assert table.data == b"".join(original.encode(entry, abi.rela) for entry in kept)
-        if name not in PREFILLED:
+        if not name.startswith(PREFILLED):
             assert portable[section].data == model(abi, before, final, addresses)
     for section in original.allocated():
         assert (portable[section.name].data, portable[section.name].address) == (section.data, 0)

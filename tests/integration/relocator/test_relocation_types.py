@@ -1,5 +1,7 @@
 """Every data relocation of every ABI, on generated files: against its formula, and GNU ld."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.support.elf.elf_files import ALLOC, EXECINSTR, STT_TLS, TLS, WRITE, Elf, Relocation
@@ -44,6 +46,21 @@ def test_each_type_follows_its_formula(abi, tmp_path):
     assert by_type(abi.types, linked[".debug_info"].data) == by_type(abi.types, expected)
 
 
+# From include/elf/common.h of binutils 2.40, for the CPUs whose BFD target still takes them.
+OLD_MACHINES = [
+    ("csky", 39), ("microblaze-big", 0xBAAB), ("ppc-big", 17), ("ppc-big", 0x9025),
+    ("s390", 0xA390), ("s390x", 0xA390), ("sparc64", 11), ("xtensa", 0xABC7),
+]
+
+
+@pytest.mark.parametrize("name, machine", OLD_MACHINES)
+def test_old_machine_numbers(name, machine, tmp_path):
+    abi = replace(ABIS[name], machine=machine)
+    expected = generate(abi, abi.types, tmp_path / "old.o")
+    linked = Elf.load(view_of(tmp_path / "old.o", "linked", ADDRESSES))
+    assert (linked.machine, linked[".debug_info"].data) == (machine, expected)
+
+
 # Types that binutils 2.40 does not know for that class, or takes only in code or shared objects.
 BEYOND_GNU_LD = {
     "aarch64": [1029],
@@ -56,7 +73,7 @@ BEYOND_GNU_LD = {
     "riscv64": [60, 61],
     "s390x": [52],
     "sh": [146],
-    "xtensa": [52],
+    "xtensa": [52, 63, 64],
 }
 
 

@@ -101,7 +101,7 @@ SPARC = "3:set:32 23:set:32 1:set:8 2:set:16 55:set:16 6:rel:32 76:tls:32 0:none
 X86_64 = "10:set:32 11:set:32 1:set:64 12:set:16 14:set:8 2:rel:32 21:tls:32 0:none:32"
 XTENSA = (
     f"1:add:32 14:rel:32 52:tls:32 {_pairs(17, 'none', 8, 16, 32)} "
-    f"{_pairs(57, 'none', 8, 16, 32, 8, 16, 32)} 0:none:32"
+    f"{_pairs(57, 'none', 8, 16, 32, 8, 16, 32)} 63:none:uleb 64:set:32 0:none:32"
 )
 
 ABIS = {
@@ -133,7 +133,7 @@ ABIS = {
     "mips-n64-big": Abi(8, 64, "big", MIPS64, tls_bias=0x8000),
     "mips-n64-little": Abi(8, 64, "little", MIPS64, tls_bias=0x8000),
     "nios2": Abi(113, 32, "little", "12:set:32 13:set:16 14:set:8 34:tls:32 0:none:32",
-                 tls_bias=0x8000),
+                 adds_field=True),
     "openrisc": Abi(92, 32, "big", "1:set:32 2:set:16 3:set:8 9:rel:32 0:none:32"),
     "parisc": Abi(15, 32, "big", PARISC + " 244:tls:32"),
     "parisc64": Abi(15, 64, "big", PARISC + " 80:set:64"),

@@ -1,6 +1,6 @@
-"""Every CPU, class and byte order that Debian 12 has a compiler and a linker for."""
+"""Every CPU, class and byte order that Debian 12 has a compiler and a linker for, and the rest."""
 
-from tests.support.relocator.toolchains import clang, gcc
+from tests.support.relocator.toolchains import Relabelled, clang, gcc
 
 NO_TLS = "-DWITHOUT_TLS"
 SPARC_LD, M68K_LD = "sparc64-linux-gnu-ld", "m68k-linux-gnu-ld"
@@ -81,4 +81,15 @@ GCC = {
     "x32": ("x86_64", gcc("x86_64-linux-gnu", "-mx32", ld=["-melf32_x86_64"])),
     "x86_64": ("x86_64", gcc("x86_64-linux-gnu")),
     "xtensa": ("xtensa", gcc("xtensa-lx106-elf")),
+}
+
+RELABELLED = {
+    "csky": ("csky", Relabelled(252, 1)),
+    "csky-old": ("csky", Relabelled(39, 1)),
+    "microblaze-big": ("microblaze", Relabelled(189, 1, "powerpc")),
+    "microblaze-little": ("microblazeel", Relabelled(189, 1)),
+    "microblaze-old": ("microblaze", Relabelled(0xBAAB, 1, "powerpc")),
+    "nios2": ("nios2", Relabelled(113, 12)),
+    "xtensa-big": ("xtensa", Relabelled(94, 1, "powerpc")),
+    "xtensa-old": ("xtensa", Relabelled(0xABC7, 1)),
 }

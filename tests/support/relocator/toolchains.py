@@ -48,6 +48,31 @@ class Toolchain:
         return Elf.load(output).debug_sections()
 
 
+@dataclass(frozen=True)
+class Relabelled:
+    """For a CPU with no compiler: clang's 32-bit PowerPC module, whose DWARF needs only one type of
+    relocation, under that CPU's numbers. Its code is left with none."""
+
+    machine: int
+    address_type: int
+    donor: str = "powerpcle"
+
+    def build(self, folder, *flags):
+        module = clang(self.donor).build(folder, *flags)
+        elf = Elf.load(module)
+        elf.machine, entry = self.machine, elf.layout("III")
+        for table in elf.relocation_tables(debug=False):
+            table.data = b""
+        for table in elf.relocation_tables():
+            entries = list(entry.iter_unpack(table.data))
+            assert {info & 0xFF for _, info, _ in entries} == {1}
+            table.data = b"".join(
+                entry.pack(offset, info - 1 + self.address_type, addend)
+                for offset, info, addend in entries
+            )
+        return elf.save(module)
+
+
 def clang(cpu, *flags, linker=LLD):
     return Toolchain(("clang-19", f"--target={clang_target(cpu)}", *flags), linker)
 
