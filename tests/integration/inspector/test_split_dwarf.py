@@ -63,6 +63,32 @@ def test_a_module_is_relocated_and_joined(tmp_path):
     assert_agrees_with_llvm(symbolize(module, addresses, *flags), reference, addresses)
 
 
+def optimized_together(folder, mode, *flags):
+    objects = compile_objects(folder, "-fPIC", "-gsplit-dwarf", f"-flto={mode}")
+    return link(folder / "lib.so", objects, "-shared", "-Bsymbolic",
+                f"--plugin-opt=dwo_dir={folder}/parts", *flags)
+
+
+@pytest.mark.parametrize("mode", ["thin", "full"])
+def test_link_time_optimization(tmp_path, mode):
+    path = optimized_together(tmp_path, mode)
+    addresses = code_addresses(path)
+    assert_agrees_with_llvm(symbolize(path, addresses), path, addresses)
+
+
+def test_units_that_refer_to_one_another_are_left_out(tmp_path):
+    path = optimized_together(tmp_path, "full", "-mllvm", "-split-dwarf-cross-cu-references")
+    assert "refers to another" in ask("dwarf", path)["warning"]
+
+
+def test_units_that_a_linker_has_merged_are_left_out(tmp_path):
+    objects = compile_objects(tmp_path, "-gsplit-dwarf=single")
+    module = link(tmp_path / "merged.ko", objects, "-r")
+    for part in objects:
+        part.unlink()
+    assert "several objects" in ask("dwarf", module, "--with", module)["warning"]
+
+
 def without_ids(value):
     if isinstance(value, dict):
         return {k: without_ids(v) for k, v in value.items() if k not in ("id", "build_id")}

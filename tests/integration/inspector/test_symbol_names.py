@@ -73,6 +73,16 @@ def test_an_oops_is_demangled(serve, tmp_path):
     assert result["demangled_symbol"] == result["frames"][-1]["demangled"] == llvm_demangled(V0)
 
 
+def test_an_unwound_stack_is_demangled(serve, tmp_path):
+    path, [address] = with_symbols(tmp_path, CXX)
+    request = {
+        "modules": [{"build_id": build_id_of(path)}], "stack": {"address": "0x7000", "data": ""},
+        "registers": {"pc": hex(address), "sp": "0x7000"},
+    }
+    result = serve("-F", path).api("/unwind", request)["results"][0]
+    assert result["demangled_symbol"] == llvm_demangled(CXX)
+
+
 def minimize(path, spoil=lzma.compress):
     """A stripped copy whose MiniDebugInfo lacks what is exported, as rpm makes it."""
     mini, stripped = path.with_name("mini"), path.with_name("stripped" + path.suffix)
@@ -101,7 +111,8 @@ def test_minidebuginfo_adds_to_the_dynamic_symbols(tmp_path, cpu):
 def test_the_server_reads_minidebuginfo(serve, tmp_path):
     path, addresses = library(tmp_path)
     request = {"modules": [{"build_id": build_id_of(path)}], "addresses": [hex(addresses[0])]}
-    assert serve("-F", minimize(path)).api("/symbolize", request)["results"][0]["symbol"] == "give_up"
+    [result] = serve("-F", minimize(path)).api("/symbolize", request)["results"]
+    assert result["symbol"] == "give_up"
 
 
 @pytest.mark.parametrize("spoil, complaint", [

@@ -58,7 +58,8 @@ def test_frames_have_whole_names(tmp_path):
 def test_the_server_finds_a_rebuilt_name(serve, tmp_path):
     simple = library(tmp_path, SIMPLE)
     server = serve("-F", simple)
-    assert server.api(f"/buildid/{build_id_of(simple)}/types/struct/{quote('Box<int>')}")["size"] == 2
+    route = f"/buildid/{build_id_of(simple)}/types/struct/{quote('Box<int>')}"
+    assert server.api(route)["size"] == 2
     for name in "lab::Outer<long>::Plain", "scale<int, 3>":
         assert server.api(f"/search?q={quote(name)}")["items"][0]["name"] == name
 
