@@ -199,6 +199,13 @@ static bool join_supplement(struct debug_file *file, struct catalog *catalog, st
 	return true;
 }
 
+static void move_spool(struct spool *to, struct spool *from)
+{
+	spool_fini(to);
+	*to = *from;
+	*from = spool_in(to->scratch);
+}
+
 /* If any split unit can be read, libdw starts again, on an image that has it. */
 static bool join_split_units(struct debug_file *file, struct catalog *catalog, struct error *err)
 {
@@ -213,10 +220,7 @@ static bool join_split_units(struct debug_file *file, struct catalog *catalog, s
 	if (file->skeletons.unread == file->skeletons.count)
 		return true;
 	close_image(file);
-
-	struct spool emptied = file->readable;
-	file->readable = joined;
-	joined = emptied;
+	move_spool(&file->readable, &joined);
 	if (!spool_seal(&file->readable, err) ||
 	    !elf_image_init(&file->dwarf_image, file->readable.data, file->readable.size, err) ||
 	    !start_libdw(file, err))

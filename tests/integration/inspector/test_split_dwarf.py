@@ -188,6 +188,16 @@ def test_the_server_finds_units_by_id_whatever_their_names(serve, tmp_path, pack
     assert [file["name"] for file in server.api("/files")["items"]] == ["lib.so"]
 
 
+def test_a_served_module_keeps_its_relative_folder(serve, tmp_path):
+    module = build_driver(tmp_path, "-gsplit-dwarf", '-DRELEASE="1.0"', "-fdebug-compilation-dir=b",
+                          f"-fdebug-prefix-map={FIXTURES}=src")
+    server = serve("-F", module, *tmp_path.glob("*.dwo"))
+    units = server.api(f"/buildid/{build_id_of(module)}/units")["items"]
+    assert [(unit["directory"], unit["name"]) for unit in units] == [
+        ("b", "src/driver.c"), ("b", "src/bus.c"),
+    ]
+
+
 def test_every_answer_warns_until_the_dwo_arrives(serve, tmp_path):
     path, served = library(tmp_path / "built", "clang", "-gsplit-dwarf"), tmp_path / "served"
     id = build_id_of(path)
