@@ -17,6 +17,7 @@ enum scan_record_type {
 	RECORD_SOURCES_OF, /* the same, and its members are those sources */
 	RECORD_WARNING,    /* no damage: a member that is left out, or not wholly relocated */
 	RECORD_DWO_ID,     /* `member` holds the split unit whose id is `detail`, in hexadecimal */
+	RECORD_RAW_KERNEL, /* name, elf: the kind, build id and release of one that is not served */
 	RECORD_TYPE_COUNT,
 };
 

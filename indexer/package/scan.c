@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "elf/boot_image.h"
 #include "elf/module_file.h"
 #include "elf/relocations.h"
 #include "indexer/archive_names.h"
@@ -178,6 +179,19 @@ static bool examine_nested(struct scan *scan, struct reader *in, struct scan_rec
 			    (struct container){ found->member.number, depth }, err);
 }
 
+/* Its build id leads to the debug package, where a repository has one. */
+static bool report_raw_kernel(struct scan *scan, const char *name, struct error *err)
+{
+	struct scan_record found = { RECORD_RAW_KERNEL, name, .elf.identity.kind = KIND_KERNEL };
+	struct bytes raw = spool_bytes(&scan->preparer->file);
+	struct identity *identity = &found.elf.identity;
+
+	if (!boot_image_find_build_id(raw, &identity->build_id))
+		return true;
+	boot_image_find_release(raw, identity->release, sizeof identity->release);
+	return scan_record_write(&found, scan->output->records, err);
+}
+
 static bool load_and_examine_elf(struct scan *scan, struct reader *in, enum file_format format,
 				 struct scan_record *found, struct error *err)
 {
@@ -191,7 +205,8 @@ static bool load_and_examine_elf(struct scan *scan, struct reader *in, enum file
 		return false;
 	if (!is_loaded)
 		return err->kind == ERR_UNSUPPORTED &&
-		       report_left_out(scan, found->name, err->message, err);
+		       report_left_out(scan, found->name, err->message, err) &&
+		       report_raw_kernel(scan, found->name, err);
 	if (format == FORMAT_BOOT_IMAGE && !elf_has_magic(spool_bytes(file)))
 		return report_left_out(scan, found->name, RAW_KERNEL_REASON, err);
 	member->content = content_of_bytes(spool_bytes(file));
