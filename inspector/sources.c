@@ -20,6 +20,8 @@ DEFINE_AUTO_FREE(Dwarf, dwarf_end)
 struct source_names {
 	struct buffer text;     /* for each name, its MD5 or zeros, its path and its tail */
 	struct key_map offsets; /* in `text`, by canonical path */
+	struct buffer samples;  /* strings */
+	unsigned sample_count;
 };
 
 static void names_free(void *attachment)
@@ -27,6 +29,7 @@ static void names_free(void *attachment)
 	struct source_names *names = attachment;
 
 	buffer_fini(&names->text);
+	buffer_fini(&names->samples);
 	key_map_fini(&names->offsets);
 	free(names);
 }
@@ -51,12 +54,12 @@ static bool add_spelling(struct source_names *names, const char *spelling, struc
 
 	const uint64_t *known = key_map_find(&names->offsets, hash_text(0, key.text));
 	if (known) {
-		uint8_t *md5 = names->text.data + *known;
+		const char *entry = buffer_text(&names->text) + *known;
 
 		/* Not every mention of a file has its checksum. */
-		if (name.md5 && memcmp(md5, no_md5, sizeof no_md5) == 0 &&
-		    same_file((char *)md5 + sizeof no_md5, name.path))
-			memcpy(md5, name.md5, sizeof no_md5);
+		if (name.md5 && memcmp(entry, no_md5, sizeof no_md5) == 0 &&
+		    same_file(entry + sizeof no_md5, name.path))
+			memcpy((char *)entry, name.md5, sizeof no_md5);
 		return true;
 	}
 
@@ -93,6 +96,23 @@ static bool add_file(struct source_names *names, const char *folder, const char 
 				   add_spelling(names, tail, name, err)));
 }
 
+static void add_sample(struct source_names *names, const char *folder, const char *file)
+{
+	struct path joined, canonical;
+	struct error ignored;
+
+	if (names->sample_count == SAMPLE_UNITS_MAX || *folder == '/' || *file == '/' ||
+	    *file == '<' || !path_format(&joined, &ignored, "%s/%s", folder, file) ||
+	    !source_path_canonical(joined.text, &canonical))
+		return;
+
+	size_t size = strlen(canonical.text) + 1;
+	if (!memmem(buffer_text(&names->samples), names->samples.size, canonical.text, size)) {
+		buffer_append(&names->samples, canonical.text, size);
+		names->sample_count++;
+	}
+}
+
 /* libdw does not keep checksums. A header that cannot be read gives none. */
 static bool read_checksums(Dwarf_Die *unit, const struct debug_sections *sections,
 			   struct line_table *table, struct error *err)
@@ -116,6 +136,8 @@ static bool add_unit(struct source_names *names, Dwarf_Die *unit,
 
 	if (!folder)
 		folder = "";
+	if (main_file)
+		add_sample(names, folder, main_file);
 	if (main_file && !add_file(names, folder, main_file, NULL, err))
 		return false;
 	if (dwarf_getsrcfiles(unit, &files, &count) != 0)
@@ -208,7 +230,8 @@ bool query_source_name(struct query *query, struct error *err)
 	const char *start = buffer_text(&names->text) + *offset;
 	const char *tail = strchr(start + sizeof no_md5, 0) + 1;
 	buffer_append(&query->text, start, (size_t)(strchr(tail, 0) + 1 - start));
-	return true;
+	buffer_append(&query->text, buffer_text(&names->samples), names->samples.size);
+	return buffer_check(&names->samples, err);
 }
 
 bool source_name_parse(struct bytes answer, struct source_name *name, struct error *err)
@@ -219,5 +242,8 @@ bool source_name_parse(struct bytes answer, struct source_name *name, struct err
 	name->md5 = md5 && memcmp(md5, no_md5, sizeof no_md5) != 0 ? md5 : NULL;
 	name->path = cursor_string(&c);
 	name->tail = cursor_string(&c);
+	for (size_t i = 0; i <= SAMPLE_UNITS_MAX; i++)
+		name->samples[i] =
+			i < SAMPLE_UNITS_MAX && cursor_remaining(&c) ? cursor_string(&c) : NULL;
 	return !c.failed || cursor_error(&c, err, "malformed answer");
 }

@@ -1,5 +1,6 @@
 #include "indexer/index/debian_sources.h"
 
+#include "base/json.h"
 #include "base/text.h"
 #include "indexer/index/rows.h"
 
@@ -56,6 +57,33 @@ bool index_read_top_folder(struct index *index, const struct origin *tarball, st
 
 	text_copy(top->text, sizeof top->text, sql_next(&query) ? sql_text(&query) : "", SIZE_MAX);
 	return sql_check(&query, err);
+}
+
+bool index_find_folder_with(struct index *index, const struct origin *tarball,
+			    const char *const *paths, struct path *folder, struct error *err)
+{
+	AUTO_JSON cJSON *list = cJSON_CreateArray();
+
+	for (; *paths; paths++)
+		if (!cJSON_AddItemToArray(list, cJSON_CreateString(*paths)))
+			return fail_no_memory(err);
+
+	AUTO_FREE char *text = cJSON_PrintUnformatted(list);
+	if (!text)
+		return fail_no_memory(err);
+
+	AUTO_SQL query = sql_read(
+		index,
+		"SELECT min(folder) FROM (SELECT substr(name, 1, length(name) - length(value)) AS folder"
+		" FROM members CROSS JOIN json_each(?2) WHERE package = ?1 AND members.parent = 0"
+		" AND substr(name, -length(value)) = value"
+		" GROUP BY folder HAVING count(DISTINCT value) = json_array_length(?2)) HAVING count(*) = 1",
+		SQL_INT(tarball->row), SQL_TEXT(text));
+
+	if (!sql_next(&query))
+		return sql_check(&query, err) && fail(err, ERR_NOT_FOUND, "not in the index");
+	text_copy(folder->text, sizeof folder->text, sql_text(&query), SIZE_MAX);
+	return true;
 }
 
 bool index_find_in_tarball(struct index *index, const struct origin *tarball, const char *name,

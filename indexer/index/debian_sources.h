@@ -17,6 +17,11 @@ MUST_CHECK bool index_find_debian_part(struct index *index, const struct debian_
 MUST_CHECK bool index_read_top_folder(struct index *index, const struct origin *tarball,
 				      struct path *top, struct error *err);
 
+/* The one folder of a tarball below which all of `paths`, a list that ends in NULL, are files. */
+MUST_CHECK bool index_find_folder_with(struct index *index, const struct origin *tarball,
+				       const char *const *paths, struct path *folder,
+				       struct error *err);
+
 /* As tar leaves it: the last member of that name, and none from an archive within. */
 MUST_CHECK bool index_find_in_tarball(struct index *index, const struct origin *tarball,
 				      const char *name, struct located_file *found,

@@ -114,10 +114,16 @@ bool hunks_apply(const struct file_diff *diff, struct bytes text, uint64_t *step
 	struct bytes hunks = diff->hunks;
 
 	*steps -= MIN(*steps, text.size / 64);
-	while (text.size)
-		array_push(&lines, line_take(&text));
-	if (!array_check(&lines, err))
-		return false;
+	/* An empty line marks the end, and is not counted. */
+	for (bool more = true; more;) {
+		struct bytes *line = array_extend(&lines, 1);
+
+		if (!line)
+			return fail_no_memory(err);
+		*line = line_take(&text);
+		more = line->size > 0;
+	}
+	lines.count--;
 	*steps -= MIN(*steps, lines.count);
 	for (size_t number = 1; hunks.size && *steps; number++) {
 		if (!hunk_take(&hunks, diff->has_crlf, &hunk, err))

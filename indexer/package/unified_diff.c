@@ -28,7 +28,7 @@ static bool take_prefix(struct bytes *text, const char *prefix)
 	return true;
 }
 
-static bool drop_last(struct bytes *text, char last)
+static bool drop_last(struct bytes *text, uint8_t last)
 {
 	bool has_it = text->size && text->data[text->size - 1] == last;
 
@@ -137,7 +137,7 @@ static char take_escape(struct bytes *text)
 		return (char)value;
 
 	char c = (char)*text->data;
-	const char *letter = memchr(letters, c, strlen(letters));
+	const char *letter = c ? strchr(letters, c) : NULL;
 	*text = after(*text, 1);
 	return (char)(letter ? '\a' + (letter - letters) : c);
 }

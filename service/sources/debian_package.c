@@ -155,12 +155,41 @@ static bool find_relative(const struct patched_tree *tree, struct found_source *
 	       patched_tree_find(tree, tail.text, found, err);
 }
 
+/*
+ * A Makefile that asks dpkg-buildflags by itself maps its own folder to ".". One file's name is no
+ * evidence of that, as the build may have made the file. So several units must agree.
+ */
+static bool find_mapped_folder(const struct debian_tree *debian, struct path *folder,
+			       struct error *err)
+{
+	const char *const *samples = debian->tree.search->name.samples;
+	struct located_file file;
+	struct path top, whole;
+
+	*folder->text = 0;
+	if (!samples[0] || !samples[1])
+		return true;
+	for (const char *const *sample = samples; *sample; sample++) {
+		if (find_unpatched(&debian->tree, *sample, &file, err))
+			return true;
+		if (err->kind != ERR_NOT_FOUND)
+			return false;
+	}
+	if (!find_part(debian, part_for(debian, DEBIAN_MAIN_TARBALL), &file.origin, err) ||
+	    !index_read_top_folder(debian->index, &file.origin, &top, err) ||
+	    !index_find_folder_with(debian->index, &file.origin, samples, &whole, err))
+		return err->kind == ERR_NOT_FOUND;
+	return !text_starts_with(whole.text, top.text) ||
+	       path_format(folder, err, "%s", whole.text + strlen(top.text));
+}
+
 bool source_find_in_dsc(struct source_search *search, struct found_source *found, struct error *err)
 {
 	SCOPED(debian_tree_fini)
 	struct debian_tree debian = { { find_unpatched, search, .series = STORED_NONE },
 				      search->finder->locator->index };
 	struct source_package source;
+	struct path folder, joined;
 	const char *path = NULL;
 
 	if (!index_find_dsc(debian.index, search->id, origin_may_be_current, &debian.tree.origin,
@@ -175,6 +204,14 @@ bool source_find_in_dsc(struct source_search *search, struct found_source *found
 		search->needs_checksum = true;
 		return source_refuse(search, err);
 	}
-	return path ? patched_tree_find(&debian.tree, path, found, err)
-		    : find_relative(&debian.tree, found, err);
+	if (path)
+		return patched_tree_find(&debian.tree, path, found, err);
+	if (!find_mapped_folder(&debian, &folder, err))
+		return source_refuse(search, err);
+	if (!*folder.text)
+		return find_relative(&debian.tree, found, err);
+	if (!path_format(&joined, err, "%s/%s", folder.text, search->name.path) ||
+	    !source_path_canonical(joined.text, &folder))
+		return fail(err, ERR_NOT_FOUND, "the name of the source is too long");
+	return patched_tree_find(&debian.tree, folder.text, found, err);
 }

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.support.elf.samples import Program, write_files
+from tests.support.elf.samples import Program, compile_program, write_files
 from tests.support.elf.modules import build_id_of
 from tests.support.indexer.debian_sources import (
     make_dbgsym, make_dsc, program_naming, quilt, unpack,
@@ -263,6 +263,18 @@ def test_where_the_top_of_the_tree_is(serve, tmp_path, top, name, path, text):
     server = serve(tmp_path / "pool")
     assert served_tree(server, program, [path]).get(path) == text
     assert b"does not name" not in ask(server, program, path).body
+
+
+@pytest.mark.parametrize("folders, text", [(["src"], PATCHED), (["src", "old"], None)])
+def test_a_build_may_map_a_subfolder_to_the_dot(serve, tmp_path, folders, text):
+    units = {"main.c": b"int main(void) { return 0; }\n", "two.c": b'#line 1 "a.c"\nint a;\n'}
+    write_files(tmp_path / "build", units)
+    program = compile_program(tmp_path / "build", *units, f"-fdebug-prefix-map={tmp_path}/build=.")
+    files = {f"{folder}/{name}": TEXT for folder in folders for name in (*units, "a.c")}
+    make_dsc(tmp_path / "pool", {"orig.tar.gz": in_top({**files, "other/main.c": b""}),
+                                 "debian.tar.gz": quilt({"fix": diff("src/a.c")})})
+    make_dbgsym(tmp_path / "pool", program)
+    assert served_tree(serve(tmp_path / "pool"), program, ["a.c"]).get("a.c") == text
 
 
 def test_gdb_lists_from_what_dpkg_source_builds(serve, tmp_path):

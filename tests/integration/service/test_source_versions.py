@@ -75,8 +75,8 @@ def upstream():
 def test_a_text_from_upstream_is_checked(serve, upstream, summed, debuginfo):
     prefix = f"/buildid/{summed.build_id}"
     upstream.answers.update({f"{prefix}/debuginfo": summed.bytes,
-                           f"{prefix}/source/main.c": WRONG["/main.c"],
-                           f"{prefix}/source/a.h": RIGHT["/a.h"]})
+                             f"{prefix}/source/main.c": WRONG["/main.c"],
+                             f"{prefix}/source/a.h": RIGHT["/a.h"]})
     server = serve(*PATIENT, *([summed.path] if debuginfo == "here" else []),
                    env={"DEBUGINFOD_URLS": upstream.url})
     server.fetch(f"{prefix}/debuginfo")
