@@ -98,10 +98,8 @@ static bool is_marked(const struct elf_section *strings)
 static struct cursor cursor_in(const struct rewrite *rewrite, const struct elf_section *section,
 			       uint64_t offset)
 {
-	struct cursor c = { .failed = true };
+	struct cursor c = elf_section_cursor(rewrite->image, section);
 
-	if (section)
-		c = elf_section_cursor(rewrite->image, section);
 	cursor_seek(&c, offset);
 	return c;
 }
@@ -130,19 +128,21 @@ static bool next_attribute(struct cursor *c, uint64_t *name, uint64_t *form)
 /* A cursor at the attributes of an abbreviation, or one that has failed. */
 static struct cursor find_abbreviation(struct rewrite *rewrite, uint64_t table, uint64_t wanted)
 {
-	struct cursor c = cursor_in(rewrite, rewrite->abbrev, table), found = { .failed = true };
+	struct cursor c = cursor_in(rewrite, rewrite->abbrev, table);
 	size_t start = c.offset;
+	uint64_t code, name, form;
 
-	for (uint64_t code, name, form; found.failed && (code = cursor_uleb(&c));) {
+	while ((code = cursor_uleb(&c))) {
 		cursor_uleb(&c); /* its tag */
 		cursor_u8(&c);   /* whether it has children */
 		if (code == wanted)
-			found = c;
+			break;
 		while (next_attribute(&c, &name, &form))
 			continue;
 	}
+	c.failed |= !code;
 	rewrite->search_budget -= MIN(rewrite->search_budget, c.offset - start);
-	return found;
+	return c;
 }
 
 /* `c` follows the unit's length. */
@@ -167,6 +167,7 @@ static bool read_unit(struct rewrite *rewrite, struct cursor *c, struct unit *un
 		return false;
 
 	struct cursor shape = find_abbreviation(rewrite, table, cursor_uleb(c));
+	size_t start = shape.offset;
 	for (uint64_t name, form; next_attribute(&shape, &name, &form);) {
 		struct place place = read_place(rewrite->info, c, encoding, form);
 
@@ -178,6 +179,7 @@ static bool read_unit(struct rewrite *rewrite, struct cursor *c, struct unit *un
 			unit->str_offsets_base = place;
 		unit->is_skeleton |= name == DW_AT_GNU_dwo_name;
 	}
+	rewrite->search_budget -= MIN(rewrite->search_budget, shape.offset - start);
 	return !c->failed && !shape.failed;
 }
 
@@ -232,10 +234,12 @@ static bool redirect_indexed(struct rewrite *rewrite, const struct unit *unit)
 {
 	const struct elf_section *strings = rewrite->strings[STRINGS_OF_UNITS].section;
 	unsigned size = unit->encoding.offset_size;
-	struct cursor c = cursor_in(rewrite, rewrite->str_offsets, unit->str_offsets_base.value);
 
-	if (!strings || !unit->str_offsets_base.form || unit->comp_dir.value > UINT32_MAX)
+	if (!strings || !rewrite->str_offsets || !unit->str_offsets_base.form ||
+	    unit->comp_dir.value > UINT32_MAX)
 		return false;
+
+	struct cursor c = cursor_in(rewrite, rewrite->str_offsets, unit->str_offsets_base.value);
 	cursor_bytes(&c, unit->comp_dir.value * size);
 
 	struct place entry = read_place(rewrite->str_offsets, &c, &unit->encoding, DW_FORM_strp);
@@ -341,7 +345,7 @@ static void rewrite_units(struct rewrite *rewrite)
 		offset = c.bytes.size;
 		/* A debugger looks for a skeleton's .dwo file from its folder. */
 		if (read_unit(rewrite, &c, &unit) && !unit.is_skeleton &&
-		    change_comp_dir(rewrite, &unit) && unit.stmt_list.form)
+		    change_comp_dir(rewrite, &unit) && unit.stmt_list.form && rewrite->line)
 			change_first_directory(rewrite, unit.stmt_list.value);
 	}
 }
