@@ -25,6 +25,21 @@ bool text_lists_word(const char *words, const char *word)
 	return false;
 }
 
+bool text_next_word(const char **rest, const char *separators, char *word, size_t capacity)
+{
+	const char *start = *rest + strspn(*rest, separators);
+	size_t length = strcspn(start, separators);
+
+	text_copy(word, capacity, start, length);
+	*rest = start + length;
+	return length;
+}
+
+const char *text_after_bom(const char *text)
+{
+	return text + (text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0);
+}
+
 void text_copy(char *to, size_t capacity, const char *from, size_t length)
 {
 	length = strnlen(from, length < capacity ? length : capacity - 1);

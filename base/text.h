@@ -18,6 +18,15 @@ bool text_ends_with(const char *text, const char *suffix);
 /* Whether `word` is one of the space-separated `words`. */
 bool text_lists_word(const char *words, const char *word);
 
+/*
+ * Copies as much of the next word as fits, and moves *rest to the end of that word. False, with
+ * `word` empty, if only separators are left.
+ */
+bool text_next_word(const char **rest, const char *separators, char *word, size_t capacity);
+
+/* What follows the byte order mark that some editors put first. */
+const char *text_after_bom(const char *text);
+
 /* Copies at most `length` bytes of `from`, as many as fit, and terminates them. */
 void text_copy(char *to, size_t capacity, const char *from, size_t length);
 

@@ -8,9 +8,10 @@ from pathlib import Path
 # A file belongs to the longest of these that its path starts with, and may use those before it.
 LAYERS = """
     base/ elf/ relocator/ inspector/
-    indexer/ indexer/store/ indexer/package/ indexer/index/
+    indexer/ indexer/store/ indexer/package/ indexer/repository/ indexer/index/
     worker/ worker/jobs/ worker/pool/
-    service/upstream/ service/origin/ service/files/ service/scan/ service/lookup/
+    service/upstream/ service/remote/ service/origin/ service/files/ service/scan/
+    service/repository/ service/lookup/
     service/sources/ service/derived/ service/search/ service/service.
     cli/
     server/ server/http/ server/routes/ server/main.c
@@ -21,6 +22,7 @@ RESERVED = [
     (r"sqlite3|index/sql\.h", ("indexer/index/",)),
     (r"<microhttpd", ("server/http/",)),
     (r'"indexer/package/', ("indexer/package/", "worker/jobs/")),
+    (r'"indexer/repository/', ("indexer/repository/", "worker/jobs/")),
     (r'"indexer/index/', ("indexer/index/", "service/", "server/", "cli/")),
     (r'"cli/', ("cli/",)),
     (r"\bEM_[A-Z0-9_]+\b", ("elf/",)),

@@ -15,6 +15,7 @@ enum value_type {
 	TYPE_INT8 = 2,
 	TYPE_INT64 = 5,
 	TYPE_STRING = 6,
+	TYPE_BINARY = 7,
 	TYPE_STRING_ARRAY = 8,
 };
 
@@ -70,21 +71,36 @@ bool rpm_find_payload(struct region package, struct region *payload, struct erro
 	return true;
 }
 
+static bool load_header(struct rpm_header *header, struct region package, struct extent extent,
+			struct error *err)
+{
+	size_t size = extent.end - extent.offset;
+	uint8_t *bytes = buffer_extend(&header->storage, size);
+	if (!bytes)
+		return fail_no_memory(err);
+	header->place = (struct region){ package.fd, package.offset + extent.offset - INTRO_SIZE,
+					 size + INTRO_SIZE };
+	header->index = BYTES(bytes, extent.index_size);
+	header->data = BYTES(bytes + extent.index_size, size - extent.index_size);
+	return region_read(package, extent.offset, bytes, size, err);
+}
+
 bool rpm_header_init(struct rpm_header *header, struct region package, struct error *err)
 {
 	struct extent extent;
 
 	*header = (struct rpm_header){ 0 };
-	if (!measure_main_header(package, &extent, err))
-		return false;
+	return measure_main_header(package, &extent, err) &&
+	       load_header(header, package, extent, err);
+}
 
-	size_t size = extent.end - extent.offset;
-	uint8_t *bytes = buffer_extend(&header->storage, size);
-	if (!bytes)
-		return fail_no_memory(err);
-	header->index = BYTES(bytes, extent.index_size);
-	header->data = BYTES(bytes + extent.index_size, size - extent.index_size);
-	return region_read(package, extent.offset, bytes, size, err);
+bool rpm_signatures_init(struct rpm_header *header, struct region package, struct error *err)
+{
+	struct extent extent;
+
+	*header = (struct rpm_header){ 0 };
+	return measure_header(package, LEAD_SIZE, &extent, err) &&
+	       load_header(header, package, extent, err);
 }
 
 void rpm_header_fini(struct rpm_header *header)
@@ -106,6 +122,8 @@ struct rpm_values rpm_header_values(const struct rpm_header *header, enum rpm_ta
 		cursor_seek(&values.cursor, offset);
 		if (type >= TYPE_INT8 && type <= TYPE_INT64)
 			values.width = 1U << (type - TYPE_INT8);
+		else if (type == TYPE_BINARY)
+			values.width = 1;
 		else if (type != TYPE_STRING && type != TYPE_STRING_ARRAY)
 			values.cursor.failed = true;
 		/* Every value takes a byte at least, so a caller may trust the count that far. */
@@ -114,6 +132,14 @@ struct rpm_values rpm_header_values(const struct rpm_header *header, enum rpm_ta
 		break;
 	}
 	return values;
+}
+
+struct bytes rpm_header_blob(const struct rpm_header *header, enum rpm_tag tag)
+{
+	struct rpm_values values = rpm_header_values(header, tag);
+
+	return values.width == 1 ? BYTES(cursor_bytes(&values.cursor, values.count), values.count)
+				 : NO_BYTES;
 }
 
 static bool take_value(struct rpm_values *values, bool is_right_kind)

@@ -6,6 +6,13 @@
 
 /* The numbers are those of rpm's format manual. */
 enum rpm_tag {
+	/* Of the signature header. */
+	RPM_TAG_DSA_OF_HEADER = 267,
+	RPM_TAG_RSA_OF_HEADER = 268,
+	RPM_TAG_RSA_OF_ALL = 1002,
+	RPM_TAG_DSA_OF_ALL = 1005,
+
+	/* Of the main header. */
 	RPM_TAG_NAME = 1000,
 	RPM_TAG_VERSION = 1001,
 	RPM_TAG_RELEASE = 1002,
@@ -23,10 +30,12 @@ enum rpm_tag {
 	RPM_TAG_BASE_NAMES = 1117,
 	RPM_TAG_DIR_NAMES = 1118,
 	RPM_TAG_LONG_FILE_SIZES = 5008,
+	RPM_TAG_PAYLOAD_DIGEST = 5092,
 };
 
-/* The main header. A zeroed struct is empty. */
+/* A zeroed struct is empty. */
 struct rpm_header {
+	struct region place; /* all of it, in the package */
 	struct bytes index, data;
 	struct buffer storage;
 };
@@ -42,11 +51,17 @@ bool rpm_has_magic(struct bytes head);
 
 MUST_CHECK bool rpm_find_payload(struct region package, struct region *payload, struct error *err);
 
+/* The main header; and the signature header, which has the same form. */
 MUST_CHECK bool rpm_header_init(struct rpm_header *header, struct region package,
 				struct error *err);
+MUST_CHECK bool rpm_signatures_init(struct rpm_header *header, struct region package,
+				    struct error *err);
 void rpm_header_fini(struct rpm_header *header);
 
 struct rpm_values rpm_header_values(const struct rpm_header *header, enum rpm_tag tag);
+
+/* The value of a binary tag; empty if there is none. */
+struct bytes rpm_header_blob(const struct rpm_header *header, enum rpm_tag tag);
 
 /* On failure these give 0 and "". */
 uint64_t rpm_next_number(struct rpm_values *values);
