@@ -7,7 +7,8 @@
 enum origin_kind {
 	ORIGIN_LOCAL, /* a package or a loose file on this machine */
 	ORIGIN_UPLOAD,
-	ORIGIN_UPSTREAM, /* in no index. `loose` and `path` are what that server said */
+	ORIGIN_UPSTREAM,   /* in no index. `loose` and `path` are what that server said */
+	ORIGIN_REPOSITORY, /* `path` is the package's URL, and its time is when it was read */
 };
 
 enum remote_kind {

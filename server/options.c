@@ -148,6 +148,20 @@ static const struct flag flags[] = {
 	SWITCH("disable-search", 0, service.no_search,
 	       "build no index of types and functions for /search"),
 
+	HEADING("Repositories"),
+	FLAG("repository", 0, "SPEC", add_text, service.remote.specs,
+	     "a deb or rpm line, or a .list, .sources or .repo file"),
+	FLAG("repository-packages", 0, "GLOB", add_text, service.remote.globs,
+	     "serve the packages with such a name (the kernels)"),
+	COUNT("repository-prefetch", service.remote.prefetch, 0,
+	      "newest kernels of each flavour to read unasked (0)"),
+	SECONDS("repository-wait", 0, service.remote.wait, 0,
+		"for which a request waits for a package (60)"),
+	TEXT("repository-auth", 0, "FILE", service.remote.auth_file,
+	     "credentials, as in /etc/apt/auth.conf (apt's own)"),
+	TEXT("keep-dir", 0, "DIR", service.remote.keep_dir,
+	     "keep the packages that have been read, and serve them for good"),
+
 	HEADING("Index and store"),
 	TEXT("database", 'd', "FILE", service.database,
 	     "the index, or :memory: ($XDG_STATE_HOME/relinfod/index.sqlite)"),
@@ -194,6 +208,10 @@ static const struct flag flags[] = {
 	COUNT("max-client-connections", client_connections, 1, "from one address (1024)"),
 	SECONDS("max-idle-time", 0, idle_time, 1, "of a connection (60)"),
 	COUNT("max-queue", queue_length, 1, "requests waiting for work to be done (1024)"),
+	NUMBER("max-downloads", 0, "N", service.remote.downloads, 1, 8,
+	       "packages fetched for requests at once (2)"),
+	SIZE("max-download-rate", service.remote.hourly_size,
+	     "that requests have fetched from repositories in an hour (32G)"),
 
 	HEADING("For elfutils' debuginfod"),
 	FLAG("fdcache-mbs", 0, "MB", set_megabytes, service.store.limit, "as --store-size", 0,
@@ -250,6 +268,8 @@ static bool check_combination(const struct options *options, struct error *err)
 		return fail(err, ERR_BAD_REQUEST, "a --passive server cannot compact the index");
 	if (options->service.scan.passive && options->service.scan.upload_dir)
 		return fail(err, ERR_BAD_REQUEST, "a --passive server cannot take uploads");
+	if (options->service.scan.passive && options->service.remote.keep_dir)
+		return fail(err, ERR_BAD_REQUEST, "a --passive server cannot keep packages");
 	if (!options->token_file && (options->service.scan.upload_dir || options->require_token))
 		return fail(err, ERR_BAD_REQUEST,
 			    "--upload-dir and --require-token need --token-file");
@@ -283,11 +303,14 @@ void options_fini(struct options *options)
 	scan_rules_fini(&options->service.scan.rules);
 	array_fini(&options->service.scan.paths);
 	array_fini(&options->service.sources.roots);
+	array_fini(&options->service.remote.specs);
+	array_fini(&options->service.remote.globs);
 }
 
 void options_print_help(void)
 {
 	puts("usage: relinfod [FLAG]... [PATH]...\n"
-	     "Serves the debuginfo under each PATH to debuginfod clients, with relocations resolved.");
+	     "Serves the debuginfo in each repository and under each PATH to debuginfod clients,\n"
+	     "with relocations resolved.");
 	flags_print_help(flags, COUNT_OF(flags), 32);
 }

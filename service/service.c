@@ -13,6 +13,7 @@ struct service_config service_config_default(void)
 			     .concurrency = cpu_count() },
 		.scan = { .rescan_time = 300, .groom_time = 86400, .startup_wait = 30 },
 		.upstream = { .timeout = 10, .hop_limit = 8 },
+		.remote = { .wait = 60, .downloads = 2, .hourly_size = 32 * GIB },
 		.prefetch = UINT64_MAX,
 	};
 }
@@ -66,10 +67,12 @@ static void connect_parts(struct service *s, const struct service_config *config
 	struct pool *const *lanes = s->workers.lanes;
 
 	s->work = (struct single_flight){ &s->tasks, PTHREAD_MUTEX_INITIALIZER };
-	s->origins = (struct origin_opener){ &config->scan.rules, &s->workers, s->federation };
+	s->origins = (struct origin_opener){ &config->scan.rules, &s->workers, s->federation,
+					     &s->remote };
 	s->files = (struct file_cache){ s->index, s->store,    &s->origins,     lanes[LANE_FILES],
 					&s->work, &s->metrics, config->prefetch };
-	s->locator = (struct file_locator){ s->index, &s->scanner.context, s->federation };
+	s->locator =
+		(struct file_locator){ s->index, &s->scanner.context, s->federation, &s->fetcher };
 	s->queries = (struct query_runner){ &s->locator, &s->files, lanes[LANE_QUERIES] };
 	s->sources = (struct source_finder){ config->sources, &s->locator, &s->queries };
 	s->sources.config.scanned_paths = &config->scan.paths;
@@ -96,10 +99,20 @@ bool service_init(struct service *service, const struct service_config *config, 
 					     &service->metrics, &service->tasks };
 	struct scan_context scan = { &config->scan,  &service->origins, &service->workers,
 				     service->index, service->store,    &service->metrics };
-	if (!federation_new(upstream, &service->federation, err))
+	service->remote = (struct remote){ &config->remote, &service->workers, service->index,
+					   service->store, &service->metrics };
+	if (config->remote.specs.count && !config->scan.passive) {
+		scan.list_repositories = lister_read_all;
+		scan.lister = &service->lister;
+	}
+	if (!federation_new(upstream, &service->federation, err) ||
+	    !remote_init(&service->remote, err))
 		return false;
 	connect_parts(service, config);
-	return scanner_init(&service->scanner, &scan, err) &&
+	if (!scanner_init(&service->scanner, &scan, err))
+		return false;
+	fetcher_init(&service->fetcher, &service->remote, &service->scanner.context);
+	return lister_init(&service->lister, &service->fetcher, err) &&
 	       searcher_new(&service->search, &service->searcher, err);
 }
 
@@ -120,12 +133,16 @@ bool service_start(struct service *service, struct error *err)
 {
 	return tasks_start(&service->tasks, maintain, service, err) &&
 	       tasks_start(&service->tasks, scanner_run, &service->scanner, err) &&
-	       tasks_start(&service->tasks, searcher_run, service->searcher, err);
+	       tasks_start(&service->tasks, searcher_run, service->searcher, err) &&
+	       (!service->lister.repositories.count ||
+		(tasks_start(&service->tasks, lister_retry, &service->lister, err) &&
+		 fetcher_start(&service->fetcher, &service->tasks, err)));
 }
 
 void service_stop_scanning(struct service *service)
 {
 	scanner_stop(&service->scanner);
+	fetcher_stop(&service->fetcher);
 	pool_stop(service->workers.lanes[LANE_SCAN]);
 	pool_stop(service->workers.lanes[LANE_BACKGROUND]);
 }
@@ -142,7 +159,9 @@ void service_fini(struct service *service)
 	service_stop_jobs(service);
 	tasks_wait(&service->tasks);
 	searcher_free(service->searcher);
+	lister_fini(&service->lister);
 	scanner_fini(&service->scanner);
+	remote_fini(&service->remote);
 	federation_free(service->federation);
 	workers_fini(&service->workers);
 	store_free(service->store);

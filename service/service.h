@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "service/repository/lister.h"
 #include "service/scan/scanner.h"
 #include "service/search/searcher.h"
 #include "service/sources/find.h"
@@ -16,6 +17,7 @@ struct service_config {
 	struct worker_config workers; /* but for its scratch folder, which is the store's */
 	struct scan_config scan;
 	struct upstream_config upstream;
+	struct remote_config remote;
 	struct source_config sources; /* but for what the others say already */
 	uint64_t prefetch;
 	bool no_search;
@@ -33,12 +35,15 @@ struct service {
 	struct origin_opener origins;
 	struct file_cache files;
 	struct scanner scanner;
+	struct fetcher fetcher;
 	struct file_locator locator;
 	struct query_runner queries;
 	struct source_finder sources;
 	struct searcher *searcher;
 
 	/* The rest is private. */
+	struct remote remote;
+	struct lister lister;
 	struct search_context search;
 	struct tasks tasks;
 	struct single_flight work;

@@ -89,8 +89,10 @@ bool index_groom_step(struct index *index, int64_t *after,
 
 bool index_totals(struct index *index, struct index_totals *totals, struct error *err)
 {
-	AUTO_SQL query =
-		sql_read(index, "SELECT packages, loose_files, elves, problems FROM totals");
+	AUTO_SQL query = sql_read(
+		index, "SELECT packages, loose_files, elves, problems"
+		       " + (SELECT total(error != '') + total(left_out != '') FROM repositories)"
+		       " + (SELECT count(*) FROM remote_packages WHERE failure != '') FROM totals");
 
 	*totals = (struct index_totals){ 0 };
 	if (sql_next(&query)) {

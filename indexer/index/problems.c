@@ -4,15 +4,24 @@
 
 #include "indexer/index/sql.h"
 
+/* Those of repositories are numbered after those of scans. */
 bool index_list_problems(struct index *index, uint64_t first,
 			 bool (*visit)(void *context, const struct listed_problem *), void *context,
 			 struct error *err)
 {
-	AUTO_SQL query = sql_read(index,
-				  "SELECT x.id, p.path, x.member, x.reason FROM problems x"
-				  " CROSS JOIN packages p ON p.id = x.package"
-				  " WHERE x.id >= ? ORDER BY x.id",
-				  SQL_INT(MIN(first, INT64_MAX)));
+	AUTO_SQL query = sql_read(
+		index,
+		"SELECT x.id, p.path, x.member, x.reason FROM problems x"
+		" CROSS JOIN packages p ON p.id = x.package"
+		" WHERE x.id >= ?1"
+		" UNION ALL SELECT (1 << 48) + id, url, suite, error FROM repositories"
+		" WHERE (1 << 48) + id >= ?1 AND error != ''"
+		" UNION ALL SELECT (2 << 48) + id, url, suite, left_out FROM repositories"
+		" WHERE (2 << 48) + id >= ?1 AND left_out != ''"
+		" UNION ALL SELECT (3 << 48) + r.id, (SELECT base || '/' || o.path FROM offers o"
+		"  JOIN repositories y ON y.id = o.repository WHERE o.package = r.id), '', failure"
+		" FROM remote_packages r WHERE (3 << 48) + r.id >= ?1 AND failure != '' ORDER BY 1",
+		SQL_INT(MIN(first, INT64_MAX)));
 
 	for (bool wanted = true; wanted && sql_next(&query);) {
 		struct listed_problem problem = { .number = (uint64_t)sql_int(&query) };

@@ -47,6 +47,8 @@ void row_read_origin(struct sql *row, struct origin *origin)
 	origin->loose = sql_int(row);
 	origin->kind = sql_int(row) ? ORIGIN_UPLOAD : ORIGIN_LOCAL;
 	text_copy(origin->path.text, sizeof origin->path.text, sql_text(row), SIZE_MAX);
+	if (*origin->path.text != '/')
+		origin->kind = ORIGIN_REPOSITORY;
 }
 
 void row_read_file(struct sql *row, struct located_file *file)

@@ -84,6 +84,15 @@ bool sql_change(struct transaction *transaction, struct error *err, const char *
 	return sql_check(&statement, err);
 }
 
+bool sql_change_alone(struct index *index, struct error *err, const char *text,
+		      const struct sql_value *values)
+{
+	SCOPED(transaction_fini) struct transaction transaction = { 0 };
+
+	return transaction_init(&transaction, index, err) &&
+	       sql_change(&transaction, err, text, values) && transaction_commit(&transaction, err);
+}
+
 bool transaction_init(struct transaction *transaction, struct index *index, struct error *err)
 {
 	*transaction = (struct transaction){ index, index_lock_writer(index) };

@@ -44,7 +44,8 @@ struct sql_value {
 /* clang-format off */
 #define SQL_INT(value) { SQLITE_INTEGER, (int64_t)(value) }
 #define SQL_TEXT(text) { SQLITE_TEXT, 0, text }
-#define SQL_ID(id) { SQLITE_BLOB, (id)->size, (id)->data }
+#define SQL_BLOB(data, size) { SQLITE_BLOB, (int64_t)(size), data }
+#define SQL_ID(id) SQL_BLOB((id)->data, (id)->size)
 #define SQL_ORIGIN(origin) SQL_TEXT((origin)->path.text), SQL_INT((origin)->stamp.size), SQL_INT((origin)->stamp.mtime_ns)
 #define SQL_VALUES(...) ((const struct sql_value[]){ __VA_ARGS__ __VA_OPT__(,) { 0 } })
 /* clang-format on */
@@ -62,6 +63,12 @@ MUST_CHECK bool sql_change(struct transaction *transaction, struct error *err, c
 			   const struct sql_value *values);
 #define sql_write(transaction, err, text, ...)                                                     \
 	sql_change(transaction, err, text, SQL_VALUES(__VA_ARGS__))
+
+/* The same, as a transaction of its own. */
+MUST_CHECK bool sql_change_alone(struct index *index, struct error *err, const char *text,
+				 const struct sql_value *values);
+#define sql_write_alone(index, err, text, ...)                                                     \
+	sql_change_alone(index, err, text, SQL_VALUES(__VA_ARGS__))
 
 /* Whether there is another row. */
 bool sql_next(struct sql *sql);

@@ -3,7 +3,8 @@
  * of a package share their entries, a rename loses none, and replicas agree on ETags.
  *
  * That is for scanned files, whose namespace is 0. The hash of contents can be forged, so each
- * upload and each file from upstream has a namespace of its own, whose keys are no other's.
+ * upload, each file from upstream and each reading of a repository's package has a namespace of its
+ * own, whose keys are no other's.
  */
 #pragma once
 
@@ -48,7 +49,7 @@ static inline uint64_t origin_key_namespace(const struct origin *origin)
 {
 	struct bytes name = BYTES_OF_TEXT(origin->path.text);
 
-	return origin->kind == ORIGIN_UPLOAD ? key_namespace_of(name, origin->stamp.mtime_ns) : 0;
+	return origin->kind != ORIGIN_LOCAL ? key_namespace_of(name, origin->stamp.mtime_ns) : 0;
 }
 
 struct store_key store_key_of(const struct member *member, const struct variant *variant);

@@ -129,10 +129,16 @@ static void open_file(const struct kernel_files *files, struct kernel_file *file
 	if (!found.build_id.size && !find_by_name(files, file, &found, &file->missing))
 		return;
 	if (catalog_open_either(files->catalog, &found.build_id, ROLE_DEBUGINFO, &opened,
-				&file->missing))
+				&file->missing)) {
 		file->resolver = (struct resolver){ opened, files->catalog };
-	else
-		error_prefix(&file->missing, "%s", name_of(file));
+		return;
+	}
+	error_prefix(&file->missing, "%s", name_of(file));
+
+	/* A server that knows the kernel only by its release fetches it now, and has us run again.
+	 */
+	struct kernel_file by_name = *file;
+	find_by_name(files, &by_name, &found, &by_name.missing);
 }
 
 static bool is_file_of(const struct kernel_file *file, const struct log_entry *entry)

@@ -1,4 +1,4 @@
-/* Finding things: the kernels and files served, and what could not be. */
+/* Finding things: the files served, and what could not be. */
 #include "base/text.h"
 #include "elf/module_file.h"
 #include "indexer/index/file_list.h"
@@ -7,26 +7,6 @@
 #include "server/http/reply.h"
 #include "server/routes/routes.h"
 #include "server/routes/scope.h"
-
-static bool get_kernels(struct request *request, struct error *err)
-{
-	struct index *index = request->server->service.index;
-	AUTO_JSON cJSON *list = cJSON_CreateObject();
-	AUTO_ARRAY struct kernel_array kernels = { 0 };
-	struct kernel scope;
-	struct page page;
-
-	if (!request_page(request, &page, list, err) || !scope_read(request, &scope, err) ||
-	    !index_list_kernels(index, &scope, &kernels, err))
-		return false;
-	for (size_t i = page.first; i < kernels.count && !page.full; i++) {
-		cJSON *item = page_add(&page, i);
-
-		if (item && !kernel_describe(index, &kernels.items[i], item, err))
-			return false;
-	}
-	return reply_json(request, MHD_HTTP_OK, list, err);
-}
 
 static void describe_place(const struct file_pair *file, enum role role, cJSON *summary)
 {
@@ -200,7 +180,6 @@ static bool get_problems(struct request *request, struct error *err)
 }
 
 const struct route finder_routes[] = {
-	API_ROUTE("/kernels", get_kernels, "release kernel arch limit cursor"),
 	API_ROUTE("/files", get_files, "name q kind release kernel arch limit cursor"),
 	API_ROUTE("/problems", get_problems, "limit cursor"),
 	API_ROUTE("/buildid/{build_id}", get_summary, ""),

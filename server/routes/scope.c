@@ -71,6 +71,8 @@ bool scope_read_one_build(struct request *request, struct kernel *scope, struct 
 	size_t builds = 0;
 
 	if (!scope_read(request, scope, err) ||
+	    !demand_release(&request->server->service.fetcher, scope->release, scope->arch.text,
+			    true, err) ||
 	    (*scope->release && !index_list_kernels(index, scope, &found, err)))
 		return false;
 

@@ -8,7 +8,10 @@
 /* Reads the three arguments. With `kernel`, the release and CPU are those of that vmlinux. */
 MUST_CHECK bool scope_read(struct request *request, struct kernel *scope, struct error *err);
 
-/* As scope_read(), but a release that fits several builds is ERR_CONFLICT, with `candidates`. */
+/*
+ * As scope_read(), but a kernel that is only listed is fetched, and a release that fits several
+ * builds is ERR_CONFLICT, with `candidates`.
+ */
 MUST_CHECK bool scope_read_one_build(struct request *request, struct kernel *scope,
 				     struct error *err);
 

@@ -72,12 +72,15 @@ static bool extract(struct deriver *deriver, const struct located_file *file, st
 {
 	AUTO_ARRAY struct extraction_array followers = { 0 };
 	struct deriver_sink sink = { { has_room, keep_extracted }, deriver };
+	AUTO(byte_supplier_free) struct byte_supplier *supplier = NULL;
 	struct region package;
 
 	deriver_fini(deriver);
 	if (!list_followers(deriver->files, file, &followers, err) ||
-	    !origin_open(deriver->files->origins, &file->origin, LANE_BACKGROUND, &package, err))
+	    !origin_open(deriver->files->origins, &file->origin, LANE_BACKGROUND, &package,
+			 &supplier, err))
 		return false;
+	sink.sink.supplier = supplier;
 
 	AUTO_CLOSE int fd = package.fd;
 	struct extract_job head = {

@@ -121,7 +121,8 @@ static bool open_container(struct prepare_request *request, struct stored *holde
 	if (file->member.parent)
 		return find_parent(cache, file, &parent, err) &&
 		       open_original(cache, &parent, holder, container, err);
-	if (!origin_open(cache->origins, &file->origin, LANE_FILES, container, err))
+	if (!origin_open(cache->origins, &file->origin, LANE_FILES, container,
+			 &request->sink.supplier, err))
 		return false;
 	holder->fd = container->fd;
 	return true;
@@ -168,8 +169,13 @@ static bool extract(struct prepare_request *request, struct error *err)
 			.target = { file->member, request->variant.view },
 		};
 
-		if (file_client_extract(request->cache->pool, &job, &neighbours, container.fd,
-					&request->sink, err))
+		/* A slow network must not hold up local files. */
+		struct pool *pool =
+			request->sink.supplier
+				? request->cache->origins->workers->lanes[LANE_REPOSITORY]
+				: request->cache->pool;
+
+		if (file_client_extract(pool, &job, &neighbours, container.fd, &request->sink, err))
 			return true;
 	}
 	/* Whatever a worker made of a package being overwritten, the next scan mends it. */
@@ -205,6 +211,7 @@ static void request_free(void *context)
 {
 	struct prepare_request *request = context;
 
+	auto_byte_supplier_free(&request->sink.supplier);
 	layout_fini(&request->layout);
 	free(request->section);
 	free(request);

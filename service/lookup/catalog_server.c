@@ -1,12 +1,14 @@
 #include "service/lookup/catalog_server.h"
 
+#include "base/text.h"
 #include "indexer/index/files.h"
 #include "indexer/index/split_units.h"
 #include "worker/jobs/query_job.h"
 
 /* Each may cost another run of the job. Any more are waited for within it, and so in its time. */
 enum {
-	DEFERRED_MAX = 16
+	DEFERRED_MAX = 16,
+	DEFERRED_KERNELS_MAX = 4,
 };
 
 struct deferred {
@@ -16,6 +18,35 @@ struct deferred {
 	struct located_file located; /* if `outcome` is ERR_NONE */
 	struct error outcome;
 };
+
+void catalog_server_fini(struct catalog_server *server)
+{
+	array_fini(&server->deferred);
+	array_fini(&server->kernels);
+}
+
+/* Work in the background has nothing fetched for it by release. */
+static bool fetch_or_defer(struct catalog_server *server, const struct file_filter *filter,
+			   struct error *err)
+{
+	if (!server->defers)
+		return true;
+	ARRAY_FOREACH(each, &server->kernels)
+		if (text_equal(each->release, filter->release) &&
+		    text_equal(each->arch, filter->arch))
+			return each < server->kernels.items + server->kernels_awaited ||
+			       fail(err, ERR_BUSY, "its kernel must be fetched first");
+	if (demand_release(server->locator->fetcher, filter->release, filter->arch, false, err))
+		return true;
+	if (err->kind != ERR_WOULD_BLOCK)
+		return false;
+	if (server->kernels.count == DEFERRED_KERNELS_MAX)
+		return fail(err, ERR_BUSY, "one question has no more than %d kernels fetched",
+			    DEFERRED_KERNELS_MAX);
+	array_push(&server->kernels, *filter);
+	err->kind = ERR_BUSY;
+	return false;
+}
 
 static bool locate_or_defer(struct catalog_server *server, const struct build_id *id,
 			    enum role role, struct located_file *located, struct error *err)
@@ -40,8 +71,19 @@ static bool locate_or_defer(struct catalog_server *server, const struct build_id
 
 bool catalog_server_await(struct catalog_server *server)
 {
-	bool any = false;
+	bool any = server->kernels_awaited < server->kernels.count;
 
+	while (server->kernels_awaited < server->kernels.count) {
+		const struct file_filter *kernel =
+			&server->kernels.items[server->kernels_awaited++];
+		struct error cause;
+
+		if (!demand_release(server->locator->fetcher, kernel->release, kernel->arch, true,
+				    &cause)) {
+			server->unfetched = cause;
+			return false;
+		}
+	}
 	ARRAY_FOREACH(file, &server->deferred) {
 		if (file->awaited)
 			continue;
@@ -119,7 +161,8 @@ static bool answer_matches(struct catalog_server *server, struct channel *channe
 	filter.name[sizeof filter.name - 1] = filter.release[sizeof filter.release - 1] =
 		filter.arch[sizeof filter.arch - 1] = 0;
 	filter.near.size %= BUILD_ID_MAX + 1;
-	if (!index_find_files(server->locator->index, &filter, &identities, &cause))
+	if (!fetch_or_defer(server, &filter, &cause) ||
+	    !index_find_files(server->locator->index, &filter, &identities, &cause))
 		return channel_send_error(channel, ANSWER_FAILED, &cause, NO_BYTES, err);
 	return channel_send(channel, ANSWER, NO_BYTES, array_bytes(&identities), -1, err);
 }

@@ -13,8 +13,14 @@ struct catalog_server {
 	 * says.
 	 */
 	bool defers;
-	ARRAY(struct deferred) deferred; /* one who sets `defers` must finish it */
+	ARRAY(struct deferred) deferred;
+	ARRAY(struct file_filter) kernels; /* that were refused, as they must be fetched first */
+	size_t kernels_awaited;
+	struct error unfetched; /* why one of them could not be; the job's answer then lacks it */
 };
+
+/* For one who sets `defers`. */
+void catalog_server_fini(struct catalog_server *server);
 
 /* A job's on_message, whose context is the catalog_server. */
 MUST_CHECK bool catalog_server_answer(void *server, struct channel *channel,

@@ -67,11 +67,18 @@ static bool look_upstream(const struct file_locator *locator, const struct looku
 	return true;
 }
 
+/* Whether the search is over: with the best possible file, or with an error that is no miss. */
+static bool is_settled(const struct lookup *lookup, bool is_found, const struct located_file *found,
+		       const struct error *err)
+{
+	return is_found ? is_best_possible(lookup, found) : err->kind != ERR_NOT_FOUND;
+}
+
 bool locate(const struct file_locator *locator, struct lookup lookup, struct located_file *found,
 	    struct error *err)
 {
 	struct scan_state *state = &locator->scan->state;
-	struct error upstream;
+	struct error upstream, fetching;
 
 	if (!federation_refuse_loop(locator->federation, lookup.asker, err))
 		return false;
@@ -80,13 +87,26 @@ bool locate(const struct file_locator *locator, struct lookup lookup, struct loc
 		/* Before the look-up, so that no change can slip between the two. */
 		struct scan_status status = scan_state_status(state);
 		bool is_found = look_locally(locator, &lookup, status.scanning, found, err);
+		bool may_turn_up = status.first_scan_pending, is_fetched = true;
 
-		if (is_found ? is_best_possible(&lookup, found) : err->kind != ERR_NOT_FOUND)
+		if (!is_settled(&lookup, is_found, found, err) &&
+		    fetcher_is_in_use(locator->fetcher)) {
+			/* In this order, for the same reason. */
+			may_turn_up |= demand_expects_ids(locator->fetcher);
+			is_fetched = demand_build_id(locator->fetcher, lookup.id, lookup.role,
+						     lookup.may_block, &fetching);
+			if (!is_fetched && fetching.kind == ERR_WOULD_BLOCK)
+				return fail(err, fetching.kind, "%s", fetching.message);
+			is_found = look_locally(locator, &lookup, status.scanning, found, err);
+		}
+		if (is_settled(&lookup, is_found, found, err))
 			return is_found;
 		if (!asked && look_upstream(locator, &lookup, is_found, found, &upstream))
 			return true;
 		asked = true;
-		if (upstream.kind == ERR_WOULD_BLOCK || !status.first_scan_pending) {
+		if (!is_fetched)
+			return fail(err, ERR_BUSY, "%s", fetching.message);
+		if (upstream.kind == ERR_WOULD_BLOCK || !may_turn_up) {
 			if (upstream.kind != ERR_NOT_FOUND)
 				*err = upstream;
 			return is_found && upstream.kind != ERR_WOULD_BLOCK;

@@ -1,18 +1,19 @@
 /*
  * Finds the file for a build id, the way that every question must: a miss is final only when it can
- * be. It looks in the index, then in the packages that declare the id but wait to be scanned, and
- * then upstream.
+ * be. It looks in the index, then in the packages that declare the id but wait to be scanned, then
+ * in the repositories, and then upstream.
  */
 #pragma once
 
 #include "indexer/index/file_pair.h"
-#include "service/scan/context.h"
+#include "service/repository/demand.h"
 
 /* All of it is borrowed. Any thread may use it. */
 struct file_locator {
 	struct index *index;
 	struct scan_context *scan;
 	struct federation *federation;
+	struct fetcher *fetcher;
 };
 
 struct lookup {

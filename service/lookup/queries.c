@@ -17,6 +17,7 @@ bool query_run(const struct query_runner *runner, query_handler *handler, const 
 	/* Not json_print(), which would mend the bytes of a name that is not UTF-8. */
 	AUTO_FREE char *text = cJSON_PrintUnformatted(parameters);
 	AUTO_BUFFER struct buffer input = { 0 };
+	SCOPED(catalog_server_fini)
 	struct catalog_server catalog = { runner->locator, runner->files, .defers = true };
 	struct query_job head = { CODE_REFERENCE(handler) };
 	bool done;
@@ -42,6 +43,10 @@ bool query_run(const struct query_runner *runner, query_handler *handler, const 
 		buffer_truncate(result, 0);
 		done = pool_run(runner->pool, &job, err);
 	} while (catalog_server_await(&catalog));
-	array_fini(&catalog.deferred);
+	if (catalog.unfetched.kind != ERR_NONE) {
+		buffer_truncate(result, 0);
+		*err = catalog.unfetched;
+		return false;
+	}
 	return done && (result->size || fail(err, ERR_CRASHED, "the worker gave no answer"));
 }

@@ -7,18 +7,12 @@
 
 #include "base/clock.h"
 
-static bool start(const char *command, const char *path, int output, pid_t *child,
-		  struct error *err)
+static bool start(const struct command *command, int output, pid_t *child, struct error *err)
 {
-	AUTO_BUFFER struct buffer script = { 0 };
 	posix_spawn_file_actions_t files;
 	posix_spawnattr_t attributes;
 	sigset_t none, all;
 
-	/* The name reaches the shell as $1, never as text to parse. */
-	buffer_printf(&script, "%s \"$1\"", command);
-	if (!buffer_check(&script, err))
-		return false;
 	sigemptyset(&none);
 	sigfillset(&all);
 	posix_spawnattr_init(&attributes);
@@ -29,12 +23,15 @@ static bool start(const char *command, const char *path, int output, pid_t *chil
 	posix_spawn_file_actions_init(&files);
 	posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 	posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
+	for (const int *fd = command->files; fd && *fd >= 0; fd++)
+		posix_spawn_file_actions_adddup2(&files, *fd, *fd);
 
-	char *arguments[] = { "sh", "-c", (char *)script.data, "sh", (char *)path, NULL };
-	int code = posix_spawn(child, "/bin/sh", &files, &attributes, arguments, environ);
+	int code = posix_spawnp(child, *command->arguments, &files, &attributes,
+				(char **)command->arguments, environ);
 	posix_spawn_file_actions_destroy(&files);
 	posix_spawnattr_destroy(&attributes);
-	return !code || fail(err, ERR_IO, "cannot start a shell");
+	return !code ||
+	       fail(err, ERR_IO, "cannot start %s: %s", *command->arguments, strerrordesc_np(code));
 }
 
 /* What ends a wait for the command. */
@@ -53,8 +50,8 @@ static bool await_exit(struct patience patience, pid_t child, int *status, struc
 	return true;
 }
 
-static bool collect(int from, const struct limits *limits, struct patience patience,
-		    struct region *output, struct error *err)
+static bool collect(int from, uint64_t limit, struct patience patience, struct region *output,
+		    struct error *err)
 {
 	uint8_t chunk[64 << 10];
 
@@ -70,44 +67,64 @@ static bool collect(int from, const struct limits *limits, struct patience patie
 		if (got <= 0)
 			return !got || fail_errno(err, "cannot read its output");
 		output->size += (uint64_t)got;
-		if (output->size > limits->package_size)
-			return fail(err, ERR_LIMIT, "wrote more than --max-package-size");
+		if (output->size > limit)
+			return fail(err, ERR_TOO_LARGE, "wrote too much");
 		if (!fd_write(output->fd, BYTES(chunk, (size_t)got), err))
 			return false;
 	}
 }
 
-bool command_unpack(const char *command, const char *path, const struct workspace *workspace,
-		    double seconds, int stop_fd, struct region *output, struct error *err)
+bool command_run(const struct command *command, const struct scratch *scratch,
+		 struct region *output, int *status, struct error *err)
 {
 	AUTO_CLOSE int file = -1;
-	int ends[2], status = 0;
+	int ends[2];
 	pid_t child;
 
-	if (!scratch_create(&workspace->scratch, &file, err))
+	if (!scratch_create(scratch, &file, err))
 		return false;
 	if (pipe2(ends, O_CLOEXEC) != 0)
 		return fail_errno(err, "cannot make a pipe");
 
 	AUTO_CLOSE int from = ends[0];
-	bool started = start(command, path, ends[1], &child, err);
+	bool started = start(command, ends[1], &child, err);
 	close(ends[1]);
 	if (!started)
 		return false;
 
 	struct region collected = { .fd = file };
-	struct patience patience = { clock_now() + seconds, stop_fd };
-	bool done = collect(from, &workspace->limits, patience, &collected, err) &&
-		    await_exit(patience, child, &status, err);
-	if (!done) {
+	struct patience patience = { clock_now() + command->seconds, command->stop_fd };
+	if (!collect(from, command->output_limit, patience, &collected, err) ||
+	    !await_exit(patience, child, status, err)) {
 		kill(-child, SIGKILL);
 		waitpid(child, NULL, 0);
+		return false;
 	}
-	if (done && status)
-		done = fail(err, ERR_BAD_INPUT, "failed with status %d",
-			    WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
-	if (!done)
-		return fail_within(err, "the command '%s'", command);
 	*output = (struct region){ TAKE_FD(file), 0, collected.size };
 	return true;
+}
+
+bool command_unpack(const char *command, const char *path, const struct workspace *workspace,
+		    double seconds, int stop_fd, struct region *output, struct error *err)
+{
+	AUTO_BUFFER struct buffer script = { 0 };
+	int status = 0;
+
+	/* The name reaches the shell as $1, never as text to parse. */
+	buffer_printf(&script, "%s \"$1\"", command);
+
+	const char *arguments[] = { "/bin/sh", "-c", buffer_text(&script), "sh", path, NULL };
+	struct command shell = { arguments, NULL, workspace->limits.package_size, seconds,
+				 stop_fd };
+	if (buffer_check(&script, err) &&
+	    command_run(&shell, &workspace->scratch, output, &status, err)) {
+		if (!status)
+			return true;
+		fd_close(&output->fd);
+		error_set(err, ERR_BAD_INPUT, "failed with status %d",
+			  WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+	} else if (err->kind == ERR_TOO_LARGE) {
+		error_set(err, ERR_LIMIT, "wrote more than --max-package-size");
+	}
+	return fail_within(err, "the command '%s'", command);
 }

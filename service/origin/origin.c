@@ -9,7 +9,7 @@ static bool check(const struct origin *origin, bool if_unreachable)
 {
 	struct stat status;
 
-	if (origin->kind == ORIGIN_UPSTREAM)
+	if (origin->kind == ORIGIN_UPSTREAM || origin->kind == ORIGIN_REPOSITORY)
 		return true;
 	if (stat(origin->path.text, &status) != 0)
 		return if_unreachable && errno != ENOENT && errno != ENOTDIR;
@@ -31,6 +31,8 @@ bool origin_check_quickly(const struct origin *origin, struct error *err)
 	AUTO_CLOSE int fd = -1;
 	struct stat status;
 
+	if (origin->kind == ORIGIN_REPOSITORY)
+		return true;
 	return file_open_cached(origin->path.text, O_PATH, &fd, &status, err) &&
 	       (stamp_equal(origin->stamp, stamp_of(&status)) ||
 		fail(err, ERR_WOULD_BLOCK, "its package has changed"));
@@ -57,8 +59,10 @@ static bool open_file(const struct origin_opener *opener, const struct origin *o
 }
 
 bool origin_open(const struct origin_opener *opener, const struct origin *origin, enum lane lane,
-		 struct region *contents, struct error *err)
+		 struct region *contents, struct byte_supplier **supplier, struct error *err)
 {
+	if (origin->kind == ORIGIN_REPOSITORY)
+		return read_package_open(opener->remote, origin, contents, supplier, err);
 	return origin->kind == ORIGIN_UPSTREAM
 		       ? federation_open(opener->federation, origin, contents, err)
 		       : open_file(opener, origin, lane, contents, err);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "service/origin/rules.h"
+#include "service/remote/read_package.h"
 #include "service/upstream/federation.h"
 
 /* Both are origin_filters, and may block. A file on a share that is down passes only the second. */
@@ -16,14 +17,17 @@ struct origin_opener {
 	const struct scan_rules *rules;
 	const struct workers *workers;
 	struct federation *federation;
+	struct remote *remote;
 };
 
 /*
  * Gives the origin's bytes, or the output of its -Z command, which is cut short when `lane` stops.
- * The caller owns the descriptor. ERR_CONFLICT if a file has changed. It blocks.
+ * The caller owns the descriptor, and the supplier that a repository's package may need for a
+ * worker to read it. ERR_CONFLICT if a file has changed. It blocks.
  */
 MUST_CHECK bool origin_open(const struct origin_opener *opener, const struct origin *origin,
-			    enum lane lane, struct region *contents, struct error *err);
+			    enum lane lane, struct region *contents,
+			    struct byte_supplier **supplier, struct error *err);
 
 /* Whether those bytes are the one member, with no archive around it. */
 static inline bool origin_opens_bare(const struct origin *origin)

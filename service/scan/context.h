@@ -26,6 +26,9 @@ struct scan_context {
 	struct index *index;
 	struct store *store;
 	struct metrics *metrics;
+	/* Reads the repositories' indexes, beside each scan. NULL if there are none. */
+	void (*list_repositories)(void *lister);
+	void *lister;
 
 	struct scan_state state;
 	struct path_locks locks;

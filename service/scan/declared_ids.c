@@ -11,7 +11,7 @@ static bool read_and_record(struct scan_context *scan, const struct origin *pack
 	AUTO_BUFFER struct buffer result = { 0 };
 	struct region contents;
 
-	if (!origin_open(scan->origins, package, LANE_SCAN, &contents, err))
+	if (!origin_open(scan->origins, package, LANE_SCAN, &contents, NULL, err))
 		return false;
 
 	AUTO_CLOSE int fd = contents.fd;

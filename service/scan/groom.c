@@ -4,6 +4,7 @@
 #include "indexer/index/packages.h"
 
 struct grooming {
+	struct remote *remote;
 	const struct key_map *seen;
 	const struct scan_rules *rules; /* NULL: the patterns do not matter */
 	uint64_t fresh, stale;
@@ -16,9 +17,11 @@ static bool is_gone(void *context, const struct origin *package)
 	if (grooming->seen && key_map_find(grooming->seen, (uint64_t)package->row))
 		return false;
 
-	bool gone = !origin_may_be_current(package) ||
-		    (grooming->rules && package->kind != ORIGIN_UPLOAD &&
-		     !scan_rules_allow(grooming->rules, package->path.text));
+	bool gone = package->kind == ORIGIN_REPOSITORY
+			    ? read_package_is_lost(grooming->remote, package)
+			    : !origin_may_be_current(package) ||
+				      (grooming->rules && package->kind != ORIGIN_UPLOAD &&
+				       !scan_rules_allow(grooming->rules, package->path.text));
 	grooming->stale += gone;
 	grooming->fresh += !gone;
 	return gone;
@@ -26,8 +29,9 @@ static bool is_gone(void *context, const struct origin *package)
 
 uint64_t groom(struct scan_context *scan, const struct key_map *seen)
 {
-	struct grooming grooming = { seen, !seen && scan->config->regex_groom ? &scan->config->rules
-									      : NULL };
+	struct grooming grooming = { scan->origins->remote, seen,
+				     !seen && scan->config->regex_groom ? &scan->config->rules
+									: NULL };
 	int64_t after = 0;
 	struct error err;
 

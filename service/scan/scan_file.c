@@ -18,27 +18,38 @@ struct scan_sink {
 	struct file_scan *file;
 };
 
+static bool is_below(const char *path, const char *folder)
+{
+	return *folder && text_starts_with(path, folder) && path[strlen(folder)] == '/';
+}
+
+bool scan_file_is_in_keep_dir(const struct scan_context *scan, const char *path)
+{
+	return is_below(path, scan->origins->remote->keep_dir.text);
+}
+
 void scan_file_describe(const struct scan_context *scan, const char *path, struct stamp stamp,
 			struct origin *origin)
 {
-	const char *uploads = scan->upload_dir.text;
-	bool uploaded = *uploads && text_starts_with(path, uploads) && path[strlen(uploads)] == '/';
+	bool uploaded = is_below(path, scan->upload_dir.text);
 
 	origin->kind = uploaded ? ORIGIN_UPLOAD : ORIGIN_LOCAL;
-	origin->loose = !scan_rules_archive(&scan->config->rules, path) &&
-			!(uploaded && name_is_archive(path));
+	origin->loose =
+		!scan_rules_archive(&scan->config->rules, path) &&
+		!((uploaded || scan_file_is_in_keep_dir(scan, path)) && name_is_archive(path));
 	origin->row = 0;
 	origin->stamp = stamp;
 	text_copy(origin->path.text, sizeof origin->path.text, path, SIZE_MAX);
 }
 
-static int64_t recipe_of(const struct scan_context *scan, const struct origin *origin)
+int64_t scan_file_recipe(const struct scan_context *scan, const struct origin *origin)
 {
 	const struct worker_config *workers = &scan->workers->config;
 	const struct limits *limits = &workers->workspace.limits;
 	const struct archive_rule *rule =
 		scan_rules_archive(&scan->config->rules, origin->path.text);
-	const char *command = rule && rule->command ? rule->command : "";
+	const char *command =
+		rule && rule->command && origin->kind != ORIGIN_REPOSITORY ? rule->command : "";
 	const uint64_t recipe[] = {
 		RELOCATOR_VERSION,
 		limits->member_size,
@@ -57,7 +68,14 @@ static int64_t recipe_of(const struct scan_context *scan, const struct origin *o
 bool scan_file_find_current(const struct scan_context *scan, const struct origin *origin,
 			    int64_t *row, struct error *err)
 {
-	return index_find_current(scan->index, origin, recipe_of(scan, origin), row, err);
+	return index_find_current(scan->index, origin, scan_file_recipe(scan, origin), row, err);
+}
+
+/* What a request had fetched is about to be used, and is dear to get again. */
+static enum admission admission_of(const struct entry_sink *sink)
+{
+	return ((const struct scan_sink *)sink)->file->lane == LANE_REPOSITORY ? ADMIT_LIKELY
+									       : ADMIT_SCANNED;
 }
 
 static bool wants_entry(struct entry_sink *self, const struct store_key *key)
@@ -66,12 +84,12 @@ static bool wants_entry(struct entry_sink *self, const struct store_key *key)
 
 	/* Few files shrink to less than an eighth. */
 	return !store_contains(store, key, ENCODING_ZSTD) &&
-	       store_has_room(store, key->content.size / 8, ADMIT_SCANNED, true);
+	       store_has_room(store, key->content.size / 8, admission_of(self), true);
 }
 
 static void take_entry(struct entry_sink *self, const struct store_key *key, struct stored *entry)
 {
-	store_admit(((struct scan_sink *)self)->store, key, entry, ADMIT_SCANNED);
+	store_admit(((struct scan_sink *)self)->store, key, entry, admission_of(self));
 }
 
 static void pass_progress(struct entry_sink *self, double share)
@@ -87,12 +105,16 @@ static bool read_records(const struct scan_context *scan, struct file_scan *file
 {
 	const struct origin *origin = file->origin;
 	struct scan_sink sink = { { wants_entry, take_entry, pass_progress }, scan->store, file };
+	AUTO(byte_supplier_free) struct byte_supplier *supplier = NULL;
 	struct region contents;
 
-	if (!origin_open(scan->origins, origin, file->lane, &contents, err))
+	if (file->contents)
+		contents = *file->contents;
+	else if (!origin_open(scan->origins, origin, file->lane, &contents, &supplier, err))
 		return false;
+	sink.sink.supplier = supplier ?: file->supplier;
 
-	AUTO_CLOSE int fd = contents.fd;
+	AUTO_CLOSE int opened = file->contents ? -1 : contents.fd;
 	struct scan_job head = {
 		.size = contents.size,
 		.mtime = origin->stamp.mtime_ns / 1000000000,
@@ -103,8 +125,8 @@ static bool read_records(const struct scan_context *scan, struct file_scan *file
 				   ? (uint32_t)scan->workers->config.concurrency
 				   : 1,
 	};
-	return file_client_scan(scan->workers->lanes[file->lane], &head, origin->path.text, fd,
-				&sink.sink, records, err);
+	return file_client_scan(scan->workers->lanes[file->lane], &head, origin->path.text,
+				contents.fd, &sink.sink, records, err);
 }
 
 /* Comes before recording, as the index is what remembers which problems have been logged. */
@@ -148,7 +170,8 @@ static bool is_left_for_later(const struct scan_context *scan, const struct file
 
 	if (will_pass || !error_is_transient(cause))
 		return will_pass;
-	return (file->origin->kind == ORIGIN_UPLOAD && file->lane == LANE_FILES) ||
+	return file->origin->kind == ORIGIN_REPOSITORY ||
+	       (file->origin->kind == ORIGIN_UPLOAD && file->lane == LANE_FILES) ||
 	       index_serves(scan->index, file->origin);
 }
 
@@ -156,7 +179,7 @@ bool scan_file_run(struct scan_context *scan, struct file_scan *file, struct err
 {
 	SCOPED(spool_fini)
 	struct spool records = spool_in(&scan->workers->config.workspace.scratch);
-	int64_t recipe = recipe_of(scan, file->origin);
+	int64_t recipe = scan_file_recipe(scan, file->origin);
 	struct error cause;
 	bool scanned = read_records(scan, file, &records, &cause);
 
@@ -176,6 +199,8 @@ bool scan_file_run(struct scan_context *scan, struct file_scan *file, struct err
 		    !spool_seal(&records, err))
 			return false;
 	}
+	if (file->confirm && !file->confirm(file, spool_bytes(&records), err))
+		return false;
 	report_records(scan, file, spool_bytes(&records));
 	return index_record(scan->index, file->origin, recipe, spool_bytes(&records), err);
 }

@@ -46,6 +46,9 @@ static bool consider_file(struct folder_visitor *self, const char *path, struct 
 	struct origin origin;
 	struct error err;
 
+	/* A kept package is a local one only to an index that does not know it. */
+	if (scan_file_is_in_keep_dir(pass->scan, path) && index_is_kept(pass->scan->index, path))
+		return true;
 	scan_file_describe(pass->scan, path, stamp, &origin);
 
 	int64_t row = clean_packages_find(&pass->clean, &origin);
@@ -214,6 +217,7 @@ static void find_files(struct scan_pass *pass)
 {
 	SCOPED(scan_rules_fini) struct scan_rules everything = { 0 };
 	const struct scan_config *config = pass->scan->config;
+	const char *keep_dir = pass->scan->origins->remote->keep_dir.text;
 	const char *skipped = store_dir(pass->scan->store);
 	struct error err;
 
@@ -222,9 +226,13 @@ static void find_files(struct scan_pass *pass)
 		log_line(LOG_ERROR, "%s", err.message);
 	ARRAY_FOREACH(each, &config->paths)
 		folders_search(*each, &config->rules, skipped, &pass->visitor);
-	/* What was accepted as an upload is kept, whatever the flags select elsewhere. */
-	if (config->upload_dir && scan_rules_default_to_all(&everything, &err))
+	/* Uploads and kept packages are served, whatever the flags select elsewhere. */
+	if (!scan_rules_default_to_all(&everything, &err))
+		return;
+	if (config->upload_dir)
 		folders_search(config->upload_dir, &everything, skipped, &pass->visitor);
+	if (*keep_dir)
+		folders_search(keep_dir, &everything, skipped, &pass->visitor);
 }
 
 void scan_pass_run(struct scan_context *scan)

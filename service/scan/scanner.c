@@ -17,7 +17,9 @@ static void expect_first_scan(struct scanner *scanner)
 	const struct scan_config *config = scanner->context.config;
 	LOCK_SCOPE(&scanner->lock);
 
-	if (!config->passive && (config->paths.count || config->upload_dir))
+	if (!config->passive &&
+	    (config->paths.count || config->upload_dir || scanner->context.list_repositories ||
+	     *scanner->context.origins->remote->keep_dir.text))
 		scan_state_expect_first(&scanner->context.state, config->startup_wait);
 	scanner->due[CHORE_SCAN] = scanner->due[CHORE_GROOM] = config->passive ? INFINITY : 0;
 }
@@ -82,6 +84,18 @@ static enum chore next_chore(struct scanner *scanner)
 	return chore;
 }
 
+static void scan_all(struct scan_context *scan)
+{
+	struct tasks listing = TASKS_INIT;
+	struct error err;
+
+	if (scan->list_repositories &&
+	    !tasks_start(&listing, scan->list_repositories, scan->lister, &err))
+		scan->list_repositories(scan->lister);
+	scan_pass_run(scan);
+	tasks_wait(&listing);
+}
+
 static void do_chore(struct scanner *scanner, enum chore chore)
 {
 	struct scan_context *scan = &scanner->context;
@@ -89,7 +103,7 @@ static void do_chore(struct scanner *scanner, enum chore chore)
 		chore == CHORE_SCAN ? scan->config->rescan_time : scan->config->groom_time;
 
 	if (chore == CHORE_SCAN)
-		scan_pass_run(scan);
+		scan_all(scan);
 	else
 		groom(scan, NULL);
 	index_checkpoint(scan->index);

@@ -43,6 +43,19 @@ static bool find_in_related_package(struct source_search *search, struct found_s
 	return find_by_name(search, SCOPE_RELATED, found, err);
 }
 
+static bool find_in_repository(struct source_search *search, struct found_source *found,
+			       struct error *err)
+{
+	struct fetcher *fetcher = search->finder->locator->fetcher;
+
+	if (!fetcher_is_in_use(fetcher))
+		return fail(err, ERR_NOT_FOUND, "there is no repository");
+	return demand_sources(fetcher, search->id, err) &&
+	       (find_in_related_package(search, found, err) ||
+		(err->kind == ERR_NOT_FOUND && source_find_in_packaged_tree(search, found, err)) ||
+		(err->kind == ERR_NOT_FOUND && source_find_in_dsc(search, found, err)));
+}
+
 /* Without a checksum, the name is all that ties the file to the debuginfo. */
 static bool find_in_any_package(struct source_search *search, struct found_source *found,
 				struct error *err)
@@ -54,12 +67,13 @@ static bool find_anywhere(struct source_search *search, struct found_source *fou
 			  struct error *err)
 {
 	/* A loose file was most likely built from what lies beside it. */
-	source_method *const for_loose[] = { source_find_on_disk, find_in_related_package,
+	source_method *const for_loose[] = { source_find_on_disk,          find_in_related_package,
 					     source_find_in_packaged_tree, source_find_in_dsc,
-					     find_in_any_package };
-	source_method *const for_packaged[] = { find_in_related_package,
-						source_find_in_packaged_tree, source_find_in_dsc,
-						source_find_on_disk, find_in_any_package };
+					     find_in_repository,           find_in_any_package };
+	source_method *const for_packaged[] = {
+		find_in_related_package, source_find_in_packaged_tree, source_find_in_dsc,
+		source_find_on_disk,     find_in_repository,           find_in_any_package
+	};
 	source_method *const *methods = search->debuginfo.origin.loose ? for_loose : for_packaged;
 
 	search->refusal.kind = ERR_NONE;

@@ -37,7 +37,9 @@ bool source_derive(const struct source_search *search, job_handler *handler,
 	SCOPED(stored_fini) struct stored holder = STORED_NONE;
 	struct store_key key = derived_key(search, file);
 	AUTO_BUFFER struct buffer made = { 0 };
+	AUTO(byte_supplier_free) struct byte_supplier *supplier = NULL;
 	struct region input;
+	struct span there;
 
 	if (store_open(cache->store, &key, ENCODING_PLAIN, true, result, NULL, err))
 		return true;
@@ -46,7 +48,8 @@ bool source_derive(const struct source_search *search, job_handler *handler,
 			return false;
 		input = stored_body(&holder);
 	} else {
-		if (!origin_open(cache->origins, &file->origin, LANE_FILES, &input, err)) {
+		if (!origin_open(cache->origins, &file->origin, LANE_FILES, &input, &supplier,
+				 err)) {
 			/* It has changed, and the next scan will say how. */
 			if (err->kind == ERR_CONFLICT)
 				err->kind = ERR_BUSY;
@@ -54,7 +57,9 @@ bool source_derive(const struct source_search *search, job_handler *handler,
 		}
 		holder.fd = input.fd;
 	}
-	if (!source_run_job(search, handler, input, BYTES_OF_TEXT(name), &made, err))
+	if ((supplier && !supplier->supply(supplier, (struct bytes_wanted){ { 0, input.size } },
+					   &there, err)) ||
+	    !source_run_job(search, handler, input, BYTES_OF_TEXT(name), &made, err))
 		return fail_within(err, "%s", name);
 	if (!stored_from_bytes(result, buffer_bytes(&made), &key, &workspace_of(search)->scratch,
 			       err))

@@ -4,6 +4,7 @@
 #include "indexer/package/declared_ids.h"
 #include "indexer/package/extract.h"
 #include "indexer/package/scan.h"
+#include "worker/jobs/arriving_input.h"
 
 enum {
 	RECORDS_BATCH = 256 << 10
@@ -80,6 +81,7 @@ bool run_scan_job(struct worker *worker, struct message *job, struct error *err)
 	SCOPED(remote_preparer_fini) struct remote_preparer remote = { 0 };
 	struct buffer_writer records = buffer_writer_to(&worker->result);
 	struct scan_reporter reporter = { { &records.writer, tell_progress }, worker, 0 };
+	SCOPED(arriving_input_fini) struct arriving_input arriving = { 0 };
 	struct scan_job head;
 
 	if (!message_head(job, &head, sizeof head, err) ||
@@ -90,6 +92,8 @@ bool run_scan_job(struct worker *worker, struct message *job, struct error *err)
 		{ job->fd, 0, head.size }, buffer_text(&job->body), head.loose, head.mtime,
 		head.key_namespace,        head.may_be_loose
 	};
+	if (head.is_arriving)
+		arriving_input_init(&arriving, &worker->channel, job->fd);
 	return scan_package(&input, &remote.preparer, &reporter.output, err);
 }
 
@@ -97,10 +101,15 @@ bool run_extract_job(struct worker *worker, struct message *job, struct error *e
 {
 	SCOPED(remote_preparer_fini) struct remote_preparer remote = { 0 };
 	AUTO_ARRAY struct extraction_array neighbours = { 0 };
+	SCOPED(arriving_input_fini) struct arriving_input arriving = { 0 };
 	struct extract_job head;
 
+	if (!message_head(job, &head, sizeof head, err))
+		return false;
+	if (head.is_arriving)
+		arriving_input_init(&arriving, &worker->channel, job->fd);
 	array_append_bytes(&neighbours, job->body);
-	return message_head(job, &head, sizeof head, err) && array_check(&neighbours, err) &&
+	return array_check(&neighbours, err) &&
 	       remote_preparer_init(&remote, worker, head.threads, err) &&
 	       extract_member((struct region){ job->fd, 0, head.size }, head.loose, &head.target,
 			      neighbours.items, neighbours.count, &remote.preparer, err);

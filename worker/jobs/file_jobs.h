@@ -2,6 +2,7 @@
 #pragma once
 
 #include "indexer/store/extraction.h"
+#include "worker/arriving_protocol.h"
 #include "worker/jobs/worker.h"
 
 /* clang-format off */
@@ -13,14 +14,16 @@ job_handler run_declared_ids_job; /* its size; the result is struct build_id[]	t
 
 /* In a scan, the body of each, and the job's result, holds the records made since the last. */
 enum {
-	ASK_WANTED = FIRST_JOB_MESSAGE, /* struct store_key; the answer is a uint8_t */
+	ASK_WANTED = ASK_BYTES + 1,	/* struct store_key; the answer is a uint8_t */
 	TELL_PREPARED,			/* struct store_key, and the entry's descriptor */
 	TELL_PROGRESS,			/* a double */
 };
 /* clang-format on */
 
+/* In both, file_client.h sets `is_arriving`. */
 struct scan_job {
 	uint64_t size;
+	uint64_t is_arriving;
 	int64_t mtime;
 	uint64_t key_namespace;
 	uint16_t loose, may_be_loose; /* see struct scan_input */
@@ -29,6 +32,7 @@ struct scan_job {
 
 struct extract_job {
 	uint64_t size;
+	uint64_t is_arriving;
 	uint32_t loose;
 	uint32_t threads;
 	struct extraction target;

@@ -1,5 +1,6 @@
 #include "worker/pool/file_client.h"
 
+#include "base/clock.h"
 #include "indexer/digest.h"
 #include "indexer/scan_records.h"
 
@@ -75,6 +76,23 @@ static bool take_entry(struct exchange *exchange, struct message *message, struc
 	return true;
 }
 
+/* The wait for the network is no part of the job's time. */
+static bool supply_bytes(struct byte_supplier *supplier, struct channel *channel,
+			 const struct message *message, struct error *err)
+{
+	double start = clock_now();
+	struct bytes_wanted wanted;
+	struct span there;
+
+	if (!supplier)
+		return fail(err, ERR_CRASHED, "the worker asked for bytes that it has");
+	if (!message_head(message, &wanted, sizeof wanted, err) ||
+	    !supplier->supply(supplier, wanted, &there, err))
+		return false;
+	channel->deadline += clock_now() - start;
+	return channel_send(channel, ANSWER, BYTES_OF(there), NO_BYTES, -1, err);
+}
+
 static bool on_message(void *context, struct channel *channel, struct message *message,
 		       struct error *err)
 {
@@ -82,6 +100,8 @@ static bool on_message(void *context, struct channel *channel, struct message *m
 	struct entry_sink *sink = exchange->sink;
 	double share;
 
+	if (message->type == ASK_BYTES)
+		return supply_bytes(sink ? sink->supplier : NULL, channel, message, err);
 	if (exchange->records && !take_records(exchange, buffer_bytes(&message->body), err))
 		return false;
 	if (message->type == TELL_PROGRESS) {
@@ -126,7 +146,10 @@ static bool run(struct pool *pool, struct job job, struct exchange with, struct 
 bool file_client_scan(struct pool *pool, const struct scan_job *head, const char *path, int fd,
 		      struct entry_sink *sink, struct spool *records, struct error *err)
 {
-	return run(pool, (struct job){ run_scan_job, BYTES_OF(*head), BYTES_OF_TEXT(path), fd },
+	struct scan_job job = *head;
+
+	job.is_arriving = sink && sink->supplier;
+	return run(pool, (struct job){ run_scan_job, BYTES_OF(job), BYTES_OF_TEXT(path), fd },
 		   (struct exchange){ sink, .records = records,
 				      .key_namespace = head->key_namespace },
 		   err) &&
@@ -137,8 +160,11 @@ bool file_client_extract(struct pool *pool, const struct extract_job *head,
 			 const struct extraction_array *neighbours, int fd, struct entry_sink *sink,
 			 struct error *err)
 {
+	struct extract_job job = *head;
+
+	job.is_arriving = sink->supplier != NULL;
 	return run(pool,
-		   (struct job){ run_extract_job, BYTES_OF(*head), array_bytes(neighbours), fd },
+		   (struct job){ run_extract_job, BYTES_OF(job), array_bytes(neighbours), fd },
 		   (struct exchange){ sink, .target = extraction_key(&head->target), neighbours },
 		   err);
 }

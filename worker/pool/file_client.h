@@ -9,6 +9,20 @@
 #include "worker/jobs/file_jobs.h"
 #include "worker/pool/pool.h"
 
+/* Puts the bytes of a job's file there as the worker needs them. */
+struct byte_supplier {
+	/* Returns once they are there. `there` gets them, and perhaps more. */
+	bool (*supply)(struct byte_supplier *self, struct bytes_wanted wanted, struct span *there,
+		       struct error *err);
+	void (*destroy)(struct byte_supplier *self); /* NULL if it is a part of something else */
+};
+
+static inline void byte_supplier_free(struct byte_supplier *supplier)
+{
+	supplier->destroy(supplier);
+}
+DEFINE_AUTO_FREE(struct byte_supplier, byte_supplier_free)
+
 struct entry_sink {
 	/* Whether to make an entry that nobody has asked for. */
 	bool (*wants)(struct entry_sink *self, const struct store_key *key);
@@ -16,6 +30,7 @@ struct entry_sink {
 	void (*take)(struct entry_sink *self, const struct store_key *key, struct stored *entry);
 	/* Told the share of a scan that is done. It may be NULL. */
 	void (*progress)(struct entry_sink *self, double share);
+	struct byte_supplier *supplier; /* NULL if the job's file is whole */
 };
 
 /* Leaves the sealed records (scan_records.h) in `records`, which is empty. `sink` may be NULL. */

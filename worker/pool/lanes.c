@@ -5,7 +5,8 @@
 #include "base/tasks.h"
 
 enum {
-	UPSTREAM_WORKERS = 32
+	UPSTREAM_WORKERS = 32,
+	REPOSITORY_WORKERS = 12,
 };
 
 bool workers_init(struct workers *workers, const struct worker_config *config,
@@ -18,6 +19,7 @@ bool workers_init(struct workers *workers, const struct worker_config *config,
 		[LANE_SCAN] = { "scan", .size = (unsigned)config->concurrency, .niceness = 10 },
 		[LANE_BACKGROUND] = { "background", .size = 1, .niceness = 19 },
 		[LANE_UPSTREAM] = { "upstream", .size = UPSTREAM_WORKERS, .may_use_network = true },
+		[LANE_REPOSITORY] = { "repository", .size = REPOSITORY_WORKERS },
 	};
 
 	*workers = (struct workers){ *config };

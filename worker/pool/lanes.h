@@ -9,6 +9,7 @@ enum lane {
 	LANE_SCAN,
 	LANE_BACKGROUND, /* derived files */
 	LANE_UPSTREAM,   /* the only workers that may use the network; they parse nothing */
+	LANE_REPOSITORY, /* reading indexes, and packages whose bytes are still arriving */
 	LANE_COUNT,
 };
 

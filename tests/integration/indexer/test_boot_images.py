@@ -2,8 +2,6 @@
 
 import gzip
 import json
-import random
-import struct
 
 import pytest
 import zstandard
@@ -11,7 +9,7 @@ import zstandard
 from tests.support.elf.kernels import Workshop
 from tests.support.elf.samples import Program, write_files
 from tests.support.indexer.images import (
-    KERNEL_COMPRESSORS, bzimage, compressed, uki, with_size, zboot,
+    KERNEL_COMPRESSORS, bzimage, compressed, raw_kernel, uki, with_size, zboot,
 )
 from tests.support.indexer.packages import make_deb, make_rpm, make_tar
 from tests.support.indexer.serving import assert_served_both_ways, listed_problems
@@ -156,16 +154,7 @@ def test_what_cannot_be_read_is_listed(serve, bare, vmlinuz, tmp_path):
 
 @pytest.mark.parametrize("wrap", [bytes, gzip.compress, lambda raw: zboot(raw, "zstd")])
 def test_a_raw_kernel_is_listed_with_its_own_build_id(serve, tmp_path, wrap):
-    """As in arm64's Image, a vDSO with another build id comes first."""
-    def note(owner, kind, contents):
-        name = owner.ljust(-(-len(owner) // 4) * 4, b"\0")
-        return struct.pack("<III", len(owner), len(contents), kind) + name + contents
-
-    vdso = note(b"GNU\0", 3, b"\x11" * 20) + note(b"Linux\0", 0, bytes(4))
-    notes = note(b"GNU\0", 3, b"\xab" * 20) + note(b"Linux\0", 0x101, bytes(4))
-    banner = b"Linux version %s\0Linux version 6.1.0-7-arm64 (tests)\n\0"
-    raw = b"MZ" + banner + vdso + random.Random(1).randbytes(1 << 20) + notes
-    write_files(tmp_path, {"vmlinuz-7": wrap(raw)})
+    write_files(tmp_path, {"vmlinuz-7": wrap(raw_kernel("6.1.0-7-arm64", "ab" * 20))})
     server = serve(tmp_path)
     named = f"(Linux 6.1.0-7-arm64, build id {'ab' * 20})"
     assert named in listed_problems(server)["vmlinuz-7"]

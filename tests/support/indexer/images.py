@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import json
+import random
 import struct
 import tempfile
 from pathlib import Path
@@ -37,6 +38,18 @@ def bzimage(payload, setup_sects=3):
     setup[0x1FE:0x208] = b"\x55\xaa\xeb\x66HdrS\x0f\x02"
     setup[0x248:0x250] = struct.pack("<II", 77, len(payload))
     return bytes(setup) + b"\x90" * 77 + payload + b"the decompressor"
+
+
+def raw_kernel(release, build_id):
+    """As in arm64's Image, a vDSO with another build id comes first."""
+    def note(owner, kind, contents):
+        name = owner.ljust(-(-len(owner) // 4) * 4, b"\0")
+        return struct.pack("<III", len(owner), len(contents), kind) + name + contents
+
+    vdso = note(b"GNU\0", 3, b"\x11" * 20) + note(b"Linux\0", 0, bytes(4))
+    notes = note(b"GNU\0", 3, bytes.fromhex(build_id)) + note(b"Linux\0", 0x101, bytes(4))
+    banner = f"Linux version %s\0Linux version {release} (tests)\n\0".encode()
+    return b"MZ" + banner + vdso + random.Random(1).randbytes(1 << 20) + notes
 
 
 def zboot(data, method):

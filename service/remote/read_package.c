@@ -1,0 +1,140 @@
+#include "service/remote/read_package.h"
+
+#include <errno.h>
+#include <time.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "indexer/index/locations.h"
+#include "indexer/index/packages.h"
+
+static struct store_key key_of(const struct remote_file *file)
+{
+	struct store_key key = { .content = { load_uint(file->checksum.data, 8, true),
+					      file->size } };
+
+	return store_key_derive(key, BYTES_OF(file->checksum));
+}
+
+static bool open_kept(const struct remote_package *package, struct region *contents)
+{
+	AUTO_CLOSE int fd = -1;
+	struct stat status;
+	struct error ignored;
+
+	if (!*package->kept.text || !file_open(package->kept.text, &fd, &status, &ignored) ||
+	    (uint64_t)status.st_size != package->file.size)
+		return false;
+	*contents = (struct region){ TAKE_FD(fd), 0, package->file.size };
+	return true;
+}
+
+bool read_package_open(struct remote *remote, const struct origin *origin, struct region *contents,
+		       struct byte_supplier **supplier, struct error *err)
+{
+	struct remote_package package;
+	struct stored whole;
+
+	if (!index_find_remote_origin(remote->index, origin, &package, err))
+		return false;
+	if (open_kept(&package, contents))
+		return true;
+
+	struct store_key key = key_of(&package.file);
+	if (store_open(remote->store, &key, ENCODING_PLAIN, true, &whole, NULL, err)) {
+		*contents = stored_body(&whole);
+		return true;
+	}
+	if (*package.file.base.text)
+		return package_ranges_new(remote, &package, contents, supplier, err);
+	if (*package.kept.text)
+		return fail(err, ERR_BUSY, "cannot read %s, which is its only copy",
+			    package.kept.text);
+	return fail(
+		err, ERR_NOT_FOUND,
+		"the store no longer has it, and its repository has dropped %s (see --keep-dir)",
+		package.name);
+}
+
+/* In a folder of its own, as two packages may have one name. */
+bool read_package_keep(struct remote *remote, const struct remote_package *package,
+		       struct region contents, struct error *err)
+{
+	struct region_reader in = region_reader_over(contents);
+	AUTO_CLOSE int fd = -1;
+	struct path path;
+
+	if (!path_format(&path, err, "%s/%.16s/%s", remote->keep_dir.text,
+			 checksum_format(&package->file.checksum).text,
+			 text_base_name(package->file.path)) ||
+	    !file_create_unnamed(path_parent(path.text).text, &fd, err))
+		return false;
+
+	struct fd_writer out = fd_writer_to(fd);
+	/* The index first, or a scan of the folder might take the file for a local one. */
+	if (!reader_copy(&in.reader, contents.size, &out.writer, err) ||
+	    (fsync(fd) != 0 && !fail_errno(err, "cannot write")) ||
+	    !index_set_kept(remote->index, package->id, path.text, err) ||
+	    !file_publish(fd, path.text, FILE_REPLACE, err))
+		return fail_within(err, "cannot keep it as %s", path.text);
+	return true;
+}
+
+void read_package_store(struct remote *remote, const struct remote_package *package,
+			struct region contents)
+{
+	SCOPED(mapping_fini) struct mapping whole = { 0 };
+	SCOPED(stored_fini) struct stored entry = STORED_NONE;
+	struct store_key key = key_of(&package->file);
+	struct error err;
+
+	if (mapping_init(&whole, contents.fd, contents.size, false, &err) &&
+	    stored_from_bytes(&entry, BYTES(whole.data, whole.size), &key,
+			      &remote->workers->config.workspace.scratch, &err))
+		store_admit(remote->store, &key, &entry, ADMIT_REQUESTED);
+	else
+		log_line(LOG_DEBUG, "cannot store %s: %s", package->name, err.message);
+}
+
+/* In doubt, it has. */
+static bool store_has_some(struct remote *remote, const struct remote_package *package)
+{
+	AUTO_ARRAY struct build_id_array ids = { 0 };
+	struct store_key key = key_of(&package->file);
+	struct located_file file;
+	struct error err;
+
+	if (store_contains(remote->store, &key, ENCODING_PLAIN) ||
+	    !index_list_build_ids(remote->index, package->origin.path.text, &ids, &err))
+		return true;
+	ARRAY_FOREACH(id, &ids) {
+		if (!index_find(remote->index, id,
+				package->role == PACKAGE_DEBUG ? ROLE_DEBUGINFO : ROLE_EXECUTABLE,
+				NULL, &file, &err) ||
+		    file.origin.row != package->origin.row)
+			continue;
+		key = extraction_key(
+			&(struct extraction){ file.member, view_likely(&file.elf.identity) });
+		if (store_contains(remote->store, &key, ENCODING_ZSTD) ||
+		    store_contains(remote->store, &key, ENCODING_PLAIN))
+			return true;
+	}
+	return false;
+}
+
+bool read_package_is_lost(struct remote *remote, const struct origin *origin)
+{
+	struct remote_package package;
+	struct error err;
+
+	if (!index_find_remote_origin(remote->index, origin, &package, &err))
+		return err.kind == ERR_NOT_FOUND;
+	if (*package.kept.text) {
+		if (access(package.kept.text, F_OK) != 0 && errno == ENOENT &&
+		    !index_set_kept(remote->index, package.id, NULL, &err))
+			log_line(LOG_ERROR, "%s", err.message);
+		return false;
+	}
+	return package.dropped_at && package.dropped_at < time(NULL) - DROPPED_PACKAGE_SECONDS &&
+	       !store_has_some(remote, &package);
+}

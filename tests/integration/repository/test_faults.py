@@ -1,0 +1,137 @@
+"""Mirrors and networks that fail, and a server that is killed."""
+
+import pytest
+
+from tests.support.server.process import wait_until
+from tests.support.service.listed import (await_file, await_listing, debuginfo, list_again, reasons,
+                                          repository_of, states)
+from tests.support.service.relay import Relay
+from tests.support.service.repositories import AptRepository, Kernel, Mirror, filler
+
+
+@pytest.mark.parametrize("megabytes", [4, 17], ids=["small", "streamed"])
+@pytest.mark.parametrize("prefix", ["", "/no-ranges"])
+def test_a_cut_download_resumes(serve, apt, mirror, kernel, megabytes, prefix):
+    debug, _ = apt.add_kernel(kernel, compression="none", extra={"/a": filler(megabytes)})
+    apt.publish()
+    with Relay(mirror.port) as relay:
+        server = serve("--repository", apt.line(relay.url + prefix))
+        before = relay.passed
+        relay.cut_after(3 << 20)
+        assert b"driver_state" in server.fetch(debuginfo(kernel.module, ""))
+        assert relay.reached.is_set()
+        assert prefix or relay.passed - before < debug.stat().st_size + 100_000
+
+
+def test_after_a_kill_nothing_is_downloaded_again(serve, apt, mirror, kernel, workshop):
+    other = Kernel(workshop, "6.1.0-10-amd64")
+    apt.add_kernel(other)
+    debug, _ = apt.add_kernel(kernel, compression="none", extra={"/a": filler(17)})
+    apt.publish()
+    with Relay(mirror.port) as relay:
+        flags = ["--repository", apt.line(relay.url), "--repository-wait=1"]
+        server = serve(*flags)
+        await_file(server, debuginfo(other.module, ""))
+        relay.hold_after(12 << 20)
+        assert server.get(debuginfo(kernel.module)).status == 503
+        assert relay.reached.wait(60)
+        wait_until(lambda: server.api("/status")["repositories"]["bytes_done"] > 5 << 20, "bytes")
+        server.kill()
+        relay.released.set()
+        wait_until(lambda: mirror.bytes_of(debug) > 12 << 20, "the old connection to end")
+
+        mirror.forget()
+        server = serve(*flags, state=server.state)
+        assert set(states(server).values()) == {"ready"}
+        assert {each.path for each in mirror.requests()} == {
+            "/dists/stable/InRelease", f"/pool/{debug.name}"}
+        assert mirror.bytes_of(debug) < 13 << 20
+        assert server.fetch(debuginfo(kernel.module)) == kernel.module.full.read_bytes()
+
+
+def test_a_mirror_in_mid_update_loses_nothing_and_is_tried_again(serve, apt, mirror, kernel,
+                                                                 workshop):
+    apt.add_kernel(kernel)
+    apt.publish()
+    server = serve("--repository", apt.line(mirror.url))
+    index = apt.top / "main/binary-amd64/Packages.xz"
+    old = index.read_bytes()
+    apt.add_kernel(Kernel(workshop, "6.1.0-10-amd64"))
+    apt.publish()
+    new = index.read_bytes()
+    index.write_bytes(old)
+
+    list_again(server)
+    assert "middle of an update" in repository_of(server)["error"]
+    assert server.fetch(debuginfo(kernel.module)) == kernel.module.full.read_bytes()
+    index.write_bytes(new)
+    wait_until(lambda: len(states(server)) == 2, "the retry")
+    assert repository_of(server)["error"] is None
+
+
+def test_by_hash_hides_an_update(serve, apt, mirror, kernel):
+    apt.add_kernel(kernel)
+    apt.publish(by_hash=True)
+    (apt.top / "main/binary-amd64/Packages.xz").unlink()
+    assert states(serve("--repository", apt.line(mirror.url))) == {kernel.release: "listed"}
+
+
+def test_a_fetch_goes_on_by_itself_after_a_500(serve, apt, mirror, kernel):
+    debug, _ = apt.add_kernel(kernel)
+    apt.publish()
+    server = serve("--repository", apt.line(mirror.url), "--repository-wait=0")
+    with mirror.answering(500):
+        assert server.get(debuginfo(kernel.module)).status == 503
+        wait_until(lambda: "500" in reasons(server), "the failure")
+        for _ in range(50):
+            assert server.get(debuginfo(kernel.module)).status == 503
+        list_again(server)
+        assert "500" in repository_of(server)["error"]
+        assert len(mirror.requests(debug.name)) < 10
+    wait_until(lambda: states(server) == {kernel.release: "ready"}, "the retry")
+
+
+def test_retry_after_is_heeded(serve, apt, mirror, kernel):
+    apt.add_kernel(kernel)
+    apt.publish()
+    server = serve("--repository", apt.line(mirror.url), "--repository-wait=1")
+    with mirror.answering(429):
+        list_again(server)
+    mirror.forget()
+    list_again(server)
+    response = server.get(debuginfo(kernel.module))
+    assert response.status == 503 and "429" in response.text
+    assert mirror.requests() == []
+
+
+def test_a_dead_network(serve, signer, kernel, tmp_path):
+    mirror = Mirror(tmp_path / "mirror")
+    apt = AptRepository(mirror.root, signer)
+    apt.add_kernel(kernel)
+    apt.publish()
+    flags = ["--repository", apt.line(mirror.url), "--startup-wait=0", "--repository-wait=1"]
+    server = await_listing(serve(*flags, wait=False))
+    assert repository_of(server)["error"] and repository_of(server)["last_read"] is None
+    assert server.get(debuginfo(kernel.module)).status == 503
+    assert server.get(f"/api/v1/files?release={kernel.release}").status == 503
+    with mirror.running():
+        served = await_file(server, debuginfo(kernel.module, ""))
+    server.stop()
+
+    server = await_listing(serve(*flags, state=server.state, wait=False))
+    assert states(server) == {kernel.release: "ready"}
+    assert server.fetch(debuginfo(kernel.module, "")) == served
+    server.delete_store()
+    assert server.get(debuginfo(kernel.module, "")).status == 503
+
+
+def test_an_image_that_the_mirror_lacks_holds_up_no_other(serve, apt, mirror, kernel, workshop):
+    apt.add_kernel(kernel)
+    _, image = apt.add_kernel(Kernel(workshop, "6.1.0-10-amd64"))
+    apt.publish()
+    image.unlink()
+    server = serve("--repository", apt.line(mirror.url))
+    assert server.fetch(debuginfo(kernel.module)) == kernel.module.full.read_bytes()
+    assert server.get("/buildid/0123456789/debuginfo").status == 404
+    assert [item["path"] for item in server.api("/problems")["items"]] == [
+        f"{mirror.url}/pool/{image.name}"]
