@@ -83,6 +83,7 @@ bool index_list_sources(struct index *index, const struct build_id *id, const ch
 
 	for (struct source_candidate row = { 0 }; sql_next(&query); row.row++) {
 		row.kinship = sql_int(&query);
+		row.has_same_sources = row.kinship & 1;
 
 		bool is_stranger = !(row.kinship & ~SCANNED_STRANGER);
 		bool has_other_sources = sql_int(&query) && is_stranger;

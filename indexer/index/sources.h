@@ -9,7 +9,8 @@ struct source_candidate {
 	int64_t kinship; /* to the file whose source is wanted; greater is better */
 	size_t shared;   /* the length of the start that the paths of the two packages share */
 	size_t row;
-	bool is_foreign; /* both packages name their source packages, and those differ */
+	bool has_same_sources; /* both packages name one version of one source package */
+	bool is_foreign;       /* both packages name their source packages, and those differ */
 };
 DEFINE_ARRAY(source_candidate);
 

@@ -20,8 +20,12 @@ static bool get_source(struct request *request, struct error *err)
 				      .variant.view = VIEW_ORIGINAL,
 				      .ready = &found.patched };
 
-	return find_source(request, request_capture(request, "path"), &found, err) &&
-	       reply_file(request, &served, err);
+	if (!find_source(request, request_capture(request, "path"), &found, err) ||
+	    !reply_file(request, &served, err))
+		return false;
+	if (found.doubt)
+		reply_header(request, "X-Relinfod-Warning", "%s", found.doubt);
+	return true;
 }
 
 /* Unlike that of HEAD, its "no" is not an error in a browser's console. */

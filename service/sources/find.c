@@ -1,6 +1,8 @@
 #include "service/sources/find.h"
 
+#include "base/log.h"
 #include "base/source_path.h"
+#include "base/text.h"
 #include "service/sources/debian_package.h"
 #include "service/sources/disk.h"
 #include "service/sources/packaged_tree.h"
@@ -63,6 +65,29 @@ static bool find_in_any_package(struct source_search *search, struct found_sourc
 	return find_by_name(search, search->name.md5 ? SCOPE_ALL : SCOPE_PLAUSIBLE, found, err);
 }
 
+/*
+ * rpm copies these out of the build's own tree when the build has ended. If a file has changed by
+ * then, no package anywhere has what was compiled, and this is the distribution's word for it.
+ */
+static bool find_copy_of_the_build(struct source_search *search, struct found_source *found,
+				   struct error *err)
+{
+	AUTO_ARRAY struct source_candidate_array candidates = { 0 };
+
+	if (text_starts_with(search->canonical.text, "/usr/src/debug/") &&
+	    !index_list_sources(search->finder->locator->index, search->id,
+				search->debuginfo.origin.path.text, search->canonical.text,
+				SCOPE_RELATED, origin_may_be_current, &candidates, err))
+		return false;
+	if (candidates.count != 1 || !candidates.items->has_same_sources)
+		return fail(err, ERR_NOT_FOUND, "not in a debugsource package");
+	found->file = candidates.items->file;
+	found->doubt = "this is the build's own copy, but not with the MD5 that the DWARF records";
+	log_line(LOG_WARNING, "%s: %s: %s", found->file.origin.path.text, found->file.name.text,
+		 found->doubt);
+	return true;
+}
+
 static bool find_anywhere(struct source_search *search, struct found_source *found,
 			  struct error *err)
 {
@@ -84,6 +109,8 @@ static bool find_anywhere(struct source_search *search, struct found_source *fou
 		if (err->kind != ERR_NOT_FOUND)
 			return false;
 	}
+	if (search->name.md5 && find_copy_of_the_build(search, found, err))
+		return true;
 	if (search->refusal.kind != ERR_NONE)
 		return fail(err, ERR_NOT_FOUND, "the source %.300s is refused: %.690s",
 			    search->name.path, search->refusal.message);

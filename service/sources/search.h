@@ -27,6 +27,7 @@ struct found_source {
 	/* A text that patches made is in no package: `file` only describes it, and this holds it.
 	 */
 	struct stored patched;
+	const char *doubt; /* a constant: why it may not be what was compiled; or NULL */
 };
 
 #define FOUND_SOURCE_NONE ((struct found_source){ .patched = STORED_NONE })

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.elf.samples import compile_program, write_files
 from tests.support.indexer.debian_sources import make_dbgsym, make_dsc, quilt
-from tests.support.indexer.packages import make_deb, make_tar, rpmbuild
+from tests.support.indexer.packages import make_deb, make_rpm, make_tar, rpmbuild
 from tests.support.service.upstream import PATIENT, Upstream
 
 RIGHT = {"/main.c": b'#include "a.h"\nint main(void) { return a; }\n', "/a.h": b"int a;\n"}
@@ -53,6 +53,24 @@ def test_each_package_is_tried_until_the_checksum_fits(serve, summed, tmp_path):
     answer = ask(server, summed)
     assert (answer.status, MD5 in answer.text) == (404, True)
     assert server.api(f"/buildid/{summed.build_id}/source?path=/main.c") == {"served": False}
+
+
+def test_the_builds_own_copy_is_a_last_resort_and_is_marked(serve, tmp_path):
+    top, packages = "/usr/src/debug/sample", tmp_path / "packages"
+    program = build(tmp_path / "build", top)
+    make_rpm(packages / "debuginfo.rpm", {"/usr/lib/debug/main": program.path})
+    make_rpm(packages / "other.rpm", {f"{top}/a.h": WRONG["/a.h"]}, version="2")
+    make_rpm(packages / "debugsource.rpm", {f"{top}/main.c": WRONG["/main.c"]})
+    server = serve(packages)
+    assert ask(server, program, f"{top}/a.h").status == 404
+    answer = ask(server, program, f"{top}/main.c")
+    assert answer.body == WRONG["/main.c"]
+    assert "MD5" in answer.headers["X-Relinfod-Warning"] and "MD5" in server.log
+
+    make_tar(packages / "right.tar", {f"{top}/main.c": RIGHT["/main.c"]})
+    server.rescan()
+    answer = ask(server, program, f"{top}/main.c")
+    assert (answer.body, answer.headers["X-Relinfod-Warning"]) == (RIGHT["/main.c"], None)
 
 
 def test_a_patched_text_is_checked_too(serve, summed, tmp_path):
