@@ -139,7 +139,13 @@ static const char format_1[] =
 /* Has the next scan read again what it would now record differently. It is served meanwhile. */
 #define MARK_OUTDATED \
 	"UPDATE packages SET recipe = -1 WHERE id IN (SELECT package FROM elves" \
-	" WHERE (relocatable AND debug_grade = 2 AND resolved + kept = 0) OR name GLOB '*.ko-*');"
+	" WHERE (relocatable AND debug_grade = 2 AND resolved + kept = 0) OR name GLOB '*.ko-*');" \
+	"UPDATE packages SET recipe = -1 WHERE id IN (SELECT package FROM members" \
+	" WHERE name GLOB '/boot/vmlinuz*' OR name GLOB '*/vmlinuz' OR name GLOB '*/vmlinux*.[gxz][zs]*')" \
+	" OR (elf_count = 0 AND (path GLOB '*/vmlinu[xz]*' OR path GLOB '*_[0-9]*.tar.*'))" \
+	" OR (path GLOB '*.rpm' AND id NOT IN (SELECT package FROM provenance));" \
+	/* A kernel's build folder may be relative. If it is not, the view has the same bytes. */ \
+	"UPDATE elves SET portable_differs = 1 WHERE kind = 2 AND debug_grade = 2;"
 /* clang-format on */
 
 const char *const index_upgrades[INDEX_FORMAT] = { format_1, REPOSITORY_TABLES("")
