@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { copyFileSync } from "node:fs";
-import { copied, flow, follow, intercept, open, page, see, world } from "./harness.js";
+import { copied, flow, follow, intercept, open, page, press, see, world } from "./harness.js";
 
 flow("an empty server says how to add files, and shows them when they come", async () => {
   await open("/", world.empty.url);
@@ -15,6 +15,13 @@ flow("the home page lists kernels, failures and the line to copy", async () => {
   await see("main", /1\.0-old x86_64 1 module.*2\.0-new x86_64 1 module/);
   await see(".problems li", /<b>cut\.deb \S+/);
   assert.equal(await copied("Copy"), `export DEBUGINFOD_URLS=${world.url}`);
+});
+
+flow("a kernel that a repository lists is fetched from the home page", async () => {
+  await open("/", world.listing);
+  await see("main", /4\.0\.0-10-amd64 x86_64 Fetch.*4\.0\.0-9-amd64 x86_64 Fetch/);
+  await press("Fetch");
+  await see("main", /4\.0\.0-10-amd64 x86_64 1 module.*4\.0\.0-9-amd64 x86_64 Fetch/);
 });
 
 flow("a kernel leads to its modules, and Back returns", async () => {

@@ -11,6 +11,7 @@ from tests.support.elf.modules import build_id_of
 from tests.support.indexer.packages import make_deb
 from tests.support.programs import TOP, run
 from tests.support.server.process import wait_until
+from tests.support.service.repositories import AptRepository, Kernel
 
 FIXTURES = TOP / "tests/fixtures/explorer"
 MARKUP = {
@@ -83,7 +84,13 @@ def world(serve, tmp_path):
     later.mkdir()
     tokens.write_text(f"read {TOKEN}\n")
 
+    apt = AptRepository(tmp_path / "repository", signer=None)
+    for release in "4.0.0-9-amd64", "4.0.0-10-amd64":
+        apt.add_kernel(Kernel(workshop, release))
+    apt.publish(signature=None)
+
     server, empty = serve(served), serve(later)
+    listing = serve("--repository", f"deb [arch=amd64 trusted=yes] file:{apt.root} stable main")
     guarded = serve("--require-token", "--token-file", tokens, package, wait=False)
     bearer = {"Authorization": f"Bearer {TOKEN}"}
     wait_until(lambda: guarded.get("/api/v1/status", bearer).json()["scans_completed"], "a scan")
@@ -91,6 +98,7 @@ def world(serve, tmp_path):
     return {
         "url": server.url,
         "empty": {"url": empty.url, "pid": empty.process.pid, "folder": str(later)},
+        "listing": listing.url,
         "guarded": {"url": guarded.url, "token": TOKEN},
         "package": str(package),
         "oldFile": str(old),

@@ -8,11 +8,13 @@
  *   relocations: {resolved: number, kept: number, unsupported: number},
  *   debuginfo: Origin & {dwarf: boolean} | null, executable: Origin & {signed: boolean} | null,
  * }} File
- * @typedef {{release: string, arch: string, build_id: string | null, modules: number}} Kernel
+ * @typedef {{release: string, arch: string, build_id: string | null, modules: number,
+ *   state?: string, progress?: {done: number, total: number}}} Kernel
  * @typedef {{path: string, member: string | null, reason: string}} ScanProblem
  * @typedef {{
  *   version: string, scanning: boolean, background_jobs: number,
  *   scan: {files_total: number, files_done: number, bytes_total: number, bytes_done: number},
+ *   repositories: {wanted: number, unlearned: number, bytes_total: number, bytes_done: number},
  *   counts: {packages: number, elf_files: number, problems: number},
  *   store: {bytes: number, limit: number},
  * }} Status

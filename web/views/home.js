@@ -1,12 +1,12 @@
 /** What the server has, what it is doing and how to use it. */
-import { get, getAll, serverUrl, token } from "../lib/api.js";
+import { apiRoute, get, getAll, request, serverUrl, token } from "../lib/api.js";
 import { div, fill, h, link, span } from "../lib/dom.js";
 import { buildOf, nameOf } from "../lib/files.js";
 import { bytes, count, plural, shortId } from "../lib/format.js";
 import { filesUrl, fileUrl, scopeOf, typeUrl } from "../lib/links.js";
 import { badge, button } from "../widgets/controls.js";
 import { card, figure, meter, table } from "../widgets/panels.js";
-import { empty, messageOf } from "../widgets/states.js";
+import { empty, messageOf, notify, notifying } from "../widgets/states.js";
 import { commandLine } from "../widgets/transfer.js";
 import { problemList } from "./problems.js";
 
@@ -19,7 +19,14 @@ const PREVIEW = 8;
 const WELL_KNOWN_STRUCTS = ["task_struct", "page", "sk_buff", "inode"];
 
 /** @param {Status} status */
-function progress({ scanning, scan, background_jobs }) {
+function progress({ scanning, scan, repositories, background_jobs }) {
+  const { wanted, unlearned, bytes_done, bytes_total } = repositories;
+  if (wanted || unlearned) {
+    const text = wanted
+      ? `Fetching from the repositories: ${plural(wanted, "package")} left`
+      : `Learning the kernels' build ids: ${plural(unlearned, "package")} left`;
+    return div("note progress", text, meter(bytes_done / (bytes_total || 1)));
+  }
   if (scanning) {
     const files = `${count(scan.files_done)} of ${plural(scan.files_total, "file")}`;
     const text = `Scanning: ${files}, ${bytes(scan.bytes_done)} of ${bytes(scan.bytes_total)}`;
@@ -29,19 +36,43 @@ function progress({ scanning, scan, background_jobs }) {
   return div("note", `Indexing names for the search box: ${plural(background_jobs, "job")} left`);
 }
 
+/** What stands for the files of a kernel that has not been read. @param {Kernel} kernel */
+function fetchControl({ release, arch, progress: fetched }) {
+  if (fetched) return span("dim", `fetching, ${Math.floor((100 * fetched.done) / fetched.total)}%`);
+  const start = async () => {
+    await request(apiRoute("/kernels/fetch", { release, arch }), { method: "POST" });
+    notify(`Fetching ${release}`);
+  };
+  return button("Fetch", () => notifying(start));
+}
+
 /** @param {Kernel} kernel */
 function kernelRow(kernel) {
-  const { release, arch, build_id, modules } = kernel;
+  const { release, arch, build_id, modules, state } = kernel;
+  if (state === "listed" || state === "fetching") {
+    const id = build_id ? span("mono dim", shortId(build_id)) : span("dim", "not known yet");
+    return [span("mono", release), badge(arch), fetchControl(kernel), id, null];
+  }
   const files = filesUrl(scopeOf(kernel));
   const shortcuts = (/** @type {string} */ id) =>
     WELL_KNOWN_STRUCTS.map((name) => link(typeUrl(id, { kind: "struct", name }), name));
   return [
     h("a", { class: "mono strong", href: build_id ? fileUrl(build_id) : files }, release),
-    badge(arch),
+    [badge(arch), state === "gone" && [" ", badge("gone")]],
     link(files, plural(modules, "module")),
     build_id ? span("mono dim", shortId(build_id)) : span("dim", "not served"),
     build_id && div("cluster mono shortcuts", shortcuts(build_id)),
   ];
+}
+
+/**
+ * A repository lists many. Those that are read come first, and then the newest.
+ * @param {Kernel[]} all
+ */
+function usableFirst(all) {
+  const listed = all.filter(({ state }) => state === "listed");
+  listed.sort((a, b) => b.release.localeCompare(a.release, "en", { numeric: true }));
+  return [...all.filter(({ state }) => state !== "listed"), ...listed];
 }
 
 /** @param {import("../lib/shapes.js").File} file */
@@ -57,7 +88,9 @@ const tally = (amount, noun, href) => figure(count(amount), amount === 1 ? noun 
 const howToAdd = () =>
   h("section", { class: "card" }, empty(
     "Nothing is served yet",
-    h("p", {}, "Start the server with packages, or with folders of packages and ELF files:"),
+    h("p", {}, "Start the server with a distribution's repositories:"),
+    commandLine("relinfod --repository /etc/apt/sources.list.d/debian.sources"),
+    h("p", {}, "Or with packages, or folders of packages and ELF files:"),
     commandLine("relinfod /path/to/packages /usr/lib/debug"),
     h("p", {}, "After adding to a folder that it already scans, make it look again:"),
     commandLine("pkill -USR1 -ox relinfod"),
@@ -69,7 +102,7 @@ const howToAdd = () =>
  */
 async function holdings({ counts, store, scanning }, signal) {
   const [kernels, files, problems] = await Promise.all([
-    getAll("/kernels", {}, signal),
+    getAll("/kernels", {}, signal).then(usableFirst),
     get("/files", { limit: PREVIEW }, signal),
     get("/problems", { limit: PREVIEW }, signal),
   ]);
@@ -79,7 +112,7 @@ async function holdings({ counts, store, scanning }, signal) {
       ["Files that failed", link("#/problems", "See all")],
       problemList(problems.items),
     );
-  if (!files.items.length) return [!scanning && howToAdd(), failures];
+  if (!files.items.length && !kernels.length) return [!scanning && howToAdd(), failures];
   return [
     div(
       "figures",
@@ -96,10 +129,11 @@ async function holdings({ counts, store, scanning }, signal) {
       ),
     div(
       "halves",
-      card(
-        ["Files", link(filesUrl(), "See all")],
-        table(["Name", "?Kind", "Build"], files.items.map(fileRow)),
-      ),
+      files.items.length > 0 &&
+        card(
+          ["Files", link(filesUrl(), "See all")],
+          table(["Name", "?Kind", "Build"], files.items.map(fileRow)),
+        ),
       div("stack", failures, hints()),
     ),
   ];
@@ -127,7 +161,8 @@ function refill(parent, content) {
 }
 
 /** @param {Status} status */
-const stateOf = ({ counts, scanning }) => JSON.stringify([counts, scanning]);
+const stateOf = ({ counts, scanning, repositories }) =>
+  JSON.stringify([counts, scanning, repositories]);
 
 /** @type {import("../lib/router.js").View} */
 export async function homeView({ signal }) {
