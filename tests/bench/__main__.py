@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-from tests.bench import debian, index, kernel, queries
+from tests.bench import debian, index, kernel, queries, repository
 from tests.bench.results import Results
 from tests.support.programs import run
 
@@ -18,6 +18,7 @@ CASES = {
     "rescan": index.rescan,
     "growth": index.growth,
     "queries": queries.types_and_addresses,
+    "repository": repository.all_cases,
     "full": kernel.full_kernel,
 }
 
@@ -28,6 +29,9 @@ def prepare(cases: list[str]) -> None:
     debian.kernel_as_zstd()
     if "listed" in cases:
         debian.listing_packages()
+    if "repository" in cases:
+        debian.kernel_image()
+        debian.packages_index()
     if "full" in cases:
         debian.kernel("amd64")
 

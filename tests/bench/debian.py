@@ -25,15 +25,11 @@ def cached(name: str, fill: Callable[[Path], None]) -> Path:
     return folder
 
 
-@functools.cache
-def apt_options(suite: str) -> list[str]:
-    """For lists of our own, so that the system's sources need not name the suite."""
-    listed = run("apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)").stdout
-    archive = next(uri for uri in listed.split() if "security" not in uri)
-    home = CACHE / f"apt-{suite}"
+def private_apt(home: Path, line: str) -> list[str]:
+    """apt's options for one source, whose lists are kept in `home`."""
     for folder in ["lists/partial", "cache", "parts"]:
         (home / folder).mkdir(parents=True, exist_ok=True)
-    (home / "sources.list").write_text(f"deb {archive} {suite} main\n")
+    (home / "sources.list").write_text(line + "\n")
     settings = {
         "Etc::sourcelist": home / "sources.list",
         "Etc::sourceparts": home / "parts",
@@ -41,7 +37,15 @@ def apt_options(suite: str) -> list[str]:
         "State::status": os.devnull,
         "Cache": home / "cache",
     }
-    options = [*AS_THIS_USER, *(f"-oDir::{key}={value}" for key, value in settings.items())]
+    return [*AS_THIS_USER, *(f"-oDir::{key}={value}" for key, value in settings.items())]
+
+
+@functools.cache
+def apt_options(suite: str) -> list[str]:
+    """For lists of our own, so that the system's sources need not name the suite."""
+    listed = run("apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)").stdout
+    archive = next(uri for uri in listed.split() if "security" not in uri)
+    options = private_apt(CACHE / f"apt-{suite}", f"deb {archive} {suite} main")
     run("apt-get", *options, "update")
     return options
 
@@ -59,6 +63,24 @@ def kernel(flavour: str = "cloud-amd64") -> Path:
         download(folder, [f"linux-image-6.1.0-{newest}-{flavour}-dbg"])
 
     return next(cached(flavour, fill).glob("*.deb"))
+
+
+def kernel_image() -> Path:
+    """The package that boots kernel()."""
+    name = kernel().name.split("-dbg_")[0]
+    return next(cached("image", lambda folder: download(folder, [name])).glob("*.deb"))
+
+
+def packages_index() -> Path:
+    """The Packages.xz of bookworm's main, made again from apt's copy."""
+
+    def fill(folder: Path) -> None:
+        listed = run("apt-get", *apt_options("bookworm"), "indextargets", "--format", "$(FILENAME)",
+                     "Identifier: Packages").stdout.split()[0]
+        run("sh", "-c", '/usr/lib/apt/apt-helper cat-file "$0" | xz -T1 >Packages.xz', listed,
+            cwd=folder)
+
+    return cached("index", fill) / "Packages.xz"
 
 
 def kernel_tree() -> Path:

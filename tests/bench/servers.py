@@ -59,6 +59,10 @@ class Client:
         assert status == 200, f"{path}: {status}"
         return time.perf_counter() - start
 
+    def post(self, path: str) -> int:
+        self.connection.request("POST", path)
+        return self.connection.getresponse().status
+
     def read(self, path: str, body: str | None = None) -> str:
         self.connection.request("POST" if body else "GET", path, body)
         response = self.connection.getresponse()

@@ -179,6 +179,7 @@ class Mirror:
                     if (-f {self.folder}/429) {{ return 429; }}
                 }}
                 location /no-ranges/ {{ alias {self.root}/; max_ranges 0; }}
+                location /slow/ {{ alias {self.root}/; limit_rate 20m; }}
                 location /private/ {{
                     alias {self.root}/; auth_basic x; auth_basic_user_file {self.folder}/users;
                 }}
