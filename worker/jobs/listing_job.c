@@ -1,6 +1,7 @@
 #include "worker/jobs/listing_job.h"
 
 #include "base/decompress.h"
+#include "indexer/package/payload.h"
 #include "indexer/package/rpm_signature.h"
 #include "indexer/repository/apt.h"
 #include "indexer/repository/keyring.h"
@@ -67,7 +68,13 @@ static bool read_signed_rpm(struct region package, struct buffer *result, struct
 {
 	AUTO_BUFFER struct buffer signature = { 0 };
 	struct region covered;
+	enum wrapping wrapping;
 
+	if (!wrapping_detect(package, &wrapping, err))
+		return false;
+	/* No signature covers an rpm's first bytes, and they decide how a scan reads the rest. */
+	if (wrapping != WRAPPING_RPM)
+		return fail(err, ERR_BAD_INPUT, "it is no rpm, so its signature cannot be checked");
 	if (!rpm_read_signature(package, &signature, &covered, err))
 		return false;
 	buffer_append(result, &covered.offset, sizeof covered.offset);

@@ -35,15 +35,19 @@ def rpms(built, mirror):
     return shutil.copytree(built, mirror.root / "os")
 
 
-def recompress_primary(root):
-    """This createrepo_c is older than zstd indexes."""
+def sha256(data):
+    return hashlib.sha256(data).hexdigest()
+
+
+def rewrite_primary(root, compressor, extension, edit=lambda text: text):
     (packed,), repomd = root.glob("repodata/*primary.xml.gz"), root / "repodata/repomd.xml"
-    old = packed.read_bytes()
-    new = run("sh", "-c", 'zcat "$0" | zstd', packed, text=False).stdout
-    text = repomd.read_text().replace(packed.name, "primary.xml.zst")
-    text = text.replace(hashlib.sha256(old).hexdigest(), hashlib.sha256(new).hexdigest())
+    old, plain = packed.read_bytes(), root / "repodata/primary.xml"
+    plain.write_text(edit(run("zcat", packed).stdout))
+    new = run(compressor, "-c", plain, text=False).stdout
+    text = repomd.read_text().replace(packed.name, f"primary.xml.{extension}")
+    text = text.replace(sha256(old), sha256(new))
     repomd.write_text(text.replace(f"<size>{len(old)}<", f"<size>{len(new)}<"))
-    (root / "repodata/primary.xml.zst").write_bytes(new)
+    (root / f"repodata/primary.xml.{extension}").write_bytes(new)
 
 
 @pytest.mark.parametrize("compression, checksum", [("gz", "sha256"), ("xz", "sha512"),
@@ -51,7 +55,7 @@ def recompress_primary(root):
 def test_a_kernel_by_build_id(serve, rpms, mirror, signer, kernel, compression, checksum):
     publish_rpms(rpms, None, compression.replace("zstd", "gz"), checksum)
     if compression == "zstd":
-        recompress_primary(rpms)
+        rewrite_primary(rpms, "zstd", "zst")  # this createrepo_c is older than zstd indexes
     signer.gpg("-abs", rpms / "repodata/repomd.xml")
     server = serve("--repository", f"rpm [gpgkey={signer.armored}] {mirror.url}/os")
     assert states(server) == {RELEASE: "listed"}
@@ -126,6 +130,23 @@ def test_a_signed_header_vouches_for_its_payload(serve, rpms, mirror, stranger, 
     assert "payload is not the one" in reasons(server)
 
 
+def test_a_signed_rpm_within_another_archive_vouches_for_nothing(serve, rpms, mirror, stranger,
+                                                                 tmp_path):
+    """The lead and the signature header are not signed, and have room for a whole archive."""
+    package = rpms / "kernel-debuginfo.rpm"
+    (rpms / "kernel-core.rpm").unlink()
+    stranger.sign_rpm(package)
+    publish_rpms(rpms)
+    sound = package.read_bytes()
+    package.write_bytes(b"./usr" + sound[5:])
+    rewrite_primary(rpms, "gzip", "gz", lambda text: text.replace(sha256(sound),
+                                                                  sha256(package.read_bytes())))
+    text = f"[os]\nbaseurl={mirror.url}/os\ngpgkey={stranger.armored}"
+    server = serve(*repo_file(tmp_path, text))
+    assert server.get(f"/api/v1/files?release={RELEASE}").status == 503
+    assert "it is no rpm" in reasons(server)
+
+
 def test_a_line_needs_a_signed_index(serve, rpms, mirror, signer):
     publish_rpms(rpms)
     server = serve("--repository", f"rpm [gpgkey={signer.armored}] {mirror.url}/os")
@@ -142,7 +163,7 @@ def test_a_file_like_fedoras(serve, rpms, mirror, signer, kernel, tmp_path, line
     for each in rpms, debug, stale:
         publish_rpms(each, signer)
     shutil.copy(signer.armored, mirror.root / "key-40")
-    digest = hashlib.sha256((rpms / "repodata/repomd.xml").read_bytes()).hexdigest()
+    digest = sha256((rpms / "repodata/repomd.xml").read_bytes())
     urls = ["rsync://127.0.0.1/os", f"file://{rpms}", f"{mirror.url}/stale", f"{mirror.url}/os"]
     (mirror.root / "metalink").write_text(
         '<?xml version="1.0"?><metalink xmlns="http://www.metalinker.org/"><files><file>'
