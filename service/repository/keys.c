@@ -71,6 +71,7 @@ bool signing_keys_load(struct signing_keys *keys, struct remote *remote,
 		       const struct repository_spec *spec, struct error *err)
 {
 	AUTO_REGION embedded = NO_REGION;
+	bool names_a_file = false;
 	struct path word;
 
 	if (strstr(spec->keys, "-----BEGIN"))
@@ -78,11 +79,15 @@ bool signing_keys_load(struct signing_keys *keys, struct remote *remote,
 			listing_run(remote, INPUT_KEYS, NULL, embedded, &keys->keyring, err)) ||
 		       fail_within(err, "the key in Signed-By");
 	for (const char *rest = spec->keys;
-	     text_next_word(&rest, " \t\r\n,", word.text, sizeof word.text);)
-		if (!add_fingerprint(keys, word.text) && !add_from(keys, remote, word.text, err))
+	     text_next_word(&rest, " \t\r\n,", word.text, sizeof word.text);) {
+		if (add_fingerprint(keys, word.text))
+			continue;
+		if (!add_from(keys, remote, word.text, err))
 			return false;
+		names_a_file = true;
+	}
 	return buffer_check(&keys->fingerprints, err) &&
-	       (keys->keyring.size ||
+	       (names_a_file ||
 		add_system_keys(keys, remote,
 				spec->format == REPOSITORY_APT ? APT_KEYRINGS : RPM_KEYRINGS, err));
 }

@@ -85,13 +85,24 @@ def test_text_outside_the_signature_does_not_count(serve, apt, mirror, kernel, w
         assert repository_of(server)["error"] and states(server) == {}
 
 
+@pytest.mark.parametrize("signing", ["--clearsign", "--sign"])
+def test_a_signed_message_is_no_detached_signature(serve, apt, mirror, kernel, tmp_path, signing):
+    apt.add_kernel(kernel)
+    apt.publish(signature=None)
+    (tmp_path / "other").write_text("Suite: other\n")
+    apt.signer.gpg(signing, "-o", apt.top / "Release.gpg", tmp_path / "other")
+    server = serve("--repository", apt.line(mirror.url))
+    assert "signature" in repository_of(server)["error"] and states(server) == {}
+
+
 def test_sha1_is_too_weak(serve, apt, mirror, stranger):
     apt.signer = stranger
     apt.publish(signing=["--digest-algo=SHA1"])
     assert "weak digest" in repository_of(serve("--repository", apt.line(mirror.url)))["error"]
 
 
-@pytest.mark.parametrize("named, is_trusted", [("nothing", True), ("it", True), ("another", False)])
+@pytest.mark.parametrize("named, is_trusted", [("nothing", True), ("it", True), ("another", False),
+                                               ("a file with no key", False)])
 def test_the_systems_keyrings(serve, apt, mirror, kernel, stranger, tmp_path, named, is_trusted):
     apt.add_kernel(kernel)
     apt.publish()
@@ -99,8 +110,11 @@ def test_the_systems_keyrings(serve, apt, mirror, kernel, stranger, tmp_path, na
     (tmp_path / "keys/ours.asc").write_text(apt.signer.armored.read_text())
     (tmp_path / "keys/other.gpg").write_bytes(stranger.keyring.read_bytes())
     (tmp_path / "keys/empty.gpg").touch()
+    (tmp_path / "none.asc").write_text(
+        "-----BEGIN PGP PUBLIC KEY BLOCK-----\n\n-----END PGP PUBLIC KEY BLOCK-----\n")
     option = {"nothing": "", "it": f"signed-by={apt.signer.fingerprint.lower()}",
-              "another": f"signed-by={stranger.fingerprint}"}[named]
+              "another": f"signed-by={stranger.fingerprint}",
+              "a file with no key": f"signed-by={tmp_path}/none.asc"}[named]
     script = 'mount --bind "$0" /etc/apt/trusted.gpg.d && exec "$@"'
     mounted = ["unshare", "-rm", "sh", "-c", script, tmp_path / "keys"]
     server = serve("--repository", f"deb [arch=amd64 {option}] {mirror.url} stable main",
