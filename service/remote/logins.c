@@ -12,15 +12,17 @@
 
 DEFINE_AUTO_FREE(CURLU, curl_url_cleanup)
 
-static bool add_login(struct login_array *logins, const char *url, bool any_port, const char *user,
-		      const char *password, struct error *err)
+static bool add_login(struct login_array *logins, const char *url, bool is_from_file,
+		      const char *user, const char *password, struct error *err)
 {
 	const char *host = strstr(url, "://") ? strstr(url, "://") + strlen("://") : url;
 	const char *path = strchrnul(host, '/');
-	struct login login = { .any_port = any_port };
+	struct login login = { .is_from_file = is_from_file };
 
 	text_copy(login.origin, sizeof login.origin, url, (size_t)(path - url));
 	text_copy(login.path, sizeof login.path, path, SIZE_MAX);
+	while (!is_from_file && text_ends_with(login.path, "/"))
+		login.path[strlen(login.path) - 1] = 0;
 	if ((size_t)snprintf(login.secret, sizeof login.secret, "%s:%s", user, password) >=
 	    sizeof login.secret)
 		return fail(err, ERR_BAD_REQUEST, "the credentials for %s are too long",
@@ -86,12 +88,14 @@ static bool read_auth_file(struct login_array *logins, const char *path, struct 
 			text_next_word(&rest, SPACES, entry.user, sizeof entry.user);
 		} else if (text_equal(word, "password")) {
 			text_next_word(&rest, SPACES, entry.password, sizeof entry.password);
-		} else if (text_equal(word, "machine")) {
+		} else if (text_lists_word("machine default", word)) {
 			if (!add_entry(logins, &entry, err))
 				return false;
 			entry = (struct auth_entry){ 0 };
-			text_next_word(&rest, SPACES, entry.machine.text,
-				       sizeof entry.machine.text);
+			/* A netrc's entry for all other hosts is for none of ours. */
+			if (text_equal(word, "machine"))
+				text_next_word(&rest, SPACES, entry.machine.text,
+					       sizeof entry.machine.text);
 		}
 	}
 	return add_entry(logins, &entry, err);
@@ -111,17 +115,25 @@ bool logins_read(struct login_array *logins, const char *path, struct error *err
 	return true;
 }
 
+static bool applies_to(const struct login *login, const char *url)
+{
+	if (strncasecmp(url, login->origin, strlen(login->origin)) != 0)
+		return false;
+
+	const char *path = url + strlen(login->origin);
+	if (login->is_from_file && *path == ':')
+		path += 1 + strspn(path + 1, "0123456789");
+	return *path == '/' && text_starts_with(path, login->path) &&
+	       (login->is_from_file || strchr("/", path[strlen(login->path)]));
+}
+
 const char *logins_find(const struct login_array *logins, const char *url)
 {
-	ARRAY_FOREACH(login, logins) {
-		if (strncasecmp(url, login->origin, strlen(login->origin)) != 0)
-			continue;
+	const struct login *best = NULL;
 
-		const char *rest = url + strlen(login->origin);
-		if (login->any_port && *rest == ':')
-			rest += 1 + strspn(rest + 1, "0123456789");
-		if (*rest == '/' && text_starts_with(rest, login->path))
-			return login->secret;
-	}
-	return NULL;
+	ARRAY_FOREACH(login, logins)
+		if (applies_to(login, url) &&
+		    (!best || (!login->is_from_file && strlen(login->path) > strlen(best->path))))
+			best = login;
+	return best ? best->secret : NULL;
 }

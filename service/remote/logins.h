@@ -6,7 +6,7 @@
 struct login {
 	char origin[320]; /* SCHEME://HOST, with :PORT if it has one */
 	char path[1024];
-	bool any_port;
+	bool is_from_file; /* so it is for any port, and for all that starts with `path` */
 	char secret[2048]; /* USER:PASSWORD */
 };
 DEFINE_ARRAY(login);
@@ -21,5 +21,5 @@ MUST_CHECK bool logins_add_from_url(struct login_array *logins, const char *url,
 /* Reads a file in the format of apt_auth.conf(5); with NULL, those of apt that we may read. */
 MUST_CHECK bool logins_read(struct login_array *logins, const char *path, struct error *err);
 
-/* "USER:PASSWORD"; or NULL. */
+/* "USER:PASSWORD" of the nearest repository, or else of the first entry of a file; or NULL. */
 const char *logins_find(const struct login_array *logins, const char *url);

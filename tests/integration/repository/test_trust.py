@@ -202,6 +202,26 @@ def test_credentials_work_and_show_nowhere(serve, apt, mirror, kernel, tmp_path,
         assert "w0rd" not in text
 
 
+@pytest.mark.parametrize("other", ["priv", ""])
+def test_repositories_on_one_host_keep_their_credentials(serve, apt, mirror, kernel, other):
+    apt.add_kernel(kernel)
+    apt.publish()
+    urls = [f"{mirror.url}/{path}".replace("//", f"//{login}@") for path, login in [
+        (other, "other:secret"), ("private/", f"reader:{quote(mirror.PASSWORD, safe='')}")]]
+    server = serve("--repository", apt.line(urls[0]), "--repository", apt.line(urls[1]))
+    assert server.api("/repositories")["items"][1]["error"] is None
+    assert {each.user for each in mirror.requests("/private/")} == {"reader"}
+
+
+def test_a_default_entry_does_not_change_the_one_before(serve, apt, mirror, tmp_path):
+    apt.publish()
+    (tmp_path / "logins").write_text(f"machine {mirror.url} login reader password {mirror.PASSWORD}"
+                                     "\ndefault login other password secret\n")
+    server = serve("--repository", apt.line(f"{mirror.url}/private"),
+                   f"--repository-auth={tmp_path}/logins")
+    assert repository_of(server)["error"] is None
+
+
 def test_an_auth_entry_without_a_scheme_is_not_sent_in_the_clear(serve, apt, mirror, tmp_path):
     apt.publish()
     (tmp_path / "logins").write_text(f"machine 127.0.0.1 login reader password {mirror.PASSWORD}")
