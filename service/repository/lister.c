@@ -79,7 +79,11 @@ static bool read_at(struct remote *remote, struct listed_repository *repository,
 	struct repository_reading reading = { *last, base, .lacks = release.facts.lacks };
 	AUTO_BUFFER struct buffer entries = { 0 };
 
-	if (last->read_at && text_equal(base, repository->base.text))
+	/* That one mirror has not changed does not show that it still has what the metalink names.
+	 */
+	bool may_have_metalink =
+		repository->spec->lists_mirrors && repository->spec->format == REPOSITORY_RPM;
+	if (last->read_at && text_equal(base, repository->base.text) && !may_have_metalink)
 		release.known = repository->validators;
 	if (!release_read(&release, remote, err))
 		return false;
@@ -127,6 +131,7 @@ static bool read_repository(struct remote *remote, struct listed_repository *rep
 {
 	const struct repository_spec *spec = repository->spec;
 	AUTO_BUFFER struct buffer mirrors = { 0 };
+	struct error passing = { 0 };
 	unsigned tried = 0;
 	struct path word;
 
@@ -145,7 +150,12 @@ static bool read_repository(struct remote *remote, struct listed_repository *rep
 			base.text[strlen(base.text) - 1] = 0;
 		if (read_at(remote, repository, last, base.text, buffer_text(&mirrors), err))
 			return true;
+		if (passing.kind == ERR_NONE && error_is_transient(err))
+			passing = *err;
 	}
+	/* While one mirror may recover, so may the repository. */
+	if (passing.kind != ERR_NONE)
+		*err = passing;
 	return false;
 }
 

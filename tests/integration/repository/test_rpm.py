@@ -197,6 +197,33 @@ enabled=0
     assert mirror.requests("/os/kernel-core.rpm")
 
 
+def test_a_mirror_that_falls_behind_its_metalink_is_left(serve, rpms, mirror, tmp_path):
+    def name_in_metalink(root):
+        digest = sha256((root / "repodata/repomd.xml").read_bytes())
+        (mirror.root / "metalink").write_text(
+            f'<metalink><hash type="sha256">{digest}</hash>'
+            f"<url>{mirror.url}/stale</url><url>{mirror.url}/os</url></metalink>")
+
+    stale = mirror.root / "stale"
+    stale.mkdir()
+    publish_rpms(stale)
+    name_in_metalink(stale)
+    server = serve(*repo_file(tmp_path, f"[os]\nmetalink={mirror.url}/metalink\ngpgcheck=0"))
+    assert (repository_of(server)["error"], states(server)) == (None, {})
+    publish_rpms(rpms)
+    name_in_metalink(rpms)
+    server.rescan()
+    assert states(server) == {RELEASE: "listed"}
+
+
+def test_a_miss_is_503_while_any_mirror_may_recover(serve, mirror, kernel, tmp_path):
+    text = f"[os]\nbaseurl={mirror.url}/os {mirror.url}/no-ranges/nothing\ngpgcheck=0"
+    with mirror.answering(500):
+        server = serve(*repo_file(tmp_path, text), "--startup-wait=0")
+        assert "500" in repository_of(server)["error"]
+        assert server.get(debuginfo(kernel.module)).status == 503
+
+
 @pytest.mark.parametrize("edit, cause", [
     (lambda text: text.replace("<repomd", '<!DOCTYPE r [<!ENTITY a "b">]><repomd', 1), "DOCTYPE"),
     (lambda text: text[:300], "line "),
