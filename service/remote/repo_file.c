@@ -181,6 +181,9 @@ static bool add_section(struct repository_specs *specs, const struct setting_arr
 	    !expand(base ?: mirrors ?: "", &urls, err) ||
 	    !expand(value_of(settings, section, "gpgkey") ?: "", &keys, err))
 		return false;
+	/* Commas too set the URLs of a baseurl apart. */
+	for (size_t i = 0; base && i < urls.size; i++)
+		urls.data[i] = urls.data[i] == ',' ? ' ' : urls.data[i];
 	spec.trust = checks_index      ? TRUST_SIGNED_INDEX
 		     : checks_packages ? TRUST_SIGNED_INDEX_OR_PACKAGES
 				       : TRUST_UNSIGNED;

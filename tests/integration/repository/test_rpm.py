@@ -197,6 +197,13 @@ enabled=0
     assert mirror.requests("/os/kernel-core.rpm")
 
 
+@pytest.mark.parametrize("comma", [",", ", ", ",\n "])
+def test_commas_between_urls(serve, rpms, mirror, tmp_path, comma):
+    publish_rpms(rpms)
+    text = f"[os]\nbaseurl={mirror.url}/os{comma}{mirror.url}/nothing\ngpgcheck=0"
+    assert states(serve(*repo_file(tmp_path, text))) == {RELEASE: "listed"}
+
+
 def test_a_mirror_that_falls_behind_its_metalink_is_left(serve, rpms, mirror, tmp_path):
     def name_in_metalink(root):
         digest = sha256((root / "repodata/repomd.xml").read_bytes())
