@@ -62,7 +62,7 @@ static bool post_fetch(struct request *request, struct error *err)
 	    !kernel_states_list(fetcher, &scope, &kernels, err))
 		return false;
 	if (!kernels.count)
-		return fail(err, fetcher->expects_listing ? ERR_BUSY : ERR_NOT_FOUND,
+		return fail(err, fetcher->remote->expects_listing ? ERR_BUSY : ERR_NOT_FOUND,
 			    "no repository lists a kernel of release %s%s%s", scope.release,
 			    *scope.arch.text ? " for " : "", scope.arch.text);
 	return reply_kernels(request, MHD_HTTP_ACCEPTED, &kernels, err);

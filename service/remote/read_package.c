@@ -34,6 +34,8 @@ bool read_package_open(struct remote *remote, const struct origin *origin, struc
 {
 	struct remote_package package;
 	struct stored whole;
+	/* Before the look-up, so that no listing can slip between the two. */
+	bool may_be_offered = remote->expects_listing;
 
 	if (!index_find_remote_origin(remote->index, origin, &package, err))
 		return false;
@@ -50,6 +52,10 @@ bool read_package_open(struct remote *remote, const struct origin *origin, struc
 	if (*package.kept.text)
 		return fail(err, ERR_BUSY, "cannot read %s, which is its only copy",
 			    package.kept.text);
+	if (may_be_offered)
+		return fail(
+			err, ERR_BUSY,
+			"the store no longer has it, and not all repositories have been read yet");
 	return fail(
 		err, ERR_NOT_FOUND,
 		"the store no longer has it, and its repository has dropped %s (see --keep-dir)",

@@ -41,6 +41,7 @@ struct remote {
 	struct repository_specs specs;
 	struct path keep_dir; /* resolved; or empty */
 	atomic_bool stopping;
+	atomic_bool expects_listing; /* a repository that has never been read still may be */
 
 	pthread_mutex_t lock; /* guards all below */
 	ARRAY(struct mirror) mirrors;

@@ -120,7 +120,7 @@ bool demand_release(struct fetcher *fetcher, const char *release, const char *ar
 
 	while (*release && fetcher_is_in_use(fetcher)) {
 		uint64_t seen = scan_state_status(state).changes;
-		bool may_turn_up = fetcher->expects_listing;
+		bool may_turn_up = fetcher->remote->expects_listing;
 
 		if (!index_needs_for_release(fetcher->remote->index, release, arch, &needs, err))
 			return false;
@@ -159,5 +159,5 @@ bool demand_release_soon(struct fetcher *fetcher, const char *release, const cha
 
 bool demand_expects_ids(struct fetcher *fetcher)
 {
-	return fetcher->expects_listing || index_has_unlearned(fetcher->remote->index);
+	return fetcher->remote->expects_listing || index_has_unlearned(fetcher->remote->index);
 }

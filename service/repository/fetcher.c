@@ -18,11 +18,11 @@ void fetcher_init(struct fetcher *fetcher, struct remote *remote, struct scan_co
 		scan,
 		{ remote->config->prefetch, *remote->keep_dir.text != 0,
 		  scan_file_recipe(scan, &(struct origin){ ORIGIN_REPOSITORY }) },
-		.expects_listing = remote->specs.list.count && !scan->config->passive,
 		.queue_lock = PTHREAD_MUTEX_INITIALIZER,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER,
 	};
+	remote->expects_listing = remote->specs.list.count && !scan->config->passive;
 }
 
 void fetcher_note_change(struct fetcher *fetcher)
@@ -43,7 +43,7 @@ static void announce_change(struct fetcher *fetcher)
 void fetcher_note_listing(struct fetcher *fetcher, bool expects_more)
 {
 	fetcher->has_listed = true;
-	fetcher->expects_listing = expects_more;
+	fetcher->remote->expects_listing = expects_more;
 	announce_change(fetcher);
 }
 

@@ -20,8 +20,7 @@ struct fetcher {
 	struct remote *remote; /* borrowed, as is `scan` */
 	struct scan_context *scan;
 	struct upkeep_policy policy;
-	atomic_bool has_listed;      /* every repository has been tried */
-	atomic_bool expects_listing; /* a repository that has never been read still may be */
+	atomic_bool has_listed; /* every repository has been tried */
 
 	/* Held to change `running`, and while the index is asked; `lock` never waits for that. */
 	pthread_mutex_t queue_lock;

@@ -135,3 +135,17 @@ def test_an_image_that_the_mirror_lacks_holds_up_no_other(serve, apt, mirror, ke
     assert server.get("/buildid/0123456789/debuginfo").status == 404
     assert [item["path"] for item in server.api("/problems")["items"]] == [
         f"{mirror.url}/pool/{image.name}"]
+
+
+def test_a_package_is_not_gone_until_a_changed_line_has_been_read(serve, apt, mirror, kernel):
+    apt.add_kernel(kernel)
+    apt.publish()
+    server = serve("--repository", apt.line(mirror.url))
+    served = server.fetch(debuginfo(kernel.module))
+    server.delete_store()
+    server.stop()
+    with mirror.answering(500):
+        line = apt.line(mirror.url, "arch=amd64,arm64")
+        server = await_listing(serve("--repository", line, state=server.state, wait=False))
+        assert server.get(debuginfo(kernel.module)).status == 503
+    assert await_file(server, debuginfo(kernel.module)) == served
