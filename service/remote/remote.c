@@ -14,6 +14,8 @@
 enum {
 	STALL_SECONDS = 30,
 	BACK_OFF_MAX = 600,
+	/* It holds up every file of the mirror, though perhaps only one of them fails. */
+	MIRROR_BACK_OFF_MAX = 4,
 	RETRY_AFTER_MAX = 3600,
 	RESUMES_MAX = 100,
 	MIRRORS_MAX = 4096,
@@ -119,8 +121,9 @@ static void note_outcome(struct remote *remote, const char *base, const struct e
 	mirror->fault = *fault;
 	mirror->not_before =
 		fmax(mirror->not_before, clock_now() + (double)MIN(retry_after, RETRY_AFTER_MAX));
-	mirror->retry_at =
-		fmax(mirror->not_before, clock_now() + remote_back_off(++mirror->failures));
+
+	double delay = fmin(remote_back_off(++mirror->failures), MIRROR_BACK_OFF_MAX);
+	mirror->retry_at = fmax(mirror->not_before, clock_now() + delay);
 }
 
 /* Nothing in a path, such as %2e or ?, can mean anything but itself. */

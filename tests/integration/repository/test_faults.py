@@ -149,3 +149,13 @@ def test_a_package_is_not_gone_until_a_changed_line_has_been_read(serve, apt, mi
         server = await_listing(serve("--repository", line, state=server.state, wait=False))
         assert server.get(debuginfo(kernel.module)).status == 503
     assert await_file(server, debuginfo(kernel.module)) == served
+
+
+def test_a_mirror_is_used_again_soon_after_many_failures(serve, apt, mirror, kernel):
+    apt.add_kernel(kernel)
+    apt.publish()
+    server = serve("--repository", apt.line(mirror.url))
+    with mirror.answering(500):
+        for _ in range(12):
+            list_again(server)
+    assert await_file(server, debuginfo(kernel.module)) == kernel.module.full.read_bytes()
