@@ -87,20 +87,37 @@ bool index_needs_for_sources(struct index *index, const struct build_id *id,
 
 #define NEWEST_FIRST "r.release COLLATE version DESC, r.version COLLATE version DESC"
 
+/* clang-format off */
+/* The unread packages of the newest ?1 kernels of each flavour. */
+#define PREFETCH_IDS \
+	"SELECT id FROM remote_packages r WHERE ?1 AND build IN (SELECT build FROM (SELECT build," \
+	"  dense_rank() OVER (PARTITION BY flavour, arch ORDER BY " NEWEST_FIRST ") AS place" \
+	"  FROM remote_packages r WHERE ?1 AND release != '' AND listed AND role = 0)" \
+	"  WHERE place <= ?1)" \
+	" AND listed AND NOT " IS_READ("r") " AND (role != 0 OR NOT " BUILD_IS_SERVED ")"
+
 /* The ids of QUEUE_UNASKED, for the parameters of SQL_POLICY. */
-#define UNASKED_IDS                                                                                       \
-	"SELECT id FROM remote_packages r WHERE ?1 AND build IN (SELECT build FROM (SELECT build,"        \
-	"  dense_rank() OVER (PARTITION BY flavour, arch ORDER BY " NEWEST_FIRST ") AS place"             \
-	"  FROM remote_packages r WHERE ?1 AND release != '' AND listed AND role = 0)"                    \
-	"  WHERE place <= ?1) AND listed AND NOT " IS_READ(                                               \
-		"r") " AND (role != 0 OR NOT " BUILD_IS_SERVED ")"                                        \
-		     " UNION SELECT r.id FROM remote_packages r CROSS JOIN packages p ON p.path = r.path" \
-		     " WHERE r.path NOTNULL AND ((?2 AND kept ISNULL AND NOT dropped_at)"                 \
-		     "  OR (p.recipe != ?3 AND (kept NOTNULL OR NOT dropped_at)))"
+#define UNASKED_IDS PREFETCH_IDS \
+	" UNION SELECT r.id FROM remote_packages r CROSS JOIN packages p ON p.path = r.path" \
+	" WHERE r.path NOTNULL AND ((?2 AND kept ISNULL AND NOT dropped_at)" \
+	"  OR (p.recipe != ?3 AND (kept NOTNULL OR NOT dropped_at)))"
+
+/* Those that have failed so often that no miss waits for them are still tried. */
+#define UNLEARNED_IDS \
+	"SELECT id FROM remote_packages WHERE ids_pending" \
+	" UNION SELECT id FROM remote_packages INDEXED BY remote_failed" \
+	" WHERE failure != '' AND " IDS_ARE_PENDING
+/* clang-format on */
+
 #define SQL_POLICY(policy)                                                                         \
 	SQL_INT((policy)->prefetch), SQL_INT((policy)->keeps), SQL_INT((policy)->recipe)
 
 #define IS_DUE " AND r.retry_at <= unixepoch()"
+
+/* Each try may cost a whole download, so for work that nobody awaits the delay grows to 18 hours.
+ */
+#define IS_DUE_UNAWAITED                                                                           \
+	" AND r.retry_at + iif(r.failures > 10 AND NOT r.ids_pending, 1 << min(r.failures, 16), 0) <= unixepoch()"
 
 static struct sql list_queue(struct index *index, enum fetch_queue queue,
 			     const struct upkeep_policy *policy)
@@ -110,11 +127,11 @@ static struct sql list_queue(struct index *index, enum fetch_queue queue,
 						     " ORDER BY r.wanted_at, r.role");
 	if (queue == QUEUE_UNASKED)
 		return sql_read(index,
-				SELECT_REMOTE " WHERE r.id IN (" UNASKED_IDS ")" IS_DUE
+				SELECT_REMOTE " WHERE r.id IN (" UNASKED_IDS ")" IS_DUE_UNAWAITED
 					      " ORDER BY r.failures, " NEWEST_FIRST ", r.role",
 				SQL_POLICY(policy));
 	return sql_read(index,
-			SELECT_REMOTE " WHERE r.ids_pending" IS_DUE
+			SELECT_REMOTE " WHERE r.id IN (" UNLEARNED_IDS ")" IS_DUE_UNAWAITED
 				      " ORDER BY r.failures, NOT EXISTS (" DEBUG_PACKAGES_OF_BUILD
 				      " AND d.listed), " NEWEST_FIRST ", r.role");
 }

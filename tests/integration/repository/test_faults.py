@@ -1,5 +1,8 @@
 """Mirrors and networks that fail, and a server that is killed."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from tests.support.server.process import wait_until
@@ -159,3 +162,36 @@ def test_a_mirror_is_used_again_soon_after_many_failures(serve, apt, mirror, ker
         for _ in range(12):
             list_again(server)
     assert await_file(server, debuginfo(kernel.module)) == kernel.module.full.read_bytes()
+
+
+def test_an_image_that_reaches_the_mirror_late_is_still_learned(serve, apt, mirror, kernel):
+    _, image = apt.add_kernel(kernel)
+    apt.publish()
+    contents = image.read_bytes()
+    image.unlink()
+    server = serve("--repository", apt.line(mirror.url))
+    assert server.get(debuginfo(kernel.module)).status == 404
+    image.write_bytes(contents)
+    wait_until(lambda: not reasons(server), "the retry")
+    assert server.fetch(debuginfo(kernel.module)) == kernel.module.full.read_bytes()
+
+
+@pytest.mark.parametrize("failures, is_tried", [(10, True), (16, False)])
+def test_prefetching_a_bad_package_slows_down(serve, apt, mirror, workshop, failures, is_tried):
+    """The index is edited, as so many failures would take hours."""
+    kernels = [Kernel(workshop, f"6.1.0-9-{flavour}") for flavour in ("amd64", "cloud-amd64")]
+    packages = [apt.add(f"linux-image-{each.release}-dbg", each.files(debug=True))
+                for each in kernels]
+    apt.publish()
+    for each in packages:
+        each.write_bytes(each.read_bytes()[::-1])
+    server = serve("--repository", apt.line(mirror.url), "--repository-prefetch=1")
+    with closing(sqlite3.connect(server.index, timeout=60)) as index, index:
+        index.execute("UPDATE remote_packages SET retry_at = unixepoch() + 600")
+    wait_until(lambda: not server.api("/status")["repositories"]["fetching"], "the last try")
+    mirror.forget()
+    with closing(sqlite3.connect(server.index, timeout=60)) as index, index:
+        index.execute("UPDATE remote_packages SET retry_at = unixepoch(),"
+                      " failures = iif(flavour = 'amd64', ?, 0)", [failures])
+    wait_until(lambda: len(mirror.requests(packages[1].name)) > 1, "two tries of the other")
+    assert bool(mirror.requests(packages[0].name)) == is_tried
