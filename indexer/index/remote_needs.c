@@ -172,9 +172,19 @@ bool index_remote_totals(struct index *index, const struct upkeep_policy *policy
 	return sql_check(&query, err);
 }
 
-bool index_has_unlearned(struct index *index)
+bool index_expects_ids(struct index *index, const struct upkeep_policy *policy)
 {
-	AUTO_SQL query = sql_read(index, "SELECT 1 FROM remote_packages WHERE ids_pending LIMIT 1");
+	/* clang-format off */
+	AUTO_SQL query = sql_read(
+		index,
+		"SELECT 1 FROM remote_packages WHERE ids_pending"
+		" UNION ALL SELECT 1 FROM remote_packages r WHERE id IN ("
+		"  SELECT id FROM remote_packages WHERE wanted_at > 0"
+		"  UNION ALL " PREFETCH_IDS " AND failure = '')"
+		" AND role = 0 AND NOT EXISTS (SELECT 1 FROM remote_packages s"
+		"  WHERE s.build = r.build AND s.has_ids) LIMIT 1",
+		SQL_INT(policy->prefetch));
+	/* clang-format on */
 	struct error ignored;
 
 	return sql_next(&query) || !sql_check(&query, &ignored);

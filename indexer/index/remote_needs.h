@@ -38,5 +38,8 @@ struct remote_totals {
 MUST_CHECK bool index_remote_totals(struct index *index, const struct upkeep_policy *policy,
 				    struct remote_totals *totals, struct error *err);
 
-/* Whether QUEUE_UNLEARNED has any, due or not. It is quick. */
-bool index_has_unlearned(struct index *index);
+/*
+ * Whether ids are being learned, or a debug package is to be fetched whose ids nothing has told.
+ * It is quick.
+ */
+bool index_expects_ids(struct index *index, const struct upkeep_policy *policy);

@@ -159,5 +159,6 @@ bool demand_release_soon(struct fetcher *fetcher, const char *release, const cha
 
 bool demand_expects_ids(struct fetcher *fetcher)
 {
-	return fetcher->remote->expects_listing || index_has_unlearned(fetcher->remote->index);
+	return fetcher->remote->expects_listing ||
+	       index_expects_ids(fetcher->remote->index, &fetcher->policy);
 }

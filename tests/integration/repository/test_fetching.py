@@ -89,6 +89,24 @@ def test_a_miss_is_503_while_ids_are_being_learned(serve, apt, mirror, kernel):
         assert server.get(UNKNOWN).status == 404
 
 
+@pytest.mark.parametrize("prefetch", [0, 1])
+def test_a_miss_is_503_while_unknown_ids_are_on_their_way(serve, apt, mirror, kernel, prefetch):
+    apt.add(f"linux-image-{kernel.release}-dbg", {**kernel.files(debug=True), "/z": filler(1)})
+    apt.publish()
+    with Relay(mirror.port) as relay:
+        relay.hold_after(500_000)
+        server = await_listing(serve("--repository", apt.line(relay.url), "--startup-wait=0",
+                                     f"--repository-prefetch={prefetch}", wait=False))
+        if not prefetch:
+            assert server.get(debuginfo(kernel.module)).status == 404
+            post_fetch(server, f"release={kernel.release}")
+        assert relay.reached.wait(60)
+        assert server.get(debuginfo(kernel.module)).status == 503
+        relay.released.set()
+        assert await_file(server, debuginfo(kernel.module)) == kernel.module.full.read_bytes()
+        assert server.get(UNKNOWN).status == 404
+
+
 @pytest.mark.parametrize("question", ["search", "files", "oops", "oops with an id"])
 def test_a_question_by_release_fetches_its_kernel(serve, apt, mirror, kernel, workshop, question):
     for each in kernel, Kernel(workshop, "6.1.0-10-amd64"):
