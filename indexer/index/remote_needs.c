@@ -22,45 +22,47 @@ static bool read_needs(struct sql *query, const char *arch, struct remote_packag
 bool index_needs_for_id(struct index *index, const struct build_id *id, enum role role,
 			struct remote_package_array *needs, struct error *err)
 {
+	/* clang-format off */
 	AUTO_SQL query = sql_read(
 		index,
 		"WITH holders AS (SELECT id, build FROM remote_ids JOIN remote_packages ON id = package"
 		"  WHERE hash = ?1),"
 		" options AS (SELECT id, build, failures, (role = 0) = ?2 AS fits FROM remote_packages r"
 		"  WHERE build IN (SELECT build FROM holders) AND listed AND role != 4"
-		"  AND NOT " IS_READ(
-			"r") " AND (id IN (SELECT id FROM holders)"
-			     "   OR ((role = 0) = ?2 AND NOT has_ids)))" SELECT_REMOTE
-			     " WHERE r.id IN (SELECT id FROM options WHERE (build, fits) ="
-			     "  (SELECT build, fits FROM options ORDER BY fits DESC, failures, id DESC LIMIT 1))",
+		"  AND NOT " IS_READ("r")
+		"  AND (id IN (SELECT id FROM holders) OR ((role = 0) = ?2 AND NOT has_ids)))"
+		SELECT_REMOTE " WHERE r.id IN (SELECT id FROM options WHERE (build, fits) ="
+		"  (SELECT build, fits FROM options ORDER BY fits DESC, failures, id DESC LIMIT 1))",
 		SQL_INT(listing_id_hash(id)), SQL_INT(role == ROLE_DEBUGINFO));
+	/* clang-format on */
 
 	return read_needs(&query, "", needs, err);
 }
 
-#define DEBUG_PACKAGES_OF_BUILD                                                                    \
+/* clang-format off */
+#define DEBUG_PACKAGES_OF_BUILD \
 	"SELECT 1 FROM remote_packages d WHERE d.build = r.build AND d.role = 0"
 
 /* Its debug packages are all read; or the operator has this very kernel in a folder. */
-#define BUILD_IS_SERVED                                                                                                  \
-	"((EXISTS (" DEBUG_PACKAGES_OF_BUILD " AND " IS_READ(                                                            \
-		"d") ")"                                                                                                 \
-		     " AND NOT EXISTS (" DEBUG_PACKAGES_OF_BUILD " AND d.listed AND NOT " IS_READ(                       \
-			     "d") "))"                                                                                   \
-				  " OR EXISTS (SELECT 1 FROM elves e JOIN packages l ON l.id = e.package"                \
-				  "  WHERE e.release = r.release AND e.release != '' AND e.arch = r.arch AND e.kind = 2" \
-				  "  AND e.debug_grade = 2 AND l.path GLOB '/*' AND NOT l.uploaded"                      \
-				  "  AND r.kernel_id IN (x'', e.build_id)))"
+#define BUILD_IS_SERVED \
+	"((EXISTS (" DEBUG_PACKAGES_OF_BUILD " AND " IS_READ("d") ")" \
+	"  AND NOT EXISTS (" DEBUG_PACKAGES_OF_BUILD " AND d.listed AND NOT " IS_READ("d") "))" \
+	" OR EXISTS (SELECT 1 FROM elves e JOIN packages l ON l.id = e.package" \
+	"  WHERE e.release = r.release AND e.release != '' AND e.arch = r.arch AND e.kind = 2" \
+	"  AND e.debug_grade = 2 AND l.path GLOB '/*' AND NOT l.uploaded" \
+	"  AND r.kernel_id IN (x'', e.build_id)))"
+/* clang-format on */
 
 bool index_needs_for_release(struct index *index, const char *release, const char *arch,
-			     struct remote_package_array *needs, struct error *err)
+			     bool with_wanted, struct remote_package_array *needs,
+			     struct error *err)
 {
 	AUTO_SQL query =
 		sql_read(index,
 			 SELECT_REMOTE " WHERE r.release = ? AND r.release != '' AND " IS_UNREAD
-				       " AND (r.wanted_at > 0 OR NOT " BUILD_IS_SERVED ")"
+				       " AND ((? AND r.wanted_at > 0) OR NOT " BUILD_IS_SERVED ")"
 				       " ORDER BY r.role",
-			 SQL_TEXT(release));
+			 SQL_TEXT(release), SQL_INT(with_wanted));
 
 	return read_needs(&query, arch, needs, err);
 }

@@ -6,9 +6,13 @@
 /* Each of these three appends the listed packages that the question needs and that are unread. */
 MUST_CHECK bool index_needs_for_id(struct index *index, const struct build_id *id, enum role role,
 				   struct remote_package_array *needs, struct error *err);
-/* None for a kernel whose debuginfo is served already. `arch` may be empty, or of any spelling. */
+/*
+ * None for a kernel whose debuginfo is served already; but `with_wanted`, those that are on their
+ * way. `arch` may be empty, or of any spelling.
+ */
 MUST_CHECK bool index_needs_for_release(struct index *index, const char *release, const char *arch,
-					struct remote_package_array *needs, struct error *err);
+					bool with_wanted, struct remote_package_array *needs,
+					struct error *err);
 MUST_CHECK bool index_needs_for_sources(struct index *index, const struct build_id *id,
 					struct remote_package_array *needs, struct error *err);
 

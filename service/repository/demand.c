@@ -75,8 +75,6 @@ static bool await_package(struct fetcher *fetcher, int64_t id, double deadline, 
 	}
 }
 
-/* Debug packages come first. Once they are read, an image that is still to come is only waited for.
- */
 static bool provide(struct fetcher *fetcher, const struct remote_package_array *needs,
 		    bool may_block, struct error *err)
 {
@@ -87,8 +85,7 @@ static bool provide(struct fetcher *fetcher, const struct remote_package_array *
 	if (!want(fetcher, needs, err))
 		return false;
 	ARRAY_FOREACH(package, needs)
-		if (!await_package(fetcher, package->id, deadline, err) &&
-		    (package->role == PACKAGE_DEBUG || needs->items->role != PACKAGE_DEBUG))
+		if (!await_package(fetcher, package->id, deadline, err))
 			return false;
 	return true;
 }
@@ -112,6 +109,15 @@ static bool is_indexed(struct index *index, const char *release)
 	return index_list_kernels(index, &filter, &found, &ignored) && found.count;
 }
 
+static bool has_debuginfo(struct index *index, const char *release, const char *arch)
+{
+	AUTO_ARRAY struct remote_package_array needs = { 0 };
+	struct error ignored;
+
+	return index_needs_for_release(index, release, arch, false, &needs, &ignored) &&
+	       !needs.count;
+}
+
 bool demand_release(struct fetcher *fetcher, const char *release, const char *arch, bool may_block,
 		    struct error *err)
 {
@@ -122,7 +128,8 @@ bool demand_release(struct fetcher *fetcher, const char *release, const char *ar
 		uint64_t seen = scan_state_status(state).changes;
 		bool may_turn_up = fetcher->remote->expects_listing;
 
-		if (!index_needs_for_release(fetcher->remote->index, release, arch, &needs, err))
+		if (!index_needs_for_release(fetcher->remote->index, release, arch, true, &needs,
+					     err))
 			return false;
 		if (needs.count || !may_turn_up || is_indexed(fetcher->remote->index, release))
 			break;
@@ -134,7 +141,9 @@ bool demand_release(struct fetcher *fetcher, const char *release, const char *ar
 				"release %s is not known so far, but not all repositories have been read yet",
 				release);
 	}
-	return provide(fetcher, &needs, may_block, err);
+	/* Once the debuginfo is read, an image that is still to come is only waited for. */
+	return provide(fetcher, &needs, may_block, err) ||
+	       (may_block && has_debuginfo(fetcher->remote->index, release, arch));
 }
 
 bool demand_sources(struct fetcher *fetcher, const struct build_id *id, struct error *err)
@@ -150,7 +159,7 @@ bool demand_release_soon(struct fetcher *fetcher, const char *release, const cha
 {
 	AUTO_ARRAY struct remote_package_array needs = { 0 };
 
-	if (!index_needs_for_release(fetcher->remote->index, release, arch, &needs, err))
+	if (!index_needs_for_release(fetcher->remote->index, release, arch, true, &needs, err))
 		return false;
 	if (needs.count && !needs.items->is_wanted && needs.items->retry_at > time(NULL))
 		return fail_for(needs.items, err);

@@ -195,3 +195,17 @@ def test_prefetching_a_bad_package_slows_down(serve, apt, mirror, workshop, fail
                       " failures = iif(flavour = 'amd64', ?, 0)", [failures])
     wait_until(lambda: len(mirror.requests(packages[1].name)) > 1, "two tries of the other")
     assert bool(mirror.requests(packages[0].name)) == is_tried
+
+
+def test_a_kernel_answers_by_release_while_its_image_is_held_up(serve, apt, mirror, kernel):
+    apt.add(f"linux-image-{kernel.release}-dbg", kernel.files(debug=True),
+            Build_Ids=kernel.module.build_id)
+    apt.add(f"linux-image-{kernel.release}", {**kernel.files(debug=False), "/z": filler(1)})
+    apt.publish()
+    with Relay(mirror.port) as relay:
+        server = serve("--repository", apt.line(relay.url), "--repository-wait=1",
+                       "--max-downloads=1")
+        relay.hold_after(500_000)
+        server.get(f"/api/v1/files?release={kernel.release}")
+        assert relay.reached.wait(60)
+        assert server.api(f"/files?name=led&release={kernel.release}")["items"]
