@@ -156,7 +156,7 @@ static const struct flag flags[] = {
 	COUNT("repository-prefetch", service.remote.prefetch, 0,
 	      "newest kernels of each flavour to read unasked (0)"),
 	SECONDS("repository-wait", 0, service.remote.wait, 0,
-		"for which a request waits for a package (60)"),
+		"for which a request waits for a package (55)"),
 	TEXT("repository-auth", 0, "FILE", service.remote.auth_file,
 	     "credentials, as in /etc/apt/auth.conf (apt's own)"),
 	TEXT("keep-dir", 0, "DIR", service.remote.keep_dir,

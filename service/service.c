@@ -13,7 +13,7 @@ struct service_config service_config_default(void)
 			     .concurrency = cpu_count() },
 		.scan = { .rescan_time = 300, .groom_time = 86400, .startup_wait = 30 },
 		.upstream = { .timeout = 10, .hop_limit = 8 },
-		.remote = { .wait = 60, .downloads = 2, .hourly_size = 32 * GIB },
+		.remote = { .wait = 55, .downloads = 2, .hourly_size = 32 * GIB },
 		.prefetch = UINT64_MAX,
 	};
 }

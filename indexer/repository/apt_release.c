@@ -168,11 +168,13 @@ bool apt_read_release(struct bytes text, const struct listing_choice *choice,
 		return false;
 
 	const char *field = *deb822_get(&file, "SHA256") ? "SHA256" : "SHA512";
+	const char *architectures = deb822_get(&file, "Architectures");
 	struct release release = {
 		choice,
 		.table = deb822_get(&file, field),
 		.by_hash = text_equal(deb822_get(&file, "Acquire-By-Hash"), "yes") ? field : NULL,
-		.has_index_of_all = !*deb822_get(&file, "No-Support-for-Architecture-all"),
+		.has_index_of_all = !*deb822_get(&file, "No-Support-for-Architecture-all") &&
+				    (!*architectures || text_lists_word(architectures, "all")),
 		.files = files,
 	};
 	if (!*release.table)

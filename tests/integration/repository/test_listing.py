@@ -85,6 +85,15 @@ def test_architectures(serve, apt, mirror, options, expected):
     assert {item["arch"] for item in server.api("/kernels")["items"]} == expected
 
 
+@pytest.mark.parametrize("fields, is_read", [
+    ({"Architectures": "all amd64"}, True), ({"Architectures": "amd64"}, False),
+    ({"Architectures": "all amd64", "No-Support-for-Architecture-all": "Packages"}, False)])
+def test_the_index_for_all_cpus_is_read_when_apt_would(serve, apt, mirror, fields, is_read):
+    apt.publish(["amd64", "all"], fields=fields)
+    serve("--repository", apt.line(mirror.url))
+    assert bool(mirror.requests("binary-all")) == is_read
+
+
 def test_other_packages_by_their_names(serve, apt, mirror, kernel, module):
     program = module()
     apt.add("sensor-dbgsym", {"/usr/lib/debug/sensor.debug": program.full},
