@@ -35,10 +35,12 @@ static const struct elf_section *find_descriptors(const struct elf_image *image)
 static bool descriptors_init(struct descriptors *opd, const struct elf_image *image,
 			     struct error *err)
 {
-	const struct elf_section *rela = elf_find_section(image, ".rela.opd");
-
 	opd->section = find_descriptors(image);
-	if (!opd->section || image->type != ET_REL || !rela || !rela->data)
+	if (!opd->section || image->type != ET_REL)
+		return true;
+
+	const struct elf_section *rela = elf_find_relocations(image, opd->section);
+	if (!rela || !rela->data)
 		return true;
 	if (!elf_relocations_open(image, rela, &opd->relocations, err))
 		return false;
