@@ -11,7 +11,7 @@ AM_PROG_AR
 AC_PROG_RANLIB
 
 PKG_CHECK_MODULES([CORE], [libcjson libzstd liblzma >= 5.4 zlib libelf libdw libbpf
-                           sqlite3 libarchive libxxhash libmd libseccomp libcurl >= 7.87
+                           sqlite3 libarchive libxxhash libseccomp libcurl >= 7.87
                            nettle expat])
 PKG_CHECK_MODULES([SERVER], [libmicrohttpd >= 0.9.74])
 AC_CHECK_LIB([bz2], [BZ2_bzDecompress], [], [AC_MSG_ERROR([libbz2 is required])])

@@ -89,6 +89,15 @@ bool deb822_next(struct deb822 *file, struct error *err)
 	}
 }
 
+bool deb822_read_first(struct deb822 *file, struct reader *in, struct error *err)
+{
+	file->in = in;
+
+	bool done = deb822_next(file, err);
+	file->in = NULL;
+	return done;
+}
+
 const char *deb822_get(const struct deb822 *file, const char *name)
 {
 	const char *at = buffer_text(&file->fields), *end = at + file->fields.size;

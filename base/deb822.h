@@ -18,6 +18,9 @@ void deb822_fini(struct deb822 *file);
 /* Reads the next paragraph, which is empty at the end. Comments and line ends are dropped. */
 MUST_CHECK bool deb822_next(struct deb822 *file, struct error *err);
 
+/* For a file of one paragraph. `file` starts zeroed, and does not keep `in`. */
+MUST_CHECK bool deb822_read_first(struct deb822 *file, struct reader *in, struct error *err);
+
 static inline bool deb822_has_paragraph(const struct deb822 *file)
 {
 	return file->fields.size;

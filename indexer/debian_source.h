@@ -2,7 +2,7 @@
 #pragma once
 
 #include <limits.h>
-#include <sha2.h>
+#include <nettle/sha2.h>
 
 #include "base/array.h"
 
@@ -25,7 +25,7 @@ enum debian_role {
 /* A line of a .dsc. Plain data. */
 struct debian_part {
 	char name[NAME_MAX + 1];
-	char sha256[SHA256_DIGEST_STRING_LENGTH];
+	char sha256[2 * SHA256_DIGEST_SIZE + 1];
 };
 DEFINE_ARRAY(debian_part);
 

@@ -1,8 +1,8 @@
 #include "server/tokens.h"
 
-#include <sha2.h>
 #include <strings.h>
 
+#include "base/checksum.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -14,7 +14,7 @@ enum {
 
 /* Digests are compared, not tokens, so that not even a token's length shows in the time taken. */
 struct token {
-	uint8_t digest[SHA256_DIGEST_LENGTH];
+	uint8_t digest[SHA256_DIGEST_SIZE];
 	enum access access;
 };
 
@@ -27,11 +27,10 @@ DEFINE_AUTO_FREE(struct tokens, tokens_free)
 static struct token token_of(const char *text, size_t length, enum access access)
 {
 	struct token token = { .access = access };
-	SHA2_CTX hash;
+	struct hasher hasher = hasher_of_size(SHA256_DIGEST_SIZE);
 
-	SHA256Init(&hash);
-	SHA256Update(&hash, (const uint8_t *)text, length);
-	SHA256Final(token.digest, &hash);
+	hasher_add(&hasher, BYTES(text, length));
+	memcpy(token.digest, hasher_finish(&hasher).data, sizeof token.digest);
 	return token;
 }
 
@@ -71,7 +70,6 @@ static bool read_line(struct tokens *tokens, char *line, struct error *err)
 
 static bool read_tokens(struct tokens *tokens, const char *path, struct error *err)
 {
-	static const char byte_order_mark[] = "\xef\xbb\xbf";
 	AUTO_BUFFER struct buffer file = { 0 };
 
 	if (!file_read(path, FILE_SIZE_MAX, &file, err))
@@ -80,8 +78,7 @@ static bool read_tokens(struct tokens *tokens, const char *path, struct error *e
 	char *rest = (char *)file.data;
 	if (strlen(rest) != file.size)
 		return fail(err, ERR_BAD_INPUT, "it holds NUL bytes; save it as UTF-8, not UTF-16");
-	if (text_starts_with(rest, byte_order_mark))
-		rest += strlen(byte_order_mark);
+	rest += text_after_bom(rest) - rest;
 
 	/* With bare CRs as line ends, a comment would otherwise hide the lines after it. */
 	const char *line_end = strchr(rest, '\n') ? "\n" : "\r";

@@ -1,6 +1,5 @@
 #include "indexer/package/declared_ids.h"
 
-#include <ctype.h>
 #include <limits.h>
 
 #include "base/text.h"
@@ -22,16 +21,16 @@ static void add_id(struct build_id_array *ids, const char *hex, size_t length)
 
 static bool list_deb(struct region package, struct build_id_array *ids, struct error *err)
 {
-	AUTO_BUFFER struct buffer control = { 0 };
+	SCOPED(deb822_fini) struct deb822 control = { 0 };
 
 	if (!control_read(package, &control, err))
 		return false;
+	for (const char *rest = deb822_get(&control, "Build-Ids");
+	     *(rest += strspn(rest, DEB822_SPACES));) {
+		size_t length = strcspn(rest, DEB822_SPACES);
 
-	struct bytes field = control_field(buffer_text(&control), "Build-Ids");
-	for (size_t start = 0, end = 0; start < field.size; start = ++end) {
-		while (end < field.size && !isspace(field.data[end]))
-			end++;
-		add_id(ids, (const char *)field.data + start, end - start);
+		add_id(ids, rest, length);
+		rest += length;
 	}
 	return true;
 }

@@ -5,16 +5,16 @@
 
 #include "base/text.h"
 #include "base/workspace.h"
-#include "indexer/package/control.h"
 
 #define DSC_SIZE_MAX (4 * MIB)
 
-bool dsc_read(struct region dsc, struct buffer *fields, struct error *err)
+bool dsc_read(struct region dsc, struct deb822 *fields, struct error *err)
 {
 	if (dsc.size > DSC_SIZE_MAX)
 		return fail(err, ERR_LIMIT, "a .dsc may have %s", text_of_size(DSC_SIZE_MAX).text);
 
 	AUTO_FREE char *text = calloc(1, dsc.size + 1);
+	AUTO_BUFFER struct buffer paragraph = { 0 };
 	bool in_armour_header = false;
 
 	if (!text)
@@ -31,16 +31,19 @@ bool dsc_read(struct region dsc, struct buffer *fields, struct error *err)
 		else if (in_armour_header)
 			in_armour_header = length > 0;
 		else if (length && !text_starts_with(line, "-----"))
-			buffer_printf(fields, "%s\n", line);
-		else if (fields->size)
+			buffer_printf(&paragraph, "%s\n", line);
+		else if (paragraph.size)
 			break;
 	}
-	return buffer_check(fields, err);
+
+	struct bytes_reader in = bytes_reader_over(buffer_bytes(&paragraph));
+	return buffer_check(&paragraph, err) && (deb822_read_first(fields, &in.reader, err) ||
+						 fail_within(err, "the fields of the .dsc"));
 }
 
-static bool read_parts(struct bytes field, struct debian_part_array *parts, struct error *err)
+static bool read_parts(const char *field, struct debian_part_array *parts, struct error *err)
 {
-	AUTO_FREE char *text = strndup((const char *)field.data, field.size);
+	AUTO_FREE char *text = strdup(field);
 
 	if (!text)
 		return fail_no_memory(err);
@@ -64,20 +67,16 @@ static bool read_parts(struct bytes field, struct debian_part_array *parts, stru
 	return array_check(parts, err);
 }
 
-bool dsc_list_parts(const char *fields, struct debian_part_array *parts, struct error *err)
+bool dsc_list_parts(const struct deb822 *fields, struct debian_part_array *parts, struct error *err)
 {
-	struct bytes checksums = control_field(fields, "Checksums-Sha256");
-	struct bytes stated = control_field(fields, "Format");
+	const char *checksums = deb822_get(fields, "Checksums-Sha256");
+	const char *stated = deb822_get(fields, "Format"), *format = *stated ? stated : "1.0";
 	size_t counts[DEBIAN_DIFF + 1] = { 0 };
-	char format[32] = "1.0";
-
-	if (stated.size)
-		text_copy(format, sizeof format, (const char *)stated.data, stated.size);
 
 	bool is_old = text_equal(format, "1.0"), is_quilt = text_equal(format, "3.0 (quilt)");
 	if (!is_old && !is_quilt && !text_equal(format, "3.0 (native)"))
-		return fail(err, ERR_UNSUPPORTED, "source format %s is not supported", format);
-	if (!checksums.size)
+		return fail(err, ERR_UNSUPPORTED, "source format %.32s is not supported", format);
+	if (!*checksums)
 		return fail(err, ERR_BAD_INPUT, "the .dsc has no Checksums-Sha256 field");
 	if (!read_parts(checksums, parts, err))
 		return false;

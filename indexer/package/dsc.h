@@ -1,12 +1,12 @@
 /* The control file of a Debian source package (dsc(5)). Its signature is not checked. */
 #pragma once
 
-#include "base/stream.h"
+#include "base/deb822.h"
 #include "indexer/debian_source.h"
 
-/* Appends its fields to `fields`, for control_field(), without the OpenPGP armour around them. */
-MUST_CHECK bool dsc_read(struct region dsc, struct buffer *fields, struct error *err);
+/* Leaves the paragraph within its OpenPGP armour, if any, in `fields`, which starts zeroed. */
+MUST_CHECK bool dsc_read(struct region dsc, struct deb822 *fields, struct error *err);
 
 /* The parts that make up the tree. It fails unless they are what the package's format needs. */
-MUST_CHECK bool dsc_list_parts(const char *fields, struct debian_part_array *parts,
+MUST_CHECK bool dsc_list_parts(const struct deb822 *fields, struct debian_part_array *parts,
 			       struct error *err);

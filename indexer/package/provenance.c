@@ -3,36 +3,35 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "base/checksum.h"
 #include "base/text.h"
 #include "indexer/package/control.h"
 #include "indexer/package/dsc.h"
 #include "indexer/package/payload.h"
 #include "indexer/package/rpm.h"
 
-static void copy_word(char *to, size_t capacity, struct bytes field)
+static void copy_word(char *to, size_t capacity, const char *field)
 {
-	text_copy(to, capacity, field.size ? (const char *)field.data : "", field.size);
+	text_copy(to, capacity, field, SIZE_MAX);
 	to[strcspn(to, " \t\r\n()")] = 0;
 }
 
 /* Source is "NAME" or "NAME (VERSION)"; what it leaves out is as for the binary package. */
 static bool read_deb(struct region package, struct provenance *out, struct error *err)
 {
-	AUTO_BUFFER struct buffer control = { 0 };
+	SCOPED(deb822_fini) struct deb822 control = { 0 };
 
 	if (!control_read(package, &control, err))
 		return false;
 
-	struct bytes name = control_field(buffer_text(&control), "Package");
-	struct bytes source = control_field(buffer_text(&control), "Source");
-	struct bytes version = control_field(buffer_text(&control), "Version");
-	const uint8_t *bracket = source.size ? memchr(source.data, '(', source.size) : NULL;
+	const char *name = deb822_get(&control, "Package");
+	const char *source = deb822_get(&control, "Source");
+	const char *bracket = strchr(source, '(');
 
-	if (bracket)
-		version = BYTES(bracket + 1, source.size - (size_t)(bracket + 1 - source.data));
-	copy_word(out->name, sizeof out->name, source.size ? source : name);
-	copy_word(out->version, sizeof out->version, version);
-	out->holds_sources = bytes_start_with(name, BYTES_LITERAL("linux-source-"));
+	copy_word(out->name, sizeof out->name, *source ? source : name);
+	copy_word(out->version, sizeof out->version,
+		  bracket ? bracket + 1 : deb822_get(&control, "Version"));
+	out->holds_sources = text_starts_with(name, "linux-source-");
 	return true;
 }
 
@@ -79,32 +78,24 @@ static bool read_rpm(struct region package, struct provenance *out, struct error
 static bool read_dsc(struct region dsc, struct provenance *out, struct error *err)
 {
 	AUTO_ARRAY struct debian_part_array parts = { 0 };
-	AUTO_BUFFER struct buffer fields = { 0 };
+	SCOPED(deb822_fini) struct deb822 fields = { 0 };
 
 	if (!dsc_read(dsc, &fields, err))
 		return false;
-	copy_word(out->name, sizeof out->name, control_field(buffer_text(&fields), "Source"));
-	copy_word(out->version, sizeof out->version,
-		  control_field(buffer_text(&fields), "Version"));
+	copy_word(out->name, sizeof out->name, deb822_get(&fields, "Source"));
+	copy_word(out->version, sizeof out->version, deb822_get(&fields, "Version"));
 	if (!*out->name || !*out->version)
 		return fail(err, ERR_BAD_INPUT, "the .dsc has no Source or no Version field");
-	return dsc_list_parts(buffer_text(&fields), &parts, err);
+	return dsc_list_parts(&fields, &parts, err);
 }
 
 static bool digest_part(struct region part, struct provenance *out, struct error *err)
 {
-	uint8_t chunk[64 << 10];
-	SHA2_CTX hash;
+	struct checksum digest;
 
-	SHA256Init(&hash);
-	for (uint64_t offset = 0; offset < part.size; offset += sizeof chunk) {
-		size_t size = MIN(part.size - offset, sizeof chunk);
-
-		if (!region_read(part, offset, chunk, size, err))
-			return false;
-		SHA256Update(&hash, chunk, size);
-	}
-	SHA256End(&hash, out->version);
+	if (!checksum_of_region(part, SHA256_DIGEST_SIZE, &digest, err))
+		return false;
+	text_copy(out->version, sizeof out->version, checksum_format(&digest).text, SIZE_MAX);
 	text_copy(out->name, sizeof out->name, DEBIAN_PART_SOURCE, SIZE_MAX);
 	return true;
 }

@@ -1,9 +1,9 @@
 #include "indexer/store/key.h"
 
 #include <inttypes.h>
-#include <sha2.h>
 #include <stdio.h>
 
+#include "base/checksum.h"
 #include "base/text.h"
 
 enum view view_in_effect(enum view view, const struct identity *identity)
@@ -16,14 +16,11 @@ enum view view_in_effect(enum view view, const struct identity *identity)
 /* Anyone can choose a layout, so this hash must withstand an attempt to collide with another's. */
 struct store_key store_key_derive(struct store_key key, struct bytes recipe)
 {
-	uint8_t digest[SHA256_DIGEST_LENGTH];
-	SHA2_CTX hash;
+	struct hasher hasher = hasher_of_size(SHA256_DIGEST_SIZE);
 
-	SHA256Init(&hash);
-	SHA256Update(&hash, key.variant, sizeof key.variant);
-	SHA256Update(&hash, recipe.data, recipe.size);
-	SHA256Final(digest, &hash);
-	memcpy(key.variant, digest, sizeof key.variant);
+	hasher_add(&hasher, BYTES_OF(key.variant));
+	hasher_add(&hasher, recipe);
+	memcpy(key.variant, hasher_finish(&hasher).data, sizeof key.variant);
 	return key;
 }
 

@@ -1,6 +1,6 @@
 #include "service/sources/search.h"
 
-#include <md5.h>
+#include <nettle/md5.h>
 
 #include "base/text.h"
 
@@ -28,30 +28,30 @@ bool source_open(const struct source_search *search, const struct located_file *
 
 struct md5_writer {
 	struct writer writer;
-	MD5_CTX hash;
+	struct md5_ctx hash;
 };
 
 static bool write_to_md5(struct writer *self, struct bytes bytes, struct error *err)
 {
-	MD5Update(&((struct md5_writer *)self)->hash, bytes.data, bytes.size);
+	md5_update(&((struct md5_writer *)self)->hash, bytes.size, bytes.data);
 	return true;
 }
 
 static bool md5_of(const struct source_search *search, const struct found_source *found,
-		   uint8_t digest[MD5_DIGEST_LENGTH], struct error *err)
+		   uint8_t digest[MD5_DIGEST_SIZE], struct error *err)
 {
 	SCOPED(stored_fini) struct stored member = STORED_NONE;
 	SCOPED(stored_reader_fini) struct stored_reader in = { 0 };
 	const struct stored *text = found->patched.fd >= 0 ? &found->patched : &member;
 	struct md5_writer out = { { write_to_md5 } };
 
-	MD5Init(&out.hash);
+	md5_init(&out.hash);
 	if ((text == &member &&
 	     !source_open(search, &found->file, NEED_ZSTD_OR_PLAIN, &member, err)) ||
 	    !stored_reader_init(&in, text, err) ||
 	    !reader_copy(in.plain, text->plain_size, &out.writer, err))
 		return false;
-	MD5Final(digest, &out.hash);
+	md5_digest(&out.hash, MD5_DIGEST_SIZE, digest);
 	return true;
 }
 
@@ -60,15 +60,15 @@ static bool md5_matches(const uint8_t *recorded, const uint8_t *digest)
 {
 	bool is_reversed = true;
 
-	for (size_t i = 0; i < MD5_DIGEST_LENGTH; i++)
-		is_reversed &= recorded[i] == digest[MD5_DIGEST_LENGTH - 1 - i];
-	return is_reversed || memcmp(recorded, digest, MD5_DIGEST_LENGTH) == 0;
+	for (size_t i = 0; i < MD5_DIGEST_SIZE; i++)
+		is_reversed &= recorded[i] == digest[MD5_DIGEST_SIZE - 1 - i];
+	return is_reversed || memcmp(recorded, digest, MD5_DIGEST_SIZE) == 0;
 }
 
 bool source_accept(struct source_search *search, struct found_source *found, struct error *err)
 {
 	const struct origin *origin = &found->file.origin;
-	uint8_t digest[MD5_DIGEST_LENGTH];
+	uint8_t digest[MD5_DIGEST_SIZE];
 
 	if (!search->name.md5)
 		return true;

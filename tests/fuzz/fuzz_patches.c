@@ -10,11 +10,10 @@
 static void read_as_dsc(struct region file)
 {
 	AUTO_ARRAY struct debian_part_array parts = { 0 };
-	AUTO_BUFFER struct buffer fields = { 0 };
+	SCOPED(deb822_fini) struct deb822 fields = { 0 };
 	struct error err;
 
-	if (dsc_read(file, &fields, &err) && dsc_list_parts(buffer_text(&fields), &parts, &err) &&
-	    !parts.count)
+	if (dsc_read(file, &fields, &err) && dsc_list_parts(&fields, &parts, &err) && !parts.count)
 		abort();
 }
 

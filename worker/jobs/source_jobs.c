@@ -18,12 +18,12 @@ static bool read_head(const struct message *job, struct source_job *head, struct
 bool run_dsc_job(struct worker *worker, struct message *job, struct error *err)
 {
 	AUTO_ARRAY struct debian_part_array parts = { 0 };
-	AUTO_BUFFER struct buffer fields = { 0 };
+	SCOPED(deb822_fini) struct deb822 fields = { 0 };
 	struct source_job head;
 	struct region dsc;
 
 	if (!read_head(job, &head, &dsc, err) || !dsc_read(dsc, &fields, err) ||
-	    !dsc_list_parts(buffer_text(&fields), &parts, err))
+	    !dsc_list_parts(&fields, &parts, err))
 		return false;
 	buffer_append(&worker->result, parts.items, array_bytes(&parts).size);
 	return true;

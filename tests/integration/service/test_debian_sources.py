@@ -228,6 +228,7 @@ def test_another_revision_is_never_used(serve, program, tmp_path):
     ("3.0 (quilt)", "3.0 (native)", "do not fit format 3.0 (native)"),
     ("Checksums-Sha256", "Other", "no Checksums-Sha256"),
     ("Source", "Other", "no Source"),
+    ("Source:", "Source", "it has no colon"),
 ])
 def test_a_bad_dsc_is_a_problem(serve, program, tmp_path, old, new, reason):
     dsc = pool(tmp_path, program)
