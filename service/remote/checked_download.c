@@ -121,6 +121,7 @@ static bool get_range(struct checked_download *download, struct span range, unsi
 		.fd = download->fd,
 		.go_on = is_next ? on_progress : on_tail_progress,
 		.context = download,
+		.writes_once = true,
 	};
 	struct download answer;
 	bool done =

@@ -43,11 +43,13 @@ static bool on_progress(void *context, struct channel *channel, struct message *
 				  NO_BYTES, err);
 }
 
-static void on_retry(void *context)
+static bool on_retry(void *context)
 {
 	struct conversation *conversation = context;
+	const struct download_request *request = conversation->request;
 
 	conversation->received_before = conversation->download->received;
+	return !request->writes_once || conversation->download->end == request->offset;
 }
 
 static void append_string(struct buffer *strings, const char *text)

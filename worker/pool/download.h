@@ -29,6 +29,9 @@ struct download_request {
 	 */
 	bool (*go_on)(void *context, uint64_t end);
 	void *context;
+	/* What `go_on` was told of is never written again: a worker's death then counts as a cut.
+	 */
+	bool writes_once;
 
 	/* Asked at the same time as `url`. The first of all to send some of the file is kept. */
 	struct string_array alternatives;

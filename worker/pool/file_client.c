@@ -120,13 +120,14 @@ static bool on_message(void *context, struct channel *channel, struct message *m
 	return channel_send(channel, ANSWER, BYTES_OF(wanted), NO_BYTES, -1, err);
 }
 
-static void start_over(void *context)
+static bool start_over(void *context)
 {
 	struct exchange *exchange = context;
 
 	stored_fini(&exchange->entry);
 	if (exchange->records)
 		spool_reset(exchange->records);
+	return true;
 }
 
 static bool run(struct pool *pool, struct job job, struct exchange with, struct error *err)

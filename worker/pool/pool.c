@@ -193,11 +193,8 @@ bool pool_run(struct pool *pool, const struct job *job, struct error *err)
 
 	bool done = attempt(pool, &slot->process, job, &died, err);
 	/* The input may be blameless: something else can have killed the worker, even at rest. */
-	if (died) {
-		if (job->on_retry)
-			job->on_retry(job->context);
+	if (died && (!job->on_retry || job->on_retry(job->context)))
 		done = attempt(pool, &slot->process, job, &died, err);
-	}
 	release(pool, slot);
 	return done;
 }

@@ -32,8 +32,8 @@ struct job {
 	/* Gets the job's own messages, and may take their parts. Failure ends the job. */
 	bool (*on_message)(void *context, struct channel *channel, struct message *message,
 			   struct error *err);
-	/* If the worker dies the job is tried once more, after this call, which may be NULL. */
-	void (*on_retry)(void *context);
+	/* If the worker dies the job is tried once more, unless this is false. It may be NULL. */
+	bool (*on_retry)(void *context);
 	void *context;
 	struct buffer *result; /* gets the body of JOB_DONE or JOB_FAILED; may be NULL */
 };

@@ -1,5 +1,6 @@
 """Mirrors and networks that fail, and a server that is killed."""
 
+import signal
 import sqlite3
 from contextlib import closing
 
@@ -10,6 +11,7 @@ from tests.support.service.listed import (await_file, await_listing, debuginfo, 
                                           repository_of, states)
 from tests.support.service.relay import Relay
 from tests.support.service.repositories import AptRepository, Kernel, Mirror, filler
+from tests.support.service.stalling import signal_all
 
 
 @pytest.mark.parametrize("megabytes", [4, 17], ids=["small", "streamed"])
@@ -24,6 +26,23 @@ def test_a_cut_download_resumes(serve, apt, mirror, kernel, megabytes, prefix):
         assert b"driver_state" in server.fetch(debuginfo(kernel.module, ""))
         assert relay.reached.is_set()
         assert prefix or relay.passed - before < debug.stat().st_size + 100_000
+
+
+def test_bytes_that_were_hashed_are_not_replaced(serve, apt, mirror, kernel):
+    """The worker dies, and by the time another takes over, the start of the file has changed."""
+    debug, _ = apt.add_kernel(kernel, compression="none", extra={"/z": filler(8)})
+    apt.publish()
+    with Relay(mirror.port) as relay:
+        server = serve("--repository", apt.line(relay.url), "--repository-wait=0")
+        relay.hold_after(6 << 20)
+        assert server.get(debuginfo(kernel.module)).status == 503
+        wait_until(lambda: server.api("/status")["repositories"]["bytes_done"] > 1 << 20, "bytes")
+        assert relay.reached.wait(60)
+        changed = debug.read_bytes().replace(b"driver_state", b"driver_stale")
+        debug.unlink()
+        debug.write_bytes(changed)
+        signal_all(server.workers(), signal.SIGKILL)
+        assert b"driver_state" in await_file(server, debuginfo(kernel.module, ""))
 
 
 def test_after_a_kill_nothing_is_downloaded_again(serve, apt, mirror, kernel, workshop):
