@@ -174,17 +174,20 @@ bool index_remote_totals(struct index *index, const struct upkeep_policy *policy
 	return sql_check(&query, err);
 }
 
+#define HAS_UNTOLD_IDS                                                                             \
+	"role = 0 AND NOT has_ids AND NOT EXISTS (SELECT 1 FROM remote_packages s WHERE s.build = r.build AND s.has_ids)"
+
 bool index_expects_ids(struct index *index, const struct upkeep_policy *policy)
 {
 	/* clang-format off */
 	AUTO_SQL query = sql_read(
 		index,
 		"SELECT 1 FROM remote_packages WHERE ids_pending"
-		" UNION ALL SELECT 1 FROM remote_packages r WHERE id IN ("
-		"  SELECT id FROM remote_packages WHERE wanted_at > 0"
-		"  UNION ALL " PREFETCH_IDS " AND failure = '')"
-		" AND role = 0 AND NOT EXISTS (SELECT 1 FROM remote_packages s"
-		"  WHERE s.build = r.build AND s.has_ids) LIMIT 1",
+		" UNION ALL SELECT 1 FROM remote_packages r WHERE wanted_at > 0 AND " HAS_UNTOLD_IDS
+		" UNION ALL SELECT 1 FROM remote_packages r INDEXED BY remote_by_release"
+		" WHERE ?1 AND release != '' AND failure = ''"
+		/* So the costly list is not made unless a row gets that far. */
+		" AND iif(" HAS_UNTOLD_IDS ", id IN (" PREFETCH_IDS "), 0) LIMIT 1",
 		SQL_INT(policy->prefetch));
 	/* clang-format on */
 	struct error ignored;
