@@ -1,6 +1,7 @@
 #include "service/remote/remote.h"
 
 #include <ctype.h>
+#include <strings.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
@@ -36,12 +37,13 @@ static bool read_spec(struct repository_specs *specs, const char *spec, struct e
 	if (!file_read(spec, MIB, &file, err))
 		return fail_within(err, "%s", spec);
 
-	const char *text = text_after_bom(buffer_text(&file));
+	const char *text = text_after_bom(buffer_text(&file)),
+		   *extension = strrchr(spec, '.') ?: "";
 	bool done = strlen(buffer_text(&file)) < file.size
 			    ? fail(err, ERR_BAD_REQUEST, "it is not UTF-8 text")
-		    : text_ends_with(spec, ".sources") ? sources_read_deb822(specs, text, err)
-		    : text_ends_with(spec, ".repo")    ? repo_file_read(specs, text, err)
-						       : sources_read_lines(specs, text, err);
+		    : !strcasecmp(extension, ".sources") ? sources_read_deb822(specs, text, err)
+		    : !strcasecmp(extension, ".repo")    ? repo_file_read(specs, text, err)
+							 : sources_read_lines(specs, text, err);
 	return done || fail_within(err, "%s", spec);
 }
 

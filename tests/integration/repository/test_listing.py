@@ -173,6 +173,7 @@ def test_files_of_sources(serve, apt, mirror, kernel, tmp_path, name, text, save
     add_declaring(apt, kernel)
     apt.publish()
     text = SAVED_AS[saved_as](text.format(url=mirror.url, key=apt.signer.armored))
+    name = name.upper() if saved_as == "windows" else name
     (tmp_path / name).write_bytes(text.encode())
     server = serve("--repository", tmp_path / name)
     assert (repository_of(server)["error"], states(server)) == (None, {kernel.release: "listed"})
