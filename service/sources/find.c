@@ -135,10 +135,12 @@ static bool find_here(struct source_search *search, const char *path, struct buf
 		return false;
 	for (;;) {
 		struct scan_status status = scan_state_status(state);
+		bool may_turn_up = status.first_scan_pending ||
+				   finder->locator->fetcher->remote->expects_listing;
 
 		if (find_anywhere(search, found, err))
 			return true;
-		if (err->kind != ERR_NOT_FOUND || !status.first_scan_pending ||
+		if (err->kind != ERR_NOT_FOUND || !may_turn_up ||
 		    !scan_state_await_change(state, status.changes, true, err))
 			return false;
 	}

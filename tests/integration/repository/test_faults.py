@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.support.programs import run
 from tests.support.server.process import wait_until
 from tests.support.service.listed import (await_file, await_listing, debuginfo, list_again, reasons,
                                           repository_of, states)
@@ -228,3 +229,19 @@ def test_a_kernel_answers_by_release_while_its_image_is_held_up(serve, apt, mirr
         server.get(f"/api/v1/files?release={kernel.release}")
         assert relay.reached.wait(60)
         assert server.api(f"/files?name=led&release={kernel.release}")["items"]
+
+
+def test_a_source_is_no_404_until_the_indexes_have_been_read(serve, apt, mirror, tmp_path):
+    (tmp_path / "probe.c").write_text("int probe(void) { return 1; }\n")
+    run("clang-19", "-g", "-fdebug-compilation-dir=/src", "-c", "probe.c", cwd=tmp_path)
+    run("ld.lld-19", "-r", "--build-id=0x0123456789", "probe.o", "-o", "probe.ko", cwd=tmp_path)
+    (tmp_path / "probe.c").unlink()
+    apt.publish()
+    path = "/buildid/0123456789/source/src/probe.c"
+    with mirror.answering(500):
+        server = serve("--repository", apt.line(mirror.url), "--startup-wait=0", "-F",
+                       tmp_path / "probe.ko")
+        assert server.fetch("/buildid/0123456789/debuginfo")
+        assert server.get(path).status == 503
+    list_again(server)
+    assert server.get(path).status == 404
