@@ -240,9 +240,11 @@ void checked_downloads_sweep(const struct remote *remote)
 
 	if (!files)
 		return;
-	for (const struct dirent *file; (file = readdir(files));)
-		if (fstatat(dirfd(files), file->d_name, &status, 0) == 0 &&
+
+	int fd = dirfd(files);
+	for (const struct dirent *file; fd >= 0 && (file = readdir(files));)
+		if (fstatat(fd, file->d_name, &status, 0) == 0 &&
 		    status.st_mtime < time(NULL) - ABANDONED_SECONDS)
-			unlinkat(dirfd(files), file->d_name, 0);
+			unlinkat(fd, file->d_name, 0);
 	closedir(files);
 }
