@@ -206,13 +206,19 @@ def test_prefetching_a_bad_package_slows_down(serve, apt, mirror, workshop, fail
     for each in packages:
         each.write_bytes(each.read_bytes()[::-1])
     server = serve("--repository", apt.line(mirror.url), "--repository-prefetch=1")
-    with closing(sqlite3.connect(server.index, timeout=60)) as index, index:
-        index.execute("UPDATE remote_packages SET retry_at = unixepoch() + 600")
-    wait_until(lambda: not server.api("/status")["repositories"]["fetching"], "the last try")
+
+    def edit(statement):
+        with closing(sqlite3.connect(server.index, timeout=60)) as index, index:
+            return index.execute(f"UPDATE remote_packages SET {statement}").rowcount
+
+    def put_off():
+        """A try that is under way ends by setting a delay of its own."""
+        return (not server.api("/status")["repositories"]["fetching"]
+                and not edit("retry_at = 1 << 40 WHERE retry_at < 1 << 40"))
+
+    wait_until(lambda: put_off() and put_off(), "the last try")
     mirror.forget()
-    with closing(sqlite3.connect(server.index, timeout=60)) as index, index:
-        index.execute("UPDATE remote_packages SET retry_at = unixepoch(),"
-                      " failures = iif(flavour = 'amd64', ?, 0)", [failures])
+    edit(f"retry_at = unixepoch(), failures = iif(flavour = 'amd64', {failures}, 0)")
     wait_until(lambda: len(mirror.requests(packages[1].name)) > 1, "two tries of the other")
     assert bool(mirror.requests(packages[0].name)) == is_tried
 
