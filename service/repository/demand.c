@@ -99,14 +99,16 @@ bool demand_build_id(struct fetcher *fetcher, const struct build_id *id, enum ro
 	       provide(fetcher, &needs, may_block, err);
 }
 
-static bool is_indexed(struct index *index, const char *release)
+/* Someone's own modules do not stand for the kernel until every repository has been tried. */
+static bool is_indexed(const struct fetcher *fetcher, const char *release)
 {
 	AUTO_ARRAY struct kernel_array found = { 0 };
 	struct kernel filter = { 0 };
 	struct error ignored;
 
 	text_copy(filter.release, sizeof filter.release, release, SIZE_MAX);
-	return index_list_kernels(index, &filter, &found, &ignored) && found.count;
+	return index_list_kernels(fetcher->remote->index, &filter, &found, &ignored) &&
+	       found.count && (fetcher->has_listed || found.items->build_id.size);
 }
 
 static bool has_debuginfo(struct index *index, const char *release, const char *arch)
@@ -131,7 +133,7 @@ bool demand_release(struct fetcher *fetcher, const char *release, const char *ar
 		if (!index_needs_for_release(fetcher->remote->index, release, arch, true, &needs,
 					     err))
 			return false;
-		if (needs.count || !may_turn_up || is_indexed(fetcher->remote->index, release))
+		if (needs.count || !may_turn_up || is_indexed(fetcher, release))
 			break;
 		if (!may_block)
 			return fail(err, ERR_WOULD_BLOCK, "the indexes must be read first");

@@ -156,6 +156,20 @@ def test_a_package_is_read_as_it_streams_but_served_later(serve, apt, mirror, ke
             lambda: "read linux" in server.log and server.log, "the log")
 
 
+def test_a_local_module_does_not_hide_a_kernel_that_is_to_be_listed(serve, apt, mirror, kernel):
+    apt.add_kernel(kernel)
+    apt.publish()
+    with Relay(mirror.port) as relay:
+        relay.hold_after(0)
+        server = serve("--repository", apt.line(relay.url), "--startup-wait=0", kernel.module.full,
+                       wait=False)
+        await_file(server, debuginfo(kernel.module))
+        path = f"/files?kind=kernel&release={kernel.release}"
+        assert server.get(f"/api/v1{path}").status == 503
+        relay.released.set()
+        assert await_listing(server).api(path)["items"]
+
+
 def test_fetching_what_is_not_listed(serve, apt, mirror):
     apt.publish()
     server = serve("--repository", apt.line(mirror.url))
