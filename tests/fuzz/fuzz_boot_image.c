@@ -1,17 +1,10 @@
 /* Any file, as a scan first meets it: its format, and what is left once it has been unwrapped. */
 #include "tests/fuzz/fuzz.h"
 
-#include <sanitizer/asan_interface.h>
-
 #include "elf/boot_image.h"
 #include "elf/module_file.h"
 #include "inspector/file_format.h"
-
-/* A stream may ask for a dictionary of gigabytes. As in a worker, that allocation just fails. */
-const char *__asan_default_options(void)
-{
-	return "allocator_may_return_null=1:max_allocation_size_mb=512";
-}
+#include "tests/fuzz/allocation_limit.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -6,6 +6,7 @@
 #include "indexer/package/dsc.h"
 #include "indexer/package/patch_series.h"
 #include "indexer/package/patched_file.h"
+#include "tests/fuzz/allocation_limit.h"
 
 static void read_as_dsc(struct region file)
 {

@@ -1,17 +1,10 @@
 /* An rpm: its header, and its payload in either form of cpio. Some seeds are other packages. */
 #include "tests/fuzz/fuzz.h"
 
-#include <sanitizer/asan_interface.h>
-
 #include "indexer/package/declared_ids.h"
 #include "indexer/package/provenance.h"
 #include "indexer/package/walk.h"
-
-/* A stream may ask for a dictionary of gigabytes. As in a worker, that allocation just fails. */
-const char *__asan_default_options(void)
-{
-	return "allocator_may_return_null=1:max_allocation_size_mb=512";
-}
+#include "tests/fuzz/allocation_limit.h"
 
 static void walk_all(struct region package)
 {

@@ -1,6 +1,7 @@
 /* .dwo and .dwp sections and MiniDebugInfo, in a file that also has the skeletons for them. */
 #include "inspector/addresses/resolver.h"
 #include "inspector/types/queries.h"
+#include "tests/fuzz/allocation_limit.h"
 #include "tests/fuzz/one_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
