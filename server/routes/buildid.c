@@ -50,7 +50,7 @@ static bool send_role(struct request *request, enum role role, const char *secti
 {
 	SCOPED(layout_fini) struct layout layout = { 0 };
 	struct located_file file;
-	struct served_file served = { &file, { VIEW_ORIGINAL, &layout, section }, false };
+	struct served_file served = { &file, { VIEW_ORIGINAL, &layout, section } };
 	struct relay_source asker = request_asker(request);
 	struct build_id id;
 	struct lookup lookup = { &id, role, request->may_block, .asker = &asker };

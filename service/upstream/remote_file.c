@@ -122,7 +122,10 @@ static bool check_elf(struct inspection *inspection, const struct remote_name *n
 		      const char *path, struct scan_record *found, struct error *err)
 {
 	const struct transfer *download = inspection->download;
-	struct scan_job head = { download->size, download->mtime, namespace_of(name), .loose = true,
+	struct scan_job head = { .size = download->size,
+				 .mtime = download->mtime,
+				 .key_namespace = namespace_of(name),
+				 .loose = true,
 				 .threads = cpu_count() };
 
 	if (!file_client_scan(inspection->upstream->workers->lanes[LANE_FILES], &head, path,

@@ -71,6 +71,15 @@ def test_one_download_serves_every_view_even_after_a_restart(proxy, upstream, co
     assert len(upstream.requests) == 1
 
 
+def test_an_upstream_file_is_not_stored_under_a_local_key(proxy, serve, copies, tmp_path):
+    """Its hash could be forged. An ETag is a key, and ends as the name of its entry does."""
+    (tmp_path / "m.ko").write_bytes(copies.original(0))
+    servers = proxy(), serve(tmp_path / "m.ko")
+    own, local = (each.get(path_of(copies, 0)).headers["ETag"][-33:-1] for each in servers)
+    names = " ".join(path.name for path in servers[0].state.rglob("*"))
+    assert own in names and local not in names
+
+
 def test_an_upstream_file_is_open_to_the_json_api(proxy, copies):
     summary = proxy().api(f"/buildid/{copies.build_id(0)}")
     assert (summary["arch"], summary["kind"]) == ("riscv64", "module")
