@@ -74,6 +74,21 @@ static bool is_settled(const struct lookup *lookup, bool is_found, const struct 
 	return is_found ? is_best_possible(lookup, found) : err->kind != ERR_NOT_FOUND;
 }
 
+/* Once the right package is read, the index names the next best. So it is asked before we look. */
+static bool fetch_missing(const struct file_locator *locator, const struct lookup *lookup,
+			  bool scanning, struct error *err)
+{
+	AUTO_ARRAY struct remote_package_array needs = { 0 };
+	struct located_file found;
+
+	if (!index_needs_for_id(locator->index, lookup->id, lookup->role, &needs, err))
+		return false;
+	return !needs.count ||
+	       (look_locally(locator, lookup, scanning, &found, err) &&
+		is_best_possible(lookup, &found)) ||
+	       demand_packages(locator->fetcher, &needs, lookup->may_block, err);
+}
+
 bool locate(const struct file_locator *locator, struct lookup lookup, struct located_file *found,
 	    struct error *err)
 {
@@ -93,8 +108,7 @@ bool locate(const struct file_locator *locator, struct lookup lookup, struct loc
 		    fetcher_is_in_use(locator->fetcher)) {
 			/* In this order, for the same reason. */
 			may_turn_up |= demand_expects_ids(locator->fetcher);
-			is_fetched = demand_build_id(locator->fetcher, lookup.id, lookup.role,
-						     lookup.may_block, &fetching);
+			is_fetched = fetch_missing(locator, &lookup, status.scanning, &fetching);
 			if (!is_fetched && fetching.kind == ERR_WOULD_BLOCK)
 				return fail(err, fetching.kind, "%s", fetching.message);
 			is_found = look_locally(locator, &lookup, status.scanning, found, err);

@@ -75,8 +75,8 @@ static bool await_package(struct fetcher *fetcher, int64_t id, double deadline, 
 	}
 }
 
-static bool provide(struct fetcher *fetcher, const struct remote_package_array *needs,
-		    bool may_block, struct error *err)
+bool demand_packages(struct fetcher *fetcher, const struct remote_package_array *needs,
+		     bool may_block, struct error *err)
 {
 	double deadline = clock_now() + (double)fetcher->remote->config->wait;
 
@@ -88,15 +88,6 @@ static bool provide(struct fetcher *fetcher, const struct remote_package_array *
 		if (!await_package(fetcher, package->id, deadline, err))
 			return false;
 	return true;
-}
-
-bool demand_build_id(struct fetcher *fetcher, const struct build_id *id, enum role role,
-		     bool may_block, struct error *err)
-{
-	AUTO_ARRAY struct remote_package_array needs = { 0 };
-
-	return index_needs_for_id(fetcher->remote->index, id, role, &needs, err) &&
-	       provide(fetcher, &needs, may_block, err);
 }
 
 /* Someone's own modules do not stand for the kernel until every repository has been tried. */
@@ -144,7 +135,7 @@ bool demand_release(struct fetcher *fetcher, const char *release, const char *ar
 				release);
 	}
 	/* Once the debuginfo is read, an image that is still to come is only waited for. */
-	return provide(fetcher, &needs, may_block, err) ||
+	return demand_packages(fetcher, &needs, may_block, err) ||
 	       (may_block && has_debuginfo(fetcher->remote->index, release, arch));
 }
 
@@ -153,7 +144,7 @@ bool demand_sources(struct fetcher *fetcher, const struct build_id *id, struct e
 	AUTO_ARRAY struct remote_package_array needs = { 0 };
 
 	return index_needs_for_sources(fetcher->remote->index, id, &needs, err) &&
-	       provide(fetcher, &needs, true, err);
+	       demand_packages(fetcher, &needs, true, err);
 }
 
 bool demand_release_soon(struct fetcher *fetcher, const char *release, const char *arch,

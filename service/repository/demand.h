@@ -8,7 +8,7 @@
 
 #include "service/repository/fetcher.h"
 
-MUST_CHECK bool demand_build_id(struct fetcher *fetcher, const struct build_id *id, enum role role,
+MUST_CHECK bool demand_packages(struct fetcher *fetcher, const struct remote_package_array *needs,
 				bool may_block, struct error *err);
 
 /* `arch` may be empty. */
