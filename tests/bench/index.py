@@ -58,7 +58,10 @@ def multiply_rows(index: Path, count: int) -> None:
 
 
 def million(results: Results) -> None:
-    """Conditional requests for ids that exist, so that each is a look-up and little else."""
+    """Requests for one byte, so that each is a look-up and little else.
+
+    A 304 would be less, but wrk waits for a body if that states a length.
+    """
     with tempfile.TemporaryDirectory(dir=debian.CACHE) as folder:
         file = Path(folder, "file")
         file.write_bytes(b"")
@@ -73,7 +76,7 @@ def million(results: Results) -> None:
             script.write_text(
                 f"ids = {{{ids}}} i = 0 request = function() i = i % #ids + 1 "
                 'return wrk.format("GET", "/buildid/" .. ids[i] .. "/debuginfo", '
-                '{["If-None-Match"] = "*"}) end'
+                '{["Range"] = "bytes=0-0"}) end'
             )
             with Running(True, "-F", file, state=state) as server:
                 Client().fetch(f"/buildid/{synthetic_id(count).hex()}/debuginfo")

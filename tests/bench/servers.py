@@ -138,5 +138,5 @@ class Running:
 
 def requests_per_second(url: str, *options: str | Path, expect_misses: bool = False) -> float:
     output = run("wrk", "-t1", "-c16", "-d3s", *options, url).stdout
-    assert ("Non-2xx" in output) == expect_misses, output
+    assert ("Non-2xx" in output) == expect_misses and " 0 requests" not in output, output
     return float(re.search(r"Requests/sec:\s+(\S+)", output)[1])
