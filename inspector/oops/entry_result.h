@@ -1,0 +1,8 @@
+/* Turns one entry of a kernel log into its row of `results`. */
+#pragma once
+
+#include "inspector/oops/kernel_files.h"
+
+/* An entry that cannot be resolved is no failure: `result` then says why. */
+MUST_CHECK bool entry_result_fill(struct kernel_files *files, const struct log_entry *entry,
+				  cJSON *result, struct error *err);
