@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/text.h"
 #include "inspector/oops/log_lines.h"
@@ -16,6 +17,8 @@ struct log_reader {
 	struct mention pc;  /* the last that a register dump gave */
 	bool pc_may_repeat; /* as the first entry of the trace */
 	bool next_is_pc;
+	bool in_report, in_trace;
+	char mark[12];
 };
 
 /* Finds a word such as 6.1.0-50-amd64, past the letters that say how the kernel is tainted. */
@@ -77,7 +80,16 @@ static void read_kernel(struct log_reader *reader, const char *line, const char 
 		/* What came before belongs to an earlier boot, if it names one. */
 		reader->in_heading = !*reader->log->kernel.release;
 		reader->log->kernel.build_id.size = 0;
+		kernel.banner.start = strstr(line, "Linux version");
+		kernel.banner.length = strlen(kernel.banner.start);
+		reader->log->kernel = kernel;
 	} else {
+		if (text_starts_with(rest, " #"))
+			kernel.version = (struct span){ rest + 1, strcspn(rest + 1, " ") };
+		if (text_equal(kernel.release, reader->log->kernel.release)) {
+			kernel.banner = reader->log->kernel.banner;
+			reader->log->kernel.version = kernel.version;
+		}
 		find_kernel_id(rest, &kernel);
 	}
 	name_kernel(reader, &kernel);
@@ -118,6 +130,103 @@ static bool is_pc(struct log_reader *reader, const struct mention *mention)
 	return repeats || announced || !mention->offset;
 }
 
+static struct log_report *current_report(struct log_reader *reader)
+{
+	return &reader->log->reports.items[reader->log->reports.count - 1];
+}
+
+static bool open_report(struct log_reader *reader, enum report_kind kind, const char *title,
+			struct error *err)
+{
+	struct log_report report = { kind,
+				     { title, strlen(title) },
+				     reader->line,
+				     kind == REPORT_OOPS,
+				     reader->log->kernel,
+				     { "", -1, -1 },
+				     .pc_entry = NO_INDEX };
+
+	reader->in_report = true;
+	reader->in_trace = false;
+	return array_add(&reader->log->reports, err, report);
+}
+
+static void read_dump(struct log_report *report, const char *text)
+{
+	struct logged_code *code = &report->code;
+
+	if (text_starts_with(text, "Code: ") && !code->size && strchr(text, '<')) {
+		code->unit = 1;
+		for (text += 5; *text == ' ' && code->size < LOGGED_CODE_MAX;) {
+			char *end;
+
+			if (*++text == '<') {
+				code->pc = code->trapping = code->size;
+				text++;
+			}
+			code->bytes[code->size++] = (uint8_t)strtoul(text, &end, 16);
+			text = end + (*end == '>');
+		}
+	}
+	for (; *text == 'R' && strlen(text) >= 21 && text[3] == ':'; text += text[21] ? 22 : 21) {
+		struct logged_register read = { { 'r', (char)tolower(text[1]),
+						  (char)tolower(text[2]) } };
+
+		if (text[1] == 'I')
+			return;
+		if (text[1] == '0')
+			memmove(read.name + 1, read.name + 2, 2);
+		read.value = strtoull(text + (text[9] == ':' ? 10 : 5), NULL, 16);
+		if (!report_register(report, read.name))
+			array_push(&report->registers, read);
+		report->arch = &arch_x86_64;
+		report->is_64_bit = true;
+	}
+}
+
+static bool read_report(struct log_reader *reader, const char *line, struct error *err)
+{
+	struct kernel_log *log = reader->log;
+	const char *text = (*line == '[' ? past(line, "] ") : NULL) ?: line, *value;
+	enum report_kind kind = text_starts_with(text, "WARNING: ")      ? REPORT_WARNING
+				: text_starts_with(text, "BUG: ")        ? REPORT_OOPS
+				: text_starts_with(text, "Kernel panic") ? REPORT_PANIC
+				: text_starts_with(text, "sysrq: ")      ? REPORT_SYSRQ
+									 : REPORT_TRACE;
+
+	if (kind && !open_report(reader, kind, text, err))
+		return false;
+	if ((value = past(text, "Kernel Offset: "))) {
+		log->kernel.has_offset = true;
+		log->kernel.offset = strtoull(value, NULL, 16);
+	}
+	if (!reader->in_report)
+		return true;
+
+	struct log_report *report = current_report(reader);
+	if (kind && (value = past(text, "address: "))) {
+		report->has_fault_address = true;
+		report->fault_address = strtoull(value, NULL, 16);
+	}
+	if (text_starts_with(text, "CPU: ") && (value = past(text, "Comm: "))) {
+		text_copy(report->task.comm, sizeof report->task.comm, value, strcspn(value, " "));
+		report->task.cpu = strtol(text + 5, NULL, 10);
+		report->task.pid = strtol(past(text, "PID: ") ?: "-1", NULL, 10);
+		report->kernel = log->kernel;
+	}
+	if (*text == '<')
+		text_copy(reader->mark, sizeof reader->mark, text + 1, strcspn(text + 1, "/>"));
+	if (text_equal(text, "Call Trace:")) {
+		reader->in_trace = true;
+		return array_add(&log->stacks, err,
+				 (struct log_stack){ log->reports.count - 1, reader->line,
+						     .task = report->task });
+	}
+	if (!reader->in_trace && report->pc_entry != NO_INDEX)
+		read_dump(report, text);
+	return array_check(&report->registers, err);
+}
+
 static bool read_mentions(struct log_reader *reader, const char *line, const char *next_line,
 			  struct error *err)
 {
@@ -134,6 +243,14 @@ static bool read_mentions(struct log_reader *reader, const char *line, const cha
 		entry.text.start = line + strspn(line, " ");
 		entry.text.length = (size_t)(entry.mention.end - entry.text.start);
 		entry.is_pc = is_pc(reader, &entry.mention);
+		if (!reader->in_report && !open_report(reader, REPORT_TRACE, "", err))
+			return false;
+		entry.report = log->reports.count - 1;
+		entry.stack = reader->in_trace ? log->stacks.count - 1 : NO_INDEX;
+		memcpy(entry.mark, reader->mark, sizeof entry.mark);
+		if (entry.mention.role == MENTION_PC &&
+		    current_report(reader)->pc_entry == NO_INDEX)
+			current_report(reader)->pc_entry = log->entries.count;
 		array_push(&log->entries, entry);
 		if (!array_check(&log->entries, err))
 			return false;
@@ -162,10 +279,14 @@ bool kernel_log_init(struct kernel_log *log, struct bytes text, uint64_t limit, 
 			reader.in_heading = true;
 		}
 		read_kernel(&reader, line, next);
-		if (!read_mentions(&reader, line, next, err))
+		if (!read_report(&reader, line, err) || !read_mentions(&reader, line, next, err))
 			return false;
 		/* s390 gives the address of the last branch on the next line. */
 		reader.next_is_pc |= strstr(line, "Last Breaking-Event-Address:") != NULL;
+	}
+	ARRAY_FOREACH(entry, &log->entries) {
+		entry->kernel.has_offset = log->kernel.has_offset;
+		entry->kernel.offset = log->kernel.offset;
 	}
 	return true;
 }
@@ -174,4 +295,16 @@ void kernel_log_fini(struct kernel_log *log)
 {
 	buffer_fini(&log->lines);
 	array_fini(&log->entries);
+	ARRAY_FOREACH(report, &log->reports)
+		array_fini(&report->registers);
+	array_fini(&log->reports);
+	array_fini(&log->stacks);
+}
+
+enum address_use log_entry_use(const struct log_entry *entry, const struct elf_image *image)
+{
+	bool calls = entry->mention.role == MENTION_WARNING && image &&
+		     arch_find(image->machine)->warn_is_call;
+
+	return entry->is_pc && !calls ? ADDRESS_PC : ADDRESS_RETURN;
 }

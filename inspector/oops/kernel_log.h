@@ -1,31 +1,35 @@
-/* The code addresses in a kernel log, and which kernel printed each. */
+/* A kernel log as its reports, their code addresses, and the kernel that printed each. */
 #pragma once
 
 #include "base/buffer.h"
-#include "inspector/oops/mention.h"
-
-/* What the log says of a kernel. Either may be empty. */
-struct logged_kernel {
-	char release[128];
-	struct build_id build_id;
-};
+#include "inspector/addresses/resolver.h"
+#include "inspector/oops/report.h"
 
 struct log_entry {
 	struct mention mention;
 	struct span text; /* its line; or its part, of a line with several */
 	size_t line;      /* from 1 */
-	bool is_pc;       /* rather than a return address */
+	bool is_pc;       /* by the log alone: see log_entry_use() */
 	struct logged_kernel kernel;
+	size_t report;
+	size_t stack;  /* NO_INDEX for an address in a heading, or in the report's own registers */
+	char mark[12]; /* the CPU's stack that it is on, such as "IRQ" or "TASK"; or empty */
 };
 
-/* A zeroed struct is empty. */
+/* A zeroed struct is empty. All spans point into `lines`. */
 struct kernel_log {
 	struct buffer lines;
-	ARRAY(struct log_entry) entries; /* which point into `lines` */
-	struct logged_kernel kernel;     /* the last that the log names */
+	/* Each is in the order of the log, where reports may be interleaved. */
+	ARRAY(struct log_entry) entries;
+	ARRAY(struct log_report) reports;
+	ARRAY(struct log_stack) stacks;
+	struct logged_kernel kernel; /* the last that the log names */
 };
 
 /* Over `limit` entries are ERR_TOO_LARGE. Call kernel_log_fini() whether or not this succeeds. */
 MUST_CHECK bool kernel_log_init(struct kernel_log *log, struct bytes text, uint64_t limit,
 				struct error *err);
 void kernel_log_fini(struct kernel_log *log);
+
+/* How to resolve an entry. That depends on the CPU, which `image` tells unless it is NULL. */
+enum address_use log_entry_use(const struct log_entry *entry, const struct elf_image *image);
