@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "inspector/oops/entry_result.h"
+#include "inspector/oops/report_json.h"
 
 bool query_oops(struct query *query, struct error *err)
 {
@@ -22,6 +23,7 @@ bool query_oops(struct query *query, struct error *err)
 
 		if (!entry_result_fill(&files, &entries[i], result, err))
 			return false;
+		json_add_uint(result, "report", entries[i].report);
 		/* Each is as large as a result, and one short line can have many. */
 		described += (size_t)cJSON_GetArraySize(json_get(result, "candidates"));
 		if (described > limit)
@@ -36,5 +38,5 @@ bool query_oops(struct query *query, struct error *err)
 	if (!cJSON_AddItemToObject(query->answer, "results", results))
 		return fail_no_memory(err);
 	results = NULL;
-	return true;
+	return reports_describe(&log, cJSON_AddArrayToObject(query->answer, "reports"), err);
 }
