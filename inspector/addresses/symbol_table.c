@@ -208,13 +208,30 @@ static bool index_addresses(struct symbol_table *table, struct error *err)
 	return range_map_seal(&table->by_address, err);
 }
 
+/* Before LLVM 13, ThinLTO with CFI appended a dollar sign and an MD5 sum. */
+static bool is_hash_suffix(const char *text)
+{
+	return *text == '$' && strspn(text + 1, "0123456789abcdef") == 32;
+}
+
 /* The stem is what comes before a compiler's suffix. */
 static uint64_t stem_key(const char *name)
 {
-	size_t length = strnlen(name, 256);
-	const char *dot = memchr(name, '.', length);
+	size_t length = 0;
 
-	return hash_bytes(0, BYTES(name, dot ? (size_t)(dot - name) : length));
+	while (length < 256 && name[length] && name[length] != '.' &&
+	       !is_hash_suffix(name + length))
+		length++;
+	return hash_bytes(0, BYTES(name, length));
+}
+
+/* Such as ".1" or ".llvm.123". A part of a function, such as ".cold", keeps its suffix in a log. */
+static bool is_lto_suffix(const char *text)
+{
+	return (*text == '.' && text[1] >= '0' && text[1] <= '9') || is_hash_suffix(text) ||
+	       text_starts_with(text, ".llvm.") || text_starts_with(text, ".cfi") ||
+	       text_starts_with(text, ".lto_priv.") || text_starts_with(text, ".specialized.") ||
+	       text_starts_with(text, ".__uniq.");
 }
 
 static uint32_t first_of_stem(const struct symbol_table *table, uint64_t key)
@@ -351,8 +368,7 @@ const struct function_symbol *symbol_table_named(const struct symbol_table *tabl
 		const struct function_symbol *function = &table->functions.items[at - 1];
 
 		if (text_starts_with(function->name, name) &&
-		    (!function->name[length] ||
-		     text_starts_with(function->name + length, ".llvm.")) &&
+		    (!function->name[length] || is_lto_suffix(function->name + length)) &&
 		    (!last || last->address != function->address))
 			return function;
 	}

@@ -36,7 +36,7 @@ const struct function_symbol *symbol_table_find(const struct symbol_table *table
 
 /*
  * The functions of that name, by address: the first if `last` is NULL, and else the one after it.
- * The name may lack the ".llvm.HASH" that link-time optimisation adds, as it does in kallsyms.
+ * The name may lack what link-time optimisation adds (".llvm.HASH", ".1"), as it does in kallsyms.
  */
 const struct function_symbol *symbol_table_named(const struct symbol_table *table, const char *name,
 						 const struct function_symbol *last);
