@@ -46,6 +46,17 @@ void buffer_append_text(struct buffer *buffer, const char *text)
 	buffer_append(buffer, text, strlen(text));
 }
 
+void buffer_append_uleb(struct buffer *buffer, uint64_t number)
+{
+	uint8_t bytes[10];
+	size_t size = 0;
+
+	for (; number > 0x7f; number >>= 7)
+		bytes[size++] = (uint8_t)number | 0x80;
+	bytes[size++] = (uint8_t)number;
+	buffer_append(buffer, bytes, size);
+}
+
 void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
 	char small[256];

@@ -25,6 +25,13 @@ struct split_request {
 	const char *name, *folder;   /* as the skeleton has them, or NULL */
 };
 
+/* See file_index.h. */
+enum index_kind {
+	INDEX_ADDRESSES,
+	INDEX_TYPES,
+	INDEX_KIND_COUNT,
+};
+
 struct catalog {
 	/*
 	 * The catalog owns the file, which is good until the question is answered;
@@ -41,6 +48,9 @@ struct catalog {
 	 */
 	bool (*open_split)(struct catalog *self, const struct split_request *request, int *fd,
 			   uint64_t *size, struct error *err);
+	/* As `open`, but false if no index is at hand. NULL in a catalog that keeps none. */
+	bool (*open_index)(struct catalog *self, const struct build_id *id, enum index_kind kind,
+			   struct debug_file **out);
 };
 
 /* Takes a release, or any text that holds a "Linux version ..." banner. */

@@ -16,22 +16,32 @@ struct attachment {
 
 static const struct layout default_layout = { .base = DEBUG_FILE_BASE };
 
+struct debug_file *debug_file_allocate(const struct identity *identity,
+				       const struct workspace *workspace)
+{
+	struct debug_file *file = malloc(sizeof *file);
+
+	if (file)
+		*file = (struct debug_file){
+			.identity = *identity,
+			.holders = 1,
+			.workspace = workspace,
+			.readable = spool_in(&workspace->scratch),
+			.fd = -1,
+		};
+	return file;
+}
+
 bool debug_file_new(int fd, uint64_t size, const struct identity *identity,
 		    const struct workspace *workspace, struct debug_file **out, struct error *err)
 {
-	AUTO(debug_file_release) struct debug_file *file = malloc(sizeof *file);
+	AUTO(debug_file_release) struct debug_file *file = debug_file_allocate(identity, workspace);
 
 	if (!file) {
 		close(fd);
 		return fail_no_memory(err);
 	}
-	*file = (struct debug_file){
-		.identity = *identity,
-		.holders = 1,
-		.workspace = workspace,
-		.readable = spool_in(&workspace->scratch),
-		.fd = fd,
-	};
+	file->fd = fd;
 	if (!mapping_init(&file->mapped, fd, size, false, err) ||
 	    !elf_image_init(&file->image, file->mapped.data, file->mapped.size, err))
 		return false;
@@ -239,6 +249,9 @@ static bool open_dwarf(struct debug_file *file, struct catalog *catalog, struct 
 bool debug_file_dwarf(struct debug_file *file, struct catalog *catalog, Dwarf **dwarf,
 		      struct error *err)
 {
+	if (debug_file_is_index(file))
+		return fail(err, ERR_UNSUPPORTED, "the index of %s holds no DWARF",
+			    file->identity.name);
 	if (!file->dwarf && !open_dwarf(file, catalog, err)) {
 		close_dwarf(file);
 		return fail_within(err, "%s has no usable DWARF", file->identity.name);

@@ -31,6 +31,8 @@ struct debug_file {
 	struct elf_image image;
 	const struct workspace *workspace;
 	struct skeletons skeletons; /* empty until debug_file_dwarf() */
+	struct bytes index;         /* empty in a real file; see file_index.h */
+	bool is_rejected;           /* see file_index_reject() */
 
 	/* The rest is private. */
 	unsigned holders;
@@ -49,6 +51,15 @@ struct debug_file {
 MUST_CHECK bool debug_file_new(int fd, uint64_t size, const struct identity *identity,
 			       const struct workspace *workspace, struct debug_file **out,
 			       struct error *err);
+
+/* A file without contents, for file_index_open(); or NULL. */
+struct debug_file *debug_file_allocate(const struct identity *identity,
+				       const struct workspace *workspace);
+
+static inline bool debug_file_is_index(const struct debug_file *file)
+{
+	return file->index.size != 0;
+}
 
 /* A file is freed when its last holder lets go; debug_file_new() makes the first. */
 void debug_file_release(struct debug_file *file);

@@ -73,16 +73,16 @@ static void connect_parts(struct service *s, const struct service_config *config
 					&s->work, &s->metrics, config->prefetch };
 	s->locator =
 		(struct file_locator){ s->index, &s->scanner.context, s->federation, &s->fetcher };
-	s->queries = (struct query_runner){ &s->locator, &s->files, lanes[LANE_QUERIES] };
+	s->queries = (struct query_runner){ &s->locator, &s->files, lanes[LANE_QUERIES],
+					    &s->indexes.queue };
+	s->indexes.deriver = (struct deriver){ &s->locator, &s->files, lanes[LANE_BACKGROUND] };
 	s->sources = (struct source_finder){ config->sources, &s->locator, &s->queries };
 	s->sources.config.scanned_paths = &config->scan.paths;
 	s->sources.config.size_limit = config->workers.workspace.limits.member_size;
-	s->search = (struct search_context){ s->index,
-					     s->store,
-					     &s->scanner.context.state,
-					     &s->workers.config,
-					     { &s->locator, &s->files, lanes[LANE_BACKGROUND] },
-					     config->no_search };
+	s->search = (struct search_context){
+		s->index,           s->store,           &s->scanner.context.state,
+		&s->workers.config, s->indexes.deriver, config->no_search
+	};
 }
 
 bool service_init(struct service *service, const struct service_config *config, struct error *err)
@@ -134,6 +134,7 @@ bool service_start(struct service *service, struct error *err)
 	return tasks_start(&service->tasks, maintain, service, err) &&
 	       tasks_start(&service->tasks, scanner_run, &service->scanner, err) &&
 	       tasks_start(&service->tasks, searcher_run, service->searcher, err) &&
+	       tasks_start(&service->tasks, index_builder_run, &service->indexes, err) &&
 	       (!service->lister.repositories.count ||
 		(tasks_start(&service->tasks, lister_retry, &service->lister, err) &&
 		 fetcher_start(&service->fetcher, &service->tasks, err)));
@@ -143,6 +144,7 @@ void service_stop_scanning(struct service *service)
 {
 	scanner_stop(&service->scanner);
 	fetcher_stop(&service->fetcher);
+	index_queue_stop(&service->indexes.queue);
 	pool_stop(service->workers.lanes[LANE_SCAN]);
 	pool_stop(service->workers.lanes[LANE_BACKGROUND]);
 }
@@ -159,6 +161,7 @@ void service_fini(struct service *service)
 	service_stop_jobs(service);
 	tasks_wait(&service->tasks);
 	searcher_free(service->searcher);
+	index_queue_fini(&service->indexes.queue);
 	lister_fini(&service->lister);
 	scanner_fini(&service->scanner);
 	remote_fini(&service->remote);

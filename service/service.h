@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "service/derived/index_builder.h"
 #include "service/repository/lister.h"
 #include "service/scan/scanner.h"
 #include "service/search/searcher.h"
@@ -40,6 +41,7 @@ struct service {
 	struct query_runner queries;
 	struct source_finder sources;
 	struct searcher *searcher;
+	struct index_builder indexes;
 
 	/* The rest is private. */
 	struct remote remote;

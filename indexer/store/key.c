@@ -24,6 +24,21 @@ struct store_key store_key_derive(struct store_key key, struct bytes recipe)
 	return key;
 }
 
+/* The end of the variant. Another key that has it by chance is only kept longer. */
+static const uint8_t index_mark[] = { 0x1d, 0x1d, 0x1d, 0x1d };
+#define MARK_OF(key) ((key)->variant + sizeof(key)->variant - sizeof index_mark)
+
+struct store_key store_key_of_index(struct store_key key)
+{
+	memcpy(MARK_OF(&key), index_mark, sizeof index_mark);
+	return key;
+}
+
+bool store_key_is_index(const struct store_key *key)
+{
+	return memcmp(MARK_OF(key), index_mark, sizeof index_mark) == 0;
+}
+
 uint64_t key_namespace_of(struct bytes name, int64_t number)
 {
 	struct store_key key = { 0 };

@@ -57,6 +57,10 @@ struct store_key store_key_of(const struct member *member, const struct variant 
 /* The key of something made from the file under `key`. `recipe` says how, with a version. */
 struct store_key store_key_derive(struct store_key key, struct bytes recipe);
 
+/* Marks a derived key as that of an index, which the store evicts last. */
+struct store_key store_key_of_index(struct store_key key);
+bool store_key_is_index(const struct store_key *key);
+
 struct store_key_text store_key_format(const struct store_key *key);
 
 /* Returns what follows the key in `text`, or NULL if that does not start with one. */

@@ -14,6 +14,8 @@ static int compare_keys(const void *left, const void *right)
 
 static struct lru_queue *queue_of(struct lru *lru, const struct lru_entry *entry)
 {
+	if (store_key_is_index(&entry->id.key))
+		return &lru->indexes;
 	return entry->uses ? &lru->used : &lru->unused;
 }
 
@@ -34,7 +36,8 @@ static void dequeue(struct lru_queue *queue, struct lru_entry *entry)
 
 void lru_init(struct lru *lru)
 {
-	*lru = (struct lru){ 0 };
+	*lru = (struct lru){ .limit = lru->limit };
+	TAILQ_INIT(&lru->indexes.entries);
 	TAILQ_INIT(&lru->unused.entries);
 	TAILQ_INIT(&lru->used.entries);
 }
@@ -79,7 +82,7 @@ void lru_note_use(struct lru *lru, struct lru_entry *entry, time_t now)
 	dequeue(queue_of(lru, entry), entry);
 	entry->uses += entry->uses < UINT32_MAX;
 	entry->last_use = now;
-	enqueue(&lru->used, entry, false);
+	enqueue(queue_of(lru, entry), entry, false);
 }
 
 static bool is_stale(const struct lru_entry *entry, time_t now)
@@ -87,10 +90,17 @@ static bool is_stale(const struct lru_entry *entry, time_t now)
 	return entry && now - entry->last_use > STALE_AFTER_SECONDS;
 }
 
+/* The rest is for files, which questions without an index and downloads need. */
+static uint64_t share_of_indexes(const struct lru *lru)
+{
+	return lru->limit / 4 * 3;
+}
+
 struct lru_entry *lru_victim(const struct lru *lru, enum admission admission, time_t now)
 {
 	struct lru_entry *unused = TAILQ_FIRST(&lru->unused.entries);
 	struct lru_entry *used = TAILQ_FIRST(&lru->used.entries);
+	struct lru_entry *index = TAILQ_FIRST(&lru->indexes.entries);
 
 	if (is_stale(unused, now))
 		return unused;
@@ -98,7 +108,11 @@ struct lru_entry *lru_victim(const struct lru *lru, enum admission admission, ti
 		return used;
 	if (admission == ADMIT_SCANNED)
 		return NULL;
-	return unused || admission == ADMIT_LIKELY ? unused : used;
+	if (admission == ADMIT_REQUESTED && lru->indexes.bytes > share_of_indexes(lru))
+		return index;
+	if (unused || admission == ADMIT_LIKELY)
+		return unused;
+	return used || admission == ADMIT_INDEX ? used : index;
 }
 
 static uint64_t stale_bytes(const struct lru_queue *queue, uint64_t enough, time_t now)
@@ -111,12 +125,23 @@ static uint64_t stale_bytes(const struct lru_queue *queue, uint64_t enough, time
 	return bytes;
 }
 
-bool lru_can_free(const struct lru *lru, uint64_t bytes, enum admission admission, time_t now)
+uint64_t lru_excess(const struct lru *lru, uint64_t size)
 {
-	uint64_t unused = admission == ADMIT_SCANNED ? stale_bytes(&lru->unused, bytes, now)
-						     : lru->unused.bytes;
-	uint64_t used = admission == ADMIT_REQUESTED ? lru->used.bytes
-						     : stale_bytes(&lru->used, bytes, now);
+	uint64_t total = lru_bytes(lru) + size;
 
-	return unused + used >= bytes;
+	return total > lru->limit ? total - lru->limit : 0;
+}
+
+bool lru_can_fit(const struct lru *lru, uint64_t size, enum admission admission, time_t now)
+{
+	uint64_t bytes = lru_excess(lru, size);
+
+	if (admission == ADMIT_REQUESTED)
+		return size <= lru->limit;
+	if (admission == ADMIT_INDEX)
+		return lru->indexes.bytes + size <= share_of_indexes(lru);
+	return (admission == ADMIT_LIKELY ? lru->unused.bytes
+					  : stale_bytes(&lru->unused, bytes, now)) +
+		       stale_bytes(&lru->used, bytes, now) >=
+	       bytes;
 }

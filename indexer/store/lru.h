@@ -9,6 +9,7 @@
 enum admission {
 	ADMIT_SCANNED,   /* only what has lain unused for long */
 	ADMIT_LIKELY,    /* that, and what no request has used yet */
+	ADMIT_INDEX,     /* those, and all else but indexes; and only within their share */
 	ADMIT_REQUESTED, /* anything, in the order above */
 };
 
@@ -44,16 +45,18 @@ struct lru_queue {
 
 struct lru {
 	void *tree;
-	struct lru_queue unused, used;
+	struct lru_queue unused, used, indexes;
+	uint64_t limit; /* of all bytes; the owner sets it */
 	uint64_t count;
 };
 
+/* Empties it, and leaves its limit. */
 void lru_init(struct lru *lru);
 void lru_fini(struct lru *lru);
 
 static inline uint64_t lru_bytes(const struct lru *lru)
 {
-	return lru->unused.bytes + lru->used.bytes;
+	return lru->unused.bytes + lru->used.bytes + lru->indexes.bytes;
 }
 
 struct lru_entry *lru_find(const struct lru *lru, const struct lru_key *id);
@@ -66,5 +69,8 @@ void lru_note_use(struct lru *lru, struct lru_entry *entry, time_t now);
 /* The next entry that `admission` may evict, or NULL. */
 struct lru_entry *lru_victim(const struct lru *lru, enum admission admission, time_t now);
 
-/* Whether `admission` may evict at least `bytes`. */
-bool lru_can_free(const struct lru *lru, uint64_t bytes, enum admission admission, time_t now);
+/* How many bytes must go before `size` more fit. */
+uint64_t lru_excess(const struct lru *lru, uint64_t size);
+
+/* Whether `admission` may evict enough for `size` more bytes. */
+bool lru_can_fit(const struct lru *lru, uint64_t size, enum admission admission, time_t now);

@@ -28,7 +28,6 @@ struct store {
 
 	pthread_mutex_t lock; /* guards all below, and is never held while the disk is touched */
 	struct lru lru;
-	uint64_t limit;
 	bool loaded;
 	uint64_t evictions, damaged;
 	uint64_t disk_free;
@@ -67,7 +66,7 @@ bool store_new(const char *dir, struct store_config config, struct store **out, 
 	measure_disk(store);
 	store->dir = dir;
 	store->config = config;
-	store->limit = config.limit ?: default_limit(store);
+	store->lru.limit = config.limit ?: default_limit(store);
 	*out = TAKE(store);
 	return true;
 }
@@ -140,14 +139,6 @@ static bool is_listed(struct store *store, const struct lru_key *id)
 	return lru_find(&store->lru, id) != NULL;
 }
 
-/* How many bytes must go before `size` more fit. */
-static uint64_t excess(const struct store *store, uint64_t size)
-{
-	uint64_t total = lru_bytes(&store->lru) + size;
-
-	return total > store->limit ? total - store->limit : 0;
-}
-
 static bool has_room(struct store *store, uint64_t size, enum admission admission,
 		     uint64_t free_percent)
 {
@@ -157,15 +148,16 @@ static bool has_room(struct store *store, uint64_t size, enum admission admissio
 	    (!store->loaded || store->disk_free < DISK_RESERVE + size ||
 	     100 * store->disk_free_ratio < (double)free_percent))
 		return false;
-	return lru_can_free(&store->lru, excess(store, size), admission, time(NULL));
+	return lru_can_fit(&store->lru, size, admission, time(NULL));
 }
 
 static bool choose_victim(struct store *store, uint64_t size, enum admission admission,
 			  struct lru_key *id)
 {
 	LOCK_SCOPE(&store->lock);
-	struct lru_entry *victim =
-		excess(store, size) ? lru_victim(&store->lru, admission, time(NULL)) : NULL;
+	struct lru_entry *victim = lru_excess(&store->lru, size)
+					   ? lru_victim(&store->lru, admission, time(NULL))
+					   : NULL;
 
 	if (!victim)
 		return false;
@@ -228,7 +220,7 @@ void store_load(struct store *store)
 
 	LOCK_SCOPE(&store->files_lock);
 	pthread_mutex_lock(&store->lock);
-	store->limit = store->config.limit ?: default_limit(store);
+	store->lru.limit = store->config.limit ?: default_limit(store);
 	store->loaded = true;
 	pthread_mutex_unlock(&store->lock);
 	make_room(store, 0, ADMIT_REQUESTED);
@@ -450,7 +442,7 @@ struct store_usage store_usage(struct store *store)
 
 	return (struct store_usage){
 		.bytes = lru_bytes(&store->lru),
-		.limit = store->limit,
+		.limit = store->lru.limit,
 		.entries = store->lru.count,
 		.evictions = store->evictions,
 		.damaged = store->damaged,

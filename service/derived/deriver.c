@@ -1,11 +1,14 @@
 #include "service/derived/deriver.h"
 
+#include "base/log.h"
 #include "service/lookup/catalog_server.h"
+#include "worker/jobs/derive_job.h"
+#include "worker/jobs/index_entry.h"
 #include "worker/pool/file_client.h"
 
-/* Each holds a descriptor. */
 enum {
-	EXTRACTED_MAX = 64
+	EXTRACTED_MAX = 64, /* each holds a descriptor */
+	INDEX_SHARE = 32,   /* a file is about this many times as large as one of its indexes */
 };
 
 struct extracted {
@@ -112,23 +115,103 @@ static bool open_entry(struct deriver *deriver, const struct located_file *file,
 		fail(err, ERR_CRASHED, "the worker did not extract the file"));
 }
 
-bool deriver_run(struct deriver *deriver, enum derived_kind kind, const struct located_file *file,
-		 struct buffer *out, struct error *err)
+struct derivation {
+	struct catalog_server catalog;
+	struct derive_job head; /* `kinds` loses each index that arrives */
+	enum admission admission;
+};
+
+static void derivation_fini(struct derivation *run)
+{
+	catalog_server_fini(&run->catalog);
+}
+
+static bool on_message(void *context, struct channel *channel, struct message *message,
+		       struct error *err)
 {
 	SCOPED(stored_fini) struct stored entry = STORED_NONE;
-	struct derive_job head = { CODE_REFERENCE(derived_formats[kind].make),
-				   .identity = file->elf.identity };
+	struct derivation *run = context;
+	uint32_t kind;
 
-	if (!open_entry(deriver, file, &head.key, &entry, err))
+	if (message->type != TELL_INDEX)
+		return catalog_server_answer(&run->catalog, channel, message, err);
+	if (!message_head(message, &kind, sizeof kind, err))
+		return false;
+	if (kind >= INDEX_KIND_COUNT || !(run->head.kinds & 1U << kind))
+		return fail(err, ERR_CRASHED, "the worker made an index that it was not asked for");
+	if (!stored_init(&entry, TAKE_FD(message->fd), &run->head.index_keys[kind], err))
+		return false;
+	store_admit(run->catalog.files->store, &run->head.index_keys[kind], &entry, run->admission);
+	run->head.kinds &= ~(1U << kind);
+	return true;
+}
+
+/* So that a file which is too much for a worker is not tried at every question. */
+static void store_no_index(struct derivation *run, enum index_kind kind)
+{
+	const struct file_cache *files = run->catalog.files;
+	SCOPED(stored_fini) struct stored entry = STORED_NONE;
+	AUTO_BUFFER struct buffer body = { 0 };
+	struct error ignored;
+
+	index_entry_write(NULL, &(struct index_input_array){ 0 }, NO_BYTES, &body);
+	if (buffer_check(&body, &ignored) &&
+	    stored_from_bytes(&entry, buffer_bytes(&body), &run->head.index_keys[kind],
+			      &files->origins->workers->config.workspace.scratch, &ignored))
+		store_admit(files->store, &run->head.index_keys[kind], &entry, run->admission);
+}
+
+static bool derive(struct deriver *deriver, uint32_t kinds, enum admission admission,
+		   const struct located_file *file, struct buffer *out, struct error *err)
+{
+	struct store *store = deriver->files->store;
+	SCOPED(stored_fini) struct stored entry = STORED_NONE;
+	SCOPED(derivation_fini)
+	struct derivation run = { { deriver->locator, deriver->files },
+				  { .identity = file->elf.identity, .kinds = kinds },
+				  admission };
+
+	for (enum index_kind kind = 0; kind < INDEX_KIND_COUNT; kind++) {
+		run.head.index_keys[kind] = file_index_key(deriver->files, file, kind);
+		if (!store_contains(store, &run.head.index_keys[kind], ENCODING_PLAIN) &&
+		    store_has_room(store, file->member.content.size / INDEX_SHARE, admission, true))
+			run.head.kinds |= 1U << kind;
+	}
+	if (!run.head.kinds)
+		return true;
+	if (!open_entry(deriver, file, &run.head.key, &entry, err))
 		return false;
 
 	struct job job = {
 		.handler = run_derive_job,
-		.head = BYTES_OF(head),
+		.head = BYTES_OF(run.head),
 		.fd = entry.fd,
-		.on_message = catalog_server_answer,
-		.context = &(struct catalog_server){ deriver->locator, deriver->files },
+		.on_message = on_message,
+		.context = &run,
 		.result = out,
 	};
-	return pool_run(deriver->pool, &job, err);
+	/* They are made in order, so the first that is left is the one that failed. */
+	while (run.head.kinds && !pool_run(deriver->pool, &job, err)) {
+		unsigned failed = (unsigned)__builtin_ctz(run.head.kinds | 1U << INDEX_KIND_COUNT);
+
+		if (failed == INDEX_KIND_COUNT || error_is_transient(err))
+			return false;
+		log_line(LOG_DETAIL, "%s gets no index of %s: %s", file->name.text,
+			 derived_formats[failed].name, err->message);
+		store_no_index(&run, failed);
+		run.head.kinds &= ~(1U << failed);
+	}
+	return true;
+}
+
+bool deriver_run(struct deriver *deriver, enum derived_kind kind, const struct located_file *file,
+		 struct buffer *out, struct error *err)
+{
+	return derive(deriver, 1U << kind, ADMIT_INDEX, file, out, err);
+}
+
+bool deriver_make_indexes(struct deriver *deriver, const struct located_file *file,
+			  struct error *err)
+{
+	return derive(deriver, 0, ADMIT_REQUESTED, file, NULL, err);
 }

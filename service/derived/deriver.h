@@ -1,11 +1,10 @@
 /*
- * Has a background worker derive something from one file after another. The store is only looked
- * at: nothing is added to it, and nothing counts as used.
+ * Has a background worker derive something from one file after another. Only indexes are added to
+ * the store, and nothing in it counts as used.
  */
 #pragma once
 
-#include "service/derived/formats.h"
-#include "service/files/file_cache.h"
+#include "service/files/derived_keys.h"
 #include "service/lookup/locate.h"
 
 /* Set the three borrowed parts, and zero the rest. One thread at a time may use it. */
@@ -18,6 +17,13 @@ struct deriver {
 
 void deriver_fini(struct deriver *deriver);
 
-/* Replaces the contents of `out`. Files are cheapest in their packages' order. */
+/*
+ * Replaces the contents of `out`. The indexes that the file lacks are made too, while it is open.
+ * Files are cheapest in their packages' order.
+ */
 MUST_CHECK bool deriver_run(struct deriver *deriver, enum derived_kind kind,
 			    const struct located_file *file, struct buffer *out, struct error *err);
+
+/* Makes the indexes that the file lacks, for the sake of a question. */
+MUST_CHECK bool deriver_make_indexes(struct deriver *deriver, const struct located_file *file,
+				     struct error *err);

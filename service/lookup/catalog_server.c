@@ -1,9 +1,11 @@
 #include "service/lookup/catalog_server.h"
 
+#include "base/log.h"
 #include "base/text.h"
 #include "indexer/index/files.h"
 #include "indexer/index/split_units.h"
-#include "worker/jobs/query_job.h"
+#include "service/files/derived_keys.h"
+#include "worker/jobs/remote_catalog.h"
 
 /* Each may cost another run of the job. Any more are waited for within it, and so in its time. */
 enum {
@@ -23,6 +25,7 @@ void catalog_server_fini(struct catalog_server *server)
 {
 	array_fini(&server->deferred);
 	array_fini(&server->kernels);
+	array_fini(&server->unindexed);
 }
 
 /* Work in the background has nothing fetched for it by release. */
@@ -108,30 +111,89 @@ static void complete_identity(struct index *index, struct identity *identity)
 		*identity = file_pair_facts(&pair).identity;
 }
 
+static bool locate_asked(struct catalog_server *server, const struct build_id *asked,
+			 enum role role, struct located_file *located, struct error *err)
+{
+	struct build_id id;
+
+	if (!build_id_from_bytes(BYTES(asked->data, asked->size), &id))
+		return fail(err, ERR_NOT_FOUND, "the file has no build id");
+	return locate_or_defer(server, &id, role, located, err);
+}
+
+static void describe_file(struct catalog_server *server, const struct located_file *located,
+			  struct store_key key, struct file_answer *answer)
+{
+	answer->identity = located->elf.identity;
+	complete_identity(server->locator->index, &answer->identity);
+	/* Through SHA-256, as an uploader chooses the identity. */
+	key = store_key_derive(store_key_derive(key, BYTES_OF(key.content)),
+			       BYTES_OF(answer->identity));
+	answer->version = load_uint(key.variant, 8, true);
+}
+
 static bool find_file(struct catalog_server *server, const struct file_question *question,
 		      struct file_answer *answer, struct stored *contents, struct error *err)
 {
 	enum role role = question->role ? ROLE_EXECUTABLE : ROLE_DEBUGINFO;
 	struct variant variant = { .view = role == ROLE_DEBUGINFO ? VIEW_PORTABLE : VIEW_ORIGINAL };
 	struct located_file located;
-	struct build_id id;
 
-	if (!build_id_from_bytes(BYTES(question->id.data, question->id.size), &id))
-		return fail(err, ERR_NOT_FOUND, "the file has no build id");
-	if (!locate_or_defer(server, &id, role, &located, err) ||
+	if (!locate_asked(server, &question->id, role, &located, err) ||
 	    (question->wants_contents &&
 	     !file_cache_get(server->files, &located, &variant, NEED_PLAIN, true, contents, err)))
 		return false;
-
-	struct store_key key = file_cache_key(&located, &variant);
 	answer->size = contents->body_size;
-	answer->identity = located.elf.identity;
-	complete_identity(server->locator->index, &answer->identity);
-	/* Through SHA-256, as an uploader chooses the identity. */
-	key = store_key_derive(store_key_derive(key, BYTES_OF(key.content)),
-			       BYTES_OF(answer->identity));
-	answer->version = load_uint(key.variant, 8, true);
+	describe_file(server, &located, file_cache_key(&located, &variant), answer);
 	return index_split_version(server->locator->index, &answer->split_version, err);
+}
+
+static bool find_index(struct catalog_server *server, const struct index_question *question,
+		       struct file_answer *answer, struct stored *contents, struct error *err)
+{
+	enum index_kind kind = question->kind % INDEX_KIND_COUNT;
+	struct store *store = server->files->store;
+	struct located_file located;
+	struct stat status;
+
+	if (!locate_asked(server, &question->id, ROLE_DEBUGINFO, &located, err))
+		return false;
+
+	struct store_key key = file_index_key(server->files, &located, kind);
+	if (question->is_unusable) {
+		log_line(LOG_DETAIL, "the index of %s of %s will be made again",
+			 derived_formats[kind].name, located.name.text);
+		store_remove(store, &key, ENCODING_PLAIN);
+	}
+
+	bool found = store_open(store, &key, ENCODING_PLAIN, true, contents, NULL, err) &&
+		     (fstat(contents->fd, &status) == 0 || fail_errno(err, "a stored index"));
+	metrics_add(server->files->metrics, 1,
+		    "relinfod_index_requests_total{kind=\"%s\",result=\"%s\"}",
+		    derived_formats[kind].name, found ? "hit" : "miss");
+	if (!found) {
+		array_push(&server->unindexed, located.elf.identity.build_id);
+		return false;
+	}
+	answer->size = contents->body_size;
+	/* A worker must not go on with its mapping of an entry that was damaged and made again. */
+	describe_file(server, &located, store_key_derive(key, BYTES_OF(status.st_ino)), answer);
+	return true;
+}
+
+static bool answer_index(struct catalog_server *server, struct channel *channel,
+			 const struct message *message, struct error *err)
+{
+	SCOPED(stored_fini) struct stored contents = STORED_NONE;
+	struct file_answer answer = { 0 };
+	struct index_question question;
+	struct error cause;
+
+	if (!message_head(message, &question, sizeof question, err))
+		return false;
+	if (!find_index(server, &question, &answer, &contents, &cause))
+		return channel_send_error(channel, ANSWER_FAILED, &cause, NO_BYTES, err);
+	return channel_send(channel, ANSWER, BYTES_OF(answer), NO_BYTES, contents.fd, err);
 }
 
 static bool answer_file(struct catalog_server *server, struct channel *channel,
@@ -194,6 +256,8 @@ bool catalog_server_answer(void *server, struct channel *channel, struct message
 	switch (message->type) {
 	case ASK_FILE:
 		return answer_file(server, channel, message, err);
+	case ASK_INDEX:
+		return answer_index(server, channel, message, err);
 	case ASK_SPLIT:
 		return answer_split(server, channel, message, err);
 	default:

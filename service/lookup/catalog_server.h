@@ -17,9 +17,9 @@ struct catalog_server {
 	ARRAY(struct file_filter) kernels; /* that were refused, as they must be fetched first */
 	size_t kernels_awaited;
 	struct error unfetched; /* why one of them could not be; the job's answer then lacks it */
+	struct build_id_array unindexed; /* the files whose indexes the job has missed */
 };
 
-/* For one who sets `defers`. */
 void catalog_server_fini(struct catalog_server *server);
 
 /* A job's on_message, whose context is the catalog_server. */

@@ -43,6 +43,9 @@ bool query_run(const struct query_runner *runner, query_handler *handler, const 
 		buffer_truncate(result, 0);
 		done = pool_run(runner->pool, &job, err);
 	} while (catalog_server_await(&catalog));
+	/* Only now, so that building them takes nothing from the question. */
+	ARRAY_FOREACH(id, &catalog.unindexed)
+		index_queue_add(runner->unindexed, id);
 	if (catalog.unfetched.kind != ERR_NONE) {
 		buffer_truncate(result, 0);
 		*err = catalog.unfetched;

@@ -3,6 +3,7 @@
 
 #include "inspector/query.h"
 #include "service/files/file_cache.h"
+#include "service/lookup/index_queue.h"
 #include "service/lookup/locate.h"
 
 /* All of it is borrowed. Any thread may use it. */
@@ -10,6 +11,7 @@ struct query_runner {
 	const struct file_locator *locator;
 	const struct file_cache *files;
 	struct pool *pool;
+	struct index_queue *unindexed;
 };
 
 /* On success `result` is as worker/jobs/query_job.h says. It blocks. */

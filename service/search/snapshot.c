@@ -55,7 +55,7 @@ static bool store_wants(const struct search_context *context,
 {
 	return snapshot->key.content.size && !snapshot_misses_files(snapshot) &&
 	       !store_contains(context->store, &snapshot->key, ENCODING_PLAIN) &&
-	       store_has_room(context->store, bytes_of(snapshot).size, ADMIT_LIKELY, true);
+	       store_has_room(context->store, bytes_of(snapshot).size, ADMIT_INDEX, true);
 }
 
 static bool write_out(const struct search_snapshot *snapshot, const struct search_context *context,
@@ -69,7 +69,7 @@ static bool write_out(const struct search_snapshot *snapshot, const struct searc
 		return false;
 	}
 	if (store_wants(context, snapshot))
-		store_admit(context->store, &snapshot->key, entry, ADMIT_LIKELY);
+		store_admit(context->store, &snapshot->key, entry, ADMIT_INDEX);
 	return true;
 }
 

@@ -1,0 +1,23 @@
+#include "service/derived/index_builder.h"
+
+#include "base/log.h"
+
+void index_builder_run(void *self)
+{
+	struct index_builder *builder = self;
+
+	for (struct build_id id; index_queue_await(&builder->queue, &id);) {
+		struct located_file file;
+		struct error err;
+
+		/* The next question that misses it will ask again. */
+		if (!locate(builder->deriver.locator,
+			    (struct lookup){ &id, ROLE_DEBUGINFO, .may_block = true }, &file,
+			    &err) ||
+		    !deriver_make_indexes(&builder->deriver, &file, &err))
+			log_line(LOG_DEBUG, "cannot index %s: %s", build_id_format(&id).text,
+				 err.message);
+		deriver_fini(&builder->deriver);
+		index_queue_pop(&builder->queue);
+	}
+}

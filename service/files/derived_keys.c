@@ -1,0 +1,27 @@
+#include "service/files/derived_keys.h"
+
+#include "worker/jobs/index_entry.h"
+
+struct store_key derived_key(enum derived_kind kind, struct store_key inputs, uint64_t option,
+			     const struct worker_config *workers)
+{
+	const struct derived_format *format = &derived_formats[kind];
+	const uint64_t recipe[] = {
+		format->version,     RELOCATOR_VERSION, option,
+		workers->job_memory, workers->job_time, workers->workspace.limits.section_size
+	};
+
+	return store_key_of_index(store_key_derive(
+		store_key_derive(inputs, BYTES_OF_TEXT(format->name)), BYTES_OF(recipe)));
+}
+
+struct store_key file_index_key(const struct file_cache *files, const struct located_file *file,
+				enum index_kind kind)
+{
+	struct store_key key = file_cache_key(file, &(struct variant){ .view = VIEW_PORTABLE });
+
+	/* Warnings in an index name the file, and a copy may have another name. */
+	return derived_key((enum derived_kind)kind,
+			   store_key_derive(key, BYTES_OF_TEXT(file->elf.identity.name)),
+			   INDEX_ENTRY_FORMAT, &files->origins->workers->config);
+}
