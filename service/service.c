@@ -76,6 +76,8 @@ static void connect_parts(struct service *s, const struct service_config *config
 	s->queries = (struct query_runner){ &s->locator, &s->files, lanes[LANE_QUERIES],
 					    &s->indexes.queue };
 	s->indexes.deriver = (struct deriver){ &s->locator, &s->files, lanes[LANE_BACKGROUND] };
+	s->compressor =
+		(struct compressor){ s->store, &s->scanner.context.state, lanes[LANE_BACKGROUND] };
 	s->sources = (struct source_finder){ config->sources, &s->locator, &s->queries };
 	s->sources.config.scanned_paths = &config->scan.paths;
 	s->sources.config.size_limit = config->workers.workspace.limits.member_size;
@@ -135,9 +137,16 @@ bool service_start(struct service *service, struct error *err)
 	       tasks_start(&service->tasks, scanner_run, &service->scanner, err) &&
 	       tasks_start(&service->tasks, searcher_run, service->searcher, err) &&
 	       tasks_start(&service->tasks, index_builder_run, &service->indexes, err) &&
+	       tasks_start(&service->tasks, compressor_run, &service->compressor, err) &&
 	       (!service->lister.repositories.count ||
 		(tasks_start(&service->tasks, lister_retry, &service->lister, err) &&
 		 fetcher_start(&service->fetcher, &service->tasks, err)));
+}
+
+uint64_t service_backlog(struct service *service)
+{
+	return searcher_backlog(service->searcher) + index_queue_length(&service->indexes.queue) +
+	       store_usage(service->store).uncompressed;
 }
 
 void service_stop_scanning(struct service *service)

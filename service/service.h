@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "service/derived/compressor.h"
 #include "service/derived/index_builder.h"
 #include "service/repository/lister.h"
 #include "service/scan/scanner.h"
@@ -41,9 +42,10 @@ struct service {
 	struct query_runner queries;
 	struct source_finder sources;
 	struct searcher *searcher;
-	struct index_builder indexes;
 
 	/* The rest is private. */
+	struct index_builder indexes;
+	struct compressor compressor;
 	struct remote remote;
 	struct lister lister;
 	struct search_context search;
@@ -61,7 +63,10 @@ void service_fini(struct service *service);
 /* Starts scanning and background work. */
 MUST_CHECK bool service_start(struct service *service, struct error *err);
 
-/* Ends those. Requests are still served. */
+/* The files that wait to be indexed or compressed. It never waits. */
+uint64_t service_backlog(struct service *service);
+
+/* Ends scanning and background work. Requests are still served. */
 void service_stop_scanning(struct service *service);
 
 /* Makes every job fail, now and from now on. */

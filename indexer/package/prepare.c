@@ -67,15 +67,15 @@ bool prepare_view(struct preparer *preparer, enum view view, const struct layout
 	       finish(preparer, key, err);
 }
 
-bool prepare_plain_copy(struct preparer *preparer, const struct stored *source,
-			const struct store_key *key, struct error *err)
+bool prepare_copy(struct preparer *preparer, const struct stored *source, enum encoding encoding,
+		  const struct store_key *key, struct error *err)
 {
 	SCOPED(stored_reader_fini) struct stored_reader in = { 0 };
-	bool is_threaded = preparer->threads > 1 && source->plain_size >= THREADED_SIZE_MIN;
+	bool is_threaded = preparer->threads > 1 && encoding == ENCODING_PLAIN &&
+			   source->plain_size >= THREADED_SIZE_MIN;
 	struct writer *body;
 
-	return stored_reader_init(&in, source, err) &&
-	       begin(preparer, ENCODING_PLAIN, 0, &body, err) &&
+	return stored_reader_init(&in, source, err) && begin(preparer, encoding, 0, &body, err) &&
 	       (is_threaded ? pipeline_copy : reader_copy)(in.plain, source->plain_size, body,
 							   err) &&
 	       finish(preparer, key, err);

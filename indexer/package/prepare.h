@@ -36,8 +36,9 @@ MUST_CHECK bool prepare_view(struct preparer *preparer, enum view view, const st
 			     struct relocation_report *report, struct error *err);
 
 /* These offer, under `key`, an entry made from another. */
-MUST_CHECK bool prepare_plain_copy(struct preparer *preparer, const struct stored *source,
-				   const struct store_key *key, struct error *err);
+MUST_CHECK bool prepare_copy(struct preparer *preparer, const struct stored *source,
+			     enum encoding encoding, const struct store_key *key,
+			     struct error *err);
 MUST_CHECK bool prepare_linked(struct preparer *preparer, const struct stored *portable,
 			       const struct layout *layout, const struct store_key *key,
 			       struct error *err);

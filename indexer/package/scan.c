@@ -24,6 +24,7 @@ struct scan {
 	struct scan_output *output;
 	struct walk_budget budget;
 	uint64_t key_namespace;
+	uint64_t plain_budget;
 	uint32_t last_number;
 	uint64_t left_out;
 	bool loose;
@@ -82,6 +83,14 @@ static uint64_t count_debug_relocations(const struct elf_image *image)
 	return count;
 }
 
+static enum encoding choose_encoding(struct scan *scan, uint64_t size)
+{
+	if (size > scan->plain_budget)
+		return ENCODING_ZSTD;
+	scan->plain_budget -= size;
+	return ENCODING_PLAIN;
+}
+
 /* Stores the view that clients are likely to ask for, if it is wanted, and fills `report`. */
 static bool relocate_and_store(struct scan *scan, struct elf_image *image,
 			       const struct scan_record *found, struct relocation_report *report,
@@ -97,7 +106,8 @@ static bool relocate_and_store(struct scan *scan, struct elf_image *image,
 	if ((identity->debug_grade || !scan->loose || found->member.form == MEMBER_PACKED) &&
 	    !preparer->port->wants(preparer->port, &key, &wanted, err))
 		return false;
-	if (wanted && !prepare_view(preparer, likely.view, NULL, &key, ENCODING_ZSTD, report, err))
+	if (wanted && !prepare_view(preparer, likely.view, NULL, &key,
+				    choose_encoding(scan, image->size), report, err))
 		return false;
 	if (!identity->debug_grade || (wanted && likely.view == VIEW_PORTABLE))
 		return true;
@@ -348,6 +358,7 @@ bool scan_package(const struct scan_input *input, struct preparer *preparer,
 		.output = output,
 		.budget.limits = &preparer->workspace->limits,
 		.key_namespace = input->key_namespace,
+		.plain_budget = input->plain_budget,
 		.loose = input->loose,
 	};
 	enum file_format format = FORMAT_ARCHIVE;

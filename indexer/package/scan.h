@@ -13,6 +13,7 @@ struct scan_input {
 	int64_t mtime;
 	uint64_t key_namespace; /* of its members */
 	bool may_be_loose;      /* its name does not tell, so its bytes do */
+	uint64_t plain_budget;  /* how many bytes to store without compressing them */
 };
 
 struct scan_output {

@@ -33,6 +33,8 @@ struct store {
 	uint64_t disk_free;
 	double disk_free_ratio;
 	struct lru_key_array unsaved_uses;
+	ARRAY(struct store_key) uncompressed;
+	size_t uncompressed_passed;
 };
 
 static void measure_disk(struct store *store)
@@ -110,6 +112,7 @@ void store_free(struct store *store)
 		return;
 	store_maintain(store);
 	lru_fini(&store->lru);
+	array_fini(&store->uncompressed);
 	free(store);
 }
 
@@ -204,6 +207,14 @@ static void list_entries(struct store *store, struct lru_entry_array *entries)
 		fts_close(walk);
 }
 
+/* The caller holds `lock`. */
+static void note_if_uncompressed(struct store *store, const struct lru_key *id)
+{
+	if (id->encoding == ENCODING_PLAIN && !store_key_is_index(&id->key) &&
+	    !lru_find(&store->lru, &(struct lru_key){ id->key, ENCODING_ZSTD }))
+		array_push(&store->uncompressed, id->key);
+}
+
 void store_load(struct store *store)
 {
 	AUTO_ARRAY struct lru_entry_array found = { 0 };
@@ -222,6 +233,8 @@ void store_load(struct store *store)
 	pthread_mutex_lock(&store->lock);
 	store->lru.limit = store->config.limit ?: default_limit(store);
 	store->loaded = true;
+	ARRAY_FOREACH(entry, &found)
+		note_if_uncompressed(store, &entry->id);
 	pthread_mutex_unlock(&store->lock);
 	make_room(store, 0, ADMIT_REQUESTED);
 }
@@ -430,10 +443,47 @@ bool store_admit(struct store *store, const struct store_key *key, const struct 
 	}
 	pthread_mutex_lock(&store->lock);
 	bool listed = lru_find(&store->lru, &id) || lru_add(&store->lru, &added, false);
+	if (admission != ADMIT_REQUESTED)
+		note_if_uncompressed(store, &id);
 	pthread_mutex_unlock(&store->lock);
 	if (!listed)
 		unlink(path.text);
 	return listed;
+}
+
+bool store_first_uncompressed(struct store *store, struct store_key *key)
+{
+	LOCK_SCOPE(&store->lock);
+
+	if (store->uncompressed.count)
+		*key = store->uncompressed.items[store->uncompressed_passed];
+	return store->uncompressed.count != 0;
+}
+
+void store_pass_uncompressed(struct store *store)
+{
+	LOCK_SCOPE(&store->lock);
+
+	if (++store->uncompressed_passed < store->uncompressed.count)
+		return;
+	array_fini(&store->uncompressed);
+	store->uncompressed_passed = 0;
+}
+
+static bool is_unused(struct store *store, const struct lru_key *id)
+{
+	LOCK_SCOPE(&store->lock);
+	const struct lru_entry *entry = lru_find(&store->lru, id);
+
+	return entry && !entry->uses;
+}
+
+void store_admit_compressed(struct store *store, const struct store_key *key,
+			    const struct stored *entry)
+{
+	if (store_admit(store, key, entry, ADMIT_LIKELY) &&
+	    is_unused(store, &(struct lru_key){ *key, ENCODING_PLAIN }))
+		store_remove(store, key, ENCODING_PLAIN);
 }
 
 struct store_usage store_usage(struct store *store)
@@ -446,6 +496,7 @@ struct store_usage store_usage(struct store *store)
 		.entries = store->lru.count,
 		.evictions = store->evictions,
 		.damaged = store->damaged,
+		.uncompressed = store->uncompressed.count - store->uncompressed_passed,
 		.disk_free_ratio = store->disk_free_ratio,
 	};
 }

@@ -12,6 +12,7 @@ struct store;
 struct store_usage {
 	uint64_t bytes, limit, entries;
 	uint64_t evictions, damaged; /* since start-up */
+	uint64_t uncompressed;       /* see store_first_uncompressed() */
 	double disk_free_ratio;
 };
 
@@ -55,11 +56,29 @@ void store_clear(struct store *store);
 
 bool store_contains(struct store *store, const struct store_key *key, enum encoding encoding);
 
+/* In whichever encoding. */
+static inline bool store_contains_any(struct store *store, const struct store_key *key)
+{
+	return store_contains(store, key, ENCODING_ZSTD) ||
+	       store_contains(store, key, ENCODING_PLAIN);
+}
+
 /* Whether to make an entry of `size` bytes that nobody has asked for. */
 bool store_has_room(struct store *store, uint64_t size, enum admission admission, bool may_block);
 
 /* Names a finished entry, which stays the caller's and readable. False if it was not added. */
 bool store_admit(struct store *store, const struct store_key *key, const struct stored *entry,
 		 enum admission admission);
+
+/*
+ * One thread may go through the plain entries that had no zstd form when they were loaded, or added
+ * unasked. The first stays the same until it is passed. False if there is none.
+ */
+bool store_first_uncompressed(struct store *store, struct store_key *key);
+void store_pass_uncompressed(struct store *store);
+
+/* Adds the zstd form of a plain entry, in its place unless that has been used. */
+void store_admit_compressed(struct store *store, const struct store_key *key,
+			    const struct stored *entry);
 
 struct store_usage store_usage(struct store *store);

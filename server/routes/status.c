@@ -24,8 +24,7 @@ static bool get_status(struct request *request, struct error *err)
 	json_add_uint(status, "scans_completed", scan.scans_completed);
 	json_add_uint(status, "background_jobs",
 		      MAX(remote.wanted + remote.unasked + remote.unlearned, running.packages) +
-			      searcher_backlog(server->service.searcher) +
-			      index_queue_length(&server->service.indexes.queue));
+			      service_backlog(&server->service));
 
 	cJSON *progress = cJSON_AddObjectToObject(status, "scan");
 	json_add_uint(progress, "files_total", scan.files_total);

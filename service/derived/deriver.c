@@ -65,7 +65,7 @@ static bool list_followers(const struct file_cache *files, const struct located_
 		struct store_key key = extraction_key(neighbour);
 
 		if (neighbour->member.number > file->member.number &&
-		    !store_contains(files->store, &key, ENCODING_ZSTD))
+		    !store_contains_any(files->store, &key))
 			array_push(followers, *neighbour);
 	}
 	return array_check(followers, err);

@@ -145,7 +145,7 @@ static bool list_missing_neighbours(struct prepare_request *request,
 
 		struct store_key key = extraction_key(each);
 		if (kept < request->cache->prefetch &&
-		    !store_contains(request->cache->store, &key, ENCODING_ZSTD))
+		    !store_contains_any(request->cache->store, &key))
 			missing->items[kept++] = *each;
 	}
 	missing->count = kept;

@@ -121,8 +121,7 @@ static bool store_has_some(struct remote *remote, const struct remote_package *p
 			continue;
 		key = extraction_key(
 			&(struct extraction){ file.member, view_likely(&file.elf.identity) });
-		if (store_contains(remote->store, &key, ENCODING_ZSTD) ||
-		    store_contains(remote->store, &key, ENCODING_PLAIN))
+		if (store_contains_any(remote->store, &key))
 			return true;
 	}
 	return false;

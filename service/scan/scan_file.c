@@ -1,5 +1,7 @@
 #include "service/scan/scan_file.h"
 
+#include <sys/param.h>
+
 #include "base/log.h"
 #include "base/text.h"
 #include "indexer/archive_names.h"
@@ -83,7 +85,7 @@ static bool wants_entry(struct entry_sink *self, const struct store_key *key)
 	struct store *store = ((struct scan_sink *)self)->store;
 
 	/* Few files shrink to less than an eighth. */
-	return !store_contains(store, key, ENCODING_ZSTD) &&
+	return !store_contains_any(store, key) &&
 	       store_has_room(store, key->content.size / 8, admission_of(self), true);
 }
 
@@ -98,6 +100,18 @@ static void pass_progress(struct entry_sink *self, double share)
 
 	if (file->progress)
 		file->progress(file, share);
+}
+
+/* Half of the store may hold files that wait to be compressed. */
+static uint64_t plain_budget(const struct scan_context *scan, const struct origin *origin)
+{
+	struct store_usage usage = store_usage(scan->store);
+	uint64_t budget = usage.limit / 2 - MIN(usage.limit / 2, usage.bytes);
+
+	return scan_file_is_large(origin->stamp) && !origin->loose &&
+			       store_has_room(scan->store, budget, ADMIT_SCANNED, true)
+		       ? budget
+		       : 0;
 }
 
 static bool read_records(const struct scan_context *scan, struct file_scan *file,
@@ -119,6 +133,7 @@ static bool read_records(const struct scan_context *scan, struct file_scan *file
 		.size = contents.size,
 		.mtime = origin->stamp.mtime_ns / 1000000000,
 		.key_namespace = origin_key_namespace(origin),
+		.plain_budget = plain_budget(scan, origin),
 		.loose = origin->loose,
 		.may_be_loose = scan_rules_leave_to_bytes(&scan->config->rules, origin->path.text),
 		.threads = scan_file_is_large(origin->stamp) || origin->kind == ORIGIN_UPLOAD

@@ -89,8 +89,8 @@ bool run_scan_job(struct worker *worker, struct message *job, struct error *err)
 		return false;
 
 	struct scan_input input = {
-		{ job->fd, 0, head.size }, buffer_text(&job->body), head.loose, head.mtime,
-		head.key_namespace,        head.may_be_loose
+		{ job->fd, 0, head.size }, buffer_text(&job->body), head.loose,       head.mtime,
+		head.key_namespace,        head.may_be_loose,       head.plain_budget
 	};
 	if (head.is_arriving)
 		arriving_input_init(&arriving, &worker->channel, job->fd);
@@ -147,5 +147,7 @@ bool run_convert_job(struct worker *worker, struct message *job, struct error *e
 	if (head.how == CONVERT_TO_SECTION)
 		return prepare_section(&remote.preparer, &source, buffer_text(&job->body),
 				       &head.result, err);
-	return prepare_plain_copy(&remote.preparer, &source, &head.result, err);
+	return prepare_copy(&remote.preparer, &source,
+			    head.how == CONVERT_TO_ZSTD ? ENCODING_ZSTD : ENCODING_PLAIN,
+			    &head.result, err);
 }

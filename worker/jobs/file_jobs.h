@@ -26,7 +26,8 @@ struct scan_job {
 	uint64_t is_arriving;
 	int64_t mtime;
 	uint64_t key_namespace;
-	uint16_t loose, may_be_loose; /* see struct scan_input */
+	uint64_t plain_budget; /* for this and the next two, see struct scan_input */
+	uint16_t loose, may_be_loose;
 	uint32_t threads;
 };
 
@@ -40,6 +41,7 @@ struct extract_job {
 
 enum conversion {
 	CONVERT_TO_PLAIN,
+	CONVERT_TO_ZSTD,
 	CONVERT_TO_LINKED,  /* the body is struct section_address[] */
 	CONVERT_TO_SECTION, /* the body is its name */
 };
