@@ -1,8 +1,9 @@
 #include <limits.h>
 
 #include "base/text.h"
-#include "cli/input_file.h"
-#include "cli/local_query.h"
+#include "cli/fields.h"
+#include "cli/file_name.h"
+#include "cli/question.h"
 #include "cli/result_printer.h"
 #include "inspector/addresses/pasted.h"
 #include "inspector/addresses/symbolize.h"
@@ -20,14 +21,14 @@ static void print_symbolized(const cJSON *answer, struct buffer *out)
 	}
 }
 
-static bool add_placement(const struct invocation *call, const struct debug_file *file,
+static bool add_placement(const struct invocation *call, const struct build_id *id,
 			  cJSON *placement, struct error *err)
 {
 	static const char *const flags[] = { "base", "bias" };
 	SCOPED(layout_fini) struct layout layout = { 0 };
 	const char *text;
 
-	json_add_build_id(placement, "build_id", &file->identity.build_id);
+	json_add_build_id(placement, "build_id", id);
 	for (size_t i = 0; i < COUNT_OF(flags); i++)
 		if ((text = invocation_flag(call, flags[i], 0)))
 			cJSON_AddStringToObject(placement, flags[i], text);
@@ -42,19 +43,19 @@ static bool add_placement(const struct invocation *call, const struct debug_file
 	return true;
 }
 
-static bool add_addresses(struct local_query *local, cJSON *addresses, struct error *err)
+static bool add_addresses(struct question *question, cJSON *addresses, struct error *err)
 {
 	AUTO_BUFFER struct buffer words = { 0 };
 	char *rest;
 
-	for (int i = 1; i < local->call->operand_count; i++)
-		cJSON_AddItemToArray(addresses, cJSON_CreateString(local->call->operands[i]));
-	if (local->call->operand_count > 1)
+	for (int i = 1; i < question->call->operand_count; i++)
+		cJSON_AddItemToArray(addresses, cJSON_CreateString(question->call->operands[i]));
+	if (question->call->operand_count > 1)
 		return true;
-	if (!local_query_read_body(local, "-", err))
+	if (!question_read_body(question, "-", err))
 		return false;
-	pasted_decode(buffer_bytes(&local->body), &words);
-	buffer_truncate(&local->body, 0);
+	pasted_decode(buffer_bytes(&question->body), &words);
+	buffer_truncate(&question->body, 0);
 	rest = (char *)words.data;
 	for (const char *word; (word = strsep(&rest, " \t\r\n,"));)
 		if (*word)
@@ -62,48 +63,51 @@ static bool add_addresses(struct local_query *local, cJSON *addresses, struct er
 	return buffer_check(&words, err);
 }
 
-static bool compose_request(struct local_query *local, struct error *err)
+static bool compose_request(struct question *question, struct error *err)
 {
-	const struct invocation *call = local->call;
+	const struct invocation *call = question->call;
 	AUTO_JSON cJSON *request = cJSON_CreateObject();
 	cJSON *placement = json_append_object(cJSON_AddArrayToObject(request, "modules"));
-	struct debug_file *file;
+	struct build_id id;
 
 	cJSON_AddBoolToObject(request, "return_addresses",
 			      invocation_flag(call, "return-addresses", 0) != NULL);
-	return local_query_open(local, call->operands[0], NULL, &file, err) &&
-	       add_placement(call, file, placement, err) &&
-	       add_addresses(local, cJSON_AddArrayToObject(request, "addresses"), err) &&
-	       json_print(request, &local->body, err);
+	return question_add_file(question, call->operands[0], NULL, &id, err) &&
+	       add_placement(call, &id, placement, err) &&
+	       add_addresses(question, cJSON_AddArrayToObject(request, "addresses"), err) &&
+	       json_print(request, &question->body, err);
 }
 
-static bool open_operands(struct local_query *local, struct error *err)
+static bool open_operands(struct question *question, struct error *err)
 {
-	for (int i = 0; i < local->call->operand_count; i++)
-		if (!local_query_open(local, local->call->operands[i], NULL, NULL, err))
+	for (int i = 0; i < question->call->operand_count; i++)
+		if (!question_add_file(question, question->call->operands[i], NULL, NULL, err))
 			return false;
 	return true;
 }
 
-static bool read_request(struct local_query *local, const char *path, struct error *err)
+static bool read_request(struct question *question, const char *path, struct error *err)
 {
 	static const char *const flags[] = { "base", "bias", "section", "return-addresses" };
 
 	for (size_t i = 0; i < COUNT_OF(flags); i++)
-		if (invocation_flag(local->call, flags[i], 0))
+		if (invocation_flag(question->call, flags[i], 0))
 			return fail(err, ERR_BAD_REQUEST, "--%s does not go with --request",
 				    flags[i]);
-	return open_operands(local, err) && local_query_read_body(local, path, err);
+	return question_read_body(question, path, err) && open_operands(question, err);
 }
 
 static bool run_symbolize(const struct invocation *call, struct error *err)
 {
 	const char *request = invocation_flag(call, "request", 0);
-	SCOPED(local_query_fini) struct local_query local = { 0 };
+	SCOPED(question_fini) struct question question = { 0 };
 
-	return local_query_init(&local, call, err) &&
-	       (request ? read_request(&local, request, err) : compose_request(&local, err)) &&
-	       local_query_print(&local, query_symbolize, print_symbolized, err);
+	if (!request && !call->operand_count)
+		return fail(err, ERR_BAD_REQUEST, "expected %s", call->command->operands);
+	return question_init(&question, call, err) &&
+	       (request ? read_request(&question, request, err)
+			: compose_request(&question, err)) &&
+	       question_print(&question, query_symbolize, print_symbolized, err);
 }
 
 static void print_oops(const cJSON *answer, struct buffer *out)
@@ -113,7 +117,7 @@ static void print_oops(const cJSON *answer, struct buffer *out)
 	if (!results->child)
 		buffer_append_text(out, "the log holds no address like function+0x10/0x40\n");
 	cJSON_ArrayForEach(result, results) {
-		text_append_printable(out, json_get_text(result, "text"));
+		print_field(result, "", "text", "", out);
 		buffer_append_text(out, "\n");
 		print_result_details(result, out);
 		cJSON_ArrayForEach(candidate, json_get(result, "candidates")) {
@@ -125,41 +129,69 @@ static void print_oops(const cJSON *answer, struct buffer *out)
 	}
 }
 
-static bool run_oops(const struct invocation *call, struct error *err)
+/* The one operand that is no FILE, or NULL. */
+static bool find_log(const struct invocation *call, const char **log, struct error *err)
 {
-	SCOPED(local_query_fini) struct local_query local = { 0 };
-	const char *log = NULL;
-
-	if (!local_query_init(&local, call, err))
-		return false;
+	*log = NULL;
 	for (int i = 0; i < call->operand_count; i++) {
 		const char *path = call->operands[i];
 
-		if (input_file_is_recognized(path)) {
-			if (!local_query_open(&local, path, NULL, NULL, err))
-				return false;
-		} else if (!text_equal(path, "-") && access(path, R_OK) != 0) {
+		if (local_files_can_add(path) || file_name_is_evident(path))
+			continue;
+		if (!text_equal(path, "-") && access(path, R_OK) != 0)
 			return fail_errno(err, "cannot read %s", path);
-		} else if (log) {
+		if (*log)
 			return fail(err, ERR_BAD_REQUEST,
 				    "neither %s nor %s is an ELF file, and only one can be the log",
-				    log, path);
-		} else {
-			log = path;
-		}
+				    *log, path);
+		*log = path;
 	}
-	if (!local.files.count)
-		return fail(err, ERR_BAD_REQUEST, "expected vmlinux or a module to look in");
-	local_query_pass_flag(&local, "release");
-	return local_query_read_body(&local, log ?: "-", err) &&
-	       local_query_print(&local, query_oops, print_oops, err);
+	return true;
+}
+
+/* A release or build id says which kernel the log is of, unless a flag does. */
+static bool add_log_files(struct question *question, const char *log, struct error *err)
+{
+	for (int i = 0; i < question->call->operand_count; i++) {
+		const char *operand = question->call->operands[i];
+		bool is_kernel = file_name_is_evident(operand) && !strchr(operand, '/') &&
+				 !json_get(question->parameters, "kernel");
+
+		if (operand != log &&
+		    !question_add_file(question, operand, is_kernel ? "kernel" : NULL, NULL, err))
+			return false;
+	}
+	return true;
+}
+
+static bool run_oops(const struct invocation *call, struct error *err)
+{
+	SCOPED(question_fini) struct question question = { 0 };
+	const struct client *client;
+	const char *log;
+
+	if (!question_init(&question, call, err) || !find_log(call, &log, err))
+		return false;
+	/* Before standard input is waited for. */
+	if (call->operand_count == (log != NULL) && !invocation_flag(call, "with", 0) &&
+	    !question_server(&question, &client, err))
+		return err->kind == ERR_BAD_REQUEST
+			       ? fail_within(err, "expected vmlinux or a module to look in")
+			       : false;
+	question_pass_flag(&question, "release");
+	question_pass_flag(&question, "kernel");
+	question_pass_flag(&question, "arch");
+	question.local.hint_is_complete = true;
+	return question_read_body(&question, log ?: "-", err) &&
+	       add_log_files(&question, log, err) &&
+	       question_print(&question, query_oops, print_oops, err);
 }
 
 const struct command address_commands[] = {
 	{
 		"symbolize",
 		"FILE [ADDRESS]...",
-		1,
+		0,
 		INT_MAX,
 		"find functions and lines for addresses, given here or on standard input",
 		{
@@ -176,12 +208,13 @@ const struct command address_commands[] = {
 	},
 	{
 		"oops",
-		"FILE... [LOG]",
-		1,
+		"[FILE]... [LOG]",
+		0,
 		INT_MAX,
-		"decode the traces of a kernel log, or standard input, with vmlinux and modules",
+		"decode the traces of a kernel log, or standard input, with files or a server",
 		{
 			{ "release", 0, "RELEASE", "use this release, whatever the log says" },
+			{ "kernel", 0, "BUILD-ID", "use this vmlinux, whatever the log says" },
 			QUERY_FLAGS,
 		},
 		run_oops,

@@ -12,6 +12,14 @@ const char *invocation_flag(const struct invocation *call, const char *name, siz
 	return NULL;
 }
 
+bool invocation_join_operands(const struct invocation *call, int first, struct buffer *out,
+			      struct error *err)
+{
+	for (int i = first; i < call->operand_count; i++)
+		buffer_printf(out, "%s%s", i > first ? " " : "", call->operands[i]);
+	return buffer_check(out, err);
+}
+
 static size_t flag_count(const struct command *command)
 {
 	size_t count = 0;

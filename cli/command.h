@@ -1,11 +1,12 @@
 /* The subcommands of relinfo, and what they share. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/flags.h"
 #include "base/workspace.h"
 
 enum {
-	COMMAND_FLAGS_MAX = 12
+	COMMAND_FLAGS_MAX = 24
 };
 
 struct invocation;
@@ -33,6 +34,10 @@ struct invocation {
 /* The value of the `nth` use of a flag, from 0; empty for a switch; NULL if there is none. */
 const char *invocation_flag(const struct invocation *call, const char *name, size_t nth);
 
+/* Those from `first` on, with spaces between, so that `struct page` needs no quotes. */
+MUST_CHECK bool invocation_join_operands(const struct invocation *call, int first,
+					 struct buffer *out, struct error *err);
+
 /* `argv` starts at the subcommand's name. Call invocation_fini() whether or not this succeeds. */
 MUST_CHECK bool invocation_init(struct invocation *call, const struct command *command, int argc,
 				char **argv, struct error *err);
@@ -42,4 +47,4 @@ void command_print_help(const struct command *command);
 
 /* Each table is in the file of its name. */
 extern const struct command file_commands[], type_commands[], address_commands[], frame_commands[],
-	operator_commands[];
+	server_commands[], operator_commands[];

@@ -14,6 +14,16 @@ void print_field(const cJSON *object, const char *before, const char *key, const
 	buffer_append_text(out, after);
 }
 
+struct short_text printable_word(const char *text, const char *otherwise)
+{
+	AUTO_BUFFER struct buffer printable = { 0 };
+	struct short_text word;
+
+	text_append_printable(&printable, text ?: otherwise);
+	text_copy(word.text, sizeof word.text, buffer_text(&printable), SIZE_MAX);
+	return word;
+}
+
 uint64_t number_of(const cJSON *object, const char *key)
 {
 	double value = cJSON_GetNumberValue(json_get(object, key));

@@ -7,6 +7,13 @@
 void print_field(const cJSON *object, const char *before, const char *key, const char *after,
 		 struct buffer *out);
 
+struct short_text {
+	char text[96];
+};
+
+/* For a column: a short string, or `otherwise` if it is NULL, made safe to print. */
+struct short_text printable_word(const char *text, const char *otherwise);
+
 /* The number `key`, or 0. */
 uint64_t number_of(const cJSON *object, const char *key);
 

@@ -1,5 +1,7 @@
 #include "base/log.h"
+#include "cli/client/served_files.h"
 #include "cli/input_file.h"
+#include "cli/question.h"
 #include "cli/relocate.h"
 #include "inspector/identity.h"
 #include "relocator/view.h"
@@ -53,21 +55,36 @@ static bool summarize(struct input_file *input, const char *path, struct buffer 
 	return json_print(summary, out, err);
 }
 
+static bool print_summary(struct question *question, struct input_file *input, const char *operand,
+			  struct error *err)
+{
+	SCOPED(answer_fini) struct answer summary = { 0 };
+	const struct client *client;
+	struct build_id id;
+
+	if (!question_takes_as_name(question, operand))
+		return (summarize(input, operand, &summary.text, err) ||
+			fail_within(err, "%s", operand)) &&
+		       answer_print(&summary, question->call, NULL, err);
+	return question_add_file(question, operand, NULL, &id, err) &&
+	       question_server(question, &client, err) &&
+	       served_files_summary(client, &id, &summary, err) &&
+	       answer_print(&summary, question->call, NULL, err);
+}
+
 static bool info_run(const struct invocation *call, struct error *err)
 {
 	SCOPED(input_file_fini) struct input_file input = input_file_in(&call->workspace);
+	SCOPED(question_fini) struct question question = { 0 };
 	bool all_done = true;
 
-	for (int i = 0; i < call->operand_count; i++) {
-		AUTO_BUFFER struct buffer line = { 0 };
-
-		if (!summarize(&input, call->operands[i], &line, err)) {
-			log_line(LOG_ERROR, "%s: %s", call->operands[i], err->message);
+	if (!question_init(&question, call, err))
+		return false;
+	for (int i = 0; i < call->operand_count; i++)
+		if (!print_summary(&question, &input, call->operands[i], err)) {
+			log_line(LOG_ERROR, "%s", err->message);
 			all_done = false;
-		} else if (!fd_write(STDOUT_FILENO, buffer_bytes(&line), err)) {
-			return false;
 		}
-	}
 	*err = (struct error){ ERR_BAD_INPUT };
 	return all_done;
 }
@@ -97,7 +114,12 @@ const struct command file_commands[] = {
 		1,
 		INT_MAX,
 		"print each file's build id, CPU and relocation counts, as a line of JSON",
-		{ { "json", 0, NULL, "accepted as in other commands; the output is always JSON" } },
+		{
+			{ "json", 0, NULL,
+			  "accepted as in other commands; the output is always JSON" },
+			{ "arch", 0, "CPU", "choose among kernels of one release" },
+			CLIENT_FLAGS,
+		},
 		info_run,
 	},
 	{ 0 },

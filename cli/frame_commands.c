@@ -1,8 +1,10 @@
 #include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 
 #include "base/text.h"
 #include "cli/fields.h"
+#include "cli/question.h"
 #include "cli/result_printer.h"
 #include "cli/sframe_printer.h"
 #include "inspector/btf/query.h"
@@ -10,12 +12,12 @@
 #include "inspector/unwind/query.h"
 
 /* Opens the one operand, and asks for as much of a list as a page can hold. */
-static bool begin(struct local_query *local, const struct invocation *call, struct error *err)
+static bool begin(struct question *question, const struct invocation *call, struct error *err)
 {
-	if (!local_query_init(local, call, err))
+	if (!question_init(question, call, err))
 		return false;
-	cJSON_AddStringToObject(local->parameters, "limit", "100000");
-	return local_query_open(local, call->operands[0], "build_id", NULL, err);
+	cJSON_AddStringToObject(question->parameters, "limit", "100000");
+	return question_add_file(question, call->operands[0], "build_id", NULL, err);
 }
 
 static bool given(const struct invocation *call, const char *flag)
@@ -29,23 +31,23 @@ static bool run_sframe(const struct invocation *call, struct error *err)
 	bool functions = given(call, "functions") || given(call, "rows") || given(call, "match") ||
 			 given(call, "sort");
 	bool uncovered = given(call, "uncovered");
-	SCOPED(local_query_fini) struct local_query local = { 0 };
+	SCOPED(question_fini) struct question question = { 0 };
 
 	if (functions + uncovered + (given(call, "address") || given(call, "section")) > 1)
 		return fail(err, ERR_BAD_REQUEST,
 			    "ask for only one of functions, --uncovered and --address");
-	if (!begin(&local, call, err))
+	if (!begin(&question, call, err))
 		return false;
 	for (size_t i = 0; i < COUNT_OF(passed); i++)
-		local_query_pass_flag(&local, passed[i]);
-	json_add_text(local.parameters, "q", invocation_flag(call, "match", 0));
+		question_pass_flag(&question, passed[i]);
+	json_add_text(question.parameters, "q", invocation_flag(call, "match", 0));
 	if (functions)
-		return local_query_print(&local, query_sframe_functions, print_sframe_functions,
-					 err);
+		return question_print(&question, query_sframe_functions, print_sframe_functions,
+				      err);
 	if (uncovered)
-		return local_query_print(&local, query_sframe_uncovered, print_sframe_uncovered,
-					 err);
-	return local_query_print(&local, query_sframe, print_sframe_summary, err);
+		return question_print(&question, query_sframe_uncovered, print_sframe_uncovered,
+				      err);
+	return question_print(&question, query_sframe, print_sframe_summary, err);
 }
 
 static void end_line_with_flags(const cJSON *item, struct buffer *out)
@@ -93,11 +95,11 @@ static void print_btf_ids(const cJSON *answer, struct buffer *out)
 static bool run_btf_ids(const struct invocation *call, struct error *err)
 {
 	const char *kernel = invocation_flag(call, "kernel", 0);
-	SCOPED(local_query_fini) struct local_query local = { 0 };
+	SCOPED(question_fini) struct question question = { 0 };
 
-	return begin(&local, call, err) &&
-	       (!kernel || local_query_open(&local, kernel, "kernel", NULL, err)) &&
-	       local_query_print(&local, query_btf_ids, print_btf_ids, err);
+	return begin(&question, call, err) &&
+	       (!kernel || question_add_file(&question, kernel, "kernel", NULL, err)) &&
+	       question_print(&question, query_btf_ids, print_btf_ids, err);
 }
 
 static void print_unwound(const cJSON *answer, struct buffer *out)
@@ -117,23 +119,44 @@ static void print_unwound(const cJSON *answer, struct buffer *out)
 	print_field(answer, ": ", "end_detail", "\n", out);
 }
 
+/* A server has its own limit. */
+static bool keep_first_frames(struct answer *answer, uint64_t limit, struct error *err)
+{
+	cJSON *results = json_get(answer->json, "results");
+	char detail[64];
+
+	if ((uint64_t)cJSON_GetArraySize(results) <= limit)
+		return true;
+	for (uint64_t extra = (uint64_t)cJSON_GetArraySize(results) - limit; extra; extra--)
+		cJSON_Delete(cJSON_DetachItemViaPointer(results, results->child->prev));
+	snprintf(detail, sizeof detail, "--max-frames is %" PRIu64, limit);
+	cJSON_DeleteItemFromObjectCaseSensitive(answer->json, "end");
+	cJSON_DeleteItemFromObjectCaseSensitive(answer->json, "end_detail");
+	json_add_text(answer->json, "end", "frame_limit");
+	json_add_text(answer->json, "end_detail", detail);
+	return answer_update_text(answer, err);
+}
+
 static bool run_unwind(const struct invocation *given_call, struct error *err)
 {
 	struct invocation call = *given_call;
 	const char *limit = invocation_flag(&call, "max-frames", 0);
 	uint64_t *frames = &call.workspace.limits.frames;
-	SCOPED(local_query_fini) struct local_query local = { 0 };
+	SCOPED(question_fini) struct question question = { 0 };
+	SCOPED(answer_fini) struct answer answer = { 0 };
 
 	if (limit && (!text_parse_decimal(limit, frames) || !*frames))
 		return fail(err, ERR_BAD_REQUEST, "--max-frames: '%.100s' is not a number above 0",
 			    limit);
-	if (!local_query_init(&local, &call, err))
+	if (!question_init(&question, &call, err) ||
+	    !question_read_body(&question, call.operands[0], err))
 		return false;
 	for (int i = 1; i < call.operand_count; i++)
-		if (!local_query_open(&local, call.operands[i], NULL, NULL, err))
+		if (!question_add_file(&question, call.operands[i], NULL, NULL, err))
 			return false;
-	return local_query_read_body(&local, call.operands[0], err) &&
-	       local_query_print(&local, query_unwind, print_unwound, err);
+	return question_ask(&question, query_unwind, &answer, err) &&
+	       keep_first_frames(&answer, *frames, err) &&
+	       answer_print(&answer, &call, print_unwound, err);
 }
 
 const struct command frame_commands[] = {
@@ -171,8 +194,8 @@ const struct command frame_commands[] = {
 	},
 	{
 		"unwind",
-		"JSON-FILE FILE...",
-		2,
+		"JSON-FILE [FILE]...",
+		1,
 		INT_MAX,
 		"unwind the stack in a request for the API, or on standard input for -",
 		{

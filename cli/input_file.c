@@ -1,5 +1,8 @@
 #include "cli/input_file.h"
 
+#include <fcntl.h>
+
+#include "base/text.h"
 #include "elf/module_file.h"
 
 /* Copying into memory that we have already is cheaper than a page fault for each page. */
@@ -75,4 +78,20 @@ bool input_file_is_recognized(const char *path)
 	enum file_format format = input_file_format(path);
 
 	return format == FORMAT_ELF || format == FORMAT_BOOT_IMAGE;
+}
+
+bool input_read_all(const char *path, size_t limit, struct buffer *out, struct error *err)
+{
+	AUTO_CLOSE int fd =
+		text_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	char chunk[64 << 10];
+	ssize_t got = -1;
+
+	while (fd >= 0 && !out->failed && (got = read(fd, chunk, sizeof chunk)) > 0) {
+		buffer_append(out, chunk, (size_t)got);
+		if (out->size > limit)
+			return fail(err, ERR_LIMIT, "%s is larger than %s", path,
+				    text_of_size(limit).text);
+	}
+	return got < 0 ? fail_errno(err, "cannot read %s", path) : buffer_check(out, err);
 }

@@ -29,3 +29,7 @@ bool input_file_is_recognized(const char *path);
 
 /* Whether it is an ELF file as it lies. */
 bool input_file_is_plain(struct region file);
+
+/* Appends any file as it is, a pipe too; or standard input for "-". */
+MUST_CHECK bool input_read_all(const char *path, size_t limit, struct buffer *out,
+			       struct error *err);

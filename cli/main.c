@@ -7,8 +7,10 @@
 #include "cli/command.h"
 #include "worker/jobs/worker.h"
 
-static const struct command *const tables[] = { file_commands, type_commands, address_commands,
-						frame_commands, operator_commands };
+static const struct command *const tables[] = {
+	file_commands,  type_commands,   address_commands,
+	frame_commands, server_commands, operator_commands
+};
 
 static const struct command *find_command(const char *name)
 {
@@ -22,7 +24,7 @@ static const struct command *find_command(const char *name)
 static void print_overview(FILE *out)
 {
 	fputs("usage: relinfo COMMAND [FLAG]... OPERAND...\n"
-	      "Does relinfod's jobs on local files. See relinfo COMMAND --help.\n\n",
+	      "Does relinfod's jobs on local files, or asks a server. See relinfo COMMAND --help.\n\n",
 	      out);
 	for (size_t i = 0; i < COUNT_OF(tables); i++)
 		for (const struct command *command = tables[i]; command->name; command++)

@@ -36,9 +36,9 @@ static void print_function(const cJSON *function, struct buffer *out)
 	buffer_append_text(out, "\n");
 }
 
-static const char *rule_text(const cJSON *row, const char *key)
+static struct short_text rule_text(const cJSON *row, const char *key)
 {
-	return json_get_text(json_get(row, key), "text") ?: "same";
+	return printable_word(json_get_text(json_get(row, key), "text"), "same");
 }
 
 static void print_row(const cJSON *row, struct buffer *out)
@@ -47,8 +47,8 @@ static void print_row(const cJSON *row, struct buffer *out)
 	if (cJSON_IsTrue(json_get(row, "outermost")))
 		buffer_append_text(out, " outermost");
 	else
-		buffer_printf(out, " cfa %-12s fp %-12s ra %s", rule_text(row, "cfa"),
-			      rule_text(row, "fp"), rule_text(row, "ra"));
+		buffer_printf(out, " cfa %-12s fp %-12s ra %s", rule_text(row, "cfa").text,
+			      rule_text(row, "fp").text, rule_text(row, "ra").text);
 	print_mark(row, "ra_signed", ", signed", out);
 	buffer_append_text(out, "\n");
 }
@@ -87,7 +87,7 @@ void print_sframe_summary(const cJSON *answer, struct buffer *out)
 	buffer_printf(out, "version    %" PRIu64, number_of(answer, "version"));
 	print_field(answer, ", ", "abi", "", out);
 	cJSON_ArrayForEach(item, json_get(answer, "flags"))
-		buffer_printf(out, ", %s", cJSON_GetStringValue(item));
+		buffer_printf(out, ", %s", printable_word(cJSON_GetStringValue(item), "?").text);
 	buffer_printf(out, "\ntables     %" PRIu64 "\nfunctions  %" PRIu64 "\nrows       %" PRIu64,
 		      number_of(answer, "table_count"), number_of(answer, "function_count"),
 		      number_of(answer, "row_count"));

@@ -1,6 +1,6 @@
 /* The answers about SFrame data, as text for people. */
 #pragma once
 
-#include "cli/local_query.h"
+#include "cli/answer.h"
 
 answer_printer print_sframe_summary, print_sframe_functions, print_sframe_uncovered;

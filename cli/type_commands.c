@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "cli/local_query.h"
+#include "cli/question.h"
 #include "cli/types/printers.h"
 #include "inspector/types/lookup.h"
 #include "inspector/types/queries.h"
@@ -10,30 +10,21 @@
 		{ "limit", 0, "N", "list at most N (default 100000)" },                            \
 		{ "cursor", 0, "NEXT", "go on from an earlier list" }
 
-static void set_parameter(struct local_query *local, const char *name, const char *value)
+static void set_parameter(struct question *question, const char *name, const char *value)
 {
 	if (value)
-		cJSON_AddStringToObject(local->parameters, name, value);
+		cJSON_AddStringToObject(question->parameters, name, value);
 }
 
-static void pass_list_flags(struct local_query *local, bool is_list)
+static void pass_list_flags(struct question *question, bool is_list)
 {
-	set_parameter(local, "q", invocation_flag(local->call, "match", 0));
-	set_parameter(local, "limit",
-		      invocation_flag(local->call, "limit", 0)
+	set_parameter(question, "q", invocation_flag(question->call, "match", 0));
+	set_parameter(question, "limit",
+		      invocation_flag(question->call, "limit", 0)
 			      ?: is_list ? "100000"
 					 : NULL);
-	local_query_pass_flag(local, "kind");
-	local_query_pass_flag(local, "cursor");
-}
-
-/* So that `struct page` needs no quotes. */
-static bool join_operands(const struct invocation *call, int first, struct buffer *out,
-			  struct error *err)
-{
-	for (int i = first; i < call->operand_count; i++)
-		buffer_printf(out, "%s%s", i > first ? " " : "", call->operands[i]);
-	return buffer_check(out, err);
+	question_pass_flag(question, "kind");
+	question_pass_flag(question, "cursor");
 }
 
 static bool check_list_flags(const struct invocation *call, const char *taken, const char *topic,
@@ -63,7 +54,7 @@ static bool run_dwarf(const struct invocation *call, struct error *err)
 		{ "variables", query_variables, print_variables, "match limit cursor" },
 	};
 	const char *topic = call->operand_count > 1 ? call->operands[1] : "summary";
-	SCOPED(local_query_fini) struct local_query local = { 0 };
+	SCOPED(question_fini) struct question question = { 0 };
 	size_t i = 0;
 
 	while (i < COUNT_OF(topics) && !text_equal(topic, topics[i].name))
@@ -72,50 +63,53 @@ static bool run_dwarf(const struct invocation *call, struct error *err)
 		return fail(err, ERR_BAD_REQUEST,
 			    "'%s' is none of units, types, functions and variables", topic);
 	if (!check_list_flags(call, topics[i].flags, topic, err) ||
-	    !local_query_init(&local, call, err) ||
-	    !local_query_open(&local, call->operands[0], "build_id", NULL, err))
+	    !question_init(&question, call, err) ||
+	    !question_add_file(&question, call->operands[0], "build_id", NULL, err))
 		return false;
-	pass_list_flags(&local, true);
-	return local_query_print(&local, topics[i].handler, topics[i].printer, err);
+	pass_list_flags(&question, true);
+	return question_print(&question, topics[i].handler, topics[i].printer, err);
 }
 
 static bool run_type(const struct invocation *call, struct error *err)
 {
-	SCOPED(local_query_fini) struct local_query local = { 0 };
+	SCOPED(question_fini) struct question question = { 0 };
 	AUTO_BUFFER struct buffer text = { 0 };
 	struct type_request request;
 
-	if (!join_operands(call, 1, &text, err) || !local_query_init(&local, call, err) ||
-	    !local_query_open(&local, call->operands[0], "build_id", NULL, err))
+	if (!invocation_join_operands(call, 1, &text, err) ||
+	    !question_init(&question, call, err) ||
+	    !question_add_file(&question, call->operands[0], "build_id", NULL, err))
 		return false;
 	type_request_parse(buffer_text(&text), &request);
-	set_parameter(&local, "kind", type_kind_name(request.kind));
-	set_parameter(&local, "name", request.name);
-	set_parameter(&local, "cache_line_size", invocation_flag(call, "cache-line-size", 0));
-	local_query_pass_flag(&local, "id");
-	local_query_pass_flag(&local, "format");
-	local_query_pass_flag(&local, "exhaustive");
-	return local_query_print(
-		&local, query_type,
-		invocation_flag(call, "hex", 0) ? print_layout_in_hex : print_layout, err);
+	set_parameter(&question, "kind",
+		      request.kind == TYPE_NONE ? "any" : type_kind_name(request.kind));
+	set_parameter(&question, "name", request.name);
+	set_parameter(&question, "cache_line_size", invocation_flag(call, "cache-line-size", 0));
+	question_pass_flag(&question, "id");
+	question_pass_flag(&question, "format");
+	question_pass_flag(&question, "exhaustive");
+	return question_print(&question, query_type,
+			      invocation_flag(call, "hex", 0) ? print_layout_in_hex : print_layout,
+			      err);
 }
 
 static bool run_diff(const struct invocation *call, struct error *err)
 {
-	SCOPED(local_query_fini) struct local_query local = { 0 };
+	SCOPED(question_fini) struct question question = { 0 };
 	AUTO_BUFFER struct buffer type = { 0 };
 
-	if (!join_operands(call, 2, &type, err) || !local_query_init(&local, call, err) ||
-	    !local_query_open(&local, call->operands[0], "from", NULL, err) ||
-	    !local_query_open(&local, call->operands[1], "to", NULL, err))
+	if (!invocation_join_operands(call, 2, &type, err) ||
+	    !question_init(&question, call, err) ||
+	    !question_add_file(&question, call->operands[0], "from", NULL, err) ||
+	    !question_add_file(&question, call->operands[1], "to", NULL, err))
 		return false;
-	set_parameter(&local, "type", type.size ? buffer_text(&type) : NULL);
-	set_parameter(&local, "from_id", invocation_flag(call, "from-id", 0));
-	set_parameter(&local, "to_id", invocation_flag(call, "to-id", 0));
-	local_query_pass_flag(&local, "status");
-	pass_list_flags(&local, !type.size);
-	return local_query_print(&local, query_diff,
-				 type.size ? print_type_diff : print_differing_types, err);
+	set_parameter(&question, "type", type.size ? buffer_text(&type) : NULL);
+	set_parameter(&question, "from_id", invocation_flag(call, "from-id", 0));
+	set_parameter(&question, "to_id", invocation_flag(call, "to-id", 0));
+	question_pass_flag(&question, "status");
+	pass_list_flags(&question, !type.size);
+	return question_print(&question, query_diff,
+			      type.size ? print_type_diff : print_differing_types, err);
 }
 
 const struct command type_commands[] = {

@@ -21,7 +21,7 @@ LAYERS = """
 RESERVED = [
     (r"sqlite3|index/sql\.h", ("indexer/index/",)),
     (r"<microhttpd", ("server/http/",)),
-    (r'"indexer/package/', ("indexer/package/", "worker/jobs/")),
+    (r'"indexer/package/', ("indexer/package/", "worker/jobs/", "cli/local/")),
     (r'"indexer/repository/', ("indexer/repository/", "worker/jobs/")),
     (r'"indexer/index/', ("indexer/index/", "service/", "server/", "cli/")),
     (r'"cli/', ("cli/",)),

@@ -82,7 +82,7 @@ void print_differing_types(const cJSON *answer, struct buffer *out)
 	cJSON_ArrayForEach(item, items) {
 		bool first = true;
 
-		buffer_printf(out, "%-8s", json_get_text(item, "status") ?: "");
+		buffer_printf(out, "%-8s", printable_word(json_get_text(item, "status"), "").text);
 		put_number(out, 9, item, "from_size");
 		put_number(out, 9, item, "to_size");
 		buffer_append_text(out, "  ");

@@ -135,7 +135,8 @@ static void print_member(struct listing *listing, const cJSON *member)
 	buffer_append_text(out, ";");
 	if (role)
 		buffer_printf(out, " /* %s */",
-			      text_equal(role, "virtual_base") ? "virtual base" : role);
+			      text_equal(role, "virtual_base") ? "virtual base"
+							       : printable_word(role, "").text);
 	if (has_value(member, "alignment"))
 		buffer_printf(out, " /* aligned to %" PRIu64 " */", number_of(member, "alignment"));
 	buffer_append_text(out, "\n");

@@ -65,8 +65,9 @@ void print_units(const cJSON *answer, struct buffer *out)
 	cJSON_ArrayForEach(item, json_get(answer, "items")) {
 		buffer_printf(out, "%#10" PRIx64, number_of(item, "offset"));
 		put_number(out, 10, item, "size");
-		buffer_printf(out, "  %-9s %-9s", json_get_text(item, "kind") ?: "-",
-			      json_get_text(item, "language") ?: "-");
+		buffer_printf(out, "  %-9s %-9s",
+			      printable_word(json_get_text(item, "kind"), "-").text,
+			      printable_word(json_get_text(item, "language"), "-").text);
 		print_field(item, " ", "name", "", out);
 		buffer_append_text(out, "\n");
 	}
@@ -79,7 +80,7 @@ void print_types(const cJSON *answer, struct buffer *out)
 
 	buffer_append_text(out, "        id      size  type\n");
 	cJSON_ArrayForEach(item, json_get(answer, "items")) {
-		buffer_printf(out, "%10s", json_get_text(item, "id") ?: "-");
+		buffer_printf(out, "%10s", printable_word(json_get_text(item, "id"), "-").text);
 		put_number(out, 10, item, "size");
 		buffer_append_text(out, "  ");
 		put_kind_and_name(out, item);

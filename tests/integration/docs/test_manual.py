@@ -18,7 +18,12 @@ def test_the_man_page_has_each_command_with_its_flags():
         name: set(re.findall(r"^ +(?:-., )?(--[a-z-]+)", relinfo(name, "--help").stdout, re.M))
         for name in commands()
     }
-    assert "--view" in offered["relocate"]
+    questions = re.search(r"^\.SH QUESTIONS(.*?)^\.SH", page, re.MULTILINE | re.DOTALL)[1]
+    shared = set(re.findall(r"\.TP\n.*?(--[a-z-]+)", questions))
+    assert "--view" in offered["relocate"] and shared < offered["type"]
+    for name in offered:
+        if "--server" in offered[name]:
+            documented[name] |= shared & offered[name]
     assert documented == offered
 
 

@@ -1,4 +1,4 @@
-#include "cli/split_search.h"
+#include "cli/local/split_search.h"
 
 #include "base/text.h"
 #include "inspector/split/contents.h"

@@ -1,0 +1,390 @@
+#include "cli/local/local_files.h"
+
+#include <fts.h>
+#include <stdio.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/input_file.h"
+#include "cli/local/package_members.h"
+#include "cli/local/split_search.h"
+#include "inspector/split/contents.h"
+
+enum {
+	/* More files than this that are named are closed again until they are needed. */
+	NAMED_OPEN_MAX = 64
+};
+
+/* Which files a look-up reads, from the cheapest on. */
+enum effort {
+	EFFORT_NAMED_ALIKE,
+	EFFORT_HEADERS,
+	EFFORT_PACKAGES_NAMED_ALIKE,
+	EFFORT_PACKAGES,
+	EFFORT_UNPACKING,
+	EFFORT_COUNT,
+};
+
+/* By `id`, or else by `filter`. */
+struct wanted {
+	const struct build_id *id;
+	const struct file_filter *filter;
+	size_t source; /* if not 0, only its files count */
+};
+
+static bool hint_has(const struct local_files *local, const char *text)
+{
+	return local->hint &&
+	       memmem(buffer_text(local->hint), local->hint->size, text, strlen(text));
+}
+
+/* As in .build-id/ab/cdef.debug and a debuginfod cache. */
+static bool path_spells(const char *path, const struct build_id *id)
+{
+	return id->size > 1 && strstr(path, build_id_format(id).text + 2);
+}
+
+static bool is_named_alike(const struct local_files *local, const char *path,
+			   const struct wanted *wanted)
+{
+	struct file_stem stem = local_file_stem(path);
+	bool is_kernel = text_equal(stem.text, "vmlinux");
+	char mention[sizeof stem.text + 2];
+
+	if (wanted->filter && wanted->filter->kinds == 1U << KIND_KERNEL)
+		return is_kernel;
+	if (wanted->filter)
+		return text_equal(stem.text, local_file_stem(wanted->filter->name).text);
+	snprintf(mention, sizeof mention, "[%s ", stem.text);
+	return is_kernel || path_spells(path, wanted->id) || hint_has(local, mention);
+}
+
+static bool is_worth_reading(const struct local_files *local, const struct local_file *file,
+			     const struct wanted *wanted, enum effort effort)
+{
+	const struct file_filter *filter = wanted->filter;
+
+	if (file->state >= LOCAL_IDENTIFIED || (wanted->source && file->source != wanted->source))
+		return false;
+	if (file->state == LOCAL_PACKAGE)
+		return effort == EFFORT_PACKAGES ||
+		       (effort == EFFORT_PACKAGES_NAMED_ALIKE && filter && *filter->release &&
+			strstr(text_base_name(file->path), filter->release));
+	if (effort == EFFORT_NAMED_ALIKE)
+		return is_named_alike(local, file->path, wanted);
+	if (file->state == LOCAL_PACKED)
+		return effort == EFFORT_UNPACKING && (wanted->id || wanted->source) &&
+		       !local->hint_is_complete;
+	return effort == EFFORT_HEADERS && !(filter && filter->kinds == 1U << KIND_KERNEL &&
+					     strstr(text_base_name(file->path), ".ko"));
+}
+
+static bool read_package(struct local_files *local, struct local_file *package, struct error *err)
+{
+	size_t count = local->files.count;
+
+	package->state = LOCAL_IGNORED;
+	if (package_members_add(package, local->hint ? buffer_bytes(local->hint) : BYTES("", 0),
+				local->workspace, &local->files, err))
+		return true;
+	/* Damage may show only at the end, in a checksum. */
+	while (count < local->files.count)
+		local->files.items[count++]->state = LOCAL_IGNORED;
+	return false;
+}
+
+static enum local_state state_by_format(const char *path)
+{
+	enum file_format format = input_file_format(path);
+	AUTO_CLOSE int fd = -1;
+	struct error ignored;
+	struct stat status;
+
+	if (format == FORMAT_ARCHIVE)
+		return LOCAL_PACKAGE;
+	if (format != FORMAT_ELF && format != FORMAT_BOOT_IMAGE)
+		return LOCAL_IGNORED;
+	return file_open(path, &fd, &status, &ignored) && input_file_is_plain((struct region){
+								  fd, 0, (uint64_t)status.st_size })
+		       ? LOCAL_UNSEEN
+		       : LOCAL_PACKED;
+}
+
+/* A file of a folder that cannot be read spoils no other. */
+static void read_file(struct local_files *local, struct local_file *file, enum effort effort)
+{
+	struct error err;
+
+	if (file->state == LOCAL_UNSEEN) {
+		file->state = state_by_format(file->path);
+		if (file->state != LOCAL_UNSEEN &&
+		    (file->state != LOCAL_PACKED || effort != EFFORT_NAMED_ALIKE))
+			return;
+	}
+	if (!(file->state == LOCAL_PACKAGE ? read_package(local, file, &err)
+					   : local_file_open(file, local->workspace, &err))) {
+		file->state = LOCAL_IGNORED;
+		if (err.kind != ERR_UNSUPPORTED)
+			log_line(LOG_WARNING, "%s: %s", file->path, err.message);
+	}
+	local_file_close(file);
+}
+
+static bool matches(const struct local_file *file, const struct wanted *wanted)
+{
+	return file->state == LOCAL_IDENTIFIED && file->identity.build_id.size &&
+	       (!wanted->source || file->source == wanted->source) &&
+	       (wanted->id ? build_id_equal(wanted->id, &file->identity.build_id)
+			   : file_filter_matches(wanted->filter, &file->identity));
+}
+
+static struct local_file *best_for(const struct local_files *local, const struct wanted *wanted,
+				   enum role role)
+{
+	struct local_file *best = NULL;
+
+	ARRAY_FOREACH(each, &local->files)
+		if (matches(*each, wanted) &&
+		    identity_grade(&(*each)->identity, role) >
+			    (best ? identity_grade(&best->identity, role) : 0))
+			best = *each;
+	return best;
+}
+
+/* Whether more effort than `done` would be wasted. */
+static bool is_settled(const struct local_files *local, const struct wanted *wanted, enum role role,
+		       enum effort done)
+{
+	const struct local_file *best = best_for(local, wanted, role);
+	bool is_known = best || best_for(local, wanted, !role);
+
+	if (wanted->source)
+		return is_known && wanted->filter->kinds;
+	if (best && (role == ROLE_EXECUTABLE || best->identity.debug_grade == DEBUG_FULL))
+		return true;
+	/* Compressed files that were passed over have other names than the one that is known. */
+	return is_known && done == EFFORT_PACKAGES;
+}
+
+static void read_until_found(struct local_files *local, const struct wanted *wanted, enum role role)
+{
+	for (enum effort effort = 0; effort < EFFORT_COUNT; effort++) {
+		/* By index, as a package adds files. */
+		for (size_t i = 0; i < local->files.count; i++)
+			if (is_worth_reading(local, local->files.items[i], wanted, effort))
+				read_file(local, local->files.items[i], effort);
+		if (is_settled(local, wanted, role, effort))
+			return;
+	}
+}
+
+/* The copies of one build have one name, though only some of them may be compressed. */
+static void read_namesakes(struct local_files *local, const struct wanted *wanted, enum role role)
+{
+	const struct local_file *known = best_for(local, wanted, !role);
+
+	if (!known || best_for(local, wanted, role))
+		return;
+
+	struct file_stem stem = local_file_stem(known->path);
+	ARRAY_FOREACH(each, &local->files)
+		if ((*each)->state <= LOCAL_PACKED &&
+		    text_equal(stem.text, local_file_stem((*each)->path).text))
+			read_file(local, *each, EFFORT_NAMED_ALIKE);
+}
+
+static bool open_by_id(struct catalog *self, const struct build_id *id, enum role role,
+		       struct debug_file **out, struct error *err)
+{
+	struct local_files *local = (struct local_files *)self;
+	struct wanted wanted = { id };
+
+	read_namesakes(local, &wanted, role);
+	if (!is_settled(local, &wanted, role, EFFORT_NAMED_ALIKE)) {
+		read_until_found(local, &wanted, role);
+		read_namesakes(local, &wanted, role);
+	}
+
+	struct local_file *best = best_for(local, &wanted, role);
+	if (!best)
+		return fail(err, ERR_NOT_FOUND, "no %s for build id %s was given", role_name(role),
+			    build_id_format(id).text);
+	if (!best->file &&
+	    !(best->package ? package_members_open : local_file_open)(best, local->workspace, err))
+		return fail_within(err, "%s", best->path);
+	*out = best->file;
+	return true;
+}
+
+static bool list_matches(struct local_files *local, const struct wanted *wanted,
+			 struct identity_array *identities, struct error *err)
+{
+	read_until_found(local, wanted, ROLE_DEBUGINFO);
+	ARRAY_FOREACH(each, &local->files) {
+		bool is_new = matches(*each, wanted);
+
+		for (size_t j = 0; is_new && j < identities->count; j++)
+			is_new = !build_id_equal(&(*each)->identity.build_id,
+						 &identities->items[j].build_id);
+		if (is_new)
+			array_push(identities, (*each)->identity);
+	}
+	return array_check(identities, err);
+}
+
+static bool find_by_filter(struct catalog *self, const struct file_filter *filter,
+			   struct identity_array *identities, struct error *err)
+{
+	return list_matches((struct local_files *)self, &(struct wanted){ .filter = filter },
+			    identities, err);
+}
+
+static bool open_split(struct catalog *self, const struct split_request *request, int *fd,
+		       uint64_t *size, struct error *err)
+{
+	const struct local_files *local = (struct local_files *)self;
+	struct error cause;
+
+	error_set(err, ERR_NOT_FOUND, "no file has that DWO id");
+	/* A stripped file and its debuginfo may lie in different folders. */
+	ARRAY_FOREACH(each, &local->files) {
+		if (!matches(*each, &(struct wanted){ request->near }))
+			continue;
+		if (split_search(request, &local->split_paths, (*each)->path, local->workspace, fd,
+				 size, &cause))
+			return true;
+		if (err->kind == ERR_NOT_FOUND)
+			*err = cause;
+	}
+	return false;
+}
+
+struct local_files local_files_in(const struct workspace *workspace)
+{
+	return (struct local_files){ { open_by_id, find_by_filter, open_split }, workspace };
+}
+
+void local_files_fini(struct local_files *local)
+{
+	local_file_array_fini(&local->files);
+	array_fini(&local->split_paths);
+}
+
+static bool is_folder(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool local_files_can_add(const char *path)
+{
+	return is_folder(path) || state_by_format(path) != LOCAL_IGNORED;
+}
+
+static int compare_names(const FTSENT **a, const FTSENT **b)
+{
+	return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+DEFINE_AUTO_FREE(FTS, fts_close)
+
+/* Links to files count, as in .build-id. Links to folders, such as a kernel's `build`, do not. */
+static bool add_folder(struct local_files *local, const char *path, struct error *err)
+{
+	AUTO(fts_close) FTS *walk = NULL;
+	struct local_file *added;
+	struct path root;
+
+	/* The whole path, as one with lib/modules/RELEASE in it tells the release. */
+	if (access(path, R_OK) != 0 || !realpath(path, root.text) ||
+	    !(walk = fts_open((char *[]){ root.text, NULL }, FTS_NOCHDIR | FTS_PHYSICAL,
+			      compare_names)))
+		return fail_errno(err, "cannot read the folder");
+	for (const FTSENT *each; (each = fts_read(walk));)
+		if (each->fts_info == FTS_DNR)
+			log_line(LOG_WARNING, "%s: %s", each->fts_path, strerror(each->fts_errno));
+		else if ((each->fts_info == FTS_F || each->fts_info == FTS_SL) &&
+			 !local_file_append(&local->files, each->fts_path, local->sources, &added,
+					    err))
+			return false;
+	return true;
+}
+
+static bool add_file(struct local_files *local, struct local_file *file, struct error *err)
+{
+	struct build_id *id = &file->identity.build_id;
+
+	if (!local_file_open(file, local->workspace, err))
+		return false;
+	if (!id->size) {
+		id->size = 8;
+		store_uint(id->data, id->size, true, local->sources - 1);
+		file->file->identity = file->identity;
+	}
+	if (split_contents_detect(&file->file->image))
+		array_push(&local->split_paths, file->path);
+	if (local->sources > NAMED_OPEN_MAX)
+		local_file_close(file);
+	return array_check(&local->split_paths, err);
+}
+
+static bool choose_main(struct local_files *local, struct identity *main, struct error *err)
+{
+	struct file_filter filter = { .kinds = 1U << KIND_KERNEL };
+	struct wanted wanted = { .filter = &filter, .source = local->sources };
+	AUTO_ARRAY struct identity_array found = { 0 };
+
+	if (!list_matches(local, &wanted, &found, err))
+		return false;
+	filter.kinds = 0;
+	if (!found.count && !list_matches(local, &wanted, &found, err))
+		return false;
+	if (!found.count)
+		return fail(err, ERR_NOT_FOUND, "it holds no ELF file with a build id");
+	*main = found.items[0];
+	return found.count == 1 ||
+	       fail(err, ERR_CONFLICT,
+		    "it holds %zu %s: give it with --with, and name one by its build id, as RELEASE"
+		    " or as RELEASE/MODULE",
+		    found.count, main->kind == KIND_KERNEL ? "kernels" : "files");
+}
+
+static bool add_source(struct local_files *local, const char *path, struct identity *main,
+		       struct error *err)
+{
+	struct local_file *file;
+
+	local->sources++;
+	if (is_folder(path))
+		return add_folder(local, path, err) && (!main || choose_main(local, main, err));
+	if (!local_file_append(&local->files, path, local->sources, &file, err))
+		return false;
+	if (input_file_format(path) == FORMAT_ARCHIVE)
+		return read_package(local, file, err) && (!main || choose_main(local, main, err));
+	if (!add_file(local, file, err))
+		return false;
+	if (main)
+		*main = file->identity;
+	return true;
+}
+
+bool local_files_add(struct local_files *local, const char *path, struct identity *main,
+		     struct error *err)
+{
+	return add_source(local, path, main, err) || fail_within(err, "%s", path);
+}
+
+bool local_files_keep(struct local_files *local, struct debug_file *file, struct error *err)
+{
+	struct local_file *kept;
+
+	if (!local_file_append(&local->files, "", 0, &kept, err)) {
+		debug_file_release(file);
+		return false;
+	}
+	kept->state = LOCAL_IDENTIFIED;
+	kept->identity = file->identity;
+	kept->file = file;
+	return true;
+}

@@ -1,0 +1,45 @@
+/*
+ * The catalog of the files, folders and packages on the command line. A folder is only listed at
+ * first. A look-up then reads the files whose names fit; if that finds nothing, the headers of the
+ * plain files; then packages; and last, for a build id, the compressed files.
+ */
+#pragma once
+
+#include "cli/local/local_file.h"
+
+/* A zeroed struct may be finished. */
+struct local_files {
+	struct catalog catalog;
+	const struct workspace *workspace;
+	/* Text that names what will be looked up, such as a log. It may be NULL. */
+	const struct buffer *hint;
+	bool hint_is_complete; /* so no compressed file is unpacked unless the hint names it */
+
+	/* The rest is private. */
+	struct local_file_array files;
+	struct string_array split_paths; /* of the files that were named and hold split units */
+	size_t sources;
+};
+
+struct local_files local_files_in(const struct workspace *workspace);
+void local_files_fini(struct local_files *local);
+
+static inline bool local_files_given(const struct local_files *local)
+{
+	return local->sources;
+}
+
+/* Whether `path` is a folder, a package, an ELF file or a boot image. */
+bool local_files_can_add(const char *path);
+
+/*
+ * Adds a file, which may be compressed, a folder or a package. `main`, unless it is NULL, gets the
+ * file itself; or the only vmlinux in there, or else the only ELF file. A file that was named and
+ * has no build id gets a made-up one of zeros and its number.
+ */
+MUST_CHECK bool local_files_add(struct local_files *local, const char *path, struct identity *main,
+				struct error *err);
+
+/* Takes over a file from elsewhere. */
+MUST_CHECK bool local_files_keep(struct local_files *local, struct debug_file *file,
+				 struct error *err);
