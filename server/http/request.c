@@ -40,9 +40,8 @@ static enum MHD_Result read_argument(void *context, enum MHD_ValueKind kind, con
 	struct argument_reader *reader = context;
 
 	if (*name || value)
-		reader->failed = !parameters_add_encoded(
-			&reader->request->arguments, BYTES_OF_TEXT(name),
-			value ? BYTES_OF_TEXT(value) : BYTES("", 0), reader->err);
+		reader->failed = !parameters_add_argument(&reader->request->arguments, name,
+							  value ?: "", reader->err);
 	return reader->failed ? MHD_NO : MHD_YES;
 }
 

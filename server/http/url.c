@@ -46,6 +46,51 @@ bool parameters_add_encoded(struct parameter_array *parameters, struct bytes nam
 	return percent_decode(added->name, err) && percent_decode(added->value, err);
 }
 
+/* Where "(builder@host)" or "#1 SMP" starts, as a form sends them; or NULL. */
+static char *find_rest_of_banner(char *text)
+{
+	for (; (text = strchr(text, ' ')); text++)
+		if (text[1] == '(' || text_starts_with(text, " %28") ||
+		    text_starts_with(text, " %23"))
+			return text;
+	return NULL;
+}
+
+/*
+ * A release has no spaces, and is often sent unescaped, as $(uname -r) gives it. A form sends the
+ * spaces of a banner as + too, but then it escapes those of the release.
+ */
+static void restore_plus_signs(char *encoded)
+{
+	static const char opening[] = "Linux version ";
+	char *banner = strstr(encoded, opening);
+	char *release = banner ? banner + strlen(opening) : encoded;
+
+	if (strcasestr(encoded, "%2B"))
+		return;
+	release += strspn(release, " ");
+
+	char *end = find_rest_of_banner(release);
+	/* Three words or more are prose, and the first of them is the release. */
+	if (banner && !end && strchr(release, ' ') != strrchr(release, ' '))
+		return;
+	for (char *c = release; *c && c != end; c++)
+		if (*c == ' ')
+			*c = '+';
+}
+
+bool parameters_add_argument(struct parameter_array *parameters, const char *name,
+			     const char *value, struct error *err)
+{
+	AUTO_FREE char *encoded = strdup(value);
+
+	if (!encoded)
+		return fail_no_memory(err);
+	if (text_lists_word("release from to", name))
+		restore_plus_signs(encoded);
+	return parameters_add_encoded(parameters, BYTES_OF_TEXT(name), BYTES_OF_TEXT(encoded), err);
+}
+
 /* With `captures`, the path is known to match, and false means that `err` has been filled. */
 static bool match(const char *pattern, const char *path, struct parameter_array *captures,
 		  struct error *err)

@@ -14,6 +14,10 @@ void parameters_fini(struct parameter_array *parameters);
 MUST_CHECK bool parameters_add_encoded(struct parameter_array *parameters, struct bytes name,
 				       struct bytes value, struct error *err);
 
+/* Adds an argument of a query, in which libmicrohttpd has made each + a space. */
+MUST_CHECK bool parameters_add_argument(struct parameter_array *parameters, const char *name,
+					const char *value, struct error *err);
+
 /* The value of the first one of that name, or NULL. */
 const char *parameters_find(const struct parameter_array *parameters, const char *name);
 

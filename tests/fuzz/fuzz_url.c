@@ -24,6 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	};
 	AUTO_FREE char *text = strndup((const char *)data, size);
 	SCOPED(layout_fini) struct layout layout = { 0 };
+	SCOPED(parameters_fini) struct parameter_array arguments = { 0 };
 	struct byte_range range;
 	struct error err;
 	time_t when;
@@ -32,6 +33,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 	parse_path("/buildid/{build_id}/source/{path...}", text);
 	parse_path("/api/v1/buildid/{build_id}/types/{kind}/{name}", text);
+	if (parameters_add_argument(&arguments, "release", text, &err) &&
+	    strlen(parameters_find(&arguments, "release")) > size)
+		abort();
 	if (layout_parse_section(&layout, text, &err) && !layout.sections.count)
 		abort();
 	if (field_parse_range(text, TOTAL, &range) == RANGE_SATISFIABLE &&

@@ -43,6 +43,17 @@ function match(pattern, path) {
   return params;
 }
 
+/**
+ * As for the server, a + in a release is a +, unless a form has written a banner's spaces so.
+ * @param {string} search
+ */
+function parseQuery(search) {
+  const escaped = search.replace(/(?<=^|&)release=[^&]*/g, (pair) =>
+    pair.includes("Linux+version+") ? pair : pair.replaceAll("+", "%2B"),
+  );
+  return Object.fromEntries(new URLSearchParams(escaped));
+}
+
 export class Router {
   #leaving = new AbortController();
   /** @type {Map<number, Visit["memory"]>} by the key in a history entry's state */
@@ -118,7 +129,7 @@ export class Router {
     /** @type {Visit} */
     const visit = {
       params: {},
-      query: Object.fromEntries(new URLSearchParams(search.join("?"))),
+      query: parseQuery(search.join("?")),
       signal,
       urlWith: (changes) => `#${path}${queryString({ ...visit.query, ...changes })}`,
       amend(changes) {

@@ -126,6 +126,23 @@ def test_a_banner_stands_for_its_release(site):
     assert files(site, release=banner) == ["net", "net_failover", "virtio_net", "vmlinux"]
 
 
+@pytest.mark.parametrize("sent, release", [
+    ("6.12.1+deb12-amd64", "6.12.1+deb12-amd64"),
+    ("6.12.1+", "6.12.1+"),
+    ("6.12.1%2Bdeb12", "6.12.1+deb12"),
+    ("6.12.1+%231+SMP", "6.12.1"),
+    ("Linux+version+6.12.1%2Bdeb12+%28tests%29+%231", "6.12.1+deb12"),
+    ("Linux+version+6.12.1+%28tests%29+%231", "6.12.1"),
+    ("Linux+version+6.12.1+deb12+(tests)+%231", "6.12.1+deb12"),
+    ("Linux+version+6.12.1++(tests)", "6.12.1+"),
+    ("Linux+version+6.12.1+deb12", "6.12.1+deb12"),
+    ("Linux%20version%206.12.1+deb12%20(tests)", "6.12.1+deb12"),
+])
+def test_a_plus_in_a_release_is_a_plus(site, sent, release):
+    detail = problem_from(site.server, f"/search?q=queue&release={sent}", 404)["detail"]
+    assert f"release {release} is" in detail
+
+
 @pytest.mark.parametrize("route", ["/files?", "/search?q=queue&"])
 def test_a_release_with_two_builds_is_ambiguous(site, route):
     candidates = problem_from(site.server, route + "release=2.0", 409)["candidates"]
