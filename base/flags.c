@@ -75,6 +75,8 @@ void flags_print_help(const struct flag *flags, size_t count, int width)
 			printf("\n%s:\n", flag->help);
 			continue;
 		}
+		if (!flag->help)
+			continue;
 		if (flag->letter)
 			buffer_printf(&usage, "-%c, ", flag->letter);
 		buffer_printf(&usage, "%s--%s", flag->letter ? "" : "    ", flag->name);

@@ -9,8 +9,8 @@ struct flag {
 	const char *name;     /* a row without one is a heading of the help */
 	char letter;          /* or 0 */
 	const char *argument; /* its name in the help; NULL for none; in brackets if optional */
-	const char *help;
-	bool repeatable; /* the help says that each use adds a value */
+	const char *help;     /* NULL keeps the flag out of the help */
+	bool repeatable;      /* the help says that each use adds a value */
 
 	/* For a program that reads its flags into a struct; `field` is at `offset` there. */
 	bool (*apply)(const struct flag *flag, const char *value, void *field, struct error *err);

@@ -99,6 +99,20 @@ static bool add_deb(const struct flag *flag, const char *value, void *field, str
 	       add_archive(flag, ".ipk", field, err) && add_archive(flag, DSC_SUFFIX, field, err);
 }
 
+/* A number is no URL: before there was this flag, its name was short for --upstream-timeout. */
+static bool add_upstream(const struct flag *flag, const char *value, void *field, struct error *err)
+{
+	struct options *options = field;
+
+	if (*value && !value[strspn(value, "0123456789")])
+		return set_number(flag, value, &options->service.upstream.timeout, err);
+	if (!*value || strchr("-/", *value))
+		return fail(err, ERR_BAD_REQUEST, "'%s' is not a URL, such as http://HOST:8002",
+			    value);
+	buffer_printf(&options->upstream_urls, "%s ", value);
+	return true;
+}
+
 #define LIMIT(name) service.workers.workspace.limits.name
 #define HEADING(text) { .help = (text) }
 #define FLAG(name, letter, argument, apply, field, help, ...)                                      \
@@ -115,6 +129,7 @@ static bool add_deb(const struct flag *flag, const char *value, void *field, str
 #define THREADS(name, letter, argument, field, help)                                               \
 	FLAG(name, letter, argument, set_threads, field, help, 0, 1024)
 #define IGNORED(name, letter, argument) { name, letter, argument, "ignored" }
+#define UPSTREAM_TIMEOUT(name, help) SECONDS(name, 0, service.upstream.timeout, 1, help)
 
 static const struct flag flags[] = {
 	HEADING("What to scan (with none of -F, -R, -U and -Z: every kind)"),
@@ -180,9 +195,16 @@ static const struct flag flags[] = {
 	TEXT("home-redirect", 0, "URL", home_redirect, "redirect / to URL"),
 	TEXT("home-html", 0, "FILE", home_html, "serve FILE as /"),
 
-	HEADING("Upstream servers, from DEBUGINFOD_URLS"),
-	SECONDS("upstream-timeout", 0, service.upstream.timeout, 1,
-		"of silence before giving up (10)"),
+	HEADING("Upstream servers"),
+	{ "upstream", 0, "URL", "ask it for what is missing, like those of DEBUGINFOD_URLS", true,
+	  add_upstream, .least = 1, .most = INT32_MAX },
+	UPSTREAM_TIMEOUT("upstream-timeout", "of silence before giving up (10)"),
+	/* Its abbreviations, which --upstream would make ambiguous. */
+	UPSTREAM_TIMEOUT("ups", NULL),
+	UPSTREAM_TIMEOUT("upst", NULL),
+	UPSTREAM_TIMEOUT("upstr", NULL),
+	UPSTREAM_TIMEOUT("upstre", NULL),
+	UPSTREAM_TIMEOUT("upstrea", NULL),
 	COUNT("forwarded-ttl-limit", service.upstream.hop_limit, 0,
 	      "hops after which a miss is not passed on (8)"),
 
@@ -293,9 +315,11 @@ bool options_init(struct options *options, int argc, char **argv, struct error *
 	if (!parse_flags(options, argc, argv, err) || !check_combination(options, err))
 		return false;
 	options->service.sources.secret_file = options->token_file;
-	options->service.upstream.urls = getenv("DEBUGINFOD_URLS");
+	buffer_append_text(&options->upstream_urls, getenv("DEBUGINFOD_URLS") ?: "");
+	options->service.upstream.urls = buffer_text(&options->upstream_urls);
 	options->service.upstream.waiting_max = options->queue_length / 2;
-	return scan_rules_default_to_all(&options->service.scan.rules, err);
+	return buffer_check(&options->upstream_urls, err) &&
+	       scan_rules_default_to_all(&options->service.scan.rules, err);
 }
 
 void options_fini(struct options *options)
@@ -305,6 +329,7 @@ void options_fini(struct options *options)
 	array_fini(&options->service.sources.roots);
 	array_fini(&options->service.remote.specs);
 	array_fini(&options->service.remote.globs);
+	buffer_fini(&options->upstream_urls);
 }
 
 void options_print_help(void)

@@ -14,6 +14,8 @@ struct options {
 	bool cors;
 	const char *home_redirect, *home_html;
 
+	struct buffer upstream_urls; /* those of the flags, then DEBUGINFOD_URLS */
+
 	const char *token_file;
 	bool require_token;
 
