@@ -30,7 +30,7 @@ struct download_job {
 	struct validators unless;
 	uint64_t offset, size, size_limit;
 	double stall_seconds;
-	uint64_t decode;
+	uint64_t decode, is_post, takes_refusal;
 };
 
 enum {

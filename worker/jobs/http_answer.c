@@ -86,6 +86,8 @@ static bool read_status(const struct http_get *get, const struct download_job *j
 {
 	unsigned status = download->status;
 
+	if (job->takes_refusal && (status >= 400 || status == 202))
+		return read_whole(get, job, answer, download, err);
 	switch (status) {
 	case 200:
 	case 203:

@@ -149,6 +149,7 @@ static bool set_basics(struct http_get *get, const struct download_job *job)
 	       !curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS) &&
 	       !curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)RECEIVE_BUFFER_SIZE) &&
 	       !curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, job->decode ? "" : NULL) &&
+	       (!job->is_post || !curl_easy_setopt(easy, CURLOPT_POSTFIELDS, "")) &&
 	       (!authorities || !*authorities ||
 		!curl_easy_setopt(easy, CURLOPT_CAINFO, authorities));
 }

@@ -84,7 +84,8 @@ bool download_run(const struct workers *workers, const struct download_request *
 	AUTO_BUFFER struct buffer strings = { 0 }, result = { 0 };
 	struct conversation conversation = { request, out, workers->config.job_time };
 	struct download_job head = { request->unless,     request->offset,        request->size,
-				     request->size_limit, request->stall_seconds, request->decode };
+				     request->size_limit, request->stall_seconds, request->decode,
+				     request->is_post,    request->takes_refusal };
 
 	*out = (struct download){ .end = request->offset };
 	if (request->answer_headers)

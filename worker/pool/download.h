@@ -39,6 +39,9 @@ struct download_request {
 	const char *headers, *private_headers;
 	bool decode;                   /* offers and undoes content codings; not with a Range */
 	struct buffer *answer_headers; /* may be NULL; is replaced, for download_header() */
+
+	bool is_post;       /* with an empty body */
+	bool takes_refusal; /* the page of a status from 400 up counts as the file, as 202's does */
 };
 
 /*
