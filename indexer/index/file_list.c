@@ -4,6 +4,8 @@
  */
 #include "indexer/index/file_list.h"
 
+#include <stdio.h>
+
 #include "base/text.h"
 #include "indexer/index/kernel_rows.h"
 
@@ -211,6 +213,52 @@ static void fold_dashes(char *name)
 {
 	while ((name = strchr(name, '-')))
 		*name = '_';
+}
+
+struct file_list_place file_list_place_of(const struct file_list_filter *filter, const char *name,
+					  const struct build_id *id)
+{
+	struct lister lister = { .filter = *filter };
+	struct file_list_place place = { .build_id = *id };
+
+	text_copy(place.name, sizeof place.name, *filter->name ? filter->name : name, SIZE_MAX);
+	fold_dashes(place.name);
+	fold_dashes(lister.filter.name);
+	fold_dashes(lister.filter.part);
+	bound_ids(&lister);
+	place.rank = (uint8_t)rank_of(&lister, place.name, id);
+	return place;
+}
+
+/* In hexadecimal: the rank, the size of the build id, that, and the name. */
+struct file_list_cursor file_list_cursor(const struct file_list_place *place)
+{
+	struct file_list_cursor cursor;
+	size_t used =
+		(size_t)snprintf(cursor.text, sizeof cursor.text, "%02x%02x%s", place->rank,
+				 place->build_id.size, build_id_format(&place->build_id).text);
+
+	for (const char *c = place->name; *c; c++, used += 2)
+		snprintf(cursor.text + used, sizeof cursor.text - used, "%02x", (uint8_t)*c);
+	return cursor;
+}
+
+bool file_list_parse_cursor(const char *text, struct file_list_place *place)
+{
+	uint8_t bytes[sizeof *place] = { 0 };
+	size_t size = 0;
+
+	for (; size < sizeof bytes && text_hex_digit(text[0]) >= 0 && text_hex_digit(text[1]) >= 0;
+	     text += 2)
+		bytes[size++] = (uint8_t)(text_hex_digit(text[0]) << 4 | text_hex_digit(text[1]));
+
+	size_t name_at = 2 + (size_t)bytes[1];
+	if (*text || name_at > size ||
+	    !build_id_from_bytes(BYTES(bytes + 2, bytes[1]), &place->build_id))
+		return false;
+	place->rank = bytes[0];
+	text_copy(place->name, sizeof place->name, (const char *)bytes + name_at, size - name_at);
+	return true;
 }
 
 bool index_list_files(struct index *index, const struct file_list_filter *filter,

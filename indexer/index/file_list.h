@@ -20,6 +20,18 @@ struct file_list_place {
 	struct build_id build_id;
 };
 
+/* Where a file of that name, which passes the filter, is listed. */
+struct file_list_place file_list_place_of(const struct file_list_filter *filter, const char *name,
+					  const struct build_id *id);
+
+/* A place as text for a URL. It means the same to every server. */
+struct file_list_cursor {
+	char text[2 * sizeof(struct file_list_place) + 1];
+};
+
+struct file_list_cursor file_list_cursor(const struct file_list_place *place);
+MUST_CHECK bool file_list_parse_cursor(const char *text, struct file_list_place *place);
+
 /* Returns whether to go on. */
 typedef bool file_visitor(void *context, const struct file_list_place *place,
 			  const struct file_pair *file);
