@@ -73,6 +73,13 @@ struct frame_abi {
 	bool signs_returns;  /* a return address may hold an authentication code */
 };
 
+/* Whose rules say how a running kernel's code may differ from that in its files. */
+enum code_patching {
+	PATCHING_UNKNOWN,
+	PATCHING_X86,
+	PATCHING_AARCH64,
+};
+
 enum {
 	NO_ELFUTILS_YET = INT32_MAX
 };
@@ -110,6 +117,7 @@ struct arch {
 	 * separate debug file with kept relocations. It may be 0, or NO_ELFUTILS_YET.
 	 */
 	unsigned portable_since_elfutils;
+	enum code_patching patching;
 	struct data_abi data;
 	struct frame_abi frames;
 };

@@ -71,28 +71,34 @@ static struct filter_text describe_filter(const struct file_filter *filter)
 	return described;
 }
 
+void catalog_explain_matches(const struct file_filter *filter, const struct identity_array *matches,
+			     struct error *err)
+{
+	const struct identity *all = matches->items;
+	AUTO_BUFFER struct buffer list = { 0 };
+
+	for (size_t i = 0; i < matches->count && list.size < sizeof err->message; i++)
+		buffer_printf(&list, "%s%s (%s)", i ? ", " : "",
+			      build_id_format(&all[i].build_id).text, all[i].arch.text);
+	if (matches->count)
+		error_set(err, ERR_CONFLICT, "%s is ambiguous: it fits %s",
+			  describe_filter(filter).text, buffer_text(&list));
+	else
+		error_set(err, ERR_NOT_FOUND, "no %s is known", describe_filter(filter).text);
+}
+
 bool catalog_find_one(struct catalog *catalog, const struct file_filter *filter,
 		      struct identity *found, struct error *err)
 {
 	AUTO_ARRAY struct identity_array matches = { 0 };
-	AUTO_BUFFER struct buffer list = { 0 };
 
 	if (!catalog->find(catalog, filter, &matches, err))
 		return false;
-
-	const struct identity *all = matches.items;
-	size_t count = matches.count;
-	if (!count)
-		return fail(err, ERR_NOT_FOUND, "no %s is known", describe_filter(filter).text);
-	if (count == 1) {
-		*found = all[0];
-		return true;
-	}
-	for (size_t i = 0; i < count && list.size < sizeof err->message; i++)
-		buffer_printf(&list, "%s%s (%s)", i ? ", " : "",
-			      build_id_format(&all[i].build_id).text, all[i].arch.text);
-	return fail(err, ERR_CONFLICT, "%s is ambiguous: it fits %s", describe_filter(filter).text,
-		    buffer_text(&list));
+	if (matches.count == 1)
+		*found = matches.items[0];
+	else
+		catalog_explain_matches(filter, &matches, err);
+	return matches.count == 1;
 }
 
 bool catalog_find_kernel(struct catalog *catalog, const struct identity *module,

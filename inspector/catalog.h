@@ -70,6 +70,10 @@ MUST_CHECK bool catalog_open_either(struct catalog *catalog, const struct build_
 MUST_CHECK bool catalog_find_one(struct catalog *catalog, const struct file_filter *filter,
 				 struct identity *found, struct error *err);
 
+/* The error of catalog_find_one() for these matches, which are none or several. */
+void catalog_explain_matches(const struct file_filter *filter, const struct identity_array *matches,
+			     struct error *err);
+
 /* The vmlinux that a module was built for, with the errors of catalog_find_one(). */
 MUST_CHECK bool catalog_find_kernel(struct catalog *catalog, const struct identity *module,
 				    struct identity *kernel, struct error *err);

@@ -4,11 +4,11 @@
 
 #include "base/text.h"
 #include "elf/boot_image.h"
+#include "elf/kernel_banner.h"
 #include "elf/linux.h"
 #include "elf/module_file.h"
 #include "elf/notes.h"
 #include "elf/supplement.h"
-#include "elf/symbols.h"
 #include "relocator/view.h"
 
 static bool is_signed(const struct elf_image *image)
@@ -93,28 +93,12 @@ static void read_modinfo(const struct elf_image *image, struct identity *identit
 static void read_banner(const struct elf_image *image, struct identity *identity)
 {
 	const struct elf_section *constants = elf_find_section(image, ".rodata");
-	struct elf_symbols symbols;
-	struct error ignored;
 
 	if (constants && !elf_find_section(image, ".symtab"))
 		boot_image_find_release(elf_section_bytes(constants), identity->release,
 					sizeof identity->release);
-	if (!elf_symbols_find(image, SHT_SYMTAB, &symbols, &ignored))
-		return;
-	for (size_t i = 1; i < symbols.count; i++) {
-		struct elf_symbol symbol = elf_symbol_at(&symbols, i);
-
-		if (symbol.section >= image->section_count ||
-		    !text_equal(elf_symbol_name(&symbols, &symbol), "linux_banner"))
-			continue;
-
-		const struct elf_section *section = &image->sections[symbol.section];
-		struct cursor c = elf_section_cursor(image, section);
-		cursor_seek(&c, symbol.value - section->address);
-		take_word_after(cursor_string(&c), "Linux version ", " \n", identity->release,
-				sizeof identity->release);
-		return;
-	}
+	take_word_after(elf_kernel_banner(image, image), "Linux version ", " \n", identity->release,
+			sizeof identity->release);
 }
 
 static void remove_suffix(char *name, const char *suffix)

@@ -16,6 +16,7 @@ const struct arch arch_aarch64 = {
 	.names = { NULL, NULL, "aarch64", "aarch64_be" },
 	.aliases = "arm64=aarch64 arm64=aarch64_be",
 	ARCH_RULES(rules),
+	.patching = PATCHING_AARCH64,
 	.frames = { CHAIN_AARCH64, .sp = 31, .fp = 29, .link = 30, .return_column = 30,
 		    .signs_returns = true },
 };

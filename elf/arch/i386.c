@@ -16,5 +16,6 @@ const struct arch arch_i386 = {
 	.names = { "i386" },
 	.aliases = "i486=i386 i586=i386 i686=i386 x86=i386",
 	ARCH_RULES(rules),
+	.patching = PATCHING_X86,
 	.data = { .scalar_alignment = 4, .macros = "i386" },
 };

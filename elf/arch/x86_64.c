@@ -19,5 +19,6 @@ const struct arch arch_x86_64 = {
 	.names = { "x86_64" },
 	.aliases = "amd64=x86_64 x32=x86_64 x86=x86_64",
 	ARCH_RULES(rules),
+	.patching = PATCHING_X86,
 	.frames = { CHAIN_X86_64, .sp = 7, .fp = 6, .link = NO_REGISTER, .return_column = 16 },
 };

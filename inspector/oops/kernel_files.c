@@ -1,11 +1,35 @@
 #include "inspector/oops/kernel_files.h"
 
 #include "base/text.h"
+#include "inspector/oops/kernel_contents.h"
 
 enum {
 	FILES_MAX = 1024,
 	WITNESSES_TRIED = 64,
 };
+
+/* All the entries that name a file in one way. */
+struct named_file {
+	const char *module; /* empty for vmlinux */
+	struct build_id module_id;
+	const struct logged_kernel *kernel; /* for its release and build id */
+	size_t vmlinux;                     /* the same kernel's, among the named files */
+	bool is_searched;
+	struct build_list list;
+
+	/* The modules of this name that came with the kernel which was last asked about. */
+	struct build_id packaged_with;
+	struct identity_array packaged;
+};
+
+/* A kernel prints zeros for a file that has no id, or one of over 20 bytes. */
+static struct build_id unless_zero(const struct build_id *id)
+{
+	for (size_t i = 0; i < id->size; i++)
+		if (id->data[i])
+			return *id;
+	return (struct build_id){ 0 };
+}
 
 static bool read_kernel_parameter(struct kernel_files *files, const struct query *query,
 				  struct error *err)
@@ -39,7 +63,7 @@ static void find_witness(struct kernel_files *files, const struct kernel_log *lo
 	struct error ignored;
 
 	for (size_t i = 0; i < count && !files->witness && tried < WITNESSES_TRIED; i++) {
-		if (!all[i].mention.module_id.size)
+		if (!unless_zero(&all[i].mention.module_id).size)
 			continue;
 		tried++;
 		if (catalog_open_either(files->catalog, &all[i].mention.module_id, ROLE_DEBUGINFO,
@@ -47,22 +71,6 @@ static void find_witness(struct kernel_files *files, const struct kernel_log *lo
 		    *module->identity.release)
 			files->witness = &module->identity;
 	}
-}
-
-bool kernel_files_init(struct kernel_files *files, const struct query *query,
-		       const struct kernel_log *log, struct error *err)
-{
-	*files = (struct kernel_files){ query->catalog };
-	file_filter_set_release(&files->given, query_parameter(query, "release") ?: "");
-	text_copy(files->given.arch, sizeof files->given.arch, query_parameter(query, "arch") ?: "",
-		  SIZE_MAX);
-	find_witness(files, log);
-	return !query_parameter(query, "kernel") || read_kernel_parameter(files, query, err);
-}
-
-void kernel_files_fini(struct kernel_files *files)
-{
-	array_fini(&files->known);
 }
 
 const char *kernel_files_release(const struct kernel_files *files,
@@ -74,30 +82,31 @@ const char *kernel_files_release(const struct kernel_files *files,
 				     : "";
 }
 
+static bool is_overridden(const struct kernel_files *files, const struct logged_kernel *kernel)
+{
+	return *kernel->release &&
+	       !text_equal(kernel_files_release(files, kernel), kernel->release);
+}
+
 /* The build id of the vmlinux, if the parameters or the log give it; else it is empty. */
 static struct build_id kernel_id(const struct kernel_files *files,
 				 const struct logged_kernel *kernel)
 {
-	bool overridden = !text_equal(kernel_files_release(files, kernel), kernel->release);
-
-	return files->given.near.size || overridden ? files->given.near : kernel->build_id;
+	return files->given.near.size || is_overridden(files, kernel)
+		       ? files->given.near
+		       : unless_zero(&kernel->build_id);
 }
 
-static const char *name_of(const struct kernel_file *file)
-{
-	return *file->module ? file->module : "vmlinux";
-}
-
-static bool find_by_name(const struct kernel_files *files, struct kernel_file *file,
-			 struct identity *found, struct error *err)
+static struct file_filter filter_for(const struct kernel_files *files,
+				     const struct named_file *file)
 {
 	struct file_filter filter = files->given;
-	struct error ignored;
 
 	filter.kinds = 1U << (*file->module ? KIND_MODULE : KIND_KERNEL);
-	filter.near = kernel_id(files, &file->kernel);
-	text_copy(filter.name, sizeof filter.name, name_of(file), SIZE_MAX);
-	file_filter_set_release(&filter, kernel_files_release(files, &file->kernel));
+	filter.near = kernel_id(files, file->kernel);
+	text_copy(filter.name, sizeof filter.name, *file->module ? file->module : "vmlinux",
+		  SIZE_MAX);
+	file_filter_set_release(&filter, kernel_files_release(files, file->kernel));
 	if (files->witness && text_equal(filter.release, files->witness->release)) {
 		if (!filter.near.size)
 			filter.near = files->witness->build_id;
@@ -105,69 +114,200 @@ static bool find_by_name(const struct kernel_files *files, struct kernel_file *f
 			text_copy(filter.arch, sizeof filter.arch, files->witness->arch.text,
 				  SIZE_MAX);
 	}
-	file->assumed = !*filter.release;
-	if (catalog_find_one(files->catalog, &filter, found, err))
-		return true;
-	if (err->kind == ERR_CONFLICT)
-		return fail_within(err, "%s",
-				   file->assumed ? "give `release`, as the log has none"
-						 : "give `kernel`");
-
-	/* A debug file that was split from its code may not know its own release. */
-	*filter.release = 0;
-	file->assumed = true;
-	return err->kind == ERR_NOT_FOUND &&
-	       catalog_find_one(files->catalog, &filter, found, &ignored) && !*found->release;
+	return filter;
 }
 
-static void open_file(const struct kernel_files *files, struct kernel_file *file)
+static bool is_same_name(const struct named_file *a, const struct named_file *b)
 {
-	struct identity found = { *file->module ? file->module_id
-						: kernel_id(files, &file->kernel) };
-	struct debug_file *opened;
+	return text_equal(a->module, b->module) && build_id_equal(&a->module_id, &b->module_id) &&
+	       text_equal(a->kernel->release, b->kernel->release) &&
+	       build_id_equal(&a->kernel->build_id, &b->kernel->build_id);
+}
 
-	if (!found.build_id.size && !find_by_name(files, file, &found, &file->missing))
-		return;
-	if (catalog_open_either(files->catalog, &found.build_id, ROLE_DEBUGINFO, &opened,
-				&file->missing)) {
-		file->resolver = (struct resolver){ opened, files->catalog };
-		return;
+static bool find_named(struct kernel_files *files, struct named_file *file, size_t *index,
+		       struct error *err)
+{
+	for (*index = 0; *index < files->named.count; ++*index)
+		if (is_same_name(&files->named.items[*index], file))
+			return true;
+	if (files->named.count > FILES_MAX)
+		return fail(err, ERR_TOO_LARGE, "the log names more files than the limit of %d",
+			    FILES_MAX);
+	file->list = (struct build_list){ files->catalog, files->log,
+					  .filter = filter_for(files, file) };
+	return array_add(&files->named, err, *file);
+}
+
+static bool add_entry(struct kernel_files *files, const struct log_entry *entry, struct error *err)
+{
+	struct named_file file = { "", .kernel = &entry->kernel };
+	size_t index;
+
+	if (!find_named(files, &file, &index, err))
+		return false;
+	file.vmlinux = index;
+	file.module = entry->mention.module;
+	file.module_id = unless_zero(&entry->mention.module_id);
+	return (!*file.module || find_named(files, &file, &index, err)) &&
+	       array_add(&files->named.items[index].list.entries, err, entry) &&
+	       array_add(&files->file_of_entry, err, (uint32_t)index);
+}
+
+bool kernel_files_init(struct kernel_files *files, const struct query *query,
+		       const struct kernel_log *log, struct error *err)
+{
+	*files = (struct kernel_files){ query->catalog, log };
+	file_filter_set_release(&files->given, query_parameter(query, "release") ?: "");
+	text_copy(files->given.arch, sizeof files->given.arch, query_parameter(query, "arch") ?: "",
+		  SIZE_MAX);
+	find_witness(files, log);
+	if (query_parameter(query, "kernel") && !read_kernel_parameter(files, query, err))
+		return false;
+	ARRAY_FOREACH(entry, &log->entries)
+		if (!add_entry(files, entry, err))
+			return false;
+	return true;
+}
+
+void kernel_files_fini(struct kernel_files *files)
+{
+	ARRAY_FOREACH(file, &files->named) {
+		build_list_fini(&file->list);
+		array_fini(&file->packaged);
 	}
-	error_prefix(&file->missing, "%s", name_of(file));
-
-	/* A server that knows the kernel only by its release fetches it now, and has us run again.
-	 */
-	struct kernel_file by_name = *file;
-	find_by_name(files, &by_name, &found, &by_name.missing);
+	array_fini(&files->named);
+	array_fini(&files->file_of_entry);
 }
 
-static bool is_file_of(const struct kernel_file *file, const struct log_entry *entry)
+static bool search(const struct kernel_files *files, struct named_file *file, struct error *err)
 {
-	return text_equal(file->module, entry->mention.module) &&
-	       build_id_equal(&file->module_id, &entry->mention.module_id) &&
-	       text_equal(file->kernel.release, entry->kernel.release) &&
-	       build_id_equal(&file->kernel.build_id, &entry->kernel.build_id);
+	struct build_id id = *file->module ? file->module_id : kernel_id(files, file->kernel);
+	bool is_logged = *file->module || build_id_equal(&id, &file->kernel->build_id);
+
+	if (file->is_searched)
+		return true;
+	file->is_searched = true;
+	return id.size ? build_list_add_id(&file->list, &id,
+					   is_logged ? TIE_LOGGED_ID : TIE_GIVEN_ID, err)
+		       : build_list_search(&file->list, err);
+}
+
+static struct named_file *named_by(const struct kernel_files *files, const struct log_entry *entry)
+{
+	return &files->named.items[files->file_of_entry.items[entry - files->log->entries.items]];
+}
+
+/* The vmlinux under a module's entry, or NULL unless there is just one. */
+static bool find_vmlinux(struct kernel_files *files, const struct log_entry *entry,
+			 const struct build **vmlinux, struct error *err)
+{
+	struct named_file *file = &files->named.items[named_by(files, entry)->vmlinux];
+
+	if (!search(files, file, err))
+		return false;
+
+	struct build_choice choice = build_choice_for(&file->list, entry);
+	*vmlinux = choice.count == 1 ? choice.builds[0] : NULL;
+	return true;
+}
+
+/* Of a module's builds that fit, prefers one that came with the vmlinux which the log chose. */
+static bool prefer_packaged(struct kernel_files *files, const struct log_entry *entry,
+			    struct build_choice *choice, struct error *err)
+{
+	struct named_file *file = named_by(files, entry);
+	struct file_filter filter = file->list.filter;
+	const struct build *vmlinux;
+	struct error ignored;
+
+	if (!find_vmlinux(files, entry, &vmlinux, err))
+		return false;
+	if (!vmlinux || !build_evidence_check_banner(&vmlinux->evidence, entry, &ignored))
+		return true;
+	filter.near = vmlinux->identity.build_id;
+	if (!build_id_equal(&file->packaged_with, &filter.near)) {
+		file->packaged_with = filter.near;
+		file->packaged.count = 0;
+		if (!files->catalog->find(files->catalog, &filter, &file->packaged, &ignored))
+			file->packaged.count = 0;
+	}
+	build_choice_narrow(choice, &file->packaged);
+	return true;
+}
+
+static void explain_absence(const struct named_file *file, const struct build_choice *choice,
+			    struct error *missing)
+{
+	struct identity tied[BUILDS_MAX];
+
+	*missing = file->list.missing;
+	for (size_t i = 0; i < choice->count; i++)
+		tied[i] = choice->builds[i]->identity;
+	if (choice->count)
+		catalog_explain_matches(&file->list.filter,
+					&(struct identity_array){ tied, choice->count }, missing);
+	if (missing->kind == ERR_CONFLICT)
+		error_prefix(missing, "%s",
+			     !*file->list.filter.release ? "give `release`, as the log has none"
+			     : *file->module && file->list.filter.near.size
+				     ? "nothing in the log tells the builds apart"
+				     : "give `kernel`");
 }
 
 bool kernel_files_find(struct kernel_files *files, const struct log_entry *entry,
-		       struct kernel_file **file, struct error *err)
+		       struct kernel_file *file, struct error *err)
 {
-	size_t count = files->known.count;
+	struct named_file *named = named_by(files, entry);
+	struct build_choice *choice = &file->choice;
 
-	for (size_t i = 0; i < count; i++) {
-		*file = &files->known.items[i];
-		if (is_file_of(*file, entry))
-			return true;
-	}
-	if (count == FILES_MAX)
-		return fail(err, ERR_TOO_LARGE, "the log names more files than the limit of %d",
-			    FILES_MAX);
-	*file = array_extend(&files->known, 1);
-	if (!*file)
-		return fail_no_memory(err);
-	**file = (struct kernel_file){ .module_id = entry->mention.module_id,
-				       .kernel = entry->kernel };
-	text_copy((*file)->module, sizeof(*file)->module, entry->mention.module, SIZE_MAX);
-	open_file(files, *file);
+	if (!search(files, named, err))
+		return false;
+	*choice = build_choice_for(&named->list, entry);
+	if (choice->count > 1 && *named->module && !prefer_packaged(files, entry, choice, err))
+		return false;
+	file->build =
+		choice->count == 1 && choice->builds[0]->resolver.file ? choice->builds[0] : NULL;
+	if (choice->count != 1)
+		explain_absence(named, choice, &file->missing);
+	else if (!file->build)
+		file->missing = choice->builds[0]->problem;
+	return true;
+}
+
+static void warn_of_parameters(const struct kernel_files *files, const struct logged_kernel *kernel,
+			       cJSON *result)
+{
+	const struct build_id *given = &files->given.near;
+	struct build_id logged = unless_zero(&kernel->build_id);
+
+	if (is_overridden(files, kernel))
+		result_warn(result, "the log is of the release %s, but `%s` asks for %s",
+			    kernel->release, given->size ? "kernel" : "release",
+			    files->given.release);
+	else if (given->size && logged.size && !printed_id_matches(&logged, given))
+		result_warn(result, "the log is of the build %s, but `kernel` asks for %s",
+			    build_id_format(&logged).text, build_id_format(given).text);
+}
+
+bool kernel_files_warn(struct kernel_files *files, const struct log_entry *entry,
+		       const struct build *build, cJSON *result, struct error *err)
+{
+	const struct named_file *file = named_by(files, entry);
+	const struct build *vmlinux = NULL;
+	struct error cause;
+
+	if (build->tie == TIE_LOGGED_ID)
+		return true;
+	warn_of_parameters(files, &entry->kernel, result);
+	build_choice_warn(&file->list, build, entry, result);
+
+	/* A module has no banner, but one that was built with its kernel shares that one's fault.
+	 */
+	if (*file->module && files->named.items[file->vmlinux].list.entries.count &&
+	    !is_overridden(files, &entry->kernel) && !find_vmlinux(files, entry, &vmlinux, err))
+		return false;
+	if (vmlinux && !build_evidence_check_banner(&vmlinux->evidence, entry, &cause) &&
+	    kernel_contents_in_tree(&build->resolver))
+		result_warn(result, "%s", cause.message);
 	return true;
 }

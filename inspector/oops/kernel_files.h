@@ -1,30 +1,20 @@
 /* Finds the vmlinux or module that each entry of a log means, for the length of one question. */
 #pragma once
 
-#include "inspector/addresses/resolver.h"
-#include "inspector/oops/kernel_log.h"
+#include "inspector/oops/build_choice.h"
 #include "inspector/query.h"
-
-struct kernel_file {
-	struct resolver resolver; /* its file is NULL if `missing` says why */
-	struct error missing;
-	bool assumed; /* no release ties it to the log: it is only the sole file of its name */
-
-	/* What was asked for. */
-	char module[64];
-	struct build_id module_id;
-	struct logged_kernel kernel;
-};
 
 /* A zeroed struct is empty. */
 struct kernel_files {
 	struct catalog *catalog;
+	const struct kernel_log *log;
 	struct file_filter given;       /* by the parameters; `near` is the kernel */
 	const struct identity *witness; /* a module that the log names by build id, or NULL */
-	ARRAY(struct kernel_file) known;
+	ARRAY(struct named_file) named;
+	struct uint32_array file_of_entry;
 };
 
-/* Reads the parameters `release`, `kernel` and `arch`. */
+/* Reads the parameters `release`, `kernel` and `arch`. `log` must outlive `files`. */
 MUST_CHECK bool kernel_files_init(struct kernel_files *files, const struct query *query,
 				  const struct kernel_log *log, struct error *err);
 void kernel_files_fini(struct kernel_files *files);
@@ -33,6 +23,16 @@ void kernel_files_fini(struct kernel_files *files);
 const char *kernel_files_release(const struct kernel_files *files,
 				 const struct logged_kernel *kernel);
 
-/* *file is good until the next call. A file that is not there is no failure. */
+struct kernel_file {
+	struct build *build; /* which `files` owns, and is open; or NULL if `missing` says why */
+	struct error missing;
+	struct build_choice choice; /* without a build: those that fit equally well, if any */
+};
+
+/* `entry` is one of the log's own. A file that is not there is no failure. */
 MUST_CHECK bool kernel_files_find(struct kernel_files *files, const struct log_entry *entry,
-				  struct kernel_file **file, struct error *err);
+				  struct kernel_file *file, struct error *err);
+
+/* Warns of each reason to think that `build` is not the one that printed `entry`. */
+MUST_CHECK bool kernel_files_warn(struct kernel_files *files, const struct log_entry *entry,
+				  const struct build *build, cJSON *result, struct error *err);
