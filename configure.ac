@@ -16,6 +16,8 @@ PKG_CHECK_MODULES([CORE], [libcjson libzstd liblzma >= 5.4 zlib libelf libdw lib
 PKG_CHECK_MODULES([SERVER], [libmicrohttpd >= 0.9.74])
 AC_CHECK_LIB([bz2], [BZ2_bzDecompress], [], [AC_MSG_ERROR([libbz2 is required])])
 AC_CHECK_LIB([iberty], [rust_demangle_callback], [], [AC_MSG_ERROR([libiberty is required])])
+# It is loaded when needed, not linked.
+AC_CHECK_HEADER([capstone/capstone.h], [], [AC_MSG_ERROR([Capstone 4 or 5 is required])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
                   [AC_MSG_WARN([without cmocka, make check will fail])])
 

@@ -39,5 +39,6 @@ struct worker_setup {
 	struct limits limits;
 	uint64_t memory;
 	int32_t niceness;
-	uint16_t may_use_network, log_json;
+	uint8_t may_use_network, log_json;
+	uint16_t disassembles;
 };

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "inspector/explain/reports.h"
 #include "inspector/oops/entry_result.h"
 #include "inspector/oops/report_json.h"
 
@@ -38,5 +39,6 @@ bool query_oops(struct query *query, struct error *err)
 	if (!cJSON_AddItemToObject(query->answer, "results", results))
 		return fail_no_memory(err);
 	results = NULL;
-	return reports_describe(&log, cJSON_AddArrayToObject(query->answer, "reports"), err);
+	return reports_describe(&log, cJSON_AddArrayToObject(query->answer, "reports"), err) &&
+	       reports_explain(query, &log, err);
 }

@@ -60,7 +60,7 @@ const struct route query_routes[] = {
 	QUERY_ROUTE("GET", "/diff", query_diff,
 		    "from to type from_id to_id q kind status limit cursor"),
 	QUERY_ROUTE("POST", "/symbolize", query_symbolize, ""),
-	QUERY_ROUTE("POST", "/oops", query_oops, "release kernel arch"),
+	QUERY_ROUTE("POST", "/oops", query_oops, "release kernel arch explain"),
 	QUERY_ROUTE("GET", "/buildid/{build_id}/sframe", query_sframe, "address section"),
 	QUERY_ROUTE("GET", "/buildid/{build_id}/sframe/functions", query_sframe_functions,
 		    "rows q index sort limit cursor"),

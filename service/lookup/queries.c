@@ -1,5 +1,6 @@
 #include "service/lookup/queries.h"
 
+#include "inspector/oops/oops.h"
 #include "service/lookup/catalog_server.h"
 #include "worker/jobs/query_job.h"
 
@@ -33,6 +34,7 @@ bool query_run(const struct query_runner *runner, query_handler *handler, const 
 		.body = buffer_bytes(&input),
 		.fd = -1,
 		.affinity = affinity_of(handler, parameters),
+		.disassembles = handler == query_oops,
 		.on_message = catalog_server_answer,
 		.context = &catalog,
 		.result = result,

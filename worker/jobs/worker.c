@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "base/log.h"
+#include "inspector/explain/capstone_library.h"
 #include "worker/jobs/sandbox.h"
 
 const char code_anchor;
@@ -52,6 +53,9 @@ static bool set_up(struct worker *worker, struct error *err)
 	log_setup(LOG_INFO, setup.log_json ? LOG_AS_JSON : LOG_AS_TEXT);
 	if (pthread_create(&watcher, NULL, exit_with_server, NULL) == 0)
 		pthread_detach(watcher);
+	/* If this fails, each answer that needed it says why. */
+	if (setup.disassembles)
+		capstone_load(err);
 	sandbox_enter(&setup);
 	return true;
 }

@@ -8,7 +8,7 @@
 
 struct slot {
 	struct process process; /* belongs to the thread that made the slot busy */
-	bool busy;
+	bool busy, disassembles;
 	uint64_t affinity; /* of its last job */
 };
 
@@ -59,13 +59,22 @@ void pool_free(struct pool *pool)
 	free(pool);
 }
 
-static int suitability(const struct slot *slot, uint64_t affinity)
+static bool must_restart(const struct slot *slot, const struct job *job)
 {
-	return slot->busy ? 0 : !slot->process.pid ? 1 : slot->affinity == affinity ? 3 : 2;
+	return slot->process.pid && job->disassembles && !slot->disassembles;
+}
+
+static int suitability(const struct slot *slot, const struct job *job)
+{
+	if (slot->busy)
+		return 0;
+	if (must_restart(slot, job))
+		return 1;
+	return !slot->process.pid ? 2 : slot->affinity == job->affinity ? 4 : 3;
 }
 
 /* NULL once the pool has stopped. */
-static struct slot *acquire(struct pool *pool, uint64_t affinity)
+static struct slot *acquire(struct pool *pool, const struct job *job)
 {
 	LOCK_SCOPE(&pool->lock);
 	uint64_t ticket = pool->next_ticket++;
@@ -80,10 +89,10 @@ static struct slot *acquire(struct pool *pool, uint64_t affinity)
 		return NULL;
 
 	for (unsigned i = 1; i < pool->config.size; i++)
-		if (suitability(&pool->slots[i], affinity) > suitability(best, affinity))
+		if (suitability(&pool->slots[i], job) > suitability(best, job))
 			best = &pool->slots[i];
 	best->busy = true;
-	best->affinity = affinity;
+	best->affinity = job->affinity;
 	set_busy_count(pool, pool->busy_count + 1);
 	return best;
 }
@@ -97,14 +106,21 @@ static void release(struct pool *pool, struct slot *slot)
 	pthread_cond_broadcast(&pool->changed);
 }
 
-static bool make_ready(const struct pool *pool, struct process *process, struct error *err)
+static bool make_ready(const struct pool *pool, struct slot *slot, const struct job *job,
+		       struct error *err)
 {
+	struct process *process = &slot->process;
 	const struct worker_config *config = pool->config.workers;
 	struct worker_setup setup = { config->workspace.limits, config->job_memory,
-				      pool->config.niceness, pool->config.may_use_network,
-				      config->log_json };
-	bool is_new = !process->pid;
+				      pool->config.niceness,    pool->config.may_use_network,
+				      config->log_json,         job->disassembles };
 
+	if (must_restart(slot, job))
+		process_end(process, true);
+
+	bool is_new = !process->pid;
+	if (is_new)
+		slot->disassembles = job->disassembles;
 	if (is_new && !process_start(process, err))
 		return false;
 	process->channel.stop_fd = pool->stop_fd;
@@ -150,12 +166,13 @@ static bool converse(const struct pool *pool, struct channel *channel, const str
 	return false;
 }
 
-static bool attempt(struct pool *pool, struct process *process, const struct job *job, bool *died,
+static bool attempt(struct pool *pool, struct slot *slot, const struct job *job, bool *died,
 		    struct error *err)
 {
 	SCOPED(message_fini) struct message last = MESSAGE_NONE;
+	struct process *process = &slot->process;
 
-	if (!make_ready(pool, process, err) ||
+	if (!make_ready(pool, slot, job, err) ||
 	    !converse(pool, &process->channel, job, &last, err)) {
 		*died = process->pid && process->channel.closed;
 
@@ -185,16 +202,16 @@ static bool attempt(struct pool *pool, struct process *process, const struct job
 
 bool pool_run(struct pool *pool, const struct job *job, struct error *err)
 {
-	struct slot *slot = acquire(pool, job->affinity);
+	struct slot *slot = acquire(pool, job);
 	bool died = false;
 
 	if (!slot)
 		return fail(err, ERR_BUSY, "the server is stopping");
 
-	bool done = attempt(pool, &slot->process, job, &died, err);
+	bool done = attempt(pool, slot, job, &died, err);
 	/* The input may be blameless: something else can have killed the worker, even at rest. */
 	if (died && (!job->on_retry || job->on_retry(job->context)))
-		done = attempt(pool, &slot->process, job, &died, err);
+		done = attempt(pool, slot, job, &died, err);
 	release(pool, slot);
 	return done;
 }

@@ -29,6 +29,8 @@ struct job {
 	int fd; /* borrowed; or -1 */
 	/* Jobs with the same value prefer the same worker, for the sake of its caches. */
 	uint64_t affinity;
+	/* A confined worker cannot load Capstone, so one that started without it is replaced. */
+	bool disassembles;
 	/* Gets the job's own messages, and may take their parts. Failure ends the job. */
 	bool (*on_message)(void *context, struct channel *channel, struct message *message,
 			   struct error *err);

@@ -1,0 +1,113 @@
+#include "inspector/explain/reports.h"
+
+#include "base/text.h"
+#include "inspector/explain/disassembly.h"
+#include "inspector/explain/explanation.h"
+
+enum {
+	/* Each may take a pass over a unit. Fatal reports and others are counted apart. */
+	EXPLAINED_MAX = 64
+};
+
+static bool build_id_of(const cJSON *result, struct build_id *id)
+{
+	struct error ignored;
+
+	return json_get_text(result, "build_id") &&
+	       build_id_parse(json_get_text(result, "build_id"), id, &ignored);
+}
+
+static void add_code(struct catalog *catalog, const struct kernel_log *log,
+		     const struct log_report *report, const cJSON *pc, cJSON *object)
+{
+	const struct logged_code *code = &report->code;
+	const struct mention *mention = pc ? &log->entries.items[report->pc_entry].mention : NULL;
+	struct code_place place = { report->is_64_bit };
+	const struct arch *arch = report->arch;
+	struct debug_file *file;
+	struct error ignored; /* the pc's result tells of it */
+	struct build_id id;
+
+	if (code->size && !arch && build_id_of(pc, &id) &&
+	    catalog_open_either(catalog, &id, ROLE_DEBUGINFO, &file, &ignored)) {
+		arch = arch_find(file->image.machine);
+		place.is_64_bit = file->image.is64;
+	}
+	if (mention && mention->function.length && mention->offset >= code->pc - code->trapping) {
+		place.in_function = true;
+		place.offset = mention->offset - (code->pc - code->trapping);
+	}
+	disassembly_describe(report_cpu_find(arch, code->unit), code, &place, object);
+}
+
+/* Any warning on the pc's result may mean another build, whose variables are elsewhere. */
+static bool explain(struct catalog *catalog, const struct log_report *report, const cJSON *pc,
+		    cJSON *explanation, struct error *err)
+{
+	struct debug_file *file;
+	struct build_id id;
+	uint64_t address;
+
+	if (json_get(pc, "error") || !build_id_of(pc, &id) ||
+	    !text_parse_address(json_get_text(pc, "address") ?: "", &address))
+		return fail(err, ERR_NOT_FOUND, "the pc is not resolved");
+	if (json_get(pc, "warning"))
+		return fail(err, ERR_CONFLICT, "the pc's result has a warning");
+	if (!catalog->open(catalog, &id, ROLE_DEBUGINFO, &file, err))
+		return false;
+	address += file->image.type == ET_REL ? DEBUG_FILE_BASE : 0;
+	address = instruction_address(&file->image, address, ADDRESS_PC);
+	return explanation_describe(file, catalog,
+				    address - (report->code.pc - report->code.trapping), report,
+				    explanation, err);
+}
+
+static bool add_explanation(struct catalog *catalog, const struct log_report *report,
+			    const cJSON *pc, size_t *tried, cJSON *object, struct error *err)
+{
+	cJSON *explanation = cJSON_AddObjectToObject(object, "explanation");
+	struct error cause;
+
+	if (!pc || !report->registers.count)
+		error_set(&cause, ERR_NOT_FOUND, "the report has no registers");
+	else if (++*tried > EXPLAINED_MAX)
+		error_set(&cause, ERR_LIMIT, "only the first %d reports are explained",
+			  EXPLAINED_MAX);
+	else if (explain(catalog, report, pc, explanation, &cause))
+		return true;
+	if (cause.kind == ERR_NO_MEMORY)
+		return fail_no_memory(err);
+
+	/* Nothing is kept of one that went wrong midway. */
+	cJSON_DeleteItemFromObjectCaseSensitive(object, "explanation");
+	explanation = cJSON_AddObjectToObject(object, "explanation");
+	cJSON_AddArrayToObject(explanation, "variables");
+	cJSON_AddNullToObject(explanation, "access");
+	json_add_text(explanation, "note", cause.message);
+	return true;
+}
+
+bool reports_explain(struct query *query, const struct kernel_log *log, struct error *err)
+{
+	AUTO_ARRAY ARRAY(const cJSON *) results = { 0 };
+	const struct log_report *report = log->reports.items;
+	size_t tried[2] = { 0 };
+	bool explains = false;
+	cJSON *item;
+
+	cJSON_ArrayForEach(item, json_get(query->answer, "results"))
+		array_push(&results, item);
+	if (!array_check(&results, err) || !query_flag(query, "explain", &explains, err))
+		return false;
+	cJSON_ArrayForEach(item, json_get(query->answer, "reports")) {
+		const cJSON *pc =
+			report->pc_entry < results.count ? results.items[report->pc_entry] : NULL;
+
+		add_code(query->catalog, log, report, pc, item);
+		if (explains &&
+		    !add_explanation(query->catalog, report, pc, &tried[report->fatal], item, err))
+			return false;
+		report++;
+	}
+	return true;
+}
