@@ -11,6 +11,9 @@ enum {
 };
 
 #define BIG(mode) ((unsigned)CS_MODE_BIG_ENDIAN | (mode))
+#define X86_USUAL                                                                                    \
+	"mov lea push pop call j ret test cmp add sub and or xor int3 nop inc dec imul shl shr sar " \
+	"set cmov ud2 endbr lock rep bt neg not cltq"
 #define ARM_NAMES "r0 r1 r2 r3 r4 r5 r6 r7 r8 r9 r10 fp ip sp lr"
 #define SPARC_NAMES                                                                                \
 	"g0 g1 g2 g3 g4 g5 g6 g7 o0 o1 o2 o3 o4 o5 sp o7 "                                         \
@@ -20,9 +23,9 @@ enum {
 /* clang-format off */
 static const struct report_cpu cpus[] = {
 	{ &arch_x86_64, 1, NULL, "rax rdx rcx rbx rsi rdi rbp rsp r8 r9 r10 r11 r12 r13 r14 r15",
-	  x86_access, 1, 15, CS_ARCH_X86, CS_MODE_64, CS_MODE_64 },
+	  x86_access, 1, 15, CS_ARCH_X86, CS_MODE_64, CS_MODE_64, .usual = X86_USUAL },
 	{ &arch_i386, 1, NULL, "eax ecx edx ebx esp ebp esi edi",
-	  x86_access, 1, 15, CS_ARCH_X86, CS_MODE_32, CS_MODE_32 },
+	  x86_access, 1, 15, CS_ARCH_X86, CS_MODE_32, CS_MODE_32, .usual = X86_USUAL },
 	{ &arch_aarch64, 4, "x", "- - - - - - - - - - - - - - - - - - - - - - - - - - - - - fp lr sp",
 	  aarch64_access, 4, 4, CS_ARCH_ARM64, .swaps_units = true },
 	{ &arch_arm, 2, "r", ARM_NAMES,

@@ -19,6 +19,7 @@ struct report_cpu {
 	unsigned mode, mode_64; /* for a 32-bit and for a 64-bit kernel */
 	bool swaps_units;       /* that mode wants each number's least significant byte first */
 	bool starts_whole;      /* the kernel has looked for the start of an instruction */
+	const char *usual;      /* how the mnemonics of most compiled code begin; or NULL */
 
 	/* If the CPU tells only the page of a fault, the size of that; or 0. */
 	uint16_t fault_granule;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "base/text.h"
 #include "inspector/explain/capstone_library.h"
 
 struct listing {
@@ -14,6 +15,12 @@ struct listing {
 	uint64_t origin;                /* what the first byte's offset is called */
 	size_t certain;                 /* from here on, instructions are known to start right */
 	cJSON *items;
+};
+
+/* Decoding from one start. */
+struct way {
+	size_t next;       /* where the first instruction ends; 0 if it is a dead end */
+	unsigned oddities; /* how many on the way a compiler would seldom emit */
 };
 
 static void add_item(const struct listing *listing, size_t start, size_t end,
@@ -71,10 +78,21 @@ static void add_decoded(const struct listing *listing, size_t start, size_t end)
 	}
 }
 
-/* Sets next[i] to the end of the instruction at i, if decoding from there arrives at `goal`. */
-static void find_ways(const struct listing *listing, size_t goal, size_t next[LOGGED_CODE_MAX])
+static bool is_usual(const struct report_cpu *cpu, const cs_insn *instruction)
 {
-	memset(next, 0, LOGGED_CODE_MAX * sizeof *next);
+	const char *rest = cpu->usual ?: "";
+	char stem[8];
+
+	while (text_next_word(&rest, " ", stem, sizeof stem))
+		if (text_starts_with(instruction->mnemonic, stem))
+			return instruction->bytes[0]; /* 0 is the middle of a number */
+	return !cpu->usual;
+}
+
+/* Fills ways[i] if decoding from i arrives at `goal`. */
+static void find_ways(const struct listing *listing, size_t goal, struct way ways[LOGGED_CODE_MAX])
+{
+	memset(ways, 0, LOGGED_CODE_MAX * sizeof *ways);
 	for (size_t at = goal; at >= listing->cpu->shortest;) {
 		cs_insn *instruction;
 
@@ -84,41 +102,49 @@ static void find_ways(const struct listing *listing, size_t goal, size_t next[LO
 			continue;
 
 		size_t end = at + instruction->size;
-		if (end == goal || (end < goal && next[end]))
-			next[at] = end;
+		if (end == goal || (end < goal && ways[end].next))
+			ways[at] = (struct way){ end, ways[end].oddities + !is_usual(listing->cpu,
+										     instruction) };
 		listing->capstone->free(instruction, 1);
 	}
 }
 
 /*
- * The code may begin within an instruction. Returns the first start that leads to the trapping one,
- * by way of the function's entry if that is in sight. Any of the starts within one instruction's
+ * The code may begin within an instruction. Returns the likeliest start that leads to the trapping
+ * one, by way of the function's entry if that is in sight. Any start within one instruction's
  * length may be the true one, so only what follows the place where all their ways meet is certain.
  */
 static size_t find_start(struct listing *listing, const struct code_place *place)
 {
-	size_t goal = listing->code->trapping, next[LOGGED_CODE_MAX];
-	unsigned passing[LOGGED_CODE_MAX] = { 0 }, ways = 0;
-	size_t start = 0;
+	unsigned passing[LOGGED_CODE_MAX] = { 0 }, count = 0;
+	size_t goal = listing->code->trapping, first = 0;
+	struct way ways[LOGGED_CODE_MAX];
 
-	find_ways(listing, goal, next);
-	if (place->in_function && place->offset <= goal && next[goal - place->offset]) {
+	find_ways(listing, goal, ways);
+	if (place->in_function && place->offset <= goal &&
+	    (!place->offset || ways[goal - place->offset].next)) {
 		goal -= place->offset;
-		find_ways(listing, goal, next);
+		find_ways(listing, goal, ways);
 	}
-	while (start < goal && !next[start])
-		start++;
-	if (listing->cpu->starts_whole && !start)
+	while (first < goal && !ways[first].next)
+		first++;
+	if (listing->cpu->starts_whole && !first)
 		return 0;
-	for (size_t from = start; from <= goal && from < start + listing->cpu->longest; from++) {
-		ways += next[from] || from == goal;
-		for (size_t at = from; next[at]; at = next[at])
+
+	size_t best = first;
+	for (size_t from = first; from <= goal && from < first + listing->cpu->longest; from++) {
+		if (from < goal && !ways[from].next)
+			continue;
+		count++;
+		if (ways[from].oddities < ways[best].oddities)
+			best = from;
+		for (size_t at = from; ways[at].next; at = ways[at].next)
 			passing[at]++;
 	}
-	listing->certain = start;
-	while (listing->certain < goal && passing[listing->certain] < ways)
+	listing->certain = first;
+	while (listing->certain < goal && passing[listing->certain] < count)
 		listing->certain++;
-	return start;
+	return best;
 }
 
 static bool open_capstone(struct listing *listing, bool is_64_bit, struct error *err)
