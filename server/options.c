@@ -160,6 +160,8 @@ static const struct flag flags[] = {
 	FLAG("source-root", 0, "DIR", add_text, service.sources.roots,
 	     "also serve sources from under DIR"),
 	SWITCH("disable-source-scan", 0, service.sources.disabled, "serve no sources of our own"),
+	SWITCH("disable-indexes", 0, service.no_indexes,
+	       "answer questions about types and addresses from the DWARF each time"),
 	SWITCH("disable-search", 0, service.no_search,
 	       "build no index of types and functions for /search"),
 

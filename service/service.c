@@ -69,8 +69,9 @@ static void connect_parts(struct service *s, const struct service_config *config
 	s->work = (struct single_flight){ &s->tasks, PTHREAD_MUTEX_INITIALIZER };
 	s->origins = (struct origin_opener){ &config->scan.rules, &s->workers, s->federation,
 					     &s->remote };
-	s->files = (struct file_cache){ s->index, s->store,    &s->origins,     lanes[LANE_FILES],
-					&s->work, &s->metrics, config->prefetch };
+	s->files =
+		(struct file_cache){ s->index, s->store,    &s->origins,      lanes[LANE_FILES],
+				     &s->work, &s->metrics, config->prefetch, config->no_indexes };
 	s->locator =
 		(struct file_locator){ s->index, &s->scanner.context, s->federation, &s->fetcher };
 	s->queries = (struct query_runner){ &s->locator, &s->files, lanes[LANE_QUERIES],

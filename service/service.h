@@ -22,7 +22,7 @@ struct service_config {
 	struct remote_config remote;
 	struct source_config sources; /* but for what the others say already */
 	uint64_t prefetch;
-	bool no_search;
+	bool no_search, no_indexes;
 };
 
 /* What the flags of relinfod start from. */

@@ -171,7 +171,8 @@ static bool derive(struct deriver *deriver, uint32_t kinds, enum admission admis
 				  { .identity = file->elf.identity, .kinds = kinds },
 				  admission };
 
-	for (enum index_kind kind = 0; kind < INDEX_KIND_COUNT; kind++) {
+	for (enum index_kind kind = 0; kind < INDEX_KIND_COUNT && !deriver->files->no_indexes;
+	     kind++) {
 		run.head.index_keys[kind] = file_index_key(deriver->files, file, kind);
 		if (!store_contains(store, &run.head.index_keys[kind], ENCODING_PLAIN) &&
 		    store_has_room(store, file->member.content.size / INDEX_SHARE, admission, true))

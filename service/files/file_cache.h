@@ -14,6 +14,7 @@ struct file_cache {
 	struct single_flight *work;
 	struct metrics *metrics;
 	uint64_t prefetch; /* neighbours to prepare with an extracted file, at most */
+	bool no_indexes;   /* neither make nor use those of inspector/file_index.h */
 };
 
 enum encoding_need {

@@ -20,7 +20,7 @@ bool query_run(const struct query_runner *runner, query_handler *handler, const 
 	AUTO_BUFFER struct buffer input = { 0 };
 	SCOPED(catalog_server_fini)
 	struct catalog_server catalog = { runner->locator, runner->files, .defers = true };
-	struct query_job head = { CODE_REFERENCE(handler) };
+	struct query_job head = { CODE_REFERENCE(handler), runner->files->no_indexes };
 	bool done;
 
 	if (!text)

@@ -49,7 +49,8 @@ bool search_plan_files(const struct search_context *context, const struct kernel
 		key.content.digest += content_of_bytes(BYTES_OF(files->items[i])).digest;
 	key.content.size = plan->file_count;
 	/* The pass that collects names also makes the indexes, so it runs again for new ones. */
-	for (enum index_kind kind = 0; kind < INDEX_KIND_COUNT; kind++)
+	for (enum index_kind kind = 0;
+	     kind < INDEX_KIND_COUNT && !context->deriver.files->no_indexes; kind++)
 		key = store_key_derive(key, BYTES_OF(derived_formats[kind].version));
 	plan->key = derived_key(DERIVED_NAMES, key, *kernel->release != 0, context->workers);
 	return true;

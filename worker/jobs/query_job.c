@@ -29,6 +29,8 @@ bool run_query_job(struct worker *worker, struct message *job, struct error *err
 	if (!message_head(job, &head, sizeof head, err) ||
 	    !json_parse(BYTES(input, length), &parameters, err))
 		return false;
+	if (head.no_indexes)
+		remote.catalog.open_index = NULL;
 
 	struct query query = {
 		.catalog = &remote.catalog,

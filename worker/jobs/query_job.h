@@ -17,4 +17,5 @@ enum {
 
 struct query_job {
 	code_reference handler; /* a query_handler */
+	uint64_t no_indexes;
 };

@@ -55,8 +55,8 @@ def search(server, q, *fields, **arguments):
 
 
 def stored_indexes(server):
-    """Nothing else has a plain copy in these tests."""
-    return list(server.store.rglob("*.raw"))
+    """Those of search. The key of another index has the size of an ELF file, not a count of them."""
+    return [path for path in server.store.rglob("*.raw") if int(path.name[16:32], 16) < 100]
 
 
 def test_exact_comes_before_prefix_before_substring(server):
