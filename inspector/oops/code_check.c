@@ -50,35 +50,82 @@ static const struct {
 	{ "\x45\x03\x53", 3, 11 },
 };
 
-/* A call or jump may be to ftrace, a thunk or a static call, or be a jump label. Else 0. */
-static size_t x86_branch_length(const uint8_t *bytes)
+/*
+ * The length of a branch that may be patched, or 0. One to a function may be to ftrace, a thunk or
+ * a static call, and any jump may be a jump label.
+ */
+static size_t x86_branch_length(const struct resolver *resolver, const struct code_window *file,
+				size_t at)
 {
-	size_t opcode = (bytes[0] & 0xfe) == 0xe8                ? 1
-			: bytes[0] == 0x0f && bytes[1] >> 4 == 8 ? 2
-								 : 0;
-	int64_t distance = sign_extend(load_uint(bytes + opcode, 4, false), 32);
+	const uint8_t *bytes = file->bytes + at;
+	bool is_conditional = bytes[0] == 0x0f && bytes[1] >> 4 == 8;
+	size_t length = is_conditional ? 6 : 5;
 
-	return opcode && llabs(distance) < 1 << 28 ? opcode + 4 : 0;
+	if (!is_conditional && bytes[0] != 0xe8 && bytes[0] != 0xe9)
+		return 0;
+
+	uint64_t target = file->address + at + length +
+			  (uint64_t)sign_extend(load_uint(bytes + length - 4, 4, false), 32);
+	const struct function_symbol *function = symbol_table_find(resolver->symbols, target);
+	bool is_relocated = !file->is_fixed[at + length - 4];
+	return is_relocated || (function && (function->address == target || bytes[0] == 0xe9))
+		       ? length
+		       : 0;
+}
+
+/* The low 32 bits of a kernel's addresses, with room for the likes of &table[-4096]. */
+struct kernel_extent {
+	uint32_t start, size;
+	uint32_t step; /* KASLR moves it by a multiple of this; 0 for a module */
+};
+
+enum {
+	SLACK = 1 << 24,
+	LOWEST_KERNEL = 1 << 30,
+};
+
+static struct kernel_extent x86_extent(const struct elf_image *image)
+{
+	uint64_t start = UINT64_MAX, end = 0;
+
+	for (uint32_t i = 1; image->type != ET_REL && i < image->section_count; i++) {
+		const struct elf_section *section = &image->sections[i];
+
+		if (section_is_mapped(section) && section->address >= LOWEST_KERNEL) {
+			start = MIN(start, section->address);
+			end = MAX(end, section->address + section->size);
+		}
+	}
+	return (struct kernel_extent){ (uint32_t)start - SLACK, (uint32_t)(end - start) + 2 * SLACK,
+				       !end          ? 0
+				       : image->is64 ? 0x200000
+						     : 0x2000 };
 }
 
 /*
- * vmlinux keeps no list of what KASLR adjusts: the kernel's own addresses, as 32 bits or as offsets
- * from its mapping, and the distances from code to per-CPU data at 0. They move by whole pages.
+ * vmlinux keeps no list of what KASLR adjusts: the kernel's addresses, the distances from code to
+ * per-CPU data at 0, and as immediate operands its physical addresses and its own offset.
  */
-static bool x86_is_moved(const struct comparison *code, size_t at)
+static bool x86_is_moved(const struct comparison *code, struct kernel_extent kernel, size_t at)
 {
 	const uint8_t *bytes = code->file.bytes + at;
 	uint32_t value = (uint32_t)load_uint(bytes, 4, false);
 	uint32_t moved = (uint32_t)load_uint(code->logged + at, 4, false) - value;
-	uint32_t here = (uint32_t)(code->file.address + at), reach = 1U << 28;
-	bool is_movabs = at >= 2 && (bytes[-2] & 0xfe) == 0x48 && (bytes[-1] & 0xf8) == 0xb8;
+	bool is_immediate =
+		at >= 3 &&
+		((bytes[-1] & 0xf8) == 0xb8 || (bytes[-2] == 0x48 && (bytes[-1] & 0xc7) == 0x05) ||
+		 ((bytes[-3] & 0xfe) == 0x48 && (bytes[-2] == 0xc7 || bytes[-2] == 0x81)));
 
-	return moved && moved % 0x2000 == 0 &&
-	       (is_movabs || value - here + reach < 2 * reach || value + here + reach < 2 * reach);
+	return kernel.step && moved && moved % kernel.step == 0 &&
+	       (value - kernel.start < kernel.size ||
+		value + (uint32_t)(code->file.address + at) + SLACK < 2 * SLACK ||
+		(is_immediate && value < kernel.size));
 }
 
-static void excuse_x86(struct comparison *code, bool is_linked)
+static void excuse_x86(const struct resolver *resolver, struct comparison *code)
 {
+	struct kernel_extent kernel = x86_extent(&resolver->file->image);
+
 	for (size_t at = 0; at + 6 <= code->file.size; at++) {
 		const uint8_t *bytes = code->file.bytes + at;
 
@@ -86,8 +133,8 @@ static void excuse_x86(struct comparison *code, bool is_linked)
 			if (!memcmp(bytes, x86_patch_sites[i].start,
 				    x86_patch_sites[i].start_length))
 				excuse(code, at, x86_patch_sites[i].length);
-		excuse(code, at, x86_branch_length(bytes));
-		if (is_linked && x86_is_moved(code, at))
+		excuse(code, at, x86_branch_length(resolver, &code->file, at));
+		if (x86_is_moved(code, kernel, at))
 			excuse(code, at, 4);
 		/* A kprobe is an INT3, or a jump once it is optimised. */
 		if (code->logged[at] != *bytes)
@@ -169,7 +216,7 @@ enum code_verdict code_check(const struct resolver *resolver, const struct log_r
 	excuse_padding(resolver, &code);
 	switch (patching) {
 	case PATCHING_X86:
-		excuse_x86(&code, image->type != ET_REL);
+		excuse_x86(resolver, &code);
 		return judge(&code, 1, true);
 	case PATCHING_AARCH64:
 		excuse_aarch64(&code);
