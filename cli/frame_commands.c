@@ -11,12 +11,13 @@
 #include "inspector/sframe/query.h"
 #include "inspector/unwind/query.h"
 
-/* Opens the one operand, and asks for as much of a list as a page can hold. */
-static bool begin(struct question *question, const struct invocation *call, struct error *err)
+/* Takes the one operand. Of a list, it asks for as much as a page can hold. */
+static bool begin(struct question *question, const struct invocation *call, bool is_list, struct error *err)
 {
 	if (!question_init(question, call, err))
 		return false;
-	cJSON_AddStringToObject(question->parameters, "limit", "100000");
+	if (is_list)
+		cJSON_AddStringToObject(question->parameters, "limit", "100000");
 	return question_add_file(question, call->operands[0], "build_id", NULL, err);
 }
 
@@ -36,7 +37,7 @@ static bool run_sframe(const struct invocation *call, struct error *err)
 	if (functions + uncovered + (given(call, "address") || given(call, "section")) > 1)
 		return fail(err, ERR_BAD_REQUEST,
 			    "ask for only one of functions, --uncovered and --address");
-	if (!begin(&question, call, err))
+	if (!begin(&question, call, functions || uncovered, err))
 		return false;
 	for (size_t i = 0; i < COUNT_OF(passed); i++)
 		question_pass_flag(&question, passed[i]);
@@ -97,7 +98,7 @@ static bool run_btf_ids(const struct invocation *call, struct error *err)
 	const char *kernel = invocation_flag(call, "kernel", 0);
 	SCOPED(question_fini) struct question question = { 0 };
 
-	return begin(&question, call, err) &&
+	return begin(&question, call, true, err) &&
 	       (!kernel || question_add_file(&question, kernel, "kernel", NULL, err)) &&
 	       question_print(&question, query_btf_ids, print_btf_ids, err);
 }

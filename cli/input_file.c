@@ -73,13 +73,6 @@ enum file_format input_file_format(const char *path)
 	return file_format_of(file, &format, &ignored) ? format : FORMAT_OTHER;
 }
 
-bool input_file_is_recognized(const char *path)
-{
-	enum file_format format = input_file_format(path);
-
-	return format == FORMAT_ELF || format == FORMAT_BOOT_IMAGE;
-}
-
 bool input_read_all(const char *path, size_t limit, struct buffer *out, struct error *err)
 {
 	AUTO_CLOSE int fd =

@@ -24,9 +24,6 @@ MUST_CHECK bool input_file_load(struct input_file *input, const char *path, stru
 /* What is named like a compressed module counts as ELF. Only a regular file is opened. */
 enum file_format input_file_format(const char *path);
 
-/* Whether that format is one that can be loaded. */
-bool input_file_is_recognized(const char *path);
-
 /* Whether it is an ELF file as it lies. */
 bool input_file_is_plain(struct region file);
 

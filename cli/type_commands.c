@@ -66,7 +66,7 @@ static bool run_dwarf(const struct invocation *call, struct error *err)
 	    !question_init(&question, call, err) ||
 	    !question_add_file(&question, call->operands[0], "build_id", NULL, err))
 		return false;
-	pass_list_flags(&question, true);
+	pass_list_flags(&question, *topics[i].flags);
 	return question_print(&question, topics[i].handler, topics[i].printer, err);
 }
 

@@ -10,7 +10,7 @@ struct exchange {
 	struct writer *file;         /* takes the body of a success, unless it is NULL */
 	uint64_t size_limit;
 	double silence_limit; /* seconds without a byte; 0 for no limit */
-	/* Called at least once a second, with what has come and is expected. It may be NULL. */
+	/* Called at least once a second, with how much of a success has come. It may be NULL. */
 	void (*tick)(void *context, uint64_t received, uint64_t expected);
 	void *context;
 };

@@ -22,7 +22,7 @@ struct waiting waiting_for(const char *server, const char *private_headers, cons
 	struct waiting waiting = { server,
 				   private_headers,
 				   label,
-				   isatty(STDERR_FILENO),
+				   isatty(STDERR_FILENO), release != NULL,
 				   .started = now,
 				   .last_progress = now,
 				   .next_draw = now + QUIET_SECONDS };
@@ -70,7 +70,7 @@ static void poll_fetch(struct waiting *waiting)
 		waiting->last_progress = clock_now();
 	waiting->done = number_of(progress, "done");
 	waiting->total = number_of(progress, "total");
-	if (kernel)
+	if (!waiting->release_is_given)
 		text_copy(waiting->release, sizeof waiting->release,
 			  json_get_text(kernel, "release") ?: "", SIZE_MAX);
 	waiting->next_poll = clock_now() + (*waiting->release ? POLL_SECONDS : FULL_POLL_SECONDS);

@@ -8,7 +8,7 @@
 struct waiting {
 	const char *server, *private_headers;
 	const char *label; /* of a download; or NULL */
-	bool is_shown;
+	bool is_shown, release_is_given;
 	char release[128];    /* of the kernel that the server is thought to need; or empty */
 	char reason[128];     /* as the server last gave it */
 	uint64_t done, total; /* of that kernel's fetch */
