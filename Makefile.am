@@ -43,4 +43,8 @@ embedded.c: tools/embed sources.am $(embedded_files)
 
 # For ./run fuzz, whose build is made with clang.
 fuzz_%: tests/fuzz/fuzz_%.c libserver.a libcore.a
-	$(AM_V_CCLD)$(COMPILE) -fsanitize=fuzzer -o $@ $< $(relinfod_LDADD) $(LIBS)
+	$(AM_V_CCLD)$(COMPILE) -fsanitize=fuzzer -o $@ $^ $(relinfod_LDADD) $(LIBS)
+
+fuzz_answers: cli/client/exchange.o cli/client/refusal.o cli/fields.o cli/merge.o \
+	cli/result_printer.o cli/sframe_printer.o cli/types/diff_printer.o \
+	cli/types/layout_printer.o cli/types/list_printers.o cli/types/phrases.o

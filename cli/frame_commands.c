@@ -12,7 +12,8 @@
 #include "inspector/unwind/query.h"
 
 /* Takes the one operand. Of a list, it asks for as much as a page can hold. */
-static bool begin(struct question *question, const struct invocation *call, bool is_list, struct error *err)
+static bool begin(struct question *question, const struct invocation *call, bool is_list,
+		  struct error *err)
 {
 	if (!question_init(question, call, err))
 		return false;

@@ -76,7 +76,9 @@ static int on_progress(void *context, curl_off_t expected, curl_off_t received, 
 		return 1;
 	}
 	if (exchange->tick)
-		exchange->tick(exchange->context, status_of(transfer) / 100 == 2 ? (uint64_t)received : 0, (uint64_t)expected);
+		exchange->tick(exchange->context,
+			       status_of(transfer) / 100 == 2 ? (uint64_t)received : 0,
+			       (uint64_t)expected);
 	return 0;
 }
 

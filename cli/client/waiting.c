@@ -22,7 +22,8 @@ struct waiting waiting_for(const char *server, const char *private_headers, cons
 	struct waiting waiting = { server,
 				   private_headers,
 				   label,
-				   isatty(STDERR_FILENO), release != NULL,
+				   isatty(STDERR_FILENO),
+				   release != NULL,
 				   .started = now,
 				   .last_progress = now,
 				   .next_draw = now + QUIET_SECONDS };

@@ -8,9 +8,18 @@
 #include "cli/types/printers.h"
 
 static answer_printer *const printers[] = {
-	print_dwarf_summary,    print_units,           print_types,           print_functions,
-	print_variables,        print_layout,          print_type_diff,       print_differing_types,
-	print_sframe_summary,   print_sframe_functions, print_sframe_uncovered, print_result_heading,
+	print_dwarf_summary,
+	print_units,
+	print_types,
+	print_functions,
+	print_variables,
+	print_layout,
+	print_type_diff,
+	print_differing_types,
+	print_sframe_summary,
+	print_sframe_functions,
+	print_sframe_uncovered,
+	print_result_heading,
 	print_result_details,
 };
 
