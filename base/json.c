@@ -50,7 +50,7 @@ bool json_parse(struct bytes text, cJSON **out, struct error *err)
 
 bool json_print(const cJSON *json, struct buffer *out, struct error *err)
 {
-	AUTO_FREE char *text = cJSON_PrintUnformatted(json);
+	AUTO_FREE char *text = cJSON_PrintBuffered(json, 4096, false);
 
 	if (!check_allocations(err) || !text)
 		return fail_no_memory(err);

@@ -139,6 +139,11 @@ void text_append_utf8(struct buffer *out, struct bytes text)
 	size_t valid_from = 0;
 
 	for (size_t at = 0; at < text.size;) {
+		/* Nearly all is ASCII, which is passed eight bytes at a time. */
+		while (text.size - at > 8 &&
+		       !(load_uint(text.data + at, 8, false) & UINT64_C(0x8080808080808080)))
+			at += 8;
+
 		size_t length = utf8_length(text.data + at, text.size - at);
 
 		if (length) {
