@@ -76,13 +76,23 @@ bool range_map_seal(struct range_map *map, struct error *err)
 	return array_check(&map->ranges, err);
 }
 
-bool range_map_find(const struct range_map *map, uint64_t address, size_t *value)
+bool range_map_find_until(const struct range_map *map, uint64_t address, size_t *value,
+			  uint64_t *until)
 {
 	const struct mapped_range *all = map->ranges.items;
 	size_t started = count_up_to(address, all, map->ranges.count, sizeof *all);
 
-	if (!started || address >= all[started - 1].end)
+	if (!started || address >= all[started - 1].end) {
+		if (started < map->ranges.count)
+			*until = MIN(*until, all[started].start);
 		return false;
+	}
 	*value = all[started - 1].value;
+	*until = MIN(*until, all[started - 1].end);
 	return true;
+}
+
+bool range_map_find(const struct range_map *map, uint64_t address, size_t *value)
+{
+	return range_map_find_until(map, address, value, &(uint64_t){ 0 });
 }

@@ -24,6 +24,10 @@ MUST_CHECK bool range_map_seal(struct range_map *map, struct error *err);
 
 MUST_CHECK bool range_map_find(const struct range_map *map, uint64_t address, size_t *value);
 
+/* The same, and it lowers *until so that the answer holds from `address` up to there. */
+MUST_CHECK bool range_map_find_until(const struct range_map *map, uint64_t address, size_t *value,
+				     uint64_t *until);
+
 /* Of `count` sorted items of `size` bytes, each led by a uint64_t, how many are at most `key`. */
 static inline size_t count_up_to(uint64_t key, const void *items, size_t count, size_t size)
 {

@@ -96,7 +96,8 @@ static enum outcome demangle(const char *name, struct output *out)
 	return outcome;
 }
 
-void demangler_add(struct demangler *demangler, cJSON *object, const char *key, const char *name)
+void demangler_write(struct demangler *demangler, struct json_writer *json, const char *key,
+		     const char *name)
 {
 	struct output out;
 
@@ -109,5 +110,5 @@ void demangler_add(struct demangler *demangler, cJSON *object, const char *key, 
 	if (outcome != DEMANGLED || !out.length)
 		return;
 	out.text[out.length] = 0;
-	json_add_text(object, key, out.text);
+	json_write_text(json, key, out.text);
 }

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/json.h"
+#include "base/json_writer.h"
 
 enum {
 	DEMANGLED_MAX = 16 << 10 /* bytes */
@@ -16,5 +16,6 @@ struct demangler {
 	unsigned timeouts; /* after a few it gives up, so that a batch cannot multiply them */
 };
 
-/* Adds the demangled `name` as `key`, unless `name` is NULL, not mangled, or over a bound. */
-void demangler_add(struct demangler *demangler, cJSON *object, const char *key, const char *name);
+/* Writes the demangled `name` as `key`, unless `name` is NULL, not mangled, or over a bound. */
+void demangler_write(struct demangler *demangler, struct json_writer *json, const char *key,
+		     const char *name);

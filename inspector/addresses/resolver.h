@@ -2,7 +2,7 @@
 #pragma once
 
 #include "inspector/addresses/demangler.h"
-#include "inspector/addresses/source/source_map.h"
+#include "inspector/addresses/index/frame_table.h"
 #include "inspector/addresses/symbol_table.h"
 #include "inspector/warning.h"
 
@@ -18,8 +18,10 @@ struct resolver {
 
 	bool prepared;
 	struct symbol_table *symbols;
-	struct source_map *source;
-	struct error problem; /* why one of those two is NULL */
+	struct source_map *source;  /* of a real file */
+	struct frame_table *frames; /* of an index */
+	struct error problem;       /* why there are no symbols, or neither of those two */
+	struct build_id_text build_id;
 	struct demangler demangler;
 };
 
@@ -47,5 +49,11 @@ static inline uint64_t file_address_of(const struct debug_file *file, uint64_t a
 MUST_CHECK bool resolver_describe(struct resolver *resolver, uint64_t address, enum address_use use,
 				  cJSON *result, struct error *err);
 
+/* The same, into an object that `out` has open. */
+MUST_CHECK bool resolver_write(struct resolver *resolver, uint64_t address, enum address_use use,
+			       struct json_writer *out, struct error *err);
+
 /* Puts `cause` in `result` as its "error", unless it is one that ends the whole question. */
 MUST_CHECK bool result_set_error(cJSON *result, const struct error *cause, struct error *err);
+MUST_CHECK bool result_write_error(struct json_writer *out, const struct error *cause,
+				   struct error *err);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "inspector/file_index.h"
 #include "relocator/layout.h"
 
 /* Run-time addresses that belong to one module, and all differ from its file's by `bias`. */
@@ -182,8 +183,8 @@ bool address_space_init(struct address_space *space, struct catalog *catalog, co
 		struct space_module *module = &space->modules[i];
 		struct debug_file *file;
 
-		if (catalog_open_either(catalog, &module->placement.build_id, ROLE_DEBUGINFO, &file,
-					&module->missing))
+		if (catalog_open_indexed(catalog, &module->placement.build_id, INDEX_ADDRESSES,
+					 &file, &module->missing))
 			module->resolver = (struct resolver){ file, catalog };
 		if (!place(space, module, err))
 			return false;
@@ -221,16 +222,16 @@ bool address_space_locate(const struct address_space *space, uint64_t address, e
 }
 
 bool address_space_describe(const struct address_space *space, uint64_t address,
-			    enum address_use use, cJSON *result, struct error *err)
+			    enum address_use use, struct json_writer *out, struct error *err)
 {
 	struct module_address found;
 	struct error cause;
 
-	json_add_address(result, "address", address);
+	json_write_address(out, "address", address);
 	if (address_space_locate(space, address, use, &found, &cause))
-		return resolver_describe(&found.module->resolver, found.address, use, result, err);
-	json_add_build_id(result, "build_id",
-			  found.module ? &found.module->placement.build_id
-				       : &(struct build_id){ 0 });
-	return result_set_error(result, &cause, err);
+		return resolver_write(&found.module->resolver, found.address, use, out, err);
+	json_write_text(out, "build_id",
+			found.module ? build_id_format(&found.module->placement.build_id).text
+				     : NULL);
+	return result_write_error(out, &cause, err);
 }

@@ -10,7 +10,8 @@ enum {
 
 struct space_module {
 	struct placement placement;
-	/* Its file is the debuginfo, or else the executable; NULL if `missing` says why not. */
+	/* Its file is the index, the debuginfo, or else the executable; NULL if `missing` says why
+	 * not. */
 	struct resolver resolver;
 	struct error missing;
 };
@@ -45,6 +46,10 @@ MUST_CHECK bool address_space_locate(const struct address_space *space, uint64_t
 				     enum address_use use, struct module_address *found,
 				     struct error *err);
 
-/* Fills an item of `results`, with "frames" or else "error". It fails only for want of memory. */
+/*
+ * Fills an item of `results`, which `out` has open, with "frames" or else "error". It fails only
+ * for want of memory.
+ */
 MUST_CHECK bool address_space_describe(const struct address_space *space, uint64_t address,
-				       enum address_use use, cJSON *result, struct error *err);
+				       enum address_use use, struct json_writer *out,
+				       struct error *err);

@@ -1,29 +1,29 @@
-/* The functions and sections of a file, by address. Addresses are the file's. */
+/*
+ * The symbols and sections of a file, by address and by name. Addresses are the file's. The table
+ * has one packed form, which is read from the file's address index or else made in memory.
+ */
 #pragma once
 
-#include "inspector/debug_file.h"
+#include <zstd.h>
 
-struct function_symbol {
-	/* Of its code: no Thumb bit, and on 64-bit PowerPC ELFv1 not its descriptor. */
-	uint64_t address;
-	uint64_t size; /* as declared; 0 for a bare label */
-	/* To the next symbol, which is what kallsyms calls the size, or to the section's end. */
-	uint64_t span;
-	const char *name; /* never empty; ELFv1's leading dot is left off */
-	uint32_t section;
-	uint8_t binding;
-	bool ends_section; /* no symbol follows it there */
-};
+#include "inspector/addresses/symbol_list.h"
 
 struct symbol_table;
 
 /*
  * The file owns the table, which is empty if there are no symbols. Those that a debug file
- * lacks, or cannot place, are taken from its executable in `catalog`. A stripped file gives
- * those of .dynsym and of its MiniDebugInfo.
+ * lacks, or cannot place, are taken from its executable in `catalog`.
  */
 MUST_CHECK bool symbol_table_of(struct debug_file *file, struct catalog *catalog,
 				struct symbol_table **out, struct error *err);
+
+/* The same for the file's variables, and the labels in its data. */
+MUST_CHECK bool symbol_table_of_data(struct debug_file *file, struct symbol_table **out,
+				     struct error *err);
+
+/* Appends the packed form. Without `zstd` the names are not compressed. */
+MUST_CHECK bool symbol_table_write(const struct symbol_list *list, ZSTD_CCtx *zstd,
+				   struct buffer *out, struct error *err);
 
 /* Why some symbols are left out, or NULL. */
 const char *symbol_table_problem(const struct symbol_table *table);
@@ -35,18 +35,19 @@ const struct function_symbol *symbol_table_all(const struct symbol_table *table,
 const struct function_symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
 
 /*
- * The functions of that name, by address: the first if `last` is NULL, and else the one after it.
- * The name may lack what link-time optimisation adds (".llvm.HASH", ".1"), as it does in kallsyms.
+ * The functions that share the stem of `name`, which is what comes before a compiler's suffix such
+ * as ".isra.0". They come by address: the first if `last` is NULL, and else the one after it.
+ */
+const struct function_symbol *symbol_table_of_stem(const struct symbol_table *table,
+						   const char *name,
+						   const struct function_symbol *last);
+
+/*
+ * The functions of that name, in the same way. The name may lack what link-time optimisation adds
+ * (".llvm.HASH", ".1"), as it does in kallsyms.
  */
 const struct function_symbol *symbol_table_named(const struct symbol_table *table, const char *name,
 						 const struct function_symbol *last);
 
 /* The allocated section that holds `address`, or NULL. */
 const struct elf_section *symbol_table_section(const struct symbol_table *table, uint64_t address);
-
-/* Whether the section takes up addresses of its own. .tbss shares those of what follows it. */
-static inline bool section_is_mapped(const struct elf_section *section)
-{
-	return section->flags & SHF_ALLOC &&
-	       !(section->flags & SHF_TLS && section->type == SHT_NOBITS);
-}

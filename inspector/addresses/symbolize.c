@@ -5,13 +5,11 @@
 #include "inspector/addresses/request.h"
 #include "inspector/addresses/space.h"
 
-struct wanted {
-	uint64_t address;
-	size_t position; /* in the request */
+struct address_array {
+	ARRAY_FIELDS(uint64_t);
 };
-DEFINE_ARRAY(wanted);
 
-static bool read_addresses(const cJSON *list, uint64_t limit, struct wanted_array *addresses,
+static bool read_addresses(const cJSON *list, uint64_t limit, struct address_array *addresses,
 			   struct error *err)
 {
 	const cJSON *item;
@@ -24,60 +22,36 @@ static bool read_addresses(const cJSON *list, uint64_t limit, struct wanted_arra
 			    " in one batch (--max-addresses)",
 			    cJSON_GetArraySize(list), limit);
 	cJSON_ArrayForEach(item, list) {
-		struct wanted wanted = { .position = addresses->count };
+		uint64_t address;
 
-		if (!request_address(item, &wanted.address, err))
-			return fail_within(err, "addresses[%zu]", wanted.position);
-		array_push(addresses, wanted);
+		if (!request_address(item, &address, err))
+			return fail_within(err, "addresses[%zu]", addresses->count);
+		array_push(addresses, address);
 	}
 	return array_check(addresses, err);
 }
 
-static int compare_addresses(const void *left, const void *right)
+static bool add_results(const struct address_space *space, const struct address_array *addresses,
+			enum address_use use, cJSON *answer, struct error *err)
 {
-	const struct wanted *a = left, *b = right;
+	AUTO_BUFFER struct buffer text = { 0 };
+	struct json_writer out = { &text };
 
-	return (a->address > b->address) - (a->address < b->address);
-}
-
-/* As text: the trees of a whole batch would cost several times the memory, and the time. */
-static bool describe_as_text(const struct address_space *space, uint64_t address,
-			     enum address_use use, char **text, struct error *err)
-{
-	AUTO_JSON cJSON *result = cJSON_CreateObject();
-
-	if (!address_space_describe(space, address, use, result, err))
-		return false;
-	*text = cJSON_PrintBuffered(result, 1000, false);
-	return *text || fail_no_memory(err);
-}
-
-/* Works in the order of the addresses, so that each unit's tables are fetched from memory once. */
-static bool add_results(const struct address_space *space, struct wanted_array *addresses,
-			enum address_use use, cJSON *results, struct error *err)
-{
-	struct wanted *all = addresses->items;
-	size_t count = addresses->count;
-	AUTO_FREE cJSON **items = (cJSON **)calloc(count + 1, sizeof(cJSON *));
-	bool done = items || fail_no_memory(err);
-
-	array_sort(addresses, compare_addresses);
-	for (size_t i = 0; done && i < count; i++) {
-		AUTO_FREE char *text = NULL;
-
-		done = describe_as_text(space, all[i].address, use, &text, err);
-		items[all[i].position] = done ? cJSON_CreateRaw(text) : NULL;
+	json_begin_array(&out, NULL);
+	ARRAY_FOREACH(address, addresses) {
+		json_begin_object(&out, NULL);
+		if (!address_space_describe(space, *address, use, &out, err))
+			return false;
+		json_end_object(&out);
 	}
-	for (size_t i = 0; items && i < count; i++)
-		if (!cJSON_AddItemToArray(results, items[i]))
-			cJSON_Delete(items[i]);
-	return done;
+	json_end_array(&out);
+	return json_add_written(answer, "results", &text, err);
 }
 
 bool query_symbolize(struct query *query, struct error *err)
 {
 	AUTO_JSON cJSON *request = NULL;
-	AUTO_ARRAY struct wanted_array addresses = { 0 };
+	AUTO_ARRAY struct address_array addresses = { 0 };
 	SCOPED(address_space_fini) struct address_space space = { 0 };
 
 	if (!request_parse(query->body, "modules addresses return_addresses", &request, err))
@@ -92,5 +66,5 @@ bool query_symbolize(struct query *query, struct error *err)
 		return false;
 
 	return add_results(&space, &addresses, cJSON_IsTrue(returns) ? ADDRESS_RETURN : ADDRESS_PC,
-			   cJSON_AddArrayToObject(query->answer, "results"), err);
+			   query->answer, err);
 }

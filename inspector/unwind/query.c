@@ -214,7 +214,9 @@ static bool goes_on(const struct walk *walk, const struct attempt *attempt)
 static bool add_frame(const struct walk *walk, const struct registers *frame, const char *method,
 		      bool uncertain, cJSON *result, struct error *err)
 {
-	if (!address_space_describe(&walk->space, frame->pc, use_of(frame), result, err))
+	struct json_writer out = json_writer_into(result);
+
+	if (!address_space_describe(&walk->space, frame->pc, use_of(frame), &out, err))
 		return false;
 	json_add_text(result, "method", method);
 	cJSON_AddBoolToObject(result, "uncertain", uncertain);

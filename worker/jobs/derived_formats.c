@@ -1,10 +1,11 @@
 #include "worker/jobs/derived_formats.h"
 
+#include "inspector/addresses/index/index_writer.h"
 #include "inspector/search/name_collector.h"
 #include "inspector/search/name_index.h"
 
 const struct derived_format derived_formats[DERIVED_KIND_COUNT] = {
-	[INDEX_ADDRESSES] = { "addresses" },
+	[INDEX_ADDRESSES] = { "addresses", ADDRESS_INDEX_FORMAT, address_index_write },
 
 	[INDEX_TYPES] = { "types" },
 

@@ -195,14 +195,19 @@ void line_table_fini(struct line_table *table)
 	range_map_fini(&table->by_address);
 }
 
-const struct source_position *line_table_find(const struct line_table *table, uint64_t address)
+const struct source_position *line_table_find(const struct line_table *table, uint64_t address,
+					      uint64_t *until)
 {
 	size_t index;
 
-	if (!range_map_find(&table->by_address, address, &index))
+	if (!range_map_find_until(&table->by_address, address, &index, until))
 		return NULL;
 
 	const struct sequence *sequence = &table->sequences.items[index];
 	const struct row *rows = table->rows.items + sequence->first;
-	return &rows[count_up_to(address, rows, sequence->count, sizeof *rows) - 1].position;
+	size_t started = count_up_to(address, rows, sequence->count, sizeof *rows);
+
+	if (started < sequence->count && rows[started].address < *until)
+		*until = rows[started].address;
+	return &rows[started - 1].position;
 }

@@ -25,5 +25,9 @@ MUST_CHECK bool line_table_init_files(struct line_table *table, const struct uni
 				      struct error *err);
 void line_table_fini(struct line_table *table);
 
-/* Of several rows for one address, this is the last. NULL if no row covers `address`. */
-const struct source_position *line_table_find(const struct line_table *table, uint64_t address);
+/*
+ * Of several rows for one address, this is the last. NULL if no row covers `address`. It lowers
+ * *until as range_map_find_until() does.
+ */
+const struct source_position *line_table_find(const struct line_table *table, uint64_t address,
+					      uint64_t *until);

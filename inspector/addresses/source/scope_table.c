@@ -1,5 +1,7 @@
 #include "inspector/addresses/source/scope_table.h"
 
+#include <sys/param.h>
+
 #include "inspector/dwarf/abbreviations.h"
 #include "inspector/dwarf/code_ranges.h"
 
@@ -232,18 +234,26 @@ void scope_table_fini(struct scope_table *table)
 	range_map_fini(&table->functions);
 }
 
-const struct scope *scope_table_find(const struct scope_table *table, uint64_t address)
+const struct scope *scope_table_find(const struct scope_table *table, uint64_t address,
+				     uint64_t *until)
 {
 	size_t index;
 
-	if (!range_map_find(&table->functions, address, &index))
+	if (!range_map_find_until(&table->functions, address, &index, until))
 		return NULL;
 
 	/* A scope's ranges come before its children's, so the last that fits is innermost. */
 	const struct scope *function = &table->scopes.items[index];
-	for (size_t i = function->end_range; i-- > function->first_range;)
-		if (table->ranges.items[i].start <= address && address < table->ranges.items[i].end)
-			return &table->scopes.items[table->ranges.items[i].value];
+	for (size_t i = function->end_range; i-- > function->first_range;) {
+		const struct mapped_range *range = &table->ranges.items[i];
+
+		if (address < range->start) {
+			*until = MIN(*until, range->start);
+		} else if (address < range->end) {
+			*until = MIN(*until, range->end);
+			return &table->scopes.items[range->value];
+		}
+	}
 	return function;
 }
 

@@ -29,8 +29,9 @@ MUST_CHECK bool scope_table_init(struct scope_table *table, const struct unit_he
 				 struct error *err);
 void scope_table_fini(struct scope_table *table);
 
-/* The innermost scope that holds `address`, or NULL. */
-const struct scope *scope_table_find(const struct scope_table *table, uint64_t address);
+/* The innermost scope that holds `address`, or NULL. *until is as for line_table_find(). */
+const struct scope *scope_table_find(const struct scope_table *table, uint64_t address,
+				     uint64_t *until);
 
 /* The scope that this one was inlined into, or NULL. */
 const struct scope *scope_table_caller(const struct scope_table *table, const struct scope *scope);

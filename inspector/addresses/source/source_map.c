@@ -29,6 +29,7 @@ static void unload_unit(struct code_unit *unit)
 {
 	line_table_fini(&unit->lines);
 	scope_table_fini(&unit->scopes);
+	unit->loaded = false;
 }
 
 static bool load_unit(struct code_unit *unit, struct error *err)
@@ -168,24 +169,13 @@ static bool name_frame(struct source_map *map, const struct code_unit *unit,
 	return true;
 }
 
-bool source_map_find(struct source_map *map, uint64_t address, struct source_frames *frames,
-		     struct error *err)
+/* Either of `position` and `scope` may be NULL. */
+static bool list_frames(struct source_map *map, struct code_unit *unit,
+			const struct source_position *position, const struct scope *scope,
+			struct source_frames *frames, struct error *err)
 {
-	size_t value, count = 0;
+	size_t count = 0;
 
-	frames->count = 0;
-	frames->split_problem = NULL;
-	if (!range_map_find(&map->by_address, address, &value))
-		return map->damage.kind == ERR_NONE ||
-		       fail(err, ERR_BAD_INPUT, "the DWARF of %s is damaged: %s", map->name,
-			    map->damage.message);
-
-	struct code_unit *unit = &map->units.items[~value];
-	if (!load_unit(unit, err))
-		return fail_within(err, "the DWARF of %s is damaged", map->name);
-
-	const struct source_position *position = line_table_find(&unit->lines, address);
-	const struct scope *scope = scope_table_find(&unit->scopes, address);
 	while (position || scope) {
 		struct source_frame *frame = &frames->items[count++];
 
@@ -205,5 +195,130 @@ bool source_map_find(struct source_map *map, uint64_t address, struct source_fra
 	}
 	frames->count = count;
 	frames->split_problem = unit->split_problem;
+	return true;
+}
+
+static bool check_damage(const struct source_map *map, struct error *err)
+{
+	return map->damage.kind == ERR_NONE ||
+	       fail(err, ERR_BAD_INPUT, "the DWARF of %s is damaged: %s", map->name,
+		    map->damage.message);
+}
+
+bool source_map_find(struct source_map *map, uint64_t address, struct source_frames *frames,
+		     struct error *err)
+{
+	uint64_t until = 0;
+	size_t value;
+
+	frames->count = 0;
+	frames->split_problem = NULL;
+	if (!range_map_find(&map->by_address, address, &value))
+		return check_damage(map, err);
+
+	struct code_unit *unit = &map->units.items[~value];
+	if (!load_unit(unit, err))
+		return fail_within(err, "the DWARF of %s is damaged", map->name);
+	return list_frames(map, unit, line_table_find(&unit->lines, address, &until),
+			   scope_table_find(&unit->scopes, address, &until), frames, err);
+}
+
+struct unit_walk {
+	struct source_map *map;
+	struct code_unit *unit;
+	struct source_visitor *visitor;
+	uint32_t *stacks; /* the visitor's number for each scope, or 0 */
+	bool has_started;
+};
+
+static bool visit_run(struct unit_walk *walk, struct source_run run,
+		      const struct source_position *position, const struct scope *scope,
+		      struct error *err)
+{
+	struct code_unit *unit = walk->unit;
+
+	if (scope) {
+		uint32_t *stack = &walk->stacks[scope - unit->scopes.scopes.items];
+		struct source_frames frames;
+
+		if (!*stack && (!list_frames(walk->map, unit, position, scope, &frames, err) ||
+				!walk->visitor->stack(walk->visitor, &frames, stack, err)))
+			return false;
+		run.stack = *stack;
+	}
+	if (position) {
+		run.line = position->line;
+		run.column = position->column;
+		if (!line_files_path(&unit->lines.files, position->file, &run.file, err))
+			return false;
+	}
+	run.starts_unit = !walk->has_started;
+	walk->has_started = true;
+	return walk->visitor->run(walk->visitor, &run, err);
+}
+
+static bool walk_range(struct unit_walk *walk, const struct mapped_range *range, struct error *err)
+{
+	for (uint64_t at = range->start; at < range->end;) {
+		uint64_t scope_end = range->end;
+		const struct scope *scope = scope_table_find(&walk->unit->scopes, at, &scope_end);
+
+		while (at < scope_end) {
+			struct source_run run = { at, scope_end };
+			const struct source_position *position =
+				line_table_find(&walk->unit->lines, at, &run.end);
+
+			if ((position || scope) && !visit_run(walk, run, position, scope, err))
+				return false;
+			at = run.end;
+		}
+	}
+	return true;
+}
+
+/* The `count` ranges are all of one unit. */
+static bool walk_unit(struct source_map *map, const struct mapped_range *ranges, size_t count,
+		      struct source_visitor *visitor, struct error *err)
+{
+	struct code_unit *unit = &map->units.items[~ranges->value];
+
+	if (unit->split_problem)
+		return fail(err, ERR_BAD_INPUT, "%s", unit->split_problem);
+	if (!load_unit(unit, err))
+		return fail_within(err, "the DWARF of %s is damaged", map->name);
+
+	AUTO_FREE uint32_t *stacks = calloc(unit->scopes.scopes.count + 1, sizeof *stacks);
+	struct unit_walk walk = { map, unit, visitor, stacks };
+	bool done = stacks || fail_no_memory(err);
+
+	for (size_t i = 0; done && i < count; i++)
+		done = walk_range(&walk, &ranges[i], err);
+	unload_unit(unit);
+	return done;
+}
+
+static int compare_by_unit(const void *left, const void *right)
+{
+	const struct mapped_range *a = left, *b = right;
+
+	if (a->value != b->value)
+		return a->value > b->value ? -1 : 1;
+	return (a->start > b->start) - (a->start < b->start);
+}
+
+bool source_map_walk(struct source_map *map, struct source_visitor *visitor, struct error *err)
+{
+	AUTO_ARRAY struct mapped_range_array ranges = { 0 };
+
+	array_append_bytes(&ranges, array_bytes(&map->by_address.ranges));
+	if (!check_damage(map, err) || !array_check(&ranges, err))
+		return false;
+	array_sort(&ranges, compare_by_unit);
+	for (size_t first = 0, end = 0; first < ranges.count; first = end) {
+		while (end < ranges.count && ranges.items[end].value == ranges.items[first].value)
+			end++;
+		if (!walk_unit(map, &ranges.items[first], end - first, visitor, err))
+			return false;
+	}
 	return true;
 }

@@ -37,3 +37,27 @@ MUST_CHECK bool source_map_of(struct debug_file *file, struct catalog *catalog,
  */
 MUST_CHECK bool source_map_find(struct source_map *map, uint64_t address,
 				struct source_frames *frames, struct error *err);
+
+/* Addresses that have the same frames. */
+struct source_run {
+	uint64_t start, end;
+	uint32_t stack; /* the visitor's number for all but the position below; 0 if no function */
+	const char *file;
+	uint32_t line, column;
+	bool starts_unit; /* so the `file` of each earlier run has been freed */
+};
+
+struct source_visitor {
+	/* Gives a number other than 0 to the frames of the first run in a scope. */
+	bool (*stack)(struct source_visitor *self, const struct source_frames *frames,
+		      uint32_t *number, struct error *err);
+	bool (*run)(struct source_visitor *self, const struct source_run *run, struct error *err);
+};
+
+/*
+ * Visits every address that has frames, holding one unit in memory at a time. It fails if
+ * source_map_find() would for any address, or would give a `split_problem`. It frees the strings
+ * that source_map_find() has given.
+ */
+MUST_CHECK bool source_map_walk(struct source_map *map, struct source_visitor *visitor,
+				struct error *err);
