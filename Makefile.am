@@ -19,9 +19,10 @@ relinfo_LDADD = libcore.a $(CORE_LIBS) -lm
 relinfod_SOURCES = server/main.c
 relinfod_LDADD = libserver.a $(relinfo_LDADD) $(SERVER_LIBS)
 
-# The unit tests.
+# The unit tests, and a program that the integration tests run.
 LDADD = $(relinfod_LDADD) $(CMOCKA_LIBS)
-TESTS = $(check_PROGRAMS)
+check_PROGRAMS = $(unit_tests) tests/support/inspector/compare_index
+TESTS = $(unit_tests)
 
 man_MANS = docs/relinfod.8 docs/relinfo.1
 dist_pkgdata_DATA = tools/gdb-relative-sources.py

@@ -6,7 +6,8 @@ from tests.support.elf.modules import section_of
 from tests.support.inspector.handmade_dwarf import assemble, die
 from tests.support.inspector.symbolizer import (
     FIXTURES, SOURCES, assert_agrees_with_llvm, build_driver, clang, code_addresses,
-    compile_objects, functions_named, link, link_at, marked, places, return_offset, symbolize,
+    compare_index, compile_objects, functions_named, link, link_at, marked, places, return_offset,
+    symbolize,
 )
 from tests.support.programs import relinfo, run
 
@@ -23,6 +24,7 @@ def library(folder, *flags, link_flags=(), linker="ld.lld-19", **options):
 def check(path, *flags, reference=None):
     addresses = code_addresses(reference or path)
     assert_agrees_with_llvm(symbolize(path, addresses, *flags), reference or path, addresses)
+    assert compare_index(path, *flags) == "same"
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
 from tests.support.elf.modules import clang_target
-from tests.support.programs import TOP, relinfo, run
+from tests.support.programs import BUILD, TOP, relinfo, run
 
 FIXTURES = TOP / "tests/fixtures/addresses"
 SOURCES = (FIXTURES / "driver.c", FIXTURES / "bus.c")
@@ -90,9 +90,20 @@ def places(result):
     return [(frame["function"], frame["file"], frame["line"]) for frame in result["frames"]]
 
 
+def compare_index(path, *flags):
+    """Fails if the file's address index differs from it anywhere. Else "same" or "no index"."""
+    companions = [value for flag, value in zip(flags, flags[1:]) if flag == "--with"]
+    program = BUILD / "tests/support/inspector/compare_index"
+    return run(program, path, *companions).stdout.split(":")[0]
+
+
 def symbolize(path, addresses, *flags):
+    """Every file that is asked about also has its address index checked."""
     text = "\n".join(map(hex, addresses))
-    return json.loads(relinfo("symbolize", "--json", path, *flags, input=text).stdout)["results"]
+    results = json.loads(relinfo("symbolize", "--json", path, *flags, input=text).stdout)["results"]
+    verdict = compare_index(path, *flags)
+    assert verdict == "no index" or not any("warning" in result for result in results)
+    return results
 
 
 def llvm_frames(path, addresses):

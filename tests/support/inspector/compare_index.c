@@ -1,0 +1,119 @@
+/*
+ * compare_index FILE [COMPANION]...
+ *
+ * Makes the address index of FILE, and compares it with FILE on every symbol, every byte of code,
+ * and the edges of all other sections. Prints "same: ..." or "no index: WHY"; a difference fails.
+ */
+#include <stdio.h>
+
+#include "tests/fuzz/both_ways.h"
+
+enum {
+	FILES_MAX = 8,
+	MARGIN = 16,
+};
+
+struct given_files {
+	struct catalog catalog;
+	struct debug_file *items[FILES_MAX];
+	size_t count;
+};
+
+static bool open_given(struct catalog *self, const struct build_id *id, enum role role,
+		       struct debug_file **out, struct error *err)
+{
+	struct given_files *files = (struct given_files *)self;
+
+	for (size_t i = 0; i < files->count; i++) {
+		*out = files->items[i];
+		if (build_id_equal(id, &(*out)->identity.build_id) &&
+		    identity_grade(&(*out)->identity, role))
+			return true;
+	}
+	return fail(err, ERR_NOT_FOUND, "no such file");
+}
+
+static bool open_no_split(struct catalog *self, const struct split_request *request, int *fd,
+			  uint64_t *size, struct error *err)
+{
+	return fail(err, ERR_NOT_FOUND, "no such file");
+}
+
+static bool add_file(struct given_files *files, const char *path, struct error *err)
+{
+	static const struct workspace workspace = {
+		.limits = { .member_size = 4096 * MIB, .section_size = 4096 * MIB },
+		.scratch.dir = "/tmp",
+	};
+	struct debug_file *file;
+	struct stat status;
+	int fd;
+
+	if (!file_open(path, &fd, &status, err) ||
+	    !debug_file_new(fd, (uint64_t)status.st_size, &(struct identity){ 0 }, &workspace,
+			    &file, err))
+		return false;
+	identity_read(&file->image, path, &file->identity);
+	files->items[files->count++] = file;
+	return true;
+}
+
+static void given_files_fini(struct given_files *files)
+{
+	while (files->count)
+		debug_file_release(files->items[--files->count]);
+}
+
+static bool compare_section(struct both_ways *both, const struct elf_section *section,
+			    uint64_t *count, struct error *err)
+{
+	for (uint64_t i = 0; i < MARGIN + section->size + MARGIN; i++, ++*count) {
+		if (i == 2 * MARGIN && i < section->size && !(section->flags & SHF_EXECINSTR))
+			i = section->size;
+		if (!both_ways_compare(both, section->address - MARGIN + i, err))
+			return false;
+	}
+	return true;
+}
+
+static bool compare(struct given_files *files, struct bytes payload, struct error *err)
+{
+	struct debug_file *file = files->items[0];
+	/* The index gets no catalog, as it must need no other file. */
+	SCOPED(both_ways_fini) struct both_ways both = { { file, &files->catalog } };
+	uint64_t count = 0;
+
+	if (!index_open(file, payload, &both.indexed.file, err) ||
+	    !both_ways_compare_symbols(&both, err))
+		return false;
+	for (uint32_t i = 1; i < file->image.section_count; i++)
+		if (file->image.sections[i].flags & SHF_ALLOC &&
+		    !compare_section(&both, &file->image.sections[i], &count, err))
+			return false;
+	printf("same: %" PRIu64 " addresses, from %zu bytes\n", count, payload.size);
+	return true;
+}
+
+int main(int argc, char **argv)
+{
+	SCOPED(given_files_fini) struct given_files files = { { open_given, NULL, open_no_split } };
+	AUTO_BUFFER struct buffer payload = { 0 };
+	bool opened = true;
+	struct error err;
+
+	if (argc < 2 || argc > FILES_MAX + 1) {
+		fputs("usage: compare_index FILE [COMPANION]...\n", stderr);
+		return 2;
+	}
+	json_setup();
+	for (int i = 1; opened && i < argc; i++)
+		opened = add_file(&files, argv[i], &err);
+	if (!opened || !address_index_write(files.items[0], &files.catalog, &payload, &err)) {
+		printf("no index: %s\n", err.message);
+		return 0;
+	}
+	if (compare(&files, buffer_bytes(&payload), &err))
+		return 0;
+	fprintf(stderr, "%s\n", err.message);
+	return 1;
+}
