@@ -14,7 +14,7 @@ struct file_filter {
 	char release[128];
 	char arch[24];  /* in any spelling that arch_name_matches() takes */
 	uint32_t kinds; /* a bit for each enum file_kind */
-	/* If some of the matches share a package with this file, only those count. */
+	/* If some matches share a package or a build tree with this file, only those count. */
 	struct build_id near;
 };
 

@@ -2,9 +2,17 @@
 
 #include "indexer/index/rows.h"
 
+/* A build tree has vmlinux at its top. The rtrim() leaves the folder of a path. */
+#define IS_IN_BUILD_TREE                                                                           \
+	"EXISTS (SELECT 1 FROM elves k CROSS JOIN packages top ON top.id = k.package"              \
+	" CROSS JOIN packages p ON p.id = e.package WHERE k.build_id = ?2 AND NOT k.relocatable"   \
+	" AND top.loose AND p.loose AND NOT top.uploaded"                                          \
+	" AND instr(p.path, rtrim(top.path, replace(top.path, '/', ''))) = 1)"
+
 #define SELECT_FILES(condition)                                                                    \
-	"SELECT e.package IN (SELECT package FROM elves WHERE build_id = ?2), " ELF_COLUMNS        \
-	" FROM elves e WHERE " condition " ORDER BY 1 DESC, e.build_id, e.code_grade DESC"
+	"SELECT e.package IN (SELECT package FROM elves WHERE build_id = ?2) OR " IS_IN_BUILD_TREE \
+	", " ELF_COLUMNS " FROM elves e WHERE " condition                                          \
+	" ORDER BY 1 DESC, e.build_id, e.code_grade DESC"
 
 bool index_find_files(struct index *index, const struct file_filter *filter,
 		      struct identity_array *identities, struct error *err)
