@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/fields.h"
 #include "cli/file_name.h"
+#include "cli/oops/report_command.h"
 #include "cli/question.h"
 #include "cli/result_printer.h"
 #include "inspector/addresses/pasted.h"
@@ -168,8 +169,11 @@ static bool run_oops(const struct invocation *call, struct error *err)
 {
 	SCOPED(question_fini) struct question question = { 0 };
 	const struct client *client;
+	bool as_report = report_command_is_wanted(call);
 	const char *log;
 
+	if (as_report && invocation_flag(call, "plain", 0))
+		return fail(err, ERR_BAD_REQUEST, "--plain goes with neither --report nor --all");
 	if (!question_init(&question, call, err) || !find_log(call, &log, err))
 		return false;
 	/* Before standard input is waited for. */
@@ -184,7 +188,8 @@ static bool run_oops(const struct invocation *call, struct error *err)
 	question.local.hint_is_complete = true;
 	return question_read_body(&question, log ?: "-", err) &&
 	       add_log_files(&question, log, err) &&
-	       question_print(&question, query_oops, print_oops, err);
+	       (as_report ? report_command_print(&question, print_oops, err)
+			  : question_print(&question, query_oops, print_oops, err));
 }
 
 const struct command address_commands[] = {
@@ -215,6 +220,9 @@ const struct command address_commands[] = {
 		{
 			{ "release", 0, "RELEASE", "use this release, whatever the log says" },
 			{ "kernel", 0, "BUILD-ID", "use this vmlinux, whatever the log says" },
+			{ "report", 0, NULL, "explain the crash; the default on a terminal" },
+			{ "all", 0, NULL, "the same, with every report and stack in full" },
+			{ "plain", 0, NULL, "list every address; the default for a pipe" },
 			QUERY_FLAGS,
 		},
 		run_oops,

@@ -97,8 +97,8 @@ static void find_ways(const struct listing *listing, size_t goal, struct way way
 		cs_insn *instruction;
 
 		at -= listing->cpu->shortest;
-		if (!listing->capstone->disasm(listing->handle, listing->bytes + at, goal - at, 0,
-					       1, &instruction))
+		if (!listing->capstone->disasm(listing->handle, listing->bytes + at,
+					       listing->code->size - at, 0, 1, &instruction))
 			continue;
 
 		size_t end = at + instruction->size;
@@ -153,7 +153,7 @@ static bool open_capstone(struct listing *listing, bool is_64_bit, struct error 
 	unsigned mode = is_64_bit ? cpu->mode_64 : cpu->mode;
 
 	if (!cpu->arch)
-		return fail(err, ERR_UNSUPPORTED, "the log does not tell which CPU this is for");
+		return fail(err, ERR_UNSUPPORTED, "the log does not tell their instruction set");
 	if (!cpu->shortest)
 		return fail(err, ERR_UNSUPPORTED,
 			    "Capstone %d does not know this CPU's instructions", CS_API_MAJOR);
