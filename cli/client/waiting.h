@@ -22,8 +22,8 @@ struct waiting waiting_for(const char *server, const char *private_headers, cons
 /* Removes the bar. */
 void waiting_fini(struct waiting *waiting);
 
-/* An exchange's tick. */
-void waiting_tick(void *waiting, uint64_t received, uint64_t expected);
+/* An exchange's tick, whose context is a struct waiting. */
+void waiting_tick(void *context, uint64_t received, uint64_t expected);
 
 /* Sleeps for `seconds`. False, at once, if that would be over `patience` with no progress. */
 bool waiting_pause(struct waiting *waiting, uint64_t seconds, uint64_t patience,
