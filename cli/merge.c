@@ -13,26 +13,42 @@ bool merge_is_needless(const cJSON *local)
 	return cJSON_GetArraySize(results);
 }
 
-/* 0 for a plain error. */
-static unsigned worth_of(const cJSON *result)
+/* The better is the greater. */
+enum worth {
+	WORTH_ERROR,
+	WORTH_CANDIDATES,
+	WORTH_DOUBTFUL_FUNCTION,
+	WORTH_FUNCTION,
+	WORTH_DOUBTFUL_LINE,
+	WORTH_LINE,
+};
+
+static enum worth worth_of(const cJSON *result)
 {
 	const cJSON *frames = json_get(result, "frames");
 
 	if (!cJSON_GetArraySize(frames))
-		return has_value(result, "candidates");
-	return 2U + 2U * has_value(frames->child, "file") + !has_value(result, "warning");
+		return has_value(result, "candidates") ? WORTH_CANDIDATES : WORTH_ERROR;
+	if (has_value(result, "warning"))
+		return has_value(frames->child, "file") ? WORTH_DOUBTFUL_LINE
+							: WORTH_DOUBTFUL_FUNCTION;
+	return has_value(frames->child, "file") ? WORTH_LINE : WORTH_FUNCTION;
 }
 
-/* Of two errors, that of the party with the file says more. */
 static bool local_is_better(struct catalog *files, const cJSON *local, const cJSON *served)
 {
 	struct debug_file *file;
 	struct error ignored;
 	struct build_id id;
+	const char *id_text = json_get_text(local, "build_id") ?: "";
 
-	if (worth_of(local) || worth_of(served))
+	/* With vmlinux, a server may have a cause to doubt the same file that is unknown here. */
+	if (worth_of(local) == WORTH_LINE && worth_of(served) == WORTH_DOUBTFUL_LINE)
+		return !text_equal(id_text, json_get_text(served, "build_id") ?: "");
+	if (worth_of(local) != WORTH_ERROR || worth_of(served) != WORTH_ERROR)
 		return worth_of(local) >= worth_of(served);
-	return build_id_parse(json_get_text(local, "build_id") ?: "", &id, &ignored) &&
+	/* Of two errors, that of the party with the file says more. */
+	return build_id_parse(id_text, &id, &ignored) &&
 	       catalog_open_either(files, &id, ROLE_DEBUGINFO, &file, &ignored);
 }
 
@@ -88,9 +104,12 @@ static void merge_reports(cJSON *base, const cJSON *donor, const struct taken_re
 		other = catch_up(other, report);
 		if (!is_counterpart(report, other))
 			continue;
-		if (has_value(report, "pc_result") && pc < taken->count && taken->items[pc])
+
+		bool has_pc =
+			has_value(report, "pc_result") && pc < taken->count && taken->items[pc];
+		if (has_pc)
 			copy_member(report, other, "explanation");
-		if (!cJSON_GetArraySize(json_get(report, "code")) && has_value(other, "code"))
+		if (has_value(other, "code") && (has_pc || !has_value(report, "code")))
 			copy_member(report, other, "code");
 	}
 }

@@ -9,6 +9,6 @@ bool merge_is_needless(const cJSON *local);
 /*
  * Leaves the joined answer in *local; what is left in *served is of no use. Each result is the
  * local one unless the server's is better, as when a local module is stripped or of another build.
- * A report's explanation goes with the result of its pc. `files` are the local ones.
+ * A report's code and explanation go with the result of its pc. `files` are the local ones.
  */
 void merge_answers(struct catalog *files, cJSON **local, cJSON **served);

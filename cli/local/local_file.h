@@ -17,7 +17,8 @@ struct local_file {
 	const char *package; /* the path of that; borrowed. NULL for a file on disk */
 	uint32_t position;   /* there */
 	enum local_state state;
-	size_t source; /* counts the files, folders and packages that were named */
+	bool is_unhinted; /* the hint has been searched for its name in vain */
+	size_t source;    /* counts the files, folders and packages that were named */
 	struct identity identity;
 	struct debug_file *file; /* owned; NULL while it is not open */
 };

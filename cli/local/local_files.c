@@ -32,10 +32,17 @@ struct wanted {
 	size_t source; /* if not 0, only its files count */
 };
 
-static bool hint_has(const struct local_files *local, const char *text)
+/* As a log does, in "[module buildid]". A long one is searched only once for each file. */
+static bool is_hinted(const struct local_files *local, struct local_file *file)
 {
-	return local->hint &&
-	       memmem(buffer_text(local->hint), local->hint->size, text, strlen(text));
+	char mention[sizeof(struct file_stem) + 2];
+
+	if (file->is_unhinted || !local->hint)
+		return false;
+	snprintf(mention, sizeof mention, "[%s ", local_file_stem(file->path).text);
+	file->is_unhinted =
+		!memmem(buffer_text(local->hint), local->hint->size, mention, strlen(mention));
+	return !file->is_unhinted;
 }
 
 /* As in .build-id/ab/cdef.debug and a debuginfod cache. */
@@ -44,22 +51,20 @@ static bool path_spells(const char *path, const struct build_id *id)
 	return id->size > 1 && strstr(path, build_id_format(id).text + 2);
 }
 
-static bool is_named_alike(const struct local_files *local, const char *path,
+static bool is_named_alike(const struct local_files *local, struct local_file *file,
 			   const struct wanted *wanted)
 {
-	struct file_stem stem = local_file_stem(path);
+	struct file_stem stem = local_file_stem(file->path);
 	bool is_kernel = text_equal(stem.text, "vmlinux");
-	char mention[sizeof stem.text + 2];
 
 	if (wanted->filter && wanted->filter->kinds == 1U << KIND_KERNEL)
 		return is_kernel;
 	if (wanted->filter)
 		return text_equal(stem.text, local_file_stem(wanted->filter->name).text);
-	snprintf(mention, sizeof mention, "[%s ", stem.text);
-	return is_kernel || path_spells(path, wanted->id) || hint_has(local, mention);
+	return is_kernel || path_spells(file->path, wanted->id) || is_hinted(local, file);
 }
 
-static bool is_worth_reading(const struct local_files *local, const struct local_file *file,
+static bool is_worth_reading(const struct local_files *local, struct local_file *file,
 			     const struct wanted *wanted, enum effort effort)
 {
 	const struct file_filter *filter = wanted->filter;
@@ -71,7 +76,7 @@ static bool is_worth_reading(const struct local_files *local, const struct local
 		       (effort == EFFORT_PACKAGES_NAMED_ALIKE && filter && *filter->release &&
 			strstr(text_base_name(file->path), filter->release));
 	if (effort == EFFORT_NAMED_ALIKE)
-		return is_named_alike(local, file->path, wanted);
+		return is_named_alike(local, file, wanted);
 	if (file->state == LOCAL_PACKED)
 		return effort == EFFORT_UNPACKING && (wanted->id || wanted->source) &&
 		       !local->hint_is_complete;

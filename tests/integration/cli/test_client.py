@@ -219,6 +219,19 @@ def test_a_local_module_comes_first_unless_it_is_stripped(site, kernel, tmp_path
     assert module_of(rebuilt) == kernel.driver_id
 
 
+def test_a_servers_doubt_of_the_same_file_is_kept(kernel):
+    def decode(*arguments):
+        return json.loads(relinfo("oops", "--json", *arguments, input=kernel.log).stdout)
+
+    served = decode(kernel.vmlinux, kernel.driver)
+    served["results"][0]["warning"] = "the log is of another build"
+    body = json.dumps(served).encode()
+    with Upstream() as mock:
+        mock.answers = EveryPath(answer=raw(
+            head(200, Content_Type="application/json", Content_Length=len(body)), body))
+        assert decode("--server", mock.url, kernel.driver) == served
+
+
 def test_a_stripped_file_stands_for_its_build_id(site, module):
     before = site.server.log.count("/debuginfo")
     stripped = ask(site, f"type {module().stripped} history", remote=True)

@@ -37,6 +37,8 @@ def decode(kernel, *files, **options):
 def check_source(kernel, source):
     expected = decode(kernel, kernel.vmlinux, kernel.driver)
     assert "error" not in expected and decode(kernel, source) == expected
+    by_id = kernel.log.replace("[my_driver]", f"[my_driver {kernel.driver_id}]")
+    assert "error" not in relinfo("oops", source, input=by_id).stdout
     assert relinfo("dwarf", source).stdout == relinfo("dwarf", kernel.vmlinux).stdout
     for name in (f"{kernel.release}/my_driver", kernel.driver_id):
         assert kernel.driver_id in relinfo("dwarf", "--with", source, name).stdout
