@@ -117,15 +117,25 @@ static bool needs_escapes(const char *text, size_t length)
 	return found & ones << 7;
 }
 
+void json_write_tree(struct json_writer *out, const char *key, const cJSON *tree)
+{
+	if (!out->text) {
+		add_item(out, key, cJSON_Duplicate(tree, true));
+		return;
+	}
+
+	AUTO_FREE char *printed = cJSON_PrintUnformatted(tree);
+	out->text->failed |= !printed;
+	if (printed)
+		write_value(out->text, key, BYTES_OF_TEXT(printed));
+}
+
 /* It is rare, so cJSON does it. */
-static void write_escaped(struct buffer *out, const char *key, const char *text)
+static void write_escaped(struct json_writer *out, const char *key, const char *text)
 {
 	AUTO_JSON cJSON *string = cJSON_CreateStringReference(text);
-	AUTO_FREE char *printed = cJSON_PrintUnformatted(string);
 
-	out->failed |= !printed;
-	if (printed)
-		write_value(out, key, BYTES_OF_TEXT(printed));
+	json_write_tree(out, key, string);
 }
 
 void json_write_string(struct json_writer *out, const char *key, const char *text)
@@ -136,7 +146,7 @@ void json_write_string(struct json_writer *out, const char *key, const char *tex
 	if (!out->text) {
 		add_item(out, key, cJSON_CreateString(text));
 	} else if (needs_escapes(text, length)) {
-		write_escaped(out->text, key, text);
+		write_escaped(out, key, text);
 	} else if ((room = start_value(out->text, key, length + 2))) {
 		room[0] = room[length + 1] = '"';
 		memcpy(room + 1, text, length);

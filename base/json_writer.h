@@ -38,6 +38,9 @@ void json_write_text(struct json_writer *out, const char *key, const char *text)
 void json_write_uint(struct json_writer *out, const char *key, uint64_t value);
 void json_write_address(struct json_writer *out, const char *key, uint64_t address);
 
+/* Writes a copy of `tree`, which may be NULL for want of memory. */
+void json_write_tree(struct json_writer *out, const char *key, const cJSON *tree);
+
 /* Adds to a tree the value that was written to `text`, and takes over its memory. */
 MUST_CHECK bool json_add_written(cJSON *object, const char *key, struct buffer *text,
 				 struct error *err);

@@ -16,6 +16,8 @@ static void print_symbolized(const cJSON *answer, struct buffer *out)
 	const cJSON *result;
 
 	cJSON_ArrayForEach(result, json_get(answer, "results")) {
+		if (json_get(result, "text") && !json_get(result, "frames"))
+			print_field(result, "", "text", "", out);
 		print_result_heading(result, out);
 		buffer_append_text(out, "\n");
 		print_result_details(result, out);
@@ -44,13 +46,28 @@ static bool add_placement(const struct invocation *call, const struct build_id *
 	return true;
 }
 
+/* Spaces part the words of "? function+0x30/0x70 [module]", which is one address. */
+static void add_word(cJSON *addresses, const char *word)
+{
+	cJSON *last = addresses && addresses->child ? addresses->child->prev : NULL;
+	AUTO_BUFFER struct buffer joined = { 0 };
+
+	if (last && (text_equal(last->valuestring, "?") ||
+		     (*word == '[' && !strchr(last->valuestring, '[')))) {
+		buffer_printf(&joined, "%s %s", last->valuestring, word);
+		cJSON_Delete(cJSON_DetachItemViaPointer(addresses, last));
+		word = buffer_text(&joined);
+	}
+	cJSON_AddItemToArray(addresses, cJSON_CreateString(word));
+}
+
 static bool add_addresses(struct question *question, cJSON *addresses, struct error *err)
 {
 	AUTO_BUFFER struct buffer words = { 0 };
 	char *rest;
 
 	for (int i = 1; i < question->call->operand_count; i++)
-		cJSON_AddItemToArray(addresses, cJSON_CreateString(question->call->operands[i]));
+		add_word(addresses, question->call->operands[i]);
 	if (question->call->operand_count > 1)
 		return true;
 	if (!question_read_body(question, "-", err))
@@ -60,7 +77,7 @@ static bool add_addresses(struct question *question, cJSON *addresses, struct er
 	rest = (char *)words.data;
 	for (const char *word; (word = strsep(&rest, " \t\r\n,"));)
 		if (*word)
-			cJSON_AddItemToArray(addresses, cJSON_CreateString(word));
+			add_word(addresses, word);
 	return buffer_check(&words, err);
 }
 
@@ -113,7 +130,7 @@ static bool run_symbolize(const struct invocation *call, struct error *err)
 
 static void print_oops(const cJSON *answer, struct buffer *out)
 {
-	const cJSON *results = json_get(answer, "results"), *result, *candidate;
+	const cJSON *results = json_get(answer, "results"), *result;
 
 	if (!results->child)
 		buffer_append_text(out, "the log holds no address like function+0x10/0x40\n");
@@ -121,12 +138,6 @@ static void print_oops(const cJSON *answer, struct buffer *out)
 		print_field(result, "", "text", "", out);
 		buffer_append_text(out, "\n");
 		print_result_details(result, out);
-		cJSON_ArrayForEach(candidate, json_get(result, "candidates")) {
-			buffer_append_text(out, "  perhaps ");
-			print_result_heading(candidate, out);
-			buffer_append_text(out, "\n");
-			print_result_details(candidate, out);
-		}
 	}
 }
 
@@ -198,7 +209,7 @@ const struct command address_commands[] = {
 		"FILE [ADDRESS]...",
 		0,
 		INT_MAX,
-		"find functions and lines for addresses, given here or on standard input",
+		"find lines for addresses or function+0x30/0x70, given here or on standard input",
 		{
 			{ "base", 0, "ADDRESS", "the file's lowest mapped address" },
 			{ "bias", 0, "ADDRESS", "what was added to the file's own addresses" },

@@ -34,7 +34,7 @@ static void print_frame(const cJSON *frame, struct buffer *out)
 	buffer_append_text(out, cJSON_IsTrue(json_get(frame, "inlined")) ? " (inlined)\n" : "\n");
 }
 
-void print_result_details(const cJSON *result, struct buffer *out)
+static void print_own_details(const cJSON *result, struct buffer *out)
 {
 	const cJSON *frame;
 
@@ -42,4 +42,17 @@ void print_result_details(const cJSON *result, struct buffer *out)
 		print_frame(frame, out);
 	print_field(result, "    error: ", "error", "\n", out);
 	print_field(result, "    warning: ", "warning", "\n", out);
+}
+
+void print_result_details(const cJSON *result, struct buffer *out)
+{
+	const cJSON *candidate;
+
+	print_own_details(result, out);
+	cJSON_ArrayForEach(candidate, json_get(result, "candidates")) {
+		buffer_append_text(out, "  perhaps ");
+		print_result_heading(candidate, out);
+		buffer_append_text(out, "\n");
+		print_own_details(candidate, out);
+	}
 }

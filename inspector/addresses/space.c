@@ -221,6 +221,18 @@ bool address_space_locate(const struct address_space *space, uint64_t address, e
 	return !area->unknown;
 }
 
+bool address_space_place(const struct address_space *space, const struct space_module *module,
+			 uint64_t own, enum address_use use, uint64_t *address)
+{
+	ARRAY_FOREACH(area, &space->areas) {
+		*address = own + area->bias;
+		if (area->module == module && !area->unknown &&
+		    *address - (use == ADDRESS_RETURN) - area->start < area->size)
+			return true;
+	}
+	return false;
+}
+
 bool address_space_describe(const struct address_space *space, uint64_t address,
 			    enum address_use use, struct json_writer *out, struct error *err)
 {

@@ -46,6 +46,11 @@ MUST_CHECK bool address_space_locate(const struct address_space *space, uint64_t
 				     enum address_use use, struct module_address *found,
 				     struct error *err);
 
+/* The reverse: the run-time address for one of the module's file. False if that is not mapped. */
+MUST_CHECK bool address_space_place(const struct address_space *space,
+				    const struct space_module *module, uint64_t own,
+				    enum address_use use, uint64_t *address);
+
 /*
  * Fills an item of `results`, which `out` has open, with "frames" or else "error". It fails only
  * for want of memory.

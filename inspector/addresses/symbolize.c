@@ -2,12 +2,28 @@
 
 #include <inttypes.h>
 
+#include "inspector/addresses/named_address.h"
 #include "inspector/addresses/request.h"
-#include "inspector/addresses/space.h"
 
-struct address_array {
-	ARRAY_FIELDS(uint64_t);
+enum {
+	SEARCHES_MAX = 1 << 22 /* each name is looked for in each module */
 };
+
+struct address {
+	uint64_t value;
+	const char *name; /* in its place, the request's "function+0x30"; or NULL */
+};
+DEFINE_ARRAY(address);
+
+static bool read_address(const cJSON *item, struct address *address, struct error *err)
+{
+	const char *text = cJSON_GetStringValue(item);
+	struct named_address named;
+
+	*address = (struct address){ .name = text && strchr(text, '+') ? text : NULL };
+	return address->name ? named_address_parse(text, ADDRESS_PC, &named, err)
+			     : request_address(item, &address->value, err);
+}
 
 static bool read_addresses(const cJSON *list, uint64_t limit, struct address_array *addresses,
 			   struct error *err)
@@ -22,25 +38,62 @@ static bool read_addresses(const cJSON *list, uint64_t limit, struct address_arr
 			    " in one batch (--max-addresses)",
 			    cJSON_GetArraySize(list), limit);
 	cJSON_ArrayForEach(item, list) {
-		uint64_t address;
+		struct address address;
 
-		if (!request_address(item, &address, err))
+		if (!read_address(item, &address, err))
 			return fail_within(err, "addresses[%zu]", addresses->count);
 		array_push(addresses, address);
 	}
 	return array_check(addresses, err);
 }
 
+static bool check_limits(uint64_t described, uint64_t limit, uint64_t searches, struct error *err)
+{
+	if (described > limit)
+		return fail(
+			err, ERR_TOO_LARGE,
+			"addresses: they and their candidates are more than the limit of %" PRIu64
+			" in one batch (--max-addresses)",
+			limit);
+	return searches <= SEARCHES_MAX ||
+	       fail(err, ERR_TOO_LARGE,
+		    "addresses: the names times the modules are more than the limit of %d",
+		    SEARCHES_MAX);
+}
+
+static bool write_named(const struct address_space *space, const char *text, enum address_use use,
+			struct json_writer *out, uint64_t *described, struct error *err)
+{
+	AUTO_JSON cJSON *result = cJSON_CreateObject();
+	struct named_address named;
+
+	json_add_text(result, "text", text);
+	if (!named_address_parse(text, use, &named, err) ||
+	    !named_address_describe(space, &named, result, err))
+		return false;
+	*described += (uint64_t)cJSON_GetArraySize(json_get(result, "candidates"));
+	json_write_tree(out, NULL, result);
+	return true;
+}
+
 static bool add_results(const struct address_space *space, const struct address_array *addresses,
-			enum address_use use, cJSON *answer, struct error *err)
+			enum address_use use, uint64_t limit, cJSON *answer, struct error *err)
 {
 	AUTO_BUFFER struct buffer text = { 0 };
 	struct json_writer out = { &text };
+	uint64_t described = addresses->count, searches = 0;
 
 	json_begin_array(&out, NULL);
 	ARRAY_FOREACH(address, addresses) {
+		if (address->name) {
+			searches += space->module_count;
+			if (!write_named(space, address->name, use, &out, &described, err) ||
+			    !check_limits(described, limit, searches, err))
+				return false;
+			continue;
+		}
 		json_begin_object(&out, NULL);
-		if (!address_space_describe(space, *address, use, &out, err))
+		if (!address_space_describe(space, address->value, use, &out, err))
 			return false;
 		json_end_object(&out);
 	}
@@ -66,5 +119,5 @@ bool query_symbolize(struct query *query, struct error *err)
 		return false;
 
 	return add_results(&space, &addresses, cJSON_IsTrue(returns) ? ADDRESS_RETURN : ADDRESS_PC,
-			   query->answer, err);
+			   query->workspace->limits.addresses, query->answer, err);
 }

@@ -16,7 +16,8 @@ def write(folder):
         for number, placement in enumerate(PLACEMENTS):
             request = {
                 "modules": [{"build_id": build_id_of(path), **placement}, {"build_id": "01AB"}],
-                "addresses": ["10", "0x1020", "0xffffffff81000010"],
+                "addresses": ["10", "0x1020", "0xffffffff81000010", "same_size+1",
+                              "? reset_device+0x20/0x20 [my_driver]"],
                 "return_addresses": number % 2 == 1,
             }
             (folder / f"seed-{path.name}-{number}").write_text(json.dumps(request))
