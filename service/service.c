@@ -3,6 +3,7 @@
 #include <poll.h>
 
 #include "base/text.h"
+#include "indexer/index/packages.h"
 
 struct service_config service_config_default(void)
 {
@@ -124,7 +125,12 @@ static void maintain(void *self)
 {
 	struct service *service = self;
 	struct pollfd stop = { pool_stop_fd(service->workers.lanes[LANE_FILES]), POLLIN };
+	struct index_totals totals;
+	struct error ignored;
 
+	/* Loading the program takes longer than answering from an index. */
+	if (index_totals(service->index, &totals, &ignored) && totals.elves)
+		pool_start_worker(service->workers.lanes[LANE_QUERIES]);
 	do {
 		store_maintain(service->store);
 		metrics_set(&service->metrics, file_system_free_ratio(index_path(service->index)),

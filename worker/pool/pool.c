@@ -216,6 +216,18 @@ bool pool_run(struct pool *pool, const struct job *job, struct error *err)
 	return done;
 }
 
+void pool_start_worker(struct pool *pool)
+{
+	struct slot *slot = acquire(pool, 0);
+	struct error ignored;
+
+	if (!slot)
+		return;
+	if (!make_ready(pool, slot, &(struct job){ 0 }, &ignored))
+		process_end(&slot->process, false);
+	release(pool, slot);
+}
+
 bool pool_has_waiters(struct pool *pool)
 {
 	LOCK_SCOPE(&pool->lock);

@@ -48,6 +48,9 @@ void pool_free(struct pool *pool);
 /* Waits its turn for a worker, and then for the job to end. */
 MUST_CHECK bool pool_run(struct pool *pool, const struct job *job, struct error *err);
 
+/* Starts a worker ahead of the first job, which then need not wait for the program to load. */
+void pool_start_worker(struct pool *pool);
+
 bool pool_has_waiters(struct pool *pool);
 
 /* Jobs that are running or waiting. */

@@ -161,9 +161,11 @@ def test_indexing_leaves_stored_files_unused_and_makes_no_copies(serve, package)
 def test_the_index_survives_a_restart(serve, package, flags):
     first = serve(package)
     first.stop()
+    [path] = stored_indexes(first)
+    inode = path.stat().st_ino
     second = serve(*(flags or [package]), state=first.state)
     assert len(search(second, "driver_state")) == 2
-    assert second.workers() == []
+    assert len(second.workers()) <= 1 and path.stat().st_ino == inode, "none builds it again"
 
 
 @pytest.mark.parametrize("flags", [[], ["--passive"]])
@@ -229,7 +231,7 @@ def test_an_answer_says_when_it_is_not_complete(serve, shop, package, tmp_path):
     first = serve("--disable-search", tmp_path)
     first.stop()
     server = serve(tmp_path, state=first.state)
-    [indexer] = server.workers()
+    indexer = max(server.workers(), key=lambda pid: os.getpriority(os.PRIO_PROCESS, pid))
     os.kill(indexer, signal.SIGSTOP)
     try:
         make_deb(tmp_path / "more.deb", debug_files(shop.driver("1.0", "d", 3)))
