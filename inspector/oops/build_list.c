@@ -1,6 +1,7 @@
 #include "inspector/oops/build_list.h"
 
 #include "base/text.h"
+#include "inspector/file_index.h"
 #include "inspector/oops/kernel_contents.h"
 
 enum {
@@ -16,8 +17,8 @@ static void open_build(struct catalog *catalog, struct build *build)
 {
 	struct debug_file *file;
 
-	if (!catalog_open_either(catalog, &build->identity.build_id, ROLE_DEBUGINFO, &file,
-				 &build->problem))
+	if (!catalog_open_indexed(catalog, &build->identity.build_id, INDEX_ADDRESSES, &file,
+				  &build->problem))
 		return;
 	build->resolver = (struct resolver){ file, catalog };
 	if (!resolver_prepare(&build->resolver, &build->problem))

@@ -1,194 +1,86 @@
 #include "inspector/oops/kernel_contents.h"
 
-#include "base/text.h"
 #include "elf/kernel_banner.h"
-#include "elf/relocations.h"
-#include "elf/symbols.h"
+#include "inspector/addresses/index/kernel_table.h"
+#include "inspector/addresses/kernel_image.h"
+
+/* The image of the file itself, even if `file` is its index; or NULL. */
+static const struct elf_image *real_image(struct debug_file *file, struct catalog *catalog)
+{
+	struct error ignored;
+
+	if (debug_file_is_index(file) &&
+	    !catalog->open(catalog, &file->identity.build_id, ROLE_DEBUGINFO, &file, &ignored))
+		return NULL;
+	return &file->image;
+}
 
 /* The image that has the bytes of the sections, or NULL. */
 static const struct elf_image *contents_of(struct debug_file *file, struct catalog *catalog)
 {
 	struct error ignored;
 
-	if (!file->identity.code_grade &&
-	    !catalog->open(catalog, &file->identity.build_id, ROLE_EXECUTABLE, &file, &ignored))
-		return NULL;
-	return &file->image;
+	if (file->identity.code_grade)
+		return real_image(file, catalog);
+	return catalog->open(catalog, &file->identity.build_id, ROLE_EXECUTABLE, &file, &ignored)
+		       ? &file->image
+		       : NULL;
 }
 
-/* A window onto one section of the image that has its bytes. */
-struct section_window {
-	const struct elf_image *image;
-	const struct elf_section *section;
-	uint64_t offset; /* of the window in the section; it may be negative */
-	struct code_window *code;
-};
-
-static void mark_patched(const struct section_window *window, uint64_t offset, unsigned size)
+/* The section of `contents` that holds the bytes of the file's `section`, or NULL. */
+static const struct elf_section *section_in(const struct elf_image *contents,
+					    const struct debug_file *file,
+					    const struct elf_section *section)
 {
-	uint64_t first = offset - window->offset;
+	size_t number = (size_t)(section - file->image.sections);
+	const struct elf_section *found =
+		file->identity.code_grade && number < contents->section_count
+			? &contents->sections[number]
+			: elf_find_section(contents, section->name);
 
-	if (first + size > window->code->size + size)
-		return;
-	for (unsigned i = 0; i < size; i++)
-		if (first + i < window->code->size)
-			window->code->is_fixed[first + i] = false;
-}
-
-static bool open_relocations(const struct elf_image *image, const struct elf_section *target,
-			     struct elf_relocations *relocations)
-{
-	const struct elf_section *table = elf_find_relocations(image, target);
-	struct error ignored;
-
-	*relocations = (struct elf_relocations){ 0 };
-	return !table || (table->data && elf_relocations_open(image, table, relocations, &ignored));
-}
-
-static bool mark_relocations(const struct section_window *window)
-{
-	const struct arch *arch = arch_find(window->image->machine);
-	struct elf_relocations relocations;
-
-	if (!open_relocations(window->image, window->section, &relocations))
-		return false;
-	for (size_t i = 0; i < relocations.count; i++) {
-		struct elf_relocation relocation = elf_relocation_at(&relocations, i);
-
-		if (relocation.offset - window->offset + 8 >= window->code->size + 8)
-			continue;
-
-		const struct reloc_rule *rule = arch_rule(arch, relocation.type);
-		mark_patched(window, relocation.offset, rule && rule->field == FIELD_64 ? 8 : 4);
-	}
-	return true;
-}
-
-/* Each entry of such a table starts with the distance, in 32 bits, to the code that it patches. */
-struct patch_format {
-	uint8_t entry_size;
-	uint8_t length_at; /* where an entry has the length of that code; or 0 */
-	uint8_t length;
-};
-
-static int64_t distance_at(const struct elf_image *image, const struct elf_section *table,
-			   uint64_t entry)
-{
-	return sign_extend(load_uint(table->data + entry, 4, image->big_endian), 32);
-}
-
-static void mark_entry(const struct section_window *window, const struct elf_section *table,
-		       struct patch_format format, uint64_t entry, uint64_t site)
-{
-	mark_patched(window, site,
-		     format.length_at ? table->data[entry + format.length_at] : format.length);
-}
-
-static void mark_linked_table(const struct section_window *window, const struct elf_section *table,
-			      struct patch_format format)
-{
-	for (uint64_t entry = 0; entry < table->size; entry += format.entry_size)
-		mark_entry(window, table, format, entry,
-			   table->address + entry +
-				   (uint64_t)distance_at(window->image, table, entry) -
-				   window->section->address);
-}
-
-static void mark_module_table(const struct section_window *window, const struct elf_section *table,
-			      struct patch_format format)
-{
-	const struct elf_image *image = window->image;
-	struct elf_relocations relocations;
-	struct elf_symbols symbols;
-	struct error ignored;
-
-	if (!open_relocations(image, table, &relocations) ||
-	    !elf_symbols_find(image, SHT_SYMTAB, &symbols, &ignored))
-		return;
-	for (size_t i = 0; i < relocations.count; i++) {
-		struct elf_relocation relocation = elf_relocation_at(&relocations, i);
-		uint64_t entry = relocation.offset;
-
-		if (entry >= table->size || entry % format.entry_size ||
-		    relocation.symbol >= symbols.count)
-			continue;
-
-		struct elf_symbol symbol = elf_symbol_at(&symbols, relocation.symbol);
-		if (symbol.section == window->section - image->sections)
-			mark_entry(window, table, format, entry,
-				   symbol.value + relocation.addend +
-					   (uint64_t)distance_at(image, table, entry));
-	}
-}
-
-static void mark_table(const struct section_window *window, const struct elf_section *table,
-		       struct patch_format format)
-{
-	if (!table->data || table->size % format.entry_size)
-		return;
-	if (window->image->type == ET_REL)
-		mark_module_table(window, table, format);
-	else
-		mark_linked_table(window, table, format);
-}
-
-/*
- * struct alt_instr has had three sizes, and no table says which it is. Reading it in each that
- * divides it marks a little too much at worst.
- */
-static void mark_patch_tables(const struct section_window *window)
-{
-	static const struct patch_format alternatives[] = { { 12, 10 }, { 13, 10 }, { 14, 12 } };
-
-	for (uint32_t i = 1; i < window->image->section_count; i++) {
-		const struct elf_section *table = &window->image->sections[i];
-
-		if (text_equal(table->name, ".altinstructions"))
-			for (size_t j = 0; j < COUNT_OF(alternatives); j++)
-				mark_table(window, table, alternatives[j]);
-		else if (text_starts_with(table->name, "runtime_ptr_"))
-			mark_table(window, table, (struct patch_format){ 4, .length = 16 });
-		else if (text_starts_with(table->name, "runtime_shift_"))
-			mark_table(window, table, (struct patch_format){ 4, .length = 4 });
-	}
+	return found && found->data && found->size == section->size ? found : NULL;
 }
 
 bool kernel_contents_code(const struct resolver *resolver, const struct elf_section *section,
 			  struct code_window *window)
 {
-	const struct elf_image *image = contents_of(resolver->file, resolver->catalog);
-	struct section_window view = { image, section, window->address - section->address, window };
+	struct kernel_table *table = kernel_table_of(resolver->file);
+	uint64_t offset = window->address - section->address;
 
-	if (image && image != &resolver->file->image)
-		view.section = elf_find_section(image, section->name);
-	if (!image || !view.section || !view.section->data || view.section->size != section->size)
+	if (table && kernel_table_read(table, section, offset, window->size, window->bytes,
+				       window->is_fixed))
+		return true;
+
+	const struct elf_image *image = contents_of(resolver->file, resolver->catalog);
+	if (!image || !(section = section_in(image, resolver->file, section)))
 		return false;
-	for (size_t i = 0; i < window->size; i++) {
-		window->is_fixed[i] = view.offset + i < section->size;
-		window->bytes[i] = window->is_fixed[i] ? view.section->data[view.offset + i] : 0;
-	}
-	mark_patch_tables(&view);
-	return image->type != ET_REL || mark_relocations(&view);
+	for (size_t i = 0; i < window->size; i++)
+		window->bytes[i] = offset + i < section->size ? section->data[offset + i] : 0;
+	return kernel_image_mark_patched(image, section, offset, window->size, window->is_fixed);
 }
 
 static bool copy_banner(struct debug_file *file, struct catalog *catalog, void **out,
 			struct error *err)
 {
 	const struct elf_image *contents = contents_of(file, catalog);
-	const char *banner = contents ? elf_kernel_banner(&file->image, contents) : NULL;
+	const struct elf_image *image = contents ? real_image(file, catalog) : NULL;
+	const char *banner = image ? elf_kernel_banner(image, contents) : NULL;
 
 	if (!banner)
 		return fail(err, ERR_NOT_FOUND, "no banner");
-	*out = strndup(banner, 1024);
+	*out = strndup(banner, BANNER_MAX);
 	return *out || fail_no_memory(err);
 }
 
 const char *kernel_contents_banner(const struct resolver *resolver)
 {
 	static const struct attachment_type type = { copy_banner, free };
+	const struct kernel_table *table = kernel_table_of(resolver->file);
 	struct error ignored;
 	void *banner;
 
+	if (table)
+		return table->banner;
 	return debug_file_attachment(resolver->file, &type, resolver->catalog, &banner, &ignored)
 		       ? banner
 		       : NULL;
@@ -196,8 +88,9 @@ const char *kernel_contents_banner(const struct resolver *resolver)
 
 bool kernel_contents_in_tree(const struct resolver *resolver)
 {
-	const struct elf_image *image = contents_of(resolver->file, resolver->catalog);
-	const struct elf_section *modinfo = image ? elf_find_section(image, ".modinfo") : NULL;
+	const struct kernel_table *table = kernel_table_of(resolver->file);
+	const struct elf_image *image =
+		table ? NULL : contents_of(resolver->file, resolver->catalog);
 
-	return modinfo && modinfo->data && memmem(modinfo->data, modinfo->size, "intree=Y", 9);
+	return table ? table->in_tree : image && kernel_image_in_tree(image);
 }

@@ -1,6 +1,6 @@
 /*
- * All that is read of a vmlinux's or a module's own bytes to tell its build. Where a debug file was
- * split from them, they come from its executable in the catalog.
+ * All that is read of a vmlinux's or a module's own bytes to tell its build. Its address index has
+ * them. Where a debug file was split from them, they come from its executable in the catalog.
  */
 #pragma once
 

@@ -1,6 +1,7 @@
 #include "inspector/oops/kernel_files.h"
 
 #include "base/text.h"
+#include "inspector/file_index.h"
 #include "inspector/oops/kernel_contents.h"
 
 enum {
@@ -36,8 +37,10 @@ static bool read_kernel_parameter(struct kernel_files *files, const struct query
 {
 	struct file_filter *given = &files->given;
 	struct debug_file *kernel;
+	struct build_id id;
 
-	if (!query_open(query, "kernel", ROLE_DEBUGINFO, &kernel, err))
+	if (!query_build_id(query, "kernel", &id, err) ||
+	    !catalog_open_indexed(query->catalog, &id, INDEX_ADDRESSES, &kernel, err))
 		return err->kind == ERR_NOT_FOUND ? fail_within(err, "kernel") : false;
 
 	const struct identity *identity = &kernel->identity;
@@ -66,8 +69,8 @@ static void find_witness(struct kernel_files *files, const struct kernel_log *lo
 		if (!unless_zero(&all[i].mention.module_id).size)
 			continue;
 		tried++;
-		if (catalog_open_either(files->catalog, &all[i].mention.module_id, ROLE_DEBUGINFO,
-					&module, &ignored) &&
+		if (catalog_open_indexed(files->catalog, &all[i].mention.module_id, INDEX_ADDRESSES,
+					 &module, &ignored) &&
 		    *module->identity.release)
 			files->witness = &module->identity;
 	}

@@ -11,13 +11,14 @@
 
 /* Raise it with any change to the layout of a part, or to what the DWARF or symbols are read as. */
 enum {
-	ADDRESS_INDEX_FORMAT = 1
+	ADDRESS_INDEX_FORMAT = 2
 };
 
 enum address_index_part {
 	PART_FUNCTIONS, /* symbol_table.c */
 	PART_DATA,      /* the same */
 	PART_FRAMES,    /* frame_rows.h */
+	PART_KERNEL,    /* kernel_table.c */
 	PART_COUNT,
 };
 

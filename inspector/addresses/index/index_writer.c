@@ -1,6 +1,7 @@
 #include "inspector/addresses/index/index_writer.h"
 
 #include "inspector/addresses/index/frame_writer.h"
+#include "inspector/addresses/index/kernel_table.h"
 #include "inspector/addresses/packed/part.h"
 #include "inspector/addresses/symbol_table.h"
 
@@ -30,8 +31,10 @@ static bool write_part(struct debug_file *file, struct source_map *map,
 		return write_symbols(file, SYMBOLS_OF_CODE, zstd, out, err);
 	case PART_DATA:
 		return write_symbols(file, SYMBOLS_OF_DATA, zstd, out, err);
-	default:
+	case PART_FRAMES:
 		return frame_table_write(map, zstd, out, err);
+	default:
+		return kernel_table_write(file, zstd, out, err);
 	}
 }
 
