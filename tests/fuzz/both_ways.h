@@ -4,7 +4,9 @@
 #include <inttypes.h>
 
 #include "inspector/addresses/index/index_writer.h"
+#include "inspector/addresses/index/kernel_table.h"
 #include "inspector/addresses/resolver.h"
+#include "inspector/oops/kernel_contents.h"
 #include "tests/fuzz/fuzz.h"
 
 /* Opens `payload` as the index of `file`, in the way that a worker does. */
@@ -87,4 +89,21 @@ static inline bool both_ways_compare_symbols(struct both_ways *both, struct erro
 	       symbol_table_of_data(both->real.file, &real_data, err) &&
 	       symbol_table_of_data(both->indexed.file, &indexed_data, err) &&
 	       compare_symbols(real_data, indexed_data, err);
+}
+
+/* If the index has a kernel's contents: they are the same, in a window at `address` of code. */
+static inline bool both_ways_compare_contents(struct both_ways *both, uint32_t section,
+					      uint64_t address, struct error *err)
+{
+	struct code_window real = { address, CODE_WINDOW_MAX }, indexed = real;
+	const struct resolver *a = &both->real, *b = &both->indexed;
+
+	if (!kernel_table_of(b->file) ||
+	    !kernel_contents_code(a, &a->file->image.sections[section], &real))
+		return true;
+	return (kernel_contents_code(b, &b->file->image.sections[section], &indexed) &&
+		memcmp(&real, &indexed, sizeof real) == 0 &&
+		kernel_contents_in_tree(a) == kernel_contents_in_tree(b) &&
+		strcmp(kernel_contents_banner(a) ?: "", kernel_contents_banner(b) ?: "") == 0) ||
+	       fail(err, ERR_CONFLICT, "the contents at 0x%" PRIx64 " differ", address);
 }

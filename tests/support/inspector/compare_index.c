@@ -64,13 +64,20 @@ static void given_files_fini(struct given_files *files)
 		debug_file_release(files->items[--files->count]);
 }
 
-static bool compare_section(struct both_ways *both, const struct elf_section *section,
-			    uint64_t *count, struct error *err)
+static bool compare_section(struct both_ways *both, uint32_t number, uint64_t *count,
+			    struct error *err)
 {
+	const struct elf_section *section = &both->real.file->image.sections[number];
+	bool is_code = section->flags & SHF_EXECINSTR;
+
 	for (uint64_t i = 0; i < MARGIN + section->size + MARGIN; i++, ++*count) {
-		if (i == 2 * MARGIN && i < section->size && !(section->flags & SHF_EXECINSTR))
+		if (i == 2 * (uint64_t)MARGIN && i < section->size && !is_code)
 			i = section->size;
-		if (!both_ways_compare(both, section->address - MARGIN + i, err))
+
+		uint64_t address = section->address - MARGIN + i;
+		if (!both_ways_compare(both, address, err) ||
+		    (is_code && i % CODE_WINDOW_MAX == 0 &&
+		     !both_ways_compare_contents(both, number, address, err)))
 			return false;
 	}
 	return true;
@@ -88,7 +95,7 @@ static bool compare(struct given_files *files, struct bytes payload, struct erro
 		return false;
 	for (uint32_t i = 1; i < file->image.section_count; i++)
 		if (file->image.sections[i].flags & SHF_ALLOC &&
-		    !compare_section(&both, &file->image.sections[i], &count, err))
+		    !compare_section(&both, i, &count, err))
 			return false;
 	printf("same: %" PRIu64 " addresses, from %zu bytes\n", count, payload.size);
 	return true;
