@@ -312,20 +312,27 @@ static void add_placed_subjects(struct question *question)
 				array_push(&question->subjects, id);
 }
 
-/* Local DWARF comes first. A stripped file stands for its build id, if the server knows that. */
-static bool is_for_server(struct question *question, bool *yes, struct error *err)
+bool question_is_for_server(struct question *question, const struct build_id *id, bool *yes,
+			    struct error *err)
 {
 	SCOPED(answer_fini) struct answer summary = { 0 };
 
+	*yes = !has_local(question, id, true);
+	if (!*yes || !has_local(question, id, false) ||
+	    served_files_summary(&question->client, id, &summary, err))
+		return true;
+	*yes = false;
+	return err->kind == ERR_NOT_FOUND;
+}
+
+static bool is_for_server(struct question *question, bool *yes, struct error *err)
+{
 	*yes = true;
 	ARRAY_FOREACH(id, &question->subjects)
 		*yes = *yes && !has_local(question, id, true);
 	ARRAY_FOREACH(id, &question->subjects)
-		if (*yes && has_local(question, id, false) &&
-		    !served_files_summary(&question->client, id, &summary, err)) {
-			*yes = false;
-			return err->kind == ERR_NOT_FOUND;
-		}
+		if (*yes && !question_is_for_server(question, id, yes, err))
+			return false;
 	return true;
 }
 

@@ -66,6 +66,13 @@ static inline bool question_has_server(const struct question *question)
 	return question->client.url.size;
 }
 
+/*
+ * With a server: whether it is to be asked about a file. Local DWARF comes first. A stripped file
+ * stands for its build id, if the server knows that.
+ */
+MUST_CHECK bool question_is_for_server(struct question *question, const struct build_id *id,
+				       bool *yes, struct error *err);
+
 /* Replaces `answer`. To be put to a server, `handler` needs a row in cli/client/routes.c. */
 MUST_CHECK bool question_ask(struct question *question, query_handler *handler,
 			     struct answer *answer, struct error *err);

@@ -173,17 +173,38 @@ bool client_ask(const struct client *client, const char *route, const cJSON *par
 	return buffer_check(&answer->text, err);
 }
 
-bool client_download(const struct client *client, const char *route, const cJSON *parameters,
-		     const char *label, struct writer *out, struct error *err)
+static bool download(const struct client *client, const char *route, const cJSON *parameters,
+		     const char *label, struct writer *out, struct reply *reply, struct error *err)
 {
-	SCOPED(reply_fini) struct reply reply = { 0 };
 	AUTO_BUFFER struct buffer url = { 0 };
 
 	return format_url(client, "", route, parameters, &url, err) &&
 	       run_until_answered(client,
 				  (struct exchange){ buffer_text(&url), .file = out,
 						     .size_limit = LIMITS_DEFAULT.member_size },
-				  parameters, label, &reply, err);
+				  parameters, label, reply, err);
+}
+
+bool client_download(const struct client *client, const char *route, const cJSON *parameters,
+		     const char *label, struct writer *out, struct error *err)
+{
+	SCOPED(reply_fini) struct reply reply = { 0 };
+
+	return download(client, route, parameters, label, out, &reply, err);
+}
+
+bool client_download_noted(const struct client *client, const char *route, const cJSON *parameters,
+			   const char *label, struct writer *out, struct derived_note *note,
+			   struct error *err)
+{
+	SCOPED(reply_fini) struct reply reply = { 0 };
+
+	if (!download(client, route, parameters, label, out, &reply, err))
+		return false;
+	*note = reply.note;
+	return *note->source ||
+	       fail(err, ERR_UNSUPPORTED, "%s is not a relinfod: it sent no X-Relinfod-Source",
+		    buffer_text(&client->shown));
 }
 
 bool client_check(const struct client *client, struct error *err)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "cli/answer.h"
+#include "inspector/derived_file.h"
 
 /* The flags that client_init() looks at, and --server. */
 #define CLIENT_FLAGS                                                                               \
@@ -40,6 +41,12 @@ MUST_CHECK bool client_ask(const struct client *client, const char *route, const
 MUST_CHECK bool client_download(const struct client *client, const char *route,
 				const cJSON *parameters, const char *label, struct writer *out,
 				struct error *err);
+
+/* The same, for a derived file. It fails unless the answer says what that was made from. */
+MUST_CHECK bool client_download_noted(const struct client *client, const char *route,
+				      const cJSON *parameters, const char *label,
+				      struct writer *out, struct derived_note *note,
+				      struct error *err);
 
 /* Fails unless the server answers as a relinfod does. */
 MUST_CHECK bool client_check(const struct client *client, struct error *err);

@@ -97,6 +97,18 @@ static bool set_options(struct transfer *transfer, const struct bytes *post)
 		 !curl_easy_setopt(easy, CURLOPT_POSTFIELDS, post->data)));
 }
 
+static void read_note(const struct http_get *get, struct derived_note *note)
+{
+	struct error ignored;
+
+	text_copy(note->source, sizeof note->source, http_get_header(get, "X-Relinfod-Source"),
+		  SIZE_MAX);
+	text_copy(note->warning, sizeof note->warning, http_get_header(get, "X-Relinfod-Warning"),
+		  SIZE_MAX);
+	if (!build_id_parse(http_get_header(get, "X-Relinfod-Base"), &note->base, &ignored))
+		note->base.size = 0;
+}
+
 static void read_head(const struct transfer *transfer, struct reply *reply)
 {
 	const char *type = http_get_header(&transfer->get, "Content-Type");
@@ -108,6 +120,7 @@ static void read_head(const struct transfer *transfer, struct reply *reply)
 	curl_easy_getinfo(transfer->get.easy, CURLINFO_RETRY_AFTER, &seconds);
 	reply->retry_after = (uint64_t)MAX(seconds, 0);
 	reply->was_redirected = transfer->get.redirects;
+	read_note(&transfer->get, &reply->note);
 }
 
 static bool perform(struct transfer *transfer, const char *location, const struct bytes *post,

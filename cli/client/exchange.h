@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/stream.h"
+#include "inspector/derived_file.h"
 
 struct exchange {
 	const char *url;
@@ -22,6 +23,7 @@ struct reply {
 	bool asks_to_retry; /* after `retry_after` seconds */
 	uint64_t retry_after;
 	bool was_redirected;
+	struct derived_note note; /* from X-Relinfod-Source, -Base and -Warning */
 	struct buffer body;
 };
 

@@ -22,7 +22,8 @@ struct etag {
 /* A compressed body is the same file each time, but need not be the same bytes: its tag is weak. */
 static struct etag etag_of(const struct served_file *served, enum coding coding)
 {
-	struct store_key key = file_cache_key(served->file, &served->variant);
+	struct store_key key =
+		served->derived ? *served->derived : file_cache_key(served->file, &served->variant);
 	struct etag etag;
 
 	if (coding == CODING_IDENTITY)
@@ -58,8 +59,9 @@ static void add_cache_headers(struct request *request, const struct served_file 
 			      enum coding coding)
 {
 	reply_header(request, MHD_HTTP_HEADER_ETAG, "%s", etag_of(served, coding).text);
-	reply_header(request, MHD_HTTP_HEADER_LAST_MODIFIED, "%s",
-		     field_format_date(date_of(served)).text);
+	if (!served->derived)
+		reply_header(request, MHD_HTTP_HEADER_LAST_MODIFIED, "%s",
+			     field_format_date(date_of(served)).text);
 	reply_header(request, MHD_HTTP_HEADER_CACHE_CONTROL, "%s",
 		     request->server->options->require_token ? "private" : "public");
 	reply_header(request, MHD_HTTP_HEADER_VARY, "Accept-Encoding%s",
@@ -78,6 +80,8 @@ static void add_file_headers(struct request *request, const struct served_file *
 	if (coding != CODING_IDENTITY)
 		reply_header(request, MHD_HTTP_HEADER_CONTENT_ENCODING, "%s", coding_names[coding]);
 	reply_header(request, "X-DEBUGINFOD-SIZE", "%" PRIu64, size);
+	if (served->derived)
+		return;
 	reply_header(request, "X-DEBUGINFOD-FILE", "%s", file->name.text);
 	if (!file->origin.loose)
 		reply_header(request, "X-DEBUGINFOD-ARCHIVE", "%s", file->origin.path.text);
@@ -244,7 +248,7 @@ static bool send_entry(struct request *request, const struct served_file *served
 
 static bool index_knows_size(const struct served_file *served)
 {
-	return !served->variant.section &&
+	return !served->variant.section && !served->derived &&
 	       view_in_effect(served->variant.view, &served->file->elf.identity) == VIEW_ORIGINAL;
 }
 
@@ -259,7 +263,9 @@ static bool find_length(const struct request *request, const struct served_file 
 	*length = MHD_SIZE_UNKNOWN;
 	if (coding == CODING_GZIP)
 		return true;
-	if (coding == CODING_IDENTITY && index_knows_size(served))
+	if (served->derived)
+		*length = coding == CODING_IDENTITY ? served->ready->plain_size : MHD_SIZE_UNKNOWN;
+	else if (coding == CODING_IDENTITY && index_knows_size(served))
 		*length = served->file->member.content.size;
 	else if (store_open(store, &key, ENCODING_ZSTD, request->may_block, &entry, NULL, err) ||
 		 (err->kind == ERR_NOT_FOUND && coding == CODING_IDENTITY &&
@@ -304,7 +310,7 @@ static bool reply_to(struct request *request, const struct served_file *served, 
 		return false;
 
 	struct etag etag = etag_of(served, selection.coding);
-	struct representation current = { etag.text, true, date_of(served),
+	struct representation current = { etag.text, !served->derived, date_of(served),
 					  is_relocators_work(served) };
 	enum precondition_verdict verdict = preconditions_evaluate(request, &current);
 
@@ -330,7 +336,7 @@ bool reply_file(struct request *request, const struct served_file *served, struc
 
 	if (!reply_to(request, served, err))
 		return false;
-	if (request->status < MHD_HTTP_BAD_REQUEST)
+	if (request->status < MHD_HTTP_BAD_REQUEST && !served->derived)
 		metrics_add(&server->service.metrics, 1, "http_responses_total{result=\"%s\"}",
 			    file->origin.kind == ORIGIN_UPSTREAM ? "upstream"
 			    : file->origin.loose                 ? "file"

@@ -11,8 +11,9 @@ struct store_key derived_key(enum derived_kind kind, struct store_key inputs, ui
 		workers->job_memory, workers->job_time, workers->workspace.limits.section_size
 	};
 
-	return store_key_of_index(store_key_derive(
-		store_key_derive(inputs, BYTES_OF_TEXT(format->name)), BYTES_OF(recipe)));
+	struct store_key key = store_key_derive(
+		store_key_derive(inputs, BYTES_OF_TEXT(format->name)), BYTES_OF(recipe));
+	return format->make_file ? key : store_key_of_index(key);
 }
 
 struct store_key file_index_key(const struct file_cache *files, const struct located_file *file,

@@ -1,6 +1,7 @@
 #include "worker/jobs/derived_formats.h"
 
 #include "inspector/addresses/index/index_writer.h"
+#include "inspector/btf/btf_file.h"
 #include "inspector/search/name_collector.h"
 #include "inspector/search/name_index.h"
 
@@ -10,4 +11,6 @@ const struct derived_format derived_formats[DERIVED_KIND_COUNT] = {
 	[INDEX_TYPES] = { "types" },
 
 	[DERIVED_NAMES] = { "names", NAME_INDEX_FORMAT, names_collect },
+
+	[DERIVED_BTF] = { "btf", BTF_FILE_FORMAT, .make_file = btf_file_make },
 };
