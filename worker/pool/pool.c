@@ -218,12 +218,13 @@ bool pool_run(struct pool *pool, const struct job *job, struct error *err)
 
 void pool_start_worker(struct pool *pool)
 {
-	struct slot *slot = acquire(pool, 0);
+	const struct job any = { 0 };
+	struct slot *slot = acquire(pool, &any);
 	struct error ignored;
 
 	if (!slot)
 		return;
-	if (!make_ready(pool, slot, &(struct job){ 0 }, &ignored))
+	if (!make_ready(pool, slot, &any, &ignored))
 		process_end(&slot->process, false);
 	release(pool, slot);
 }
