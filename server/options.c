@@ -319,6 +319,7 @@ bool options_init(struct options *options, int argc, char **argv, struct error *
 	options->service.sources.secret_file = options->token_file;
 	buffer_append_text(&options->upstream_urls, getenv("DEBUGINFOD_URLS") ?: "");
 	options->service.upstream.urls = buffer_text(&options->upstream_urls);
+	options->service.upstream.fetch_wait = options->service.remote.wait;
 	options->service.upstream.waiting_max = options->queue_length / 2;
 	return buffer_check(&options->upstream_urls, err) &&
 	       scan_rules_default_to_all(&options->service.scan.rules, err);

@@ -7,6 +7,7 @@
 #include "server/http/reply.h"
 #include "server/routes/routes.h"
 #include "server/routes/scope.h"
+#include "service/upstream/upstream_files.h"
 
 static void describe_place(const struct file_pair *file, enum role role, cJSON *summary)
 {
@@ -38,19 +39,28 @@ static void summarize(const struct file_pair *file, cJSON *summary)
 	describe_place(file, ROLE_EXECUTABLE, summary);
 }
 
-static bool add_kernel_of(struct index *index, const struct identity *file, cJSON *summary,
+static bool add_kernel_of(struct request *request, const struct identity *file, cJSON *summary,
 			  struct error *err)
 {
 	struct file_filter filter = file_filter_of_kernel(file);
 	AUTO_ARRAY struct identity_array found = { 0 };
-	struct build_id kernel = { 0 };
+	AUTO_ARRAY struct build_id_array builds = { 0 };
+	SCOPED(inquiry_fini) struct inquiry inquiry = { 0 };
 
-	if (file->kind == KIND_MODULE && !index_find_files(index, &filter, &found, err))
+	if (file->kind == KIND_MODULE &&
+	    !index_find_files(request->server->service.index, &filter, &found, err))
 		return false;
-	if (found.count == 1)
-		kernel = found.items->build_id;
-	json_add_build_id(summary, "kernel", &kernel);
-	return true;
+	ARRAY_FOREACH(each, &found)
+		array_push(&builds, each->build_id);
+	if (file->kind == KIND_MODULE && *file->release && !found.count) {
+		request_inquire(request, &inquiry);
+		if (!inquiry_find_builds(&inquiry, &filter, &builds, err))
+			return false;
+	}
+	json_add_build_id(summary, "kernel",
+			  builds.count == 1 ? builds.items : &(struct build_id){ 0 });
+	inquiry_report(&inquiry, summary);
+	return array_check(&builds, err);
 }
 
 static bool get_summary(struct request *request, struct error *err)
@@ -65,37 +75,8 @@ static bool get_summary(struct request *request, struct error *err)
 
 	struct elf_facts facts = file_pair_facts(&file);
 	summarize(&file, summary);
-	return add_kernel_of(request->server->service.index, &facts.identity, summary, err) &&
+	return add_kernel_of(request, &facts.identity, summary, err) &&
 	       reply_json(request, MHD_HTTP_OK, summary, err);
-}
-
-/* A cursor is a place in hexadecimal: its rank, the size of its build id, that, and its name. */
-static void write_cursor(const struct file_list_place *place, struct buffer *out)
-{
-	buffer_printf(out, "%02x%02x%s", place->rank, place->build_id.size,
-		      build_id_format(&place->build_id).text);
-	for (const char *c = place->name; *c; c++)
-		buffer_printf(out, "%02x", (uint8_t)*c);
-}
-
-static bool read_cursor(const char *text, struct file_list_place *place, struct error *err)
-{
-	uint8_t bytes[sizeof *place] = { 0 };
-	size_t size = 0;
-	const char *rest = text;
-
-	for (; size < sizeof bytes && text_hex_digit(rest[0]) >= 0 && text_hex_digit(rest[1]) >= 0;
-	     rest += 2)
-		bytes[size++] = (uint8_t)(text_hex_digit(rest[0]) << 4 | text_hex_digit(rest[1]));
-
-	size_t name_at = 2 + (size_t)bytes[1];
-	if (*rest || name_at > size ||
-	    !build_id_from_bytes(BYTES(bytes + 2, bytes[1]), &place->build_id))
-		return fail(err, ERR_BAD_REQUEST,
-			    "cursor: '%.100s' is not the `next` of an earlier page", text);
-	place->rank = bytes[0];
-	text_copy(place->name, sizeof place->name, (const char *)bytes + name_at, size - name_at);
-	return true;
 }
 
 static bool add_file(void *context, const struct file_list_place *place,
@@ -103,14 +84,12 @@ static bool add_file(void *context, const struct file_list_place *place,
 {
 	struct page *page = context;
 	cJSON *item = page_add(page, 0);
-	AUTO_BUFFER struct buffer cursor = { 0 };
 
 	if (item)
 		summarize(file, item);
 	if (!page->full)
 		return true;
-	write_cursor(place, &cursor);
-	page_set_next(page, buffer_text(&cursor));
+	page_set_next(page, file_list_cursor(place).text);
 	return false;
 }
 
@@ -141,18 +120,34 @@ static bool get_files(struct request *request, struct error *err)
 	AUTO_JSON cJSON *list = cJSON_CreateObject();
 	struct file_list_filter filter = { .accepts = origin_may_be_current };
 	struct file_list_place from = { 0 };
+	SCOPED(inquiry_fini) struct inquiry inquiry;
+	struct build_scope scope;
 	struct page page;
 
+	request_inquire(request, &inquiry);
 	read_name(request, "name", filter.name, sizeof filter.name);
 	read_name(request, "q", filter.part, sizeof filter.part);
-	return page_init(&page, request_argument(request, "limit"), NULL, list, err) &&
-	       (!cursor || read_cursor(cursor, &from, err)) &&
-	       request_kinds(request, file_kind_bit, "module, kernel, executable, library, object",
-			     &filter.kinds, err) &&
-	       scope_read_one_build(request, &filter.scope, err) &&
-	       index_list_files(request->server->service.index, &filter, &from, add_file, &page,
+	if (!page_init(&page, request_argument(request, "limit"), NULL, list, err))
+		return false;
+	if (cursor && !file_list_parse_cursor(cursor, &from))
+		return fail(err, ERR_BAD_REQUEST,
+			    "cursor: '%.100s' is not the `next` of an earlier page", cursor);
+	if (inquiry.is_loop)
+		return reply_json(request, MHD_HTTP_OK, list, err);
+	if (!request_kinds(request, file_kind_bit, "module, kernel, executable, library, object",
+			   &filter.kinds, err) ||
+	    !scope_read_one_build(request, &inquiry, &scope, err))
+		return false;
+
+	uint64_t limit = page.room;
+	filter.scope = scope.kernel;
+	if (!inquiry_list_files(&inquiry, &filter, scope.is_read_here, &from, limit, err))
+		return request_fail_upstream(request, &inquiry);
+	filter.scope = scope.local;
+	return index_list_files(request->server->service.index, &filter, &from, add_file, &page,
 				err) &&
-	       reply_json(request, MHD_HTTP_OK, list, err);
+	       files_merge(&inquiry, &filter, &from, limit, list, err) &&
+	       reply_list(request, MHD_HTTP_OK, &inquiry, list, err);
 }
 
 static bool add_problem(void *context, const struct listed_problem *problem)

@@ -5,13 +5,18 @@
 #include "server/routes/scope.h"
 #include "service/repository/kernel_states.h"
 
-static bool describe(struct index *index, const struct kernel_status *status, cJSON *item,
+static bool describe(struct index *index, const struct merged_kernel *kernel, cJSON *item,
 		     struct error *err)
 {
-	if (!kernel_describe(index, &status->kernel, item, err))
+	const struct kernel_status *status = kernel->local;
+
+	if (!kernel_describe(index, kernel, item, err))
 		return false;
-	json_add_text(item, "state", kernel_state_name(status->state));
-	if (status->state == KERNEL_FETCHING) {
+	/* A server from before there were states has only kernels that are ready. */
+	if (!json_get(item, "state"))
+		json_add_text(item, "state",
+			      kernel_state_name(status ? status->state : KERNEL_READY));
+	if (status && status->state == KERNEL_FETCHING) {
 		cJSON *progress = cJSON_AddObjectToObject(item, "progress");
 
 		json_add_uint(progress, "done", status->done);
@@ -20,52 +25,82 @@ static bool describe(struct index *index, const struct kernel_status *status, cJ
 	return true;
 }
 
+struct kernel_listing {
+	struct kernel scope;
+	struct inquiry inquiry;
+	struct kernel_status_array local;
+	struct merged_kernel_array merged;
+};
+
+static void listing_fini(struct kernel_listing *listing)
+{
+	inquiry_fini(&listing->inquiry);
+	array_fini(&listing->local);
+	array_fini(&listing->merged);
+}
+
+static bool list_kernels(struct service *service, struct kernel_listing *listing, struct error *err)
+{
+	listing->local.count = listing->merged.count = 0;
+	return kernel_states_list(&service->fetcher, &listing->scope, &listing->local, err) &&
+	       inquiry_list_kernels(&listing->inquiry, &listing->scope, err) &&
+	       kernels_merge(&listing->inquiry, &listing->scope, service->index, &listing->local,
+			     &listing->merged, err);
+}
+
 static bool reply_kernels(struct request *request, unsigned status,
-			  const struct kernel_status_array *kernels, struct error *err)
+			  const struct kernel_listing *listing, struct error *err)
 {
 	AUTO_JSON cJSON *list = cJSON_CreateObject();
 	struct page page;
 
 	if (!request_page(request, &page, list, err))
 		return false;
-	for (size_t i = page.first; i < kernels->count && !page.full; i++) {
+	for (size_t i = page.first; i < listing->merged.count && !page.full; i++) {
 		cJSON *item = page_add(&page, i);
 
 		if (item &&
-		    !describe(request->server->service.index, &kernels->items[i], item, err))
+		    !describe(request->server->service.index, &listing->merged.items[i], item, err))
 			return false;
 	}
-	return reply_json(request, status, list, err);
+	return reply_list(request, status, &listing->inquiry, list, err);
 }
 
 static bool get_kernels(struct request *request, struct error *err)
 {
-	AUTO_ARRAY struct kernel_status_array kernels = { 0 };
-	struct kernel scope;
+	SCOPED(listing_fini) struct kernel_listing listing = { 0 };
 
-	return scope_read(request, &scope, err) &&
-	       kernel_states_list(&request->server->service.fetcher, &scope, &kernels, err) &&
-	       reply_kernels(request, MHD_HTTP_OK, &kernels, err);
+	request_inquire(request, &listing.inquiry);
+	if (!listing.inquiry.is_loop && (!scope_read(request, &listing.scope, err) ||
+					 !list_kernels(&request->server->service, &listing, err)))
+		return false;
+	return reply_kernels(request, MHD_HTTP_OK, &listing, err);
 }
 
 static bool post_fetch(struct request *request, struct error *err)
 {
-	struct fetcher *fetcher = &request->server->service.fetcher;
-	AUTO_ARRAY struct kernel_status_array kernels = { 0 };
-	struct kernel scope;
+	struct service *service = &request->server->service;
+	SCOPED(listing_fini) struct kernel_listing listing = { 0 };
+	struct kernel *scope = &listing.scope;
 
-	if (!scope_read(request, &scope, err))
+	request_inquire(request, &listing.inquiry);
+	if (listing.inquiry.is_loop)
+		return reply_kernels(request, MHD_HTTP_ACCEPTED, &listing, err);
+	if (!scope_read(request, scope, err))
 		return false;
-	if (!*scope.release)
+	if (!*scope->release)
 		return fail(err, ERR_BAD_REQUEST, "release: the kernel's release is required");
-	if (!demand_release_soon(fetcher, scope.release, scope.arch.text, err) ||
-	    !kernel_states_list(fetcher, &scope, &kernels, err))
+	if (!demand_release_soon(&service->fetcher, scope->release, scope->arch.text, err) ||
+	    !list_kernels(service, &listing, err) ||
+	    !inquiry_fetch_kernels(&listing.inquiry, scope, &listing.merged, err) ||
+	    !list_kernels(service, &listing, err))
 		return false;
-	if (!kernels.count)
-		return fail(err, fetcher->remote->expects_listing ? ERR_BUSY : ERR_NOT_FOUND,
-			    "no repository lists a kernel of release %s%s%s", scope.release,
-			    *scope.arch.text ? " for " : "", scope.arch.text);
-	return reply_kernels(request, MHD_HTTP_ACCEPTED, &kernels, err);
+	if (listing.merged.count)
+		return reply_kernels(request, MHD_HTTP_ACCEPTED, &listing, err);
+	error_set(err, service->fetcher.remote->expects_listing ? ERR_BUSY : ERR_NOT_FOUND,
+		  "no repository lists a kernel of release %s%s%s", scope->release,
+		  *scope->arch.text ? " for " : "", scope->arch.text);
+	return inquiry_doubt_miss(&listing.inquiry, err);
 }
 
 static bool get_repositories(struct request *request, struct error *err)

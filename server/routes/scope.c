@@ -1,25 +1,56 @@
 #include "server/routes/scope.h"
 
 #include "base/text.h"
+#include "server/http/reply.h"
 
-static bool narrow_to_build(struct server *server, const char *id, struct kernel *scope,
-			    struct error *err)
+static bool identify_file(struct service *service, struct kernel *named, struct error *err)
 {
-	struct kernel named = { 0 };
+	struct build_id_text id = build_id_format(&named->build_id);
 	struct file_pair pair;
 
-	if (!build_id_parse(id, &named.build_id, err) ||
-	    !locate_pair(&server->service.locator, &named.build_id, &pair, err))
+	if (!locate_pair(&service->locator, &named->build_id, &pair, err))
 		return false;
 
 	struct identity found = file_pair_facts(&pair).identity;
 	if (found.kind != KIND_KERNEL)
-		return fail(err, ERR_BAD_REQUEST, "%s is the %s %s, not a vmlinux", id,
+		return fail(err, ERR_BAD_REQUEST, "%s is the %s %s, not a vmlinux", id.text,
 			    file_kind_name(found.kind), found.name);
 	if (!*found.release)
-		return fail(err, ERR_BAD_INPUT, "%s does not say which release it is", id);
-	memcpy(named.release, found.release, sizeof named.release);
-	named.arch = found.arch;
+		return fail(err, ERR_BAD_INPUT, "%s does not say which release it is", id.text);
+	memcpy(named->release, found.release, sizeof named->release);
+	named->arch = found.arch;
+	return true;
+}
+
+/* Fills in the release and CPU. An upstream relinfod tells them without sending its vmlinux. */
+static bool identify_build(struct request *request, struct kernel *named, struct error *err)
+{
+	struct service *service = &request->server->service;
+	AUTO_ARRAY struct merged_kernel_array found = { 0 };
+	SCOPED(inquiry_fini) struct inquiry inquiry;
+	struct file_pair pair;
+
+	request_inquire(request, &inquiry);
+	if (!index_find_pair(service->index, &named->build_id, origin_may_be_current, &pair, err))
+		return false;
+	if (!file_pair_exists(&pair) &&
+	    (!inquiry_list_kernels(&inquiry, named, err) ||
+	     !kernels_merge(&inquiry, named, NULL, &(struct kernel_status_array){ 0 }, &found,
+			    err)))
+		return false;
+	if (!found.count)
+		return identify_file(service, named, err);
+	*named = found.items->kernel;
+	return true;
+}
+
+static bool narrow_to_build(struct request *request, const char *id, struct kernel *scope,
+			    struct error *err)
+{
+	struct kernel named = { 0 };
+
+	if (!build_id_parse(id, &named.build_id, err) || !identify_build(request, &named, err))
+		return false;
 	if (!kernel_matches(scope, &named))
 		return fail(err, ERR_BAD_REQUEST,
 			    "%s is release %s for %s, which is not the release or arch asked for",
@@ -41,12 +72,12 @@ bool scope_read(struct request *request, struct kernel *scope, struct error *err
 	text_copy(scope->arch.text, sizeof scope->arch.text, arch ? arch : "", SIZE_MAX);
 	if (release && *release && !*scope->release)
 		return fail(err, ERR_BAD_REQUEST, "release: '%.100s' names no release", release);
-	return !kernel || !*kernel || narrow_to_build(request->server, kernel, scope, err) ||
+	return !kernel || !*kernel || narrow_to_build(request, kernel, scope, err) ||
 	       fail_within(err, "kernel");
 }
 
-bool kernel_describe(struct index *index, const struct kernel *kernel, cJSON *item,
-		     struct error *err)
+static bool describe_local(struct index *index, const struct kernel *kernel, cJSON *item,
+			   struct error *err)
 {
 	struct file_pair pair;
 	uint64_t modules;
@@ -64,33 +95,96 @@ bool kernel_describe(struct index *index, const struct kernel *kernel, cJSON *it
 	return true;
 }
 
-bool scope_read_one_build(struct request *request, struct kernel *scope, struct error *err)
+bool kernel_describe(struct index *index, const struct merged_kernel *kernel, cJSON *item,
+		     struct error *err)
 {
-	struct index *index = request->server->service.index;
-	AUTO_ARRAY struct kernel_array found = { 0 };
+	if (!kernel->local)
+		item_copy(kernel->item, kernel->source, item);
+	else if (!describe_local(index, &kernel->kernel, item, err))
+		return false;
+	if (kernel->more_modules) {
+		uint64_t modules = item_number(item, "modules") + kernel->more_modules;
+
+		cJSON_DeleteItemFromObjectCaseSensitive(item, "modules");
+		json_add_uint(item, "modules", modules);
+	}
+	return true;
+}
+
+static bool check_one_build(struct request *request, const struct kernel *scope,
+			    const struct merged_kernel_array *kernels, struct error *err)
+{
 	size_t builds = 0;
 
-	if (!scope_read(request, scope, err) ||
-	    !demand_release(&request->server->service.fetcher, scope->release, scope->arch.text,
-			    true, err) ||
-	    (*scope->release && !index_list_kernels(index, scope, &found, err)))
-		return false;
-
-	ARRAY_FOREACH(each, &found)
-		if (each->build_id.size)
-			found.items[builds++] = *each;
+	ARRAY_FOREACH(each, kernels)
+		builds += each->kernel.build_id.size != 0;
 	if (builds < 2)
 		return true;
 
 	AUTO_JSON cJSON *problem = cJSON_CreateObject();
 	cJSON *candidates = cJSON_AddArrayToObject(problem, "candidates");
-	for (size_t i = 0; i < builds; i++)
-		if (!kernel_describe(index, &found.items[i], json_append_object(candidates), err))
+	ARRAY_FOREACH(each, kernels)
+		if (each->kernel.build_id.size &&
+		    !kernel_describe(request->server->service.index, each,
+				     json_append_object(candidates), err))
 			return false;
 	request->problem = TAKE(problem);
 	return fail(err, ERR_CONFLICT,
 		    "release %s is ambiguous: it fits %zu builds; choose one with kernel=BUILD_ID",
 		    scope->release, builds);
+}
+
+bool scope_read_one_build(struct request *request, struct inquiry *inquiry,
+			  struct build_scope *scope, struct error *err)
+{
+	struct service *service = &request->server->service;
+	AUTO_ARRAY struct kernel_array indexed = { 0 };
+	AUTO_ARRAY struct kernel_status_array local = { 0 };
+	AUTO_ARRAY struct merged_kernel_array kernels = { 0 };
+	bool has_build = false;
+
+	*scope = (struct build_scope){ 0 };
+	if (!scope_read(request, &scope->kernel, err))
+		return false;
+
+	struct kernel release = scope->local = scope->kernel;
+	release.build_id.size = 0;
+	if (!*release.release)
+		return true;
+	if (!demand_release(&service->fetcher, release.release, release.arch.text, true, err) ||
+	    !index_list_kernels(service->index, &release, &indexed, err))
+		return false;
+	ARRAY_FOREACH(each, &indexed) {
+		has_build |= each->build_id.size != 0;
+		if (each->build_id.size && kernel_matches(&scope->kernel, each))
+			array_push(&local, (struct kernel_status){ *each, KERNEL_READY });
+	}
+	scope->is_read_here = local.count != 0;
+	if (!has_build)
+		scope->local = release;
+	return array_check(&local, err) && inquiry_list_kernels(inquiry, &release, err) &&
+	       kernels_merge(inquiry, &scope->kernel, service->index, &local, &kernels, err) &&
+	       check_one_build(request, &scope->kernel, &kernels, err);
+}
+
+void request_inquire(const struct request *request, struct inquiry *inquiry)
+{
+	struct relay_source asker = request_asker(request);
+
+	federation_inquire(request->server->service.federation, &asker, inquiry);
+}
+
+bool request_fail_upstream(struct request *request, struct inquiry *inquiry)
+{
+	request->problem = TAKE(inquiry->problem);
+	return false;
+}
+
+bool reply_list(struct request *request, unsigned status, const struct inquiry *inquiry,
+		cJSON *list, struct error *err)
+{
+	inquiry_report(inquiry, list);
+	return reply_json(request, status, list, err);
 }
 
 bool request_kinds(const struct request *request, uint32_t (*bits_of)(const char *word),

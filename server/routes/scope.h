@@ -2,21 +2,40 @@
 #pragma once
 
 #include "server/http/request.h"
+#include "service/upstream/upstream_kernels.h"
 
 /* All of these block. */
 
 /* Reads the three arguments. With `kernel`, the release and CPU are those of that vmlinux. */
 MUST_CHECK bool scope_read(struct request *request, struct kernel *scope, struct error *err);
 
-/*
- * As scope_read(), but a kernel that is only listed is fetched, and a release that fits several
- * builds is ERR_CONFLICT, with `candidates`.
- */
-MUST_CHECK bool scope_read_one_build(struct request *request, struct kernel *scope,
-				     struct error *err);
+/* The one build that a request is about, on this server and upstream. It may be all kernels. */
+struct build_scope {
+	struct kernel kernel;
+	struct kernel local; /* without the build id, if we have only modules for that vmlinux */
+	bool is_read_here;
+};
 
-MUST_CHECK bool kernel_describe(struct index *index, const struct kernel *kernel, cJSON *item,
-				struct error *err);
+/*
+ * As scope_read(), but a kernel that we only list is fetched, and a release that fits several
+ * builds, here or upstream, is ERR_CONFLICT, with `candidates`.
+ */
+MUST_CHECK bool scope_read_one_build(struct request *request, struct inquiry *inquiry,
+				     struct build_scope *scope, struct error *err);
+
+/* Adds all fields but `state` and `progress`, which only an upstream's kernel brings along. */
+MUST_CHECK bool kernel_describe(struct index *index, const struct merged_kernel *kernel,
+				cJSON *item, struct error *err);
+
+/* The caller finishes the inquiry. It does not block. */
+void request_inquire(const struct request *request, struct inquiry *inquiry);
+
+/* For a request that the inquiry has failed: passes on an upstream's `candidates`. It is false. */
+bool request_fail_upstream(struct request *request, struct inquiry *inquiry);
+
+/* Replies with a list, which says what servers were silent. */
+MUST_CHECK bool reply_list(struct request *request, unsigned status, const struct inquiry *inquiry,
+			   cJSON *list, struct error *err);
 
 MUST_CHECK static inline bool request_page(const struct request *request, struct page *page,
 					   cJSON *list, struct error *err)

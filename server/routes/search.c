@@ -1,9 +1,13 @@
 /* The search of types, members, functions and variables. */
+#include <inttypes.h>
+#include <sys/param.h>
+
 #include "base/text.h"
 #include "inspector/search/name_record.h"
 #include "server/http/reply.h"
 #include "server/routes/routes.h"
 #include "server/routes/scope.h"
+#include "service/upstream/upstream_hits.h"
 
 static uint32_t name_kind_bits(const char *word)
 {
@@ -29,15 +33,53 @@ static const char *take_keyword(const char *text, uint32_t *kinds)
 	return text + length + strspn(text + length, " ");
 }
 
+/* A position among the merged hits is none among any server's, so each gives its hits from the top.
+ */
+static bool search_everywhere(struct request *request, struct inquiry *inquiry,
+			      const struct build_scope *scope, const char *name, uint32_t kinds,
+			      struct page *page, struct error *err)
+{
+	AUTO_BUFFER struct buffer target = { 0 };
+	AUTO_JSON cJSON *ours = cJSON_CreateObject();
+	struct page top;
+
+	if (page->first >= PAGE_LIMIT_MAX)
+		return fail(err, ERR_BAD_REQUEST,
+			    "cursor: a search through upstream servers gives no more than %d hits",
+			    PAGE_LIMIT_MAX);
+	if (!page_init(&top, NULL, NULL, ours, err))
+		return false;
+	top.room = MIN(page->first + page->room + 1, PAGE_LIMIT_MAX);
+	buffer_printf(&target, "/search?limit=%" PRIu64, top.room);
+	url_append_argument(&target, "q", request_argument(request, "q"));
+	url_append_argument(&target, "kind", request_argument(request, "kind"));
+	if (!inquiry_ask_within(inquiry, &scope->kernel, scope->is_read_here, &target,
+				UPSTREAM_HITS, err))
+		return request_fail_upstream(request, inquiry);
+
+	bool is_upstream = false;
+	ARRAY_FOREACH(each, &inquiry->respondents)
+		is_upstream |= each->answer != NULL;
+	if (searcher_find(request->server->service.searcher, &scope->local, name, kinds, &top, err))
+		return hits_merge(inquiry, name, ours, page, err);
+	if (err->kind == ERR_NOT_FOUND && is_upstream)
+		return hits_merge(inquiry, name, NULL, page, err);
+	return inquiry_doubt_miss(inquiry, err);
+}
+
 static bool get_search(struct request *request, struct error *err)
 {
 	const char *given = request_argument(request, "q") ?: "";
 	AUTO_FREE char *text = strdup(given + strspn(given, " "));
 	AUTO_JSON cJSON *list = cJSON_CreateObject();
 	uint32_t kinds = 0;
-	struct kernel scope;
+	SCOPED(inquiry_fini) struct inquiry inquiry;
+	struct build_scope scope;
 	struct page page;
 
+	request_inquire(request, &inquiry);
+	if (inquiry.is_loop)
+		return fail(err, ERR_NOT_FOUND, "the request has been through this server before");
 	if (!text)
 		return fail_no_memory(err);
 	while (text_ends_with(text, " "))
@@ -49,13 +91,16 @@ static bool get_search(struct request *request, struct error *err)
 			   "type, struct, union, class, enum, typedef, base, function, variable,"
 			   " member, enumerator",
 			   &kinds, err) ||
-	    !scope_read_one_build(request, &scope, err))
+	    !scope_read_one_build(request, &inquiry, &scope, err))
 		return false;
 	kinds = kinds ?: UINT32_MAX;
 
 	const char *name = take_keyword(text, &kinds);
-	return searcher_find(request->server->service.searcher, &scope, name, kinds, &page, err) &&
-	       reply_json(request, MHD_HTTP_OK, list, err);
+	bool found = inquiry.respondents.count || inquiry.silent
+			     ? search_everywhere(request, &inquiry, &scope, name, kinds, &page, err)
+			     : searcher_find(request->server->service.searcher, &scope.local, name,
+					     kinds, &page, err);
+	return found && reply_list(request, MHD_HTTP_OK, &inquiry, list, err);
 }
 
 const struct route search_routes[] = {

@@ -25,6 +25,7 @@ void catalog_server_fini(struct catalog_server *server)
 {
 	array_fini(&server->deferred);
 	array_fini(&server->kernels);
+	upstream_matches_fini(&server->upstream);
 	array_fini(&server->unindexed);
 }
 
@@ -87,6 +88,8 @@ bool catalog_server_await(struct catalog_server *server)
 			return false;
 		}
 	}
+	if (!upstream_matches_await(&server->upstream, &any, &server->unfetched))
+		return false;
 	ARRAY_FOREACH(file, &server->deferred) {
 		if (file->awaited)
 			continue;
@@ -224,7 +227,9 @@ static bool answer_matches(struct catalog_server *server, struct channel *channe
 		filter.arch[sizeof filter.arch - 1] = 0;
 	filter.near.size %= BUILD_ID_MAX + 1;
 	if (!fetch_or_defer(server, &filter, &cause) ||
-	    !index_find_files(server->locator->index, &filter, &identities, &cause))
+	    !index_find_files(server->locator->index, &filter, &identities, &cause) ||
+	    (server->defers && !upstream_matches_find(&server->upstream, server->locator, &filter,
+						      &identities, &cause)))
 		return channel_send_error(channel, ANSWER_FAILED, &cause, NO_BYTES, err);
 	return channel_send(channel, ANSWER, NO_BYTES, array_bytes(&identities), -1, err);
 }

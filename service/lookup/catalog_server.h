@@ -2,7 +2,7 @@
 #pragma once
 
 #include "service/files/file_cache.h"
-#include "service/lookup/locate.h"
+#include "service/lookup/upstream_matches.h"
 
 struct catalog_server {
 	const struct file_locator *locator;
@@ -17,7 +17,8 @@ struct catalog_server {
 	ARRAY(struct file_filter) kernels; /* that were refused, as they must be fetched first */
 	size_t kernels_awaited;
 	struct error unfetched; /* why one of them could not be; the job's answer then lacks it */
-	struct build_id_array unindexed; /* the files whose indexes the job has missed */
+	struct build_id_array unindexed;  /* the files whose indexes the job has missed */
+	struct upstream_matches upstream; /* asked only if it `defers` */
 };
 
 void catalog_server_fini(struct catalog_server *server);

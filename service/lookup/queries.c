@@ -1,6 +1,8 @@
 #include "service/lookup/queries.h"
 
 #include "inspector/oops/oops.h"
+#include <stdio.h>
+
 #include "service/lookup/catalog_server.h"
 #include "worker/jobs/query_job.h"
 
@@ -42,6 +44,9 @@ bool query_run(const struct query_runner *runner, query_handler *handler, const 
 	if (!buffer_check(&input, err))
 		return false;
 	do {
+		if (catalog.upstream.inquiry.silent)
+			snprintf(head.warning, sizeof head.warning, INQUIRY_INCOMPLETE "%s",
+				 inquiry_warning(&catalog.upstream.inquiry).text);
 		buffer_truncate(result, 0);
 		done = pool_run(runner->pool, &job, err);
 	} while (catalog_server_await(&catalog));

@@ -9,6 +9,7 @@
 struct upstream_config {
 	const char *urls; /* as in DEBUGINFOD_URLS; or NULL */
 	uint64_t timeout, hop_limit;
+	uint64_t fetch_wait;  /* how much longer an answer may take while its kernel is fetched */
 	uint64_t waiting_max; /* requests that may wait for upstream at once */
 };
 

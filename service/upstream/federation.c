@@ -42,7 +42,7 @@ bool federation_new(struct upstream_context context, struct federation **out, st
 						PTHREAD_MUTEX_INITIALIZER };
 	federation->mark = relay_mark_new();
 	/* Not the URLs themselves, which may hold passwords. */
-	log_line(LOG_INFO, "upstream servers in DEBUGINFOD_URLS: %zu", federation->upstreams.count);
+	log_line(LOG_INFO, "upstream servers: %zu", federation->upstreams.count);
 	*out = TAKE(federation);
 	return true;
 }
@@ -123,4 +123,15 @@ bool federation_search(struct federation *federation, const struct relay_source 
 	return !federation || (prepare_relay(federation, asker, &relay) == RELAY_ALLOWED &&
 			       search_upstreams(&federation->context, &federation->upstreams,
 						&relay, key, value, results));
+}
+
+void federation_inquire(struct federation *federation, const struct relay_source *asker,
+			struct inquiry *inquiry)
+{
+	struct relay relay;
+
+	*inquiry = (struct inquiry){ 0 };
+	if (federation)
+		inquiry_init(inquiry, &federation->fetcher, &relay,
+			     prepare_relay(federation, asker, &relay));
 }

@@ -1,5 +1,5 @@
 /*
- * Asking the servers in DEBUGINFOD_URLS for what we lack. With none there is no federation: these
+ * Asking the upstream servers for what we lack. With none there is no federation: these
  * take NULL for it, and nothing is ever found. A failure is ERR_NOT_FOUND only if no server has the
  * file, or the request may not be passed on; one that is down or silent gives ERR_BUSY.
  *
@@ -7,8 +7,7 @@
  */
 #pragma once
 
-#include "service/upstream/context.h"
-#include "service/upstream/relay.h"
+#include "service/upstream/inquiry.h"
 
 struct federation;
 
@@ -35,3 +34,7 @@ MUST_CHECK bool federation_open(struct federation *federation, const struct orig
 /* Appends the upstream servers' /metadata results. Returns whether they are all. It blocks. */
 bool federation_search(struct federation *federation, const struct relay_source *asker,
 		       const char *key, const char *value, cJSON *results);
+
+/* For questions to the JSON API of upstream servers. It asks nothing yet; see inquiry_fini(). */
+void federation_inquire(struct federation *federation, const struct relay_source *asker,
+			struct inquiry *inquiry);

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "service/upstream/api_call.h"
 
 enum {
 	/*
@@ -127,8 +128,16 @@ static bool ask_all(struct fetch *fetch, bool *is_stored, struct error *err)
 	AUTO_ARRAY struct server_list servers = { 0 };
 	struct error failure = { ERR_NONE };
 
-	ARRAY_FOREACH(server, fetch->fetcher->upstreams)
-		array_push(&servers, server);
+	ARRAY_FOREACH(server, fetch->fetcher->upstreams) {
+		/* Only of a relinfod do we know that it would answer a probe if it were well. */
+		if (server->is_stalled && server->api == API_PRESENT) {
+			api_probe_if_due(fetch->fetcher->upstream, server);
+			error_set(&failure, ERR_BUSY, "upstream %.200s has not answered lately",
+				  url_without_credentials(server->url).text);
+		} else {
+			array_push(&servers, server);
+		}
+	}
 	if (!array_check(&servers, err))
 		return false;
 	while (servers.count) {
@@ -262,6 +271,30 @@ static bool copy_outcome(const struct fetch *fetch, struct located_file *located
 	return contents->fd >= 0 || fail_errno(err, "cannot share a download");
 }
 
+/* The other half is kept for local files, however slow upstream is. The caller holds the lock. */
+static bool check_room(const struct fetcher *fetcher, struct error *err)
+{
+	return fetcher->waiting <= fetcher->upstream->config->waiting_max ||
+	       fail(err, ERR_BUSY, "half of --max-queue is waiting for upstream already");
+}
+
+bool fetcher_start_waiting(struct fetcher *fetcher, struct error *err)
+{
+	LOCK_SCOPE(&fetcher->lock);
+
+	if (!check_room(fetcher, err))
+		return false;
+	fetcher->waiting++;
+	return true;
+}
+
+void fetcher_end_waiting(struct fetcher *fetcher)
+{
+	LOCK_SCOPE(&fetcher->lock);
+
+	fetcher->waiting--;
+}
+
 bool fetcher_get(struct fetcher *fetcher, const struct remote_name *name, const struct relay *relay,
 		 struct located_file *located, struct region *contents, struct error *err)
 {
@@ -272,9 +305,8 @@ bool fetcher_get(struct fetcher *fetcher, const struct remote_name *name, const 
 	/* A fetch may have ended since the asker looked. */
 	if (!fetch && !contents && remote_file_recall(fetcher->upstream, name, true, located, err))
 		return true;
-	/* The other half is kept for local files, however slow upstream is. */
-	if (fetcher->waiting > fetcher->upstream->config->waiting_max)
-		return fail(err, ERR_BUSY, "half of --max-queue is waiting for upstream already");
+	if (!check_room(fetcher, err))
+		return false;
 	if (!fetch && !start_fetch(fetcher, name, relay, &fetch, err))
 		return false;
 

@@ -15,6 +15,10 @@ struct fetcher {
 	uint64_t waiting;
 };
 
+/* Around any other wait for upstream. ERR_BUSY if too many requests are waiting already. */
+MUST_CHECK bool fetcher_start_waiting(struct fetcher *fetcher, struct error *err);
+void fetcher_end_waiting(struct fetcher *fetcher);
+
 /*
  * Downloads, checks and stores the file. `contents`, unless it is NULL, gets the download, whose
  * descriptor the caller owns. ERR_NOT_FOUND if no server has it, and ERR_BUSY if one has failed, or

@@ -50,6 +50,8 @@ enum relay_verdict relay_init(struct relay *relay, const struct relay_source *so
 	if (memmem(marks.data, marks.size, mark->text, strlen(mark->text)))
 		return RELAY_LOOP;
 
+	relay->relinfods = (unsigned)((marks.size + 1) / sizeof mark->text);
+
 	int agent_length =
 		snprintf(relay->user_agent, sizeof relay->user_agent,
 			 PRODUCT PACKAGE_VERSION MARKS_OPENING "%.*s%s%s)", (int)marks.size,

@@ -14,6 +14,7 @@
 struct relay {
 	char user_agent[512];
 	char forwarded_for[1024]; /* empty for a question of our own */
+	unsigned relinfods;       /* that the request has been through before this one */
 };
 
 /* A server's name, which is random. */

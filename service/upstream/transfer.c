@@ -129,9 +129,12 @@ bool transfer_run(const struct upstream_context *upstream, const struct transfer
 		.private_headers = buffer_text(&private_headers),
 		.decode = true,
 		.answer_headers = &out->headers,
+		.is_post = request->is_post,
+		.takes_refusal = request->takes_refusal,
 	};
 	bool done = download_run(upstream->workers, &get, &download, err);
 
+	out->status = download.status;
 	out->has_sender = download.status / 100 == 2;
 	out->sender = download.chosen;
 	out->size = download.end;

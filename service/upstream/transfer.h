@@ -14,10 +14,12 @@ struct transfer_request {
 	/* Asked at the start and then at least each second. `advanced`: more bytes have come. */
 	bool (*go_on)(void *context, bool advanced);
 	void *context;
+	bool is_post, takes_refusal; /* as in struct download_request */
 };
 
 struct transfer {
-	int fd; /* owned */
+	int fd;          /* owned */
+	unsigned status; /* HTTP's, or 0 */
 	uint64_t size;
 	int64_t mtime;
 	struct buffer headers; /* for download_header() */

@@ -1,6 +1,7 @@
 #include "service/upstream/upstreams.h"
 
 #include <ctype.h>
+#include <math.h>
 
 #include "base/text.h"
 #include "relocator/view.h"
@@ -36,9 +37,12 @@ static bool add_upstream(struct upstream_array *upstreams, const char *word, str
 	struct upstream *added = array_extend(upstreams, 1);
 	if (!added)
 		return fail_no_memory(err);
-	added->base_length = length_without_view(url);
+	*added = (struct upstream){ .base_length = length_without_view(url) };
 	added->url = TAKE(url);
-	atomic_init(&added->has_views, false);
+	if (text_starts_with(added->url, "file:")) {
+		added->api = API_ABSENT;
+		added->next_probe = INFINITY;
+	}
 	return true;
 }
 
@@ -81,6 +85,14 @@ static void append_escaped(struct buffer *url, const char *text, const char *als
 
 		buffer_printf(url, is_plain ? "%c" : "%%%02X", *c);
 	}
+}
+
+void url_append_argument(struct buffer *url, const char *name, const char *value)
+{
+	if (!value || !*value)
+		return;
+	buffer_printf(url, "%c%s=", strchr(buffer_text(url), '?') ? '&' : '?', name);
+	append_escaped(url, value, "");
 }
 
 void upstream_append_file_url(const struct upstream *server, const struct remote_name *name,

@@ -1,15 +1,19 @@
 #include "worker/jobs/query_job.h"
 
+#include "inspector/warning.h"
 #include "worker/jobs/remote_catalog.h"
 
-static bool run_query(query_handler *handler, struct query query, struct buffer *result,
+static bool run_query(const struct query_job *head, struct query query, struct buffer *result,
 		      struct error *err)
 {
 	AUTO_JSON cJSON *answer = query.answer = cJSON_CreateObject();
-	bool done = handler(&query, err) && buffer_check(&query.text, err);
+	bool done = CODE_RESOLVE(query_handler *, head->handler)(&query, err) &&
+		    buffer_check(&query.text, err);
 	AUTO_BUFFER struct buffer text = query.text;
 	bool as_text = done && text.size;
 
+	if (done && *head->warning)
+		result_warn(answer, "%s", head->warning);
 	buffer_truncate(result, 0);
 	buffer_printf(result, "%c", as_text ? QUERY_TEXT : QUERY_JSON);
 	if (as_text)
@@ -39,8 +43,7 @@ bool run_query_job(struct worker *worker, struct message *job, struct error *err
 		.body = BYTES(input + length + 1, job->body.size - length - 1),
 	};
 	do
-		done = run_query(CODE_RESOLVE(query_handler *, head.handler), query,
-				 &worker->result, err);
+		done = run_query(&head, query, &worker->result, err);
 	while (remote_catalog_drop_rejected(&remote));
 	return done;
 }

@@ -18,4 +18,5 @@ enum {
 struct query_job {
 	code_reference handler; /* a query_handler */
 	uint64_t no_indexes;
+	char warning[576]; /* for an answer in JSON; or empty */
 };
