@@ -48,15 +48,41 @@ bool json_parse(struct bytes text, cJSON **out, struct error *err)
 	return true;
 }
 
+static void print_value(const cJSON *json, struct buffer *out)
+{
+	AUTO_FREE char *printed = cJSON_IsRaw(json) ? NULL : cJSON_PrintBuffered(json, 256, false);
+	const char *text = cJSON_IsRaw(json) ? json->valuestring : printed;
+
+	out->failed |= !text;
+	if (text)
+		text_append_utf8(out, BYTES_OF_TEXT(text));
+}
+
+/* Member by member, so that one which is megabytes of text already is copied only once. */
+static void print_object(const cJSON *object, struct buffer *out)
+{
+	const cJSON *member;
+
+	buffer_append_text(out, "{");
+	cJSON_ArrayForEach(member, object) {
+		print_value(&(cJSON){ .type = cJSON_String, .valuestring = member->string }, out);
+		buffer_append_text(out, ":");
+		print_value(member, out);
+		buffer_append_text(out, member->next ? "," : "");
+	}
+	buffer_append_text(out, "}");
+}
+
 bool json_print(const cJSON *json, struct buffer *out, struct error *err)
 {
-	AUTO_FREE char *text = cJSON_PrintBuffered(json, 4096, false);
+	size_t start = out->size;
 
-	if (!check_allocations(err) || !text)
-		return fail_no_memory(err);
-	text_append_utf8(out, BYTES_OF_TEXT(text));
+	(cJSON_IsObject(json) ? print_object : print_value)(json, out);
 	buffer_append_text(out, "\n");
-	return buffer_check(out, err);
+	if (check_allocations(err) && buffer_check(out, err))
+		return true;
+	buffer_truncate(out, start);
+	return false;
 }
 
 void json_add_text(cJSON *object, const char *key, const char *text)

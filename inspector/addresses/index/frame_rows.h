@@ -20,7 +20,7 @@
 #include <stdint.h>
 
 enum {
-	RUNS_PER_GROUP = 48,
+	RUNS_PER_GROUP = 24,
 	/* The orders of the codes, which suit the Linux kernel. */
 	LENGTH_ORDER = 2,
 	STACK_ORDER = 2,
