@@ -1,35 +1,9 @@
-/* A kernel log as its reports, their code addresses, and the kernel that printed each. */
+/* Reads a kernel log, in time that is linear in its size. */
 #pragma once
 
-#include "base/buffer.h"
-#include "inspector/addresses/resolver.h"
-#include "inspector/oops/report.h"
-
-struct log_entry {
-	struct mention mention;
-	struct span text; /* its line; or its part, of a line with several */
-	size_t line;      /* from 1 */
-	bool is_pc;       /* by the log alone: see log_entry_use() */
-	struct logged_kernel kernel;
-	size_t report;
-	size_t stack;  /* NO_INDEX for an address in a heading, or in the report's own registers */
-	char mark[12]; /* the CPU's stack that it is on, such as "IRQ" or "TASK"; or empty */
-};
-
-/* A zeroed struct is empty. All spans point into `lines`. */
-struct kernel_log {
-	struct buffer lines;
-	/* Each is in the order of the log, where reports may be interleaved. */
-	ARRAY(struct log_entry) entries;
-	ARRAY(struct log_report) reports;
-	ARRAY(struct log_stack) stacks;
-	struct logged_kernel kernel; /* the last that the log names */
-};
+#include "inspector/oops/entry_use.h"
 
 /* Over `limit` entries are ERR_TOO_LARGE. Call kernel_log_fini() whether or not this succeeds. */
 MUST_CHECK bool kernel_log_init(struct kernel_log *log, struct bytes text, uint64_t limit,
 				struct error *err);
 void kernel_log_fini(struct kernel_log *log);
-
-/* How to resolve an entry. That depends on the CPU, which `image` tells unless it is NULL. */
-enum address_use log_entry_use(const struct log_entry *entry, const struct elf_image *image);

@@ -1,7 +1,10 @@
 #include "inspector/oops/log_lines.h"
 
+#include "base/decompress.h"
 #include "base/text.h"
 #include "inspector/addresses/pasted.h"
+#include "inspector/oops/log_json.h"
+#include "inspector/oops/log_prefix.h"
 
 /* The length of the first of `prefixes`, which end with NULL, that `text` starts with; or 0. */
 static size_t prefix_length(const char *text, const char *const *prefixes)
@@ -47,15 +50,31 @@ static void end_line(struct buffer *lines)
 	buffer_append(lines, "", 1);
 }
 
-bool log_lines_split(struct bytes log, struct buffer *lines, struct error *err)
+/* As `curl -d @FILE` leaves it. */
+static bool is_one_line(const struct buffer *text)
+{
+	size_t size = text->size;
+
+	while (size && strchr("\r\n", text->data[size - 1]))
+		size--;
+	return size && !memchr(text->data, '\n', size) && !memchr(text->data, '\r', size);
+}
+
+bool log_lines_split(struct bytes log, struct buffer *lines, bool *was_one_line, struct error *err)
 {
 	static const char *const spaces[] = { " ", "\u00a0", "\u2007", "\u202f", "\u3000", NULL };
 	static const char *const invisible[] = { "\u200b", "\u200e", "\u00ad", "\ufeff", NULL };
+	AUTO_BUFFER struct buffer decoded = { 0 };
 	AUTO_BUFFER struct buffer text = { 0 };
-	size_t length;
+	size_t length, times = 0;
 
-	pasted_decode(log, &text);
+	pasted_decode(log, &decoded);
+	log_json_unwrap(&decoded, &text);
+	*was_one_line = is_one_line(&text);
 	for (const char *at = buffer_text(&text), *end = at + text.size; at < end; at += length) {
+		if (*was_one_line && log_timestamp_length(at) >= strlen("[    0.000000]") &&
+		    times++)
+			end_line(lines);
 		if ((length = line_end_length(at))) {
 			end_line(lines);
 		} else if ((length = *at == '\t' ? 1 : prefix_length(at, spaces))) {
@@ -68,5 +87,29 @@ bool log_lines_split(struct bytes log, struct buffer *lines, struct error *err)
 		}
 	}
 	end_line(lines);
-	return buffer_check(&text, err) && buffer_check(lines, err);
+	return buffer_check(&decoded, err) && buffer_check(&text, err) && buffer_check(lines, err);
+}
+
+static bool holds(struct bytes log, const char *text)
+{
+	return memmem(log.data, log.size, text, strlen(text));
+}
+
+const char *log_lacks_trace(struct bytes log)
+{
+	if (!log.size)
+		return "the log is empty";
+	if (compression_detect(log) != COMPRESSION_NONE ||
+	    bytes_start_with(log, BYTES_LITERAL("PK\3\4")))
+		return "the log is compressed: unpack it first";
+	if (bytes_start_with(log, BYTES_LITERAL("\177ELF")) ||
+	    bytes_start_with(log, BYTES_LITERAL("KDUMP   ")) ||
+	    bytes_start_with(log, BYTES_LITERAL("makedumpfile")))
+		return "this is an ELF file or a crash dump, not the text of a log";
+	if (bytes_start_with(log, BYTES_LITERAL("LPKSHHRH")))
+		return "this is a journal file: give the output of journalctl -k --file";
+	if (holds(log, "%2B0x") || holds(log, "%2b0x") || holds(log, "%2F0x") ||
+	    holds(log, "%2f0x"))
+		return "the log is form-encoded: send it as it is, as curl does with --data-binary";
+	return "the log has no trace: no heading of a report, and no address such as function+0x10/0x40";
 }

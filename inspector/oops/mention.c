@@ -5,7 +5,9 @@
 
 #include "base/text.h"
 
-#define HEX_DIGITS "0123456789abcdefABCDEF"
+enum {
+	BARE_ADDRESS_WITHIN = 200 /* characters from the start, or from the address before it */
+};
 
 static bool is_word_part(char c)
 {
@@ -17,18 +19,21 @@ static bool is_symbol_part(char c)
 	return is_word_part(c) || c == '.' || c == '$';
 }
 
+const char *printed_number(const char *text, uint64_t *value)
+{
+	size_t length = 0;
+
+	text += strncasecmp(text, "0x", 2) == 0 ? 2 : 0;
+	for (*value = 0; length <= 16 && isxdigit((uint8_t)text[length]); length++)
+		*value = *value << 4 | (uint64_t)text_hex_digit(text[length]);
+	return length && length <= 16 ? text + length : NULL;
+}
+
 /* Reads `mark`, 0x and a number, and moves *at past them. */
 static bool read_number(const char **at, char mark, uint64_t *value)
 {
-	char digits[17];
-
-	if (**at != mark || strncasecmp(*at + 1, "0x", 2) != 0)
-		return false;
-
-	size_t length = strspn(*at + 3, HEX_DIGITS);
-	text_copy(digits, sizeof digits, *at + 3, length);
-	*at += 3 + length;
-	return length < sizeof digits && text_parse_address(digits, value);
+	return **at == mark && strncasecmp(*at + 1, "0x", 2) == 0 &&
+	       (*at = printed_number(*at + 1, value));
 }
 
 bool printed_build_id(const char *text, struct build_id *id)
@@ -39,11 +44,29 @@ bool printed_build_id(const char *text, struct build_id *id)
 
 	if (length < 16 || length >= sizeof digits.text || is_word_part(text[length]))
 		return false;
-	/* The kernel pads a shorter id, of 8 or 16 bytes, with zeros. */
-	if (length == 40 && strspn(text + 32, "0") == 8)
-		length = strspn(text + 16, "0") == 24 ? 16 : 32;
+	if (strspn(text, "0") == length) {
+		*id = (struct build_id){ 0 };
+		return true;
+	}
+	/* The kernel pads a shorter id with zeros. Linkers make them of 8, 12 or 16 bytes. */
+	for (size_t shorter = 16; length == 40 && shorter < 40; shorter += 8)
+		if (strspn(text + shorter, "0") == 40 - shorter)
+			length = shorter;
 	text_copy(digits.text, sizeof digits.text, text, length);
 	return build_id_parse(digits.text, id, &ignored);
+}
+
+/* OpenWrt's "@base+0xsize", where the base may be "(ptrval)". Returns its end. */
+static const char *read_placement(const char *text, struct mention *mention)
+{
+	uint64_t base, size;
+	const char *at = printed_number(text + 1, &base);
+
+	if (!at || !read_number(&at, '+', &size))
+		return text + 1 + strspn(text + 1, "(ptrval)_+x" HEX_DIGITS);
+	mention->module_base = base;
+	mention->module_size = size;
+	return at;
 }
 
 /* Reads " [module]" or " [module buildid]", even if it is cut short, and returns its length. */
@@ -58,7 +81,7 @@ static size_t read_module(const char *text, struct mention *mention)
 
 	size_t length = (size_t)(at - name);
 	const char *id = at + strspn(at, " ");
-	at = id + strspn(id, HEX_DIGITS);
+	at = *at == '@' ? read_placement(at, mention) : id + strspn(id, HEX_DIGITS);
 	if (!length || length >= sizeof mention->module || (*at && *at != ']'))
 		return 0;
 	text_copy(mention->module, sizeof mention->module, name, length);
@@ -82,66 +105,17 @@ static void read_wrapped_module(const char *rest, const char *next_line, struct 
 		*mention = wrapped;
 }
 
-/*
- * The word that introduces a symbol, past any addresses: "RIP" in "RIP: 0010:", and "PC" in "PC is
- * at". Reading backwards makes whatever a logger put at the start of the line irrelevant.
- */
-static void read_label(struct span before, char *label, size_t capacity)
+/* Arm: "callee from caller", or "[<address>] (callee) from [<address>] (caller)". */
+static struct span find_callee(struct span before)
 {
-	size_t end = before.length;
+	const char *end = memmem(before.start, before.length, " from ", 6), *start;
 
-	for (*label = 0; end;) {
-		size_t start = end;
-
-		while (start && is_word_part(before.start[start - 1]))
-			start--;
-		if (start == end) {
-			end--;
-			continue;
-		}
-		text_copy(label, capacity, before.start + start, end - start);
-		if (!text_lists_word("is at", label) &&
-		    (end - start < 3 || label[strspn(label, HEX_DIGITS "x")])) {
-			/* A host may be called pc, but no colon follows its name. */
-			if (islower((uint8_t)*label) &&
-			    before.start[end + strspn(before.start + end, " ")] != ':')
-				*label = 0;
-			return;
-		}
-		*label = 0;
-		end = start;
-	}
-}
-
-static bool span_holds(struct span span, const char *text)
-{
-	return memmem(span.start, span.length, text, strlen(text));
-}
-
-static enum mention_role role_of(struct span before, const char *after)
-{
-	char label[24];
-
-	while (before.length && before.start[before.length - 1] == ' ')
-		before.length--;
-	if (before.length && before.start[before.length - 1] == '?')
-		return MENTION_STACK_WORD;
-	read_label(before, label, sizeof label);
-	if (text_starts_with(after, "(P)") ||
-	    (*label && text_lists_word("RIP EIP IP NIP TPC interrupt Exception", label)))
-		return MENTION_PC;
-	if (*label && text_lists_word("pc PC epc ERA era PSW", label))
-		return MENTION_FIRST_PC;
-	if (*label && text_lists_word("lr LR ra RPC", label))
-		return MENTION_LINK;
-	return span_holds(before, "WARNING: ") && span_holds(before, " at") ? MENTION_WARNING
-									    : MENTION_FRAME;
-}
-
-/* s390 marks a guess with parentheses, and PowerPC in words. */
-static bool is_guess(struct span before, const char *after)
-{
-	return span_holds(before, "([<") || text_starts_with(after, "(unreliable)");
+	if (!end)
+		return (struct span){ 0 };
+	end -= end > before.start && end[-1] == ')';
+	for (start = end; start > before.start && is_symbol_part(start[-1]);)
+		start--;
+	return (struct span){ start, (size_t)(end - start) };
 }
 
 bool mention_find(const char *text, const char *next_line, struct mention *mention)
@@ -168,10 +142,97 @@ bool mention_find(const char *text, const char *next_line, struct mention *menti
 		if (text_starts_with(mention->end, ") from "))
 			continue;
 
-		const char *after = mention->end + strspn(mention->end, " ");
-		mention->role = role_of(before, after);
-		mention->reliable = mention->role != MENTION_STACK_WORD && !is_guess(before, after);
+		struct mention_context context = mention_context_of(before, mention->end);
+		mention->role = context.role;
+		mention->reliable = context.reliable;
+		mention->callee = find_callee(before);
 		return true;
 	}
 	return false;
+}
+
+/* The form of "%pS" for an address with no name. Returns the end of its module, or NULL. */
+static const char *read_unnamed(const char *text, struct mention *mention)
+{
+	const char *end = printed_number(text, &mention->address);
+
+	if (!end)
+		return NULL;
+	end += read_module(end, mention);
+
+	/* Hexagon adds a name, but no size. */
+	if (text_starts_with(end, ": ") && memmem(end, strnlen(end, 160), " + 0x", 5))
+		return end + strlen(end);
+
+	const char *rest = end + strspn(end, " ");
+	return !*rest || strchr(")>]", *rest) || text_starts_with(rest, "(unreliable)") ||
+			       text_starts_with(rest, "(P)")
+		       ? end
+		       : NULL;
+}
+
+/* "[<address>]", with nothing after it but more of them. */
+static const char *read_bracketed(const char *text, struct mention *mention)
+{
+	const char *end = printed_number(text + 2, &mention->address);
+
+	if (!end || !text_starts_with(end, ">]"))
+		return NULL;
+
+	const char *rest = end + 2 + strspn(end + 2, " )");
+	return !*rest || text_starts_with(rest, "[<") ? end + 2 : NULL;
+}
+
+/* Dumps of memory and drivers' messages are full of numbers, so this goes by more than the label.
+ */
+static bool stands_for_code(struct span before, const struct mention *mention, bool in_report)
+{
+	uint64_t address = mention->address;
+	bool bracketed = before.start[before.length] == '[';
+
+	/* Between these lie programs, on the 64-bit CPUs that give them addresses of their own. */
+	if (address == UINT64_MAX || (address >> 44 && !(address >> 63)) ||
+	    span_holds(before, "RIP: 0033:") ||
+	    span_holds(before, "RIP: 0023:"))
+		return false;
+	if (mention->role != MENTION_FRAME && mention->role != MENTION_STACK_WORD)
+		/* Old x86 prints its pc twice. */
+		return (in_report || address >> 28) &&
+		       !(bracketed && mention->end[strspn(mention->end, " ")]);
+	while (before.length && before.start[before.length - 1] == ' ')
+		before.length--;
+	if (!bracketed && before.length && !strchr("]?(", before.start[before.length - 1]) &&
+	    !(before.start[before.length - 1] == ':' && memchr(before.start, '[', before.length)))
+		return false;
+	return address >> 63 || (address >> 16 && (in_report || bracketed));
+}
+
+bool mention_find_bare(const char *text, bool in_report, struct mention *mention)
+{
+	for (const char *at = text; *at && at - text < BARE_ADDRESS_WITHIN; at++) {
+		bool is_unnamed =
+			at[0] == '0' && at[1] == 'x' && (at == text || !is_word_part(at[-1]));
+
+		if (!is_unnamed && !text_starts_with(at, "[<"))
+			continue;
+		*mention = (struct mention){ 0 };
+		mention->end = is_unnamed ? read_unnamed(at, mention) : read_bracketed(at, mention);
+		if (!mention->end)
+			continue;
+
+		struct span before = { text, (size_t)(at - text) };
+		struct mention_context context = mention_context_of(before, mention->end);
+		mention->role = context.role;
+		mention->reliable =
+			context.reliable && !(at > text && at[-1] == '(' && !is_unnamed);
+		if (context.plain && stands_for_code(before, mention, in_report))
+			return true;
+	}
+	return false;
+}
+
+bool mention_same_place(const struct mention *a, const struct mention *b)
+{
+	return a->offset == b->offset && a->size == b->size && a->address == b->address &&
+	       span_equal(a->function, b->function) && text_equal(a->module, b->module);
 }

@@ -1,23 +1,8 @@
-/* One `function+0x10/0x40 [module buildid]` in a line of a kernel log, and what surrounds it. */
+/* One code address in a line of a kernel log, such as `function+0x10/0x40 [module buildid]`. */
 #pragma once
 
 #include "base/build_id.h"
-
-/* What the words around a mention make of it. */
-enum mention_role {
-	MENTION_FRAME,      /* an entry of a call trace, or nothing says */
-	MENTION_STACK_WORD, /* a value that x86 found on the stack, and marked "?" */
-	MENTION_PC,         /* a register dump's pc, or an entry marked as interrupted */
-	MENTION_FIRST_PC,   /* the same, on a CPU whose call trace begins by repeating it */
-	MENTION_LINK,       /* the register that holds a return address */
-	MENTION_WARNING,    /* the heading of a WARN() */
-};
-
-/* A piece of a line. */
-struct span {
-	const char *start;
-	size_t length;
-};
+#include "inspector/oops/mention_role.h"
 
 struct mention {
 	struct span function; /* empty for a bare address */
@@ -26,16 +11,25 @@ struct mention {
 	char module[64];  /* empty for vmlinux, and for a bare address whose module is not given */
 	struct build_id module_id;
 	uint64_t module_base, module_size; /* from OpenWrt's "[module@base+size]"; else 0 */
+	struct span callee;                /* of a frame, which only Arm prints with it */
 	enum mention_role role;
 	bool reliable;
 	const char *end; /* of what was read of the line */
 };
 
 /*
- * Finds the first mention in `text`, which is a line or the rest of one. Mail may have wrapped its
- * module onto `next_line`.
+ * Finds the first function and offset in `text`, which is a message or the rest of one. Mail may
+ * have wrapped its module onto `next_line`.
  */
 MUST_CHECK bool mention_find(const char *text, const char *next_line, struct mention *mention);
+
+/*
+ * The same for a bare address, where a function would stand if the kernel had a name for it. Short
+ * numbers count only `in_report`.
+ */
+MUST_CHECK bool mention_find_bare(const char *text, bool in_report, struct mention *mention);
+
+bool mention_same_place(const struct mention *a, const struct mention *b);
 
 /* `line` without the marks that quote it in a mail. */
 static inline const char *line_unquoted(const char *line)
@@ -43,5 +37,11 @@ static inline const char *line_unquoted(const char *line)
 	return line + strspn(line, ">| ");
 }
 
-/* Reads a build id as the kernel prints it, in 40 digits, from the start of `text`. */
+/* Reads up to 16 hexadecimal digits, after any 0x. Returns their end, or NULL. */
+const char *printed_number(const char *text, uint64_t *value);
+
+/*
+ * Reads a build id as the kernel prints it, in 40 digits, from the start of `text`. All zeros,
+ * which it prints for a file that has none, give an empty id.
+ */
 bool printed_build_id(const char *text, struct build_id *id);

@@ -4,6 +4,7 @@
 
 #include "inspector/explain/reports.h"
 #include "inspector/oops/entry_result.h"
+#include "inspector/oops/log_lines.h"
 #include "inspector/oops/report_json.h"
 
 bool query_oops(struct query *query, struct error *err)
@@ -36,6 +37,8 @@ bool query_oops(struct query *query, struct error *err)
 	}
 	json_add_text(query->answer, "release",
 		      kernel_files_release(&files, count ? &entries->kernel : &log.kernel));
+	if (!log.reports.count)
+		json_add_text(query->answer, "warning", log_lacks_trace(query->body));
 	if (!cJSON_AddItemToObject(query->answer, "results", results))
 		return fail_no_memory(err);
 	results = NULL;

@@ -27,11 +27,21 @@ const char *report_kind_name(enum report_kind kind)
 	return names[kind];
 }
 
+bool report_kind_is_sanitizer(enum report_kind kind)
+{
+	return kind >= REPORT_KASAN && kind <= REPORT_UBSAN;
+}
+
+bool report_kind_is_stall(enum report_kind kind)
+{
+	return kind == REPORT_RCU_STALL || kind == REPORT_LOCKUP;
+}
+
 struct logged_code report_code(const struct log_report *report, const struct elf_image *image)
 {
 	struct logged_code code = report->code;
 
-	if (image ? image->big_endian : report->big_endian)
+	if (!report->little_endian_code && (image ? image->big_endian : report->big_endian))
 		return code;
 	for (size_t i = 0; i < code.size; i++)
 		code.bytes[i] = report->code.bytes[i ^ (code.unit - 1U)];

@@ -17,6 +17,7 @@ struct logged_kernel {
 	 * The banner has the same word before its date.
 	 */
 	struct span version;
+	struct span package; /* what Debian adds to that line, such as "Debian 6.1.176-1" */
 	/* From "Kernel Offset:", anywhere in the same boot: what KASLR added to vmlinux's
 	 * addresses. */
 	bool has_offset;
@@ -27,6 +28,10 @@ struct logged_task {
 	char comm[32];    /* or empty */
 	int64_t pid, cpu; /* or -1 */
 };
+
+/* clang-format off */
+#define UNKNOWN_TASK { "", -1, -1 }
+/* clang-format on */
 
 /*
  * Named in lower case, as the kernel prints it but for padding: "rax", "r8", "x0", "a0". Where it
@@ -85,6 +90,10 @@ struct log_report {
 	struct span title; /* without the log's prefix */
 	size_t line;
 	bool fatal;
+	struct span message; /* the line between "cut here" and the title; may be empty */
+	struct span panic;   /* the line of the panic that it led to, or is; may be empty */
+	/* Another CPU's lines are among its own. It then has no pc, registers or code. */
+	bool interleaved;
 	struct logged_kernel kernel;
 	struct logged_task task;
 	bool has_fault_address;
@@ -98,11 +107,17 @@ struct log_report {
 	/* The CPU, by the form of that dump; or NULL. */
 	const struct arch *arch;
 	bool is_64_bit;
-	bool big_endian; /* the CPU's usual order, unless the log says */
+	bool big_endian;         /* the CPU's usual order, unless the log says */
+	bool little_endian_code; /* whatever the order of data */
 };
 
 /* As the API spells it. */
 const char *report_kind_name(enum report_kind kind);
+
+bool report_kind_is_sanitizer(enum report_kind kind);
+
+/* Whether it is about whatever an interrupt found a CPU doing. */
+bool report_kind_is_stall(enum report_kind kind);
 
 /* The code in the order of memory. `image` is a file of that kernel; without one, the log decides.
  */

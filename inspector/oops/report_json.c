@@ -12,12 +12,12 @@ struct open_stack {
 	const char *mark;
 };
 
-static void add_title(cJSON *object, struct span title)
+static void add_line(cJSON *object, const char *key, struct span line)
 {
 	char text[TITLE_MAX];
 
-	text_copy(text, sizeof text, title.start ?: "", title.length);
-	json_add_text(object, "title", text);
+	text_copy(text, sizeof text, line.start ?: "", line.length);
+	json_add_text(object, key, text);
 }
 
 static void add_number(cJSON *object, const char *key, bool known, uint64_t value)
@@ -38,8 +38,10 @@ static void add_task(cJSON *object, const struct logged_task *task)
 static void describe_report(const struct log_report *report, cJSON *object)
 {
 	json_add_text(object, "kind", report_kind_name(report->kind));
-	add_title(object, report->title);
+	add_line(object, "title", report->title);
+	add_line(object, "message", report->message);
 	cJSON_AddBoolToObject(object, "fatal", report->fatal);
+	add_line(object, "panic", report->panic);
 	json_add_text(object, "release", report->kernel.release);
 	json_add_build_id(object, "build_id", &report->kernel.build_id);
 	add_task(object, &report->task);
@@ -49,6 +51,11 @@ static void describe_report(const struct log_report *report, cJSON *object)
 	else
 		cJSON_AddNullToObject(object, "fault_address");
 	add_number(object, "pc_result", report->pc_entry != NO_INDEX, report->pc_entry);
+	if (report->interleaved)
+		json_add_text(
+			object, "warning",
+			"the lines of several CPUs are mixed here, so registers and code are left "
+			"out, and a stack may hold frames of another");
 
 	cJSON *registers = cJSON_AddObjectToObject(object, "registers");
 	ARRAY_FOREACH(known, &report->registers)
@@ -85,7 +92,7 @@ bool reports_describe(const struct kernel_log *log, cJSON *reports, struct error
 	ARRAY_FOREACH(stack, &log->stacks) {
 		cJSON *object = json_append_object(lists.items[stack->report]);
 
-		add_title(object, stack->title);
+		add_line(object, "title", stack->title);
 		add_task(object, &stack->task);
 		json_add_uint(object, "log_line", stack->line);
 		if (!array_add(&stacks, err,

@@ -299,8 +299,9 @@ def test_rebuilt_kernels_need_a_build_id(site):
 
 
 def test_a_log_without_traces_has_no_results(site):
-    assert site.server.api("/oops", heading()) == {"release": RELEASE, "results": []}
-    assert site.server.api("/oops", "") == {"release": None, "results": []}
+    for log, release in (heading(), RELEASE), ("", None):
+        answer = site.server.api("/oops", log)
+        assert (answer["release"], answer["results"], answer["reports"]) == (release, [], [])
 
 
 def test_bad_questions_are_refused(site):
