@@ -9,6 +9,7 @@
 #include "indexer/package/dsc.h"
 #include "indexer/package/payload.h"
 #include "indexer/package/rpm.h"
+#include "indexer/source_rpm.h"
 
 static void copy_word(char *to, size_t capacity, const char *field)
 {
@@ -42,20 +43,6 @@ static const char *text_of(const struct rpm_header *header, enum rpm_tag tag)
 	return rpm_next_string(&values);
 }
 
-/* NAME-VERSION-RELEASE.src.rpm or .nosrc.rpm, where only the name may hold a dash. */
-static void split_source_rpm_name(const char *file, struct provenance *out)
-{
-	const char *release = strrchr(file, '-');
-	const char *version = release ? memrchr(file, '-', (size_t)(release - file)) : NULL;
-	const char *suffix = text_ends_with(file, ".nosrc.rpm") ? ".nosrc.rpm" : ".src.rpm";
-
-	if (!version || !text_ends_with(release, suffix))
-		return;
-	text_copy(out->name, sizeof out->name, file, (size_t)(version - file));
-	text_copy(out->version, sizeof out->version, version + 1,
-		  strlen(version + 1) - strlen(suffix));
-}
-
 static bool read_rpm(struct region package, struct provenance *out, struct error *err)
 {
 	SCOPED(rpm_header_fini) struct rpm_header header = { 0 };
@@ -63,9 +50,15 @@ static bool read_rpm(struct region package, struct provenance *out, struct error
 	if (!rpm_header_init(&header, package, err))
 		return false;
 
-	const char *source_rpm = text_of(&header, RPM_TAG_SOURCE_RPM);
-	if (*source_rpm) {
-		split_source_rpm_name(source_rpm, out);
+	char source[sizeof *out + 16];
+	const char *version;
+
+	text_copy(source, sizeof source, text_of(&header, RPM_TAG_SOURCE_RPM), SIZE_MAX);
+	if (*source) {
+		if (source_rpm_split(source, &version)) {
+			text_copy(out->name, sizeof out->name, source, SIZE_MAX);
+			text_copy(out->version, sizeof out->version, version, SIZE_MAX);
+		}
 		return true;
 	}
 	text_copy(out->name, sizeof out->name, text_of(&header, RPM_TAG_NAME), SIZE_MAX);

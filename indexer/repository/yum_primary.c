@@ -4,6 +4,7 @@
 #include "indexer/repository/package_names.h"
 #include "indexer/repository/xml.h"
 #include "indexer/repository/yum.h"
+#include "indexer/source_rpm.h"
 
 /* Each has room for one byte more than is allowed, so that a longer value is noticed. */
 struct rpm_facts {
@@ -61,19 +62,6 @@ static bool on_start(struct xml_visitor *self, const char *name, const char **at
 	return true;
 }
 
-/* Cuts NAME-VERSION-RELEASE.src.rpm in two. Only the name may hold a dash. */
-static void take_source(char *file, struct listing_entry *entry)
-{
-	char *end = strstr(file, ".src.rpm") ?: strstr(file, ".nosrc.rpm");
-	char *release = end ? memrchr(file, '-', (size_t)(end - file)) : NULL;
-	char *version = release ? memrchr(file, '-', (size_t)(release - file)) : NULL;
-
-	entry->source = version ? file : entry->name;
-	entry->source_version = version ? version + 1 : entry->version;
-	if (version)
-		*version = *end = 0;
-}
-
 static bool add_package(struct selection *selection, struct rpm_facts *package, struct error *err)
 {
 	struct package_meaning meaning =
@@ -93,7 +81,10 @@ static bool add_package(struct selection *selection, struct rpm_facts *package, 
 		return true;
 	if (is_for_any_cpu)
 		entry.arch = "all";
-	take_source(package->source_rpm, &entry);
+	entry.source_version = entry.version;
+	entry.source = source_rpm_split(package->source_rpm, &entry.source_version)
+			       ? package->source_rpm
+			       : entry.name;
 	meaning_apply(&meaning, package->version, &build, &entry);
 	return selection_add(selection, entry, package->size, err);
 }
