@@ -14,6 +14,37 @@ void deb822_fini(struct deb822 *file)
 	buffer_fini(&file->fields);
 }
 
+static size_t leading_space(const uint8_t *at, const uint8_t *end)
+{
+	size_t length = 0;
+
+	while (at + length < end && isspace(at[length]))
+		length++;
+	return length;
+}
+
+struct bytes deb822_without_signature(struct bytes text)
+{
+	static const char signature[] = "\n-----BEGIN PGP SIGNATURE-----";
+	size_t blank = text.size ? leading_space(text.data, text.data + text.size) : 0;
+
+	if (blank == text.size ||
+	    !bytes_start_with(BYTES(text.data + blank, text.size - blank),
+			      BYTES_LITERAL("-----BEGIN PGP SIGNED MESSAGE-----")))
+		return text;
+
+	const uint8_t *end = memmem(text.data, text.size, signature, strlen(signature));
+
+	/* The headers of the signature end with an empty line. */
+	for (const uint8_t *at = text.data + blank;
+	     end && at < end && (at = memchr(at, '\n', (size_t)(end - at)));) {
+		at++;
+		if (memchr(at, '\n', leading_space(at, end)))
+			return BYTES(at, (size_t)(end - at));
+	}
+	return BYTES("", 0);
+}
+
 static bool fail_at_line(const struct deb822 *file, const char *fault, struct error *err)
 {
 	return fail(err, ERR_BAD_INPUT, "line %" PRIu64 ": %s", file->line_number, fault);

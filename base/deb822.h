@@ -15,6 +15,12 @@ struct deb822 {
 
 void deb822_fini(struct deb822 *file);
 
+/*
+ * What a cleartext signature (RFC 9580, 7) covers; nothing if that is cut short. A text that does
+ * not start with one is returned whole. It checks no signature.
+ */
+struct bytes deb822_without_signature(struct bytes text);
+
 /* Reads the next paragraph, which is empty at the end. Comments and line ends are dropped. */
 MUST_CHECK bool deb822_next(struct deb822 *file, struct error *err);
 

@@ -14,31 +14,15 @@ bool dsc_read(struct region dsc, struct deb822 *fields, struct error *err)
 		return fail(err, ERR_LIMIT, "a .dsc may have %s", text_of_size(DSC_SIZE_MAX).text);
 
 	AUTO_FREE char *text = calloc(1, dsc.size + 1);
-	AUTO_BUFFER struct buffer paragraph = { 0 };
-	bool in_armour_header = false;
 
 	if (!text)
 		return fail_no_memory(err);
 	if (!region_read(dsc, 0, text, dsc.size, err))
 		return false;
-	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
-		size_t length = strlen(line);
 
-		while (length && isspace((uint8_t)line[length - 1]))
-			line[--length] = 0;
-		if (text_equal(line, "-----BEGIN PGP SIGNED MESSAGE-----"))
-			in_armour_header = true;
-		else if (in_armour_header)
-			in_armour_header = length > 0;
-		else if (length && !text_starts_with(line, "-----"))
-			buffer_printf(&paragraph, "%s\n", line);
-		else if (paragraph.size)
-			break;
-	}
-
-	struct bytes_reader in = bytes_reader_over(buffer_bytes(&paragraph));
-	return buffer_check(&paragraph, err) && (deb822_read_first(fields, &in.reader, err) ||
-						 fail_within(err, "the fields of the .dsc"));
+	struct bytes_reader in = bytes_reader_over(deb822_without_signature(BYTES_OF_TEXT(text)));
+	return deb822_read_first(fields, &in.reader, err) ||
+	       fail_within(err, "the fields of the .dsc");
 }
 
 static bool read_parts(const char *field, struct debian_part_array *parts, struct error *err)

@@ -21,18 +21,6 @@ struct release {
 	uint32_t count;
 };
 
-static struct bytes without_signature(struct bytes text)
-{
-	static const char signature[] = "\n-----BEGIN PGP SIGNATURE-----";
-
-	if (!bytes_start_with(text, BYTES_LITERAL("-----BEGIN PGP SIGNED MESSAGE-----")))
-		return text;
-
-	const uint8_t *end = memmem(text.data, text.size, signature, strlen(signature));
-	const uint8_t *start = end ? memchr(text.data, '\n', text.size) : NULL;
-	return start ? BYTES(start, (size_t)(end - start)) : NO_BYTES;
-}
-
 static bool read_date(const struct deb822 *file, const char *field, int64_t *time,
 		      struct error *err)
 {
@@ -158,12 +146,10 @@ bool apt_read_release(struct bytes text, const struct listing_choice *choice,
 		      struct release_facts *facts, struct index_file_array *files,
 		      struct error *err)
 {
-	struct bytes_reader in = bytes_reader_over(without_signature(text));
+	struct bytes_reader in = bytes_reader_over(deb822_without_signature(text));
 	SCOPED(deb822_fini) struct deb822 file = { &in.reader };
 
-	/* The headers of a cleartext signature make a paragraph of their own. */
-	if (!deb822_next(&file, err) || (*deb822_get(&file, "Hash") && !deb822_next(&file, err)) ||
-	    !read_date(&file, "Date", &facts->issued, err) ||
+	if (!deb822_next(&file, err) || !read_date(&file, "Date", &facts->issued, err) ||
 	    !read_date(&file, "Valid-Until", &facts->valid_until, err))
 		return false;
 

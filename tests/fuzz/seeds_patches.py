@@ -7,7 +7,8 @@ SEEDS = [
     "--- /dev/null\n+++ b/debian/patches/p\n@@ -0,0 +1,3 @@\n"
     "+--- a/a.c\n++++ b/a.c\n+@@ -0,0 +0,0 @@\n",
     "-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\nFormat: 3.0 (quilt)\nChecksums-Sha256:\n"
-    + "".join(f" {'ab' * 32} 1 a_1.{part}.tar.xz\n" for part in ("orig", "orig-b", "debian")),
+    + "".join(f" {'ab' * 32} 1 a_1.{part}.tar.xz\n" for part in ("orig", "orig-b", "debian"))
+    + "-----BEGIN PGP SIGNATURE-----\n",
 ]
 
 
