@@ -5,10 +5,9 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "base/deb822.h"
 #include "base/text.h"
 #include "worker/pool/download.h"
-
-#define SPACES " \t\r\n"
 
 DEFINE_AUTO_FREE(CURLU, curl_url_cleanup)
 
@@ -81,20 +80,20 @@ static bool read_auth_file(struct login_array *logins, const char *path, struct 
 	if (!file_read(path, MIB, &text, err))
 		return fail_within(err, "%s", path);
 	for (const char *rest = text_after_bom(buffer_text(&text));
-	     text_next_word(&rest, SPACES, word, sizeof word);) {
+	     text_next_word(&rest, DEB822_SPACES, word, sizeof word);) {
 		if (*word == '#') {
 			rest = strchrnul(rest, '\n');
 		} else if (text_equal(word, "login")) {
-			text_next_word(&rest, SPACES, entry.user, sizeof entry.user);
+			text_next_word(&rest, DEB822_SPACES, entry.user, sizeof entry.user);
 		} else if (text_equal(word, "password")) {
-			text_next_word(&rest, SPACES, entry.password, sizeof entry.password);
+			text_next_word(&rest, DEB822_SPACES, entry.password, sizeof entry.password);
 		} else if (text_lists_word("machine default", word)) {
 			if (!add_entry(logins, &entry, err))
 				return false;
 			entry = (struct auth_entry){ 0 };
 			/* A netrc's entry for all other hosts is for none of ours. */
 			if (text_equal(word, "machine"))
-				text_next_word(&rest, SPACES, entry.machine.text,
+				text_next_word(&rest, DEB822_SPACES, entry.machine.text,
 					       sizeof entry.machine.text);
 		}
 	}

@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "base/deb822.h"
 #include "base/text.h"
 #include "worker/pool/download.h"
 
-#define SPACES " \t\r\n"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 /* The strings lie in a copy of the file. A setting with an empty key starts its section. */
@@ -18,7 +18,7 @@ DEFINE_ARRAY(setting);
 
 static char *trimmed(char *text)
 {
-	text += strspn(text, SPACES);
+	text += strspn(text, DEB822_SPACES);
 	for (char *end = strchr(text, 0); end > text && isspace((uint8_t)end[-1]);)
 		*--end = 0;
 	return text;
@@ -106,7 +106,7 @@ static bool append_variable(const char *name, struct buffer *out, struct error *
 	if (given)
 		buffer_append_text(out, given);
 	else if (file_read(file, MIB, &text, err))
-		buffer_append(out, buffer_text(&text), strcspn(buffer_text(&text), SPACES));
+		buffer_append(out, buffer_text(&text), strcspn(buffer_text(&text), DEB822_SPACES));
 	else if (text_lists_word("basearch arch", name))
 		buffer_append_text(out, spec_own_arch().text);
 	else if (!text_equal(name, "releasever") || !append_release(out))
@@ -188,7 +188,7 @@ static bool add_section(struct repository_specs *specs, const struct setting_arr
 		     : checks_packages ? TRUST_SIGNED_INDEX_OR_PACKAGES
 				       : TRUST_UNSIGNED;
 	for (const char *rest = buffer_text(&urls);
-	     user && text_next_word(&rest, SPACES, url.text, sizeof url.text);)
+	     user && text_next_word(&rest, DEB822_SPACES, url.text, sizeof url.text);)
 		if (!logins_add(&specs->logins, url_without_credentials(url.text).text, user,
 				value_of(settings, section, "password") ?: "", err))
 			return false;
