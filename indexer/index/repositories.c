@@ -67,12 +67,24 @@ static bool reconcile(struct transaction *transaction, struct error *err)
 	return forget_dropped(transaction, err);
 }
 
+static bool has_listings(struct index *index)
+{
+	AUTO_SQL query = sql_read(
+		index, "SELECT 1 FROM repositories UNION ALL SELECT 1 FROM remote_packages r"
+		       " WHERE dropped_at = 0 OR NOT " IS_READ("r") " LIMIT 1");
+	struct error ignored;
+
+	return sql_next(&query) || !sql_check(&query, &ignored);
+}
+
 bool index_drop_other_repositories(struct index *index, const int64_t *ids, size_t count,
 				   struct error *err)
 {
 	SCOPED(transaction_fini) struct transaction transaction = { 0 };
 	AUTO_BUFFER struct buffer list = { 0 };
 
+	if (!count && !has_listings(index))
+		return true;
 	buffer_append_text(&list, "[0");
 	for (size_t i = 0; i < count; i++)
 		buffer_printf(&list, ",%" PRId64, ids[i]);
