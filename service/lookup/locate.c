@@ -74,9 +74,14 @@ static bool is_settled(const struct lookup *lookup, bool is_found, const struct 
 	return is_found ? is_best_possible(lookup, found) : err->kind != ERR_NOT_FOUND;
 }
 
+static bool may_have_fetched(const struct file_locator *locator, uint64_t idle_stamp)
+{
+	return !idle_stamp || idle_stamp != fetcher_idle_stamp(locator->fetcher);
+}
+
 /* Once the right package is read, the index names the next best. So it is asked before we look. */
 static bool fetch_missing(const struct file_locator *locator, const struct lookup *lookup,
-			  bool scanning, struct error *err)
+			  bool scanning, uint64_t idle_stamp, struct error *err)
 {
 	AUTO_ARRAY struct remote_package_array needs = { 0 };
 	struct located_file found;
@@ -84,7 +89,8 @@ static bool fetch_missing(const struct file_locator *locator, const struct looku
 	if (!index_needs_for_id(locator->index, lookup->id, lookup->role, &needs, err))
 		return false;
 	return !needs.count ||
-	       (look_locally(locator, lookup, scanning, &found, err) &&
+	       (may_have_fetched(locator, idle_stamp) &&
+		look_locally(locator, lookup, scanning, &found, err) &&
 		is_best_possible(lookup, &found)) ||
 	       demand_packages(locator->fetcher, &needs, lookup->may_block, err);
 }
@@ -101,17 +107,21 @@ bool locate(const struct file_locator *locator, struct lookup lookup, struct loc
 	for (bool asked = lookup.local_only || !locator->federation;;) {
 		/* Before the look-up, so that no change can slip between the two. */
 		struct scan_status status = scan_state_status(state);
+		bool may_fetch = fetcher_is_in_use(locator->fetcher);
+		uint64_t idle_stamp = may_fetch ? fetcher_idle_stamp(locator->fetcher) : 0;
 		bool is_found = look_locally(locator, &lookup, status.scanning, found, err);
 		bool may_turn_up = status.first_scan_pending, is_fetched = true;
 
-		if (!is_settled(&lookup, is_found, found, err) &&
-		    fetcher_is_in_use(locator->fetcher)) {
+		if (may_fetch && !is_settled(&lookup, is_found, found, err)) {
 			/* In this order, for the same reason. */
 			may_turn_up |= demand_expects_ids(locator->fetcher);
-			is_fetched = fetch_missing(locator, &lookup, status.scanning, &fetching);
+			is_fetched = fetch_missing(locator, &lookup, status.scanning, idle_stamp,
+						   &fetching);
 			if (!is_fetched && fetching.kind == ERR_WOULD_BLOCK)
 				return fail(err, fetching.kind, "%s", fetching.message);
-			is_found = look_locally(locator, &lookup, status.scanning, found, err);
+			if (may_have_fetched(locator, idle_stamp))
+				is_found =
+					look_locally(locator, &lookup, status.scanning, found, err);
 		}
 		if (is_settled(&lookup, is_found, found, err))
 			return is_found;

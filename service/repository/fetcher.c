@@ -61,6 +61,15 @@ uint64_t fetcher_changes(struct fetcher *fetcher)
 	return fetcher->changes;
 }
 
+uint64_t fetcher_idle_stamp(struct fetcher *fetcher)
+{
+	LOCK_SCOPE(&fetcher->lock);
+
+	/* What a --passive server reads, another server fetches. */
+	return LIST_EMPTY(&fetcher->running) && !fetcher->scan->config->passive ? fetcher->ended + 1
+										: 0;
+}
+
 bool fetcher_await_change(struct fetcher *fetcher, uint64_t seen, double deadline)
 {
 	LOCK_SCOPE(&fetcher->lock);
@@ -131,6 +140,7 @@ static void give_back(struct fetcher *fetcher, struct running_fetch *ended)
 
 	pthread_mutex_lock(&fetcher->lock);
 	LIST_REMOVE(ended, link);
+	fetcher->ended++;
 	pthread_mutex_unlock(&fetcher->lock);
 	package_fetch_fini(&ended->fetch);
 }

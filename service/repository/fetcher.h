@@ -27,6 +27,7 @@ struct fetcher {
 	pthread_mutex_t lock; /* guards all below */
 	pthread_cond_t changed;
 	uint64_t changes; /* rises when a queue, or the state of a package, may have changed */
+	uint64_t ended;   /* fetches so far */
 	LIST_HEAD(, running_fetch) running;
 };
 
@@ -45,6 +46,9 @@ void fetcher_note_change(struct fetcher *fetcher);
 void fetcher_note_listing(struct fetcher *fetcher, bool expects_more);
 
 uint64_t fetcher_changes(struct fetcher *fetcher);
+
+/* No package was fetched between two calls that give the same number, unless that is 0. */
+uint64_t fetcher_idle_stamp(struct fetcher *fetcher);
 
 /* Waits until fetcher_changes() is not `seen`. False at `deadline`, and once the server stops. */
 bool fetcher_await_change(struct fetcher *fetcher, uint64_t seen, double deadline);
