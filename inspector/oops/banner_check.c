@@ -9,13 +9,20 @@ struct line_copy {
 	char text[512];
 };
 
-/* Up to where a logger, a pager or the next message takes over, with single spaces. */
+/* Whether a logger, a pager or the time of the next message takes over here. */
+static bool is_end(const char *text)
+{
+	return !*text || strchr("\n\"\\>", *text) ||
+	       (*text == '[' && (text[1] == ' ' || isdigit((uint8_t)text[1])));
+}
+
+/* With single spaces. */
 static struct line_copy copy_words(const char *text)
 {
 	struct line_copy copy = { "" };
 	size_t length = 0;
 
-	for (; *text && !strchr("\n\"\\[>", *text) && length + 1 < sizeof copy.text; text++)
+	for (; !is_end(text) && length + 1 < sizeof copy.text; text++)
 		if (*text != ' ' || (length && copy.text[length - 1] != ' '))
 			copy.text[length++] = *text;
 	if (length && copy.text[length - 1] == ' ')
