@@ -23,15 +23,6 @@ struct named_file {
 	struct identity_array packaged;
 };
 
-/* A kernel prints zeros for a file that has no id, or one of over 20 bytes. */
-static struct build_id unless_zero(const struct build_id *id)
-{
-	for (size_t i = 0; i < id->size; i++)
-		if (id->data[i])
-			return *id;
-	return (struct build_id){ 0 };
-}
-
 static bool read_kernel_parameter(struct kernel_files *files, const struct query *query,
 				  struct error *err)
 {
@@ -66,7 +57,7 @@ static void find_witness(struct kernel_files *files, const struct kernel_log *lo
 	struct error ignored;
 
 	for (size_t i = 0; i < count && !files->witness && tried < WITNESSES_TRIED; i++) {
-		if (!unless_zero(&all[i].mention.module_id).size)
+		if (!all[i].mention.module_id.size)
 			continue;
 		tried++;
 		if (catalog_open_indexed(files->catalog, &all[i].mention.module_id, INDEX_ADDRESSES,
@@ -95,9 +86,8 @@ static bool is_overridden(const struct kernel_files *files, const struct logged_
 static struct build_id kernel_id(const struct kernel_files *files,
 				 const struct logged_kernel *kernel)
 {
-	return files->given.near.size || is_overridden(files, kernel)
-		       ? files->given.near
-		       : unless_zero(&kernel->build_id);
+	return files->given.near.size || is_overridden(files, kernel) ? files->given.near
+								      : kernel->build_id;
 }
 
 static struct file_filter filter_for(const struct kernel_files *files,
@@ -150,7 +140,7 @@ static bool add_entry(struct kernel_files *files, const struct log_entry *entry,
 		return false;
 	file.vmlinux = index;
 	file.module = entry->mention.module;
-	file.module_id = unless_zero(&entry->mention.module_id);
+	file.module_id = entry->mention.module_id;
 	return (!*file.module || find_named(files, &file, &index, err)) &&
 	       array_add(&files->named.items[index].list.entries, err, entry) &&
 	       array_add(&files->file_of_entry, err, (uint32_t)index);
@@ -281,15 +271,15 @@ static void warn_of_parameters(const struct kernel_files *files, const struct lo
 			       cJSON *result)
 {
 	const struct build_id *given = &files->given.near;
-	struct build_id logged = unless_zero(&kernel->build_id);
+	const struct build_id *logged = &kernel->build_id;
 
 	if (is_overridden(files, kernel))
 		result_warn(result, "the log is of the release %s, but `%s` asks for %s",
 			    kernel->release, given->size ? "kernel" : "release",
 			    files->given.release);
-	else if (given->size && logged.size && !printed_id_matches(&logged, given))
+	else if (given->size && logged->size && !printed_id_matches(logged, given))
 		result_warn(result, "the log is of the build %s, but `kernel` asks for %s",
-			    build_id_format(&logged).text, build_id_format(given).text);
+			    build_id_format(logged).text, build_id_format(given).text);
 }
 
 bool kernel_files_warn(struct kernel_files *files, const struct log_entry *entry,
