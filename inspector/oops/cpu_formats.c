@@ -3,8 +3,9 @@
 /* After show_regs(), the unwinder and asm/bug.h of each. The first that fits a line has it. */
 static const struct cpu_format formats[] = {
 	{ &arch_x86_64, .signs = { "RIP: ", "RIP [<", "RAX: " }, .only_64_bit = true,
+	  .code_follows_pc = true, .warn_is_trap = true },
+	{ &arch_i386, .signs = { "EIP: ", "EIP is at ", "EAX: " }, .code_follows_pc = true,
 	  .warn_is_trap = true },
-	{ &arch_i386, .signs = { "EIP: ", "EIP is at ", "EAX: " }, .warn_is_trap = true },
 	{ &arch_aarch64, .signs = { "pstate: ", "pc : *+0x", "pc : [<* pstate: ", "x29: " },
 	  .only_64_bit = true, .little_endian_code = true, .warn_is_trap = true },
 	{ &arch_arm, .signs = { "pc : [<* psr: ", "r10: %x r9 : " } },

@@ -12,7 +12,7 @@ static bool reopen_for_summary(struct log_reader *reader, const struct mention *
 {
 	struct printer *printer = reader->printer;
 
-	if (!printer->end_line || reader->line.number > printer->end_line + 2 ||
+	if (!printer->end_line || printer->is_late || reader->line.number > printer->end_line + 2 ||
 	    mention->role != MENTION_PC || printer->report != reader->last_death)
 		return false;
 	printer->end_line = 0;
@@ -52,7 +52,8 @@ static bool is_another_pc(const struct log_reader *reader, const struct mention 
 {
 	const struct log_report *report = log_reader_report(reader);
 
-	return report && report->kind == REPORT_TRACE && is_dump_pc(mention) &&
+	return report && report->kind == REPORT_TRACE &&
+	       report->title.start != reader->line.prefix.message && is_dump_pc(mention) &&
 	       !printer_is_in_trace(reader->printer) && !printer_awaits_frames(reader->printer) &&
 	       report->pc_entry != NO_INDEX &&
 	       !mention_same_place(mention, &reader->log->entries.items[report->pc_entry].mention);
@@ -70,6 +71,8 @@ static bool place_in_stack(struct log_reader *reader, struct log_entry *entry, s
 	entry->stack = printer->stack;
 	memcpy(entry->mark, printer->mark, sizeof entry->mark);
 	register_dump_close(&progress->dump, log_reader_report(reader), false);
+	progress->dump.closed |=
+		progress->has_task_line && !report_kind_is_stall(log_reader_report(reader)->kind);
 	if (progress->warning_entry != NO_INDEX && entry_use_is_warn_call(entry))
 		reader->log->entries.items[progress->warning_entry].is_pc = false;
 	return true;

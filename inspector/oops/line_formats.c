@@ -136,7 +136,7 @@ static const struct line_format formats[] = {
 	{ "Task dump for CPU %c:", LINE_LISTED_CPU },
 	{ "CPU%c: stopping", LINE_LISTED_CPU },
 	{ "task:%n state:* pid:%p", LINE_LISTED_TASK },
-	{ "%n %S* %p %d 0x%x$", LINE_LISTED_TASK },
+	{ "%n %S *%d %p %d 0x%x$", LINE_LISTED_TASK },
 
 	{ "BUG: scheduling while atomic: %n/%p/0x", LINE_HEADING, REPORT_BUG },
 	{ "BUG: ", LINE_HEADING, REPORT_BUG },

@@ -6,6 +6,7 @@
 enum {
 	SILENCE_SECONDS = 5,  /* ends a report */
 	RESTART_SECONDS = 30, /* a clock that goes back so far is that of another boot */
+	CAUSE_SECONDS = 60,   /* a panic blames no report that is older */
 };
 
 static void add_to_task(struct logged_task *task, const struct logged_task *more)
@@ -42,7 +43,8 @@ static bool blame_for_panic(struct log_reader *reader)
 				    true);
 		return true;
 	}
-	if (log_reader_is_open(reader, last) && panic_blames(message, reports[last].kind)) {
+	if (log_reader_is_open(reader, last) && panic_blames(message, reports[last].kind) &&
+	    reader->line.prefix.seconds <= reader->progress.items[last].seconds + CAUSE_SECONDS) {
 		reports[last].panic = span_of(message);
 		reports[last].fatal = true;
 	}
@@ -129,9 +131,14 @@ static bool read_listed(struct log_reader *reader, enum line_type type,
 	else
 		log_reader_announce_stack(reader, reader->line.prefix.message, *task);
 	printer->expects_task = type == LINE_LISTED_CPU;
+
+	/* The registers of a stall are those of the first CPU that answers. */
+	struct report_progress *progress = log_reader_progress(reader);
 	report = log_reader_report(reader);
-	register_dump_close(&log_reader_progress(reader)->dump, report,
-			    !report_kind_is_stall(report->kind) && report->kind != REPORT_TRACE);
+	register_dump_close(
+		&progress->dump, report,
+		(progress->has_task_line && progress->has_stacks) ||
+			(!report_kind_is_stall(report->kind) && report->kind != REPORT_TRACE));
 	return type == LINE_LISTED_CPU || log_reader_add_stack(reader, err);
 }
 
@@ -145,7 +152,9 @@ static bool read_current_task(struct log_reader *reader, const struct logged_tas
 
 	/* A task's own dump_stack(), or the start of another CPU's report in the midst of this one.
 	 */
-	if (report && !is_listed && (progress->has_task_line || report->kind == REPORT_HUNG_TASK)) {
+	if (report && !is_listed &&
+	    (progress->has_task_line || (progress->has_stacks && report->kind != REPORT_TRACE &&
+					 lists_others(report->kind)))) {
 		bool is_tangled = !progress->has_stacks && !lists_others(report->kind);
 
 		report->interleaved |= is_tangled;
@@ -204,7 +213,8 @@ static void read_offset(struct log_reader *reader, const struct line_fields *fie
 	struct logged_kernel *boot = boots_current(&reader->boots);
 
 	/* Two offsets are of two boots, and nothing shows where the second began. */
-	boot->has_offset = !boot->has_offset || boot->offset == fields->address;
+	reader->offsets_conflict |= boot->has_offset && boot->offset != fields->address;
+	boot->has_offset = !reader->offsets_conflict;
 	boot->offset = fields->address;
 }
 
@@ -252,7 +262,7 @@ static bool read_structure(struct log_reader *reader, struct error *err)
 	struct line_fields fields;
 	const struct line_format *format = line_format_find(&reader->line.head, &fields);
 
-	if (format->type != LINE_OTHER)
+	if (format->type != LINE_OTHER && !reader->printer->is_late)
 		reader->printer->seconds = reader->line.prefix.seconds;
 	switch (format->type) {
 	case LINE_OTHER:
@@ -300,19 +310,16 @@ static bool read_structure(struct log_reader *reader, struct error *err)
 	}
 }
 
+/* A line with another clock, as a program's or another host's, must not end a report by itself. */
 static void follow_clock(struct log_reader *reader)
 {
 	int64_t now = reader->line.prefix.seconds, last = reader->printer->seconds;
 
 	if (now < 0)
 		return;
-	if (now + RESTART_SECONDS < reader->seconds) {
-		boots_restart(&reader->boots);
-		log_reader_start_boot(reader);
-	}
+	reader->clock_went_back |= now + RESTART_SECONDS < reader->seconds;
 	reader->seconds = now;
-	if (last >= 0 && now > last + SILENCE_SECONDS)
-		log_reader_join_report(reader, NO_INDEX);
+	reader->printer->is_late = last >= 0 && llabs(now - last) > SILENCE_SECONDS;
 }
 
 static bool read_kernel(struct log_reader *reader, struct error *err)

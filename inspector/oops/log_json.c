@@ -8,6 +8,7 @@
 struct string_reader {
 	const char *at, *end;
 	bool is_message; /* the last key says so */
+	bool is_member;  /* the last value came right after its key, and so not in a list */
 };
 
 static bool is_message_key(const char *start, const char *end)
@@ -27,6 +28,9 @@ static bool next_value(struct string_reader *reader, struct bytes *value)
 
 	while ((start = memchr(reader->at, '"', (size_t)(end - reader->at)))) {
 		const char *close = ++start;
+
+		reader->is_member = *reader->at == ':' &&
+				    reader->at + 1 + strspn(reader->at + 1, " ") == start - 1;
 
 		while (close < end && *close != '"')
 			close += *close == '\\' && close + 1 < end ? 2 : 1;
@@ -72,7 +76,7 @@ static bool append_messages(const char *line, const char *end, struct buffer *ou
 		has_key = reader.is_message;
 	for (reader = (struct string_reader){ line, end }; next_value(&reader, &value);)
 		if (has_key ? reader.is_message
-			    : memchr(value.data, ' ', value.size) ||
+			    : !reader.is_member || memchr(value.data, ' ', value.size) ||
 				      memmem(value.data, value.size, "0x", 2))
 			append_line(value, out);
 	return out->size > before;

@@ -104,7 +104,8 @@ static size_t date_length(const char *text)
 
 	while (at < 16 && text[at] && text[at] != ':' && !is_clock(text + at))
 		at++;
-	if (!is_clock(text + at))
+	/* A PCI address is no time: 0000:00:14.3. */
+	if (!is_clock(text + at) || (at && isdigit((uint8_t)text[at - 1])))
 		return 0;
 
 	size_t end = at + strcspn(text + at, " ");
@@ -118,12 +119,15 @@ static size_t date_length(const char *text)
 /* Whatever comes before syslog's tag, or before the kernel's own time. */
 static size_t foreign_length(const char *text)
 {
+	bool in_message = false;
+
 	for (const char *at = text; *at && at - text < PREFIX_MAX; at++) {
+		in_message |= *at == ':' && at[1] == ' ';
 		if (*at == '+' && text_starts_with(at, "+0x"))
 			break;
 		if (log_timestamp_length(at))
 			return (size_t)(at - text);
-		if (*at != 'k' || (at > text && at[-1] != ' '))
+		if (in_message || *at != 'k' || (at > text && at[-1] != ' '))
 			continue;
 		if (text_starts_with(at, "kernel:"))
 			return (size_t)(at - text) + strlen("kernel:");

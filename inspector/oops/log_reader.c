@@ -48,7 +48,8 @@ struct log_report *log_reader_report(const struct log_reader *reader)
 {
 	const struct printer *printer = reader->printer;
 
-	return log_reader_is_open(reader, printer->report) && !printer->end_line
+	return log_reader_is_open(reader, printer->report) && !printer->end_line &&
+			       !printer->is_late
 		       ? &reader->log->reports.items[printer->report]
 		       : NULL;
 }
@@ -70,7 +71,14 @@ bool log_reader_start_report(struct log_reader *reader, struct error *err)
 				     .line = reader->line.number,
 				     .task = UNKNOWN_TASK,
 				     .pc_entry = NO_INDEX };
-	struct report_progress progress = { reader->boots.count - 1, .warning_entry = NO_INDEX };
+
+	if (reader->clock_went_back) {
+		boots_restart(&reader->boots);
+		log_reader_start_boot(reader);
+	}
+
+	struct report_progress progress = { reader->boots.count - 1, reader->line.prefix.seconds,
+					    .warning_entry = NO_INDEX };
 
 	if (!log_reader_check_count(reader, log->reports.count, "reports", err) ||
 	    !array_add(&reader->progress, err, progress) || !array_add(&log->reports, err, report))
@@ -88,6 +96,7 @@ void log_reader_start_boot(struct log_reader *reader)
 {
 	reader->first_open = reader->log->reports.count;
 	reader->has_panicked = reader->has_names = false;
+	reader->clock_went_back = reader->offsets_conflict = false;
 }
 
 void log_reader_announce_stack(struct log_reader *reader, const char *title,

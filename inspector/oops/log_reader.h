@@ -10,6 +10,7 @@
 /* What is kept of a report while it is read. */
 struct report_progress {
 	size_t boot;
+	int64_t seconds; /* of its first line, or -1 */
 	struct register_dump dump;
 	size_t warning_entry; /* that of its heading, or NO_INDEX */
 	bool awaits_heading;  /* after "cut here" */
@@ -29,6 +30,7 @@ enum stack_state {
 struct printer {
 	size_t report;   /* or NO_INDEX */
 	int64_t seconds; /* of the last line that was of the report, or -1 */
+	bool is_late;    /* this line's time is too far from that to be of the report */
 	/* The line that ended `report`, or 0. x86 then repeats the pc of an oops. */
 	size_t end_line;
 
@@ -66,6 +68,8 @@ struct log_reader {
 	int64_t seconds;   /* of the last line that had a time */
 	int64_t pstore_part;
 	bool has_panicked;
+	bool clock_went_back; /* so the next report is of another boot */
+	bool offsets_conflict;
 	bool has_names; /* the kernel of this boot has printed a function's */
 };
 

@@ -192,8 +192,7 @@ static bool stands_for_code(struct span before, const struct mention *mention, b
 
 	/* Between these lie programs, on the 64-bit CPUs that give them addresses of their own. */
 	if (address == UINT64_MAX || (address >> 44 && !(address >> 63)) ||
-	    span_holds(before, "RIP: 0033:") ||
-	    span_holds(before, "RIP: 0023:"))
+	    span_holds(before, "RIP: 0033:") || span_holds(before, "RIP: 0023:"))
 		return false;
 	if (mention->role != MENTION_FRAME && mention->role != MENTION_STACK_WORD)
 		/* Old x86 prints its pc twice. */
@@ -204,7 +203,7 @@ static bool stands_for_code(struct span before, const struct mention *mention, b
 	if (!bracketed && before.length && !strchr("]?(", before.start[before.length - 1]) &&
 	    !(before.start[before.length - 1] == ':' && memchr(before.start, '[', before.length)))
 		return false;
-	return address >> 63 || (address >> 16 && (in_report || bracketed));
+	return address >> 63 || (address >> 16 && (in_report || bracketed || span_holds(before, "[<")));
 }
 
 bool mention_find_bare(const char *text, bool in_report, struct mention *mention)

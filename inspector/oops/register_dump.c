@@ -50,7 +50,7 @@ void register_dump_close(struct register_dump *dump, const struct log_report *re
 	bool has_begun = report->registers.count || dump->code.state != CODE_AWAITED;
 
 	dump->closed |= with_code || has_begun;
-	if (with_code && !has_begun)
+	if (with_code && (!has_begun || (dump->cpu && dump->cpu->code_follows_pc)))
 		dump->code.state = CODE_ENDED;
 }
 
@@ -66,6 +66,8 @@ void register_dump_finish(const struct register_dump *dump, struct log_report *r
 		/* PowerPC runs in either order, and says which in the lowest bit of its MSR. */
 		report->big_endian = cpu->big_endian && !(msr && msr->value & 1);
 	}
+	if (!cpu && report->pc_entry == NO_INDEX)
+		report->registers.count = 0; /* they may be a device's */
 	if (report->interleaved) {
 		report->pc_entry = NO_INDEX;
 		report->registers.count = 0;

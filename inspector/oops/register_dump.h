@@ -22,7 +22,7 @@ bool register_dump_read(struct register_dump *dump, struct log_report *report,
 bool register_dump_bare_pc(const struct register_dump *dump, const struct line_head *head,
 			   uint64_t *address);
 
-/* What follows is of something else. With `with_code`, so is any code, unless the dump has begun.
+/* What follows is of something else. With `with_code`, so is any code, unless it is still owed.
  */
 void register_dump_close(struct register_dump *dump, const struct log_report *report,
 			 bool with_code);

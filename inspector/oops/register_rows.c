@@ -137,6 +137,8 @@ bool register_row_read(const struct line_head *head, const struct logged_registe
 		       struct register_row *row)
 {
 	*row = (struct register_row){ 0 };
+	if (strstr(head->text, " is at "))
+		return false;
 	if (read_unnamed_row(head, last, row))
 		return row->count;
 	for (const char *at = head->text; *at;) {

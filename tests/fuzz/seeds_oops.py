@@ -1,8 +1,10 @@
 import json
 
 from tests.fuzz import small_kernels
+from tests.integration.inspector.test_kernel_log import FORMS, OOPS
 from tests.integration.inspector.test_oops import PASTES, STYLES, heading, mention
 from tests.support.elf.modules import build_id_of
+from tests.support.inspector.log_samples import DUMPS, KINDS, lines_of
 
 
 def write(folder):
@@ -17,6 +19,9 @@ def write(folder):
         f"WARNING: CPU: 1 at a.c:1 reset_device+0x9/0x20 [my_driver {build_id_of(arm)}]",
         f"Linux version 6.13.0\n---[ cut here ]---\n{at}\nNot tainted\n6.12.0 #1\n[ end trace 0 ]",
     ]
+    logs += ["\n".join(lines_of(sample.log)) for sample in [*DUMPS.values(), *KINDS.values()]]
+    logs += [form(OOPS[:6]) for form in FORMS.values()]
+    logs.append(f"{head}\n[<ffffffff81000010>]\nKernel panic - not syncing: x\nKernel Offset: 0x10")
     seeds = [b"\0" + log.encode() for log in logs]
     seeds += [b"\0" + paste([head, f"RIP: {at}"]) for paste in PASTES.values()]
     for parameters in {"release": "6.13.0", "arch": "amd64"}, {"kernel": build_id_of(kernel)}:
