@@ -1,6 +1,7 @@
 /*
  * Nothing records a kernel's root, and /home/ann/kernel/linux/mm/slub.c has two folders that might
- * be the top one. So the root is the folder in which the answer shows the most of a kernel's own.
+ * be the top one. So the root is the folder in which the answer shows the most of a kernel's own;
+ * of equals, one whose name starts with "linux".
  */
 #include "cli/oops/kernel_paths.h"
 
@@ -18,6 +19,7 @@ struct split {
 	const char *slash; /* before the top folder */
 	uint64_t root;     /* the hash of what comes before */
 	unsigned folder;
+	bool is_named_linux;
 };
 
 void kernel_paths_fini(struct kernel_paths *paths)
@@ -29,12 +31,14 @@ void kernel_paths_fini(struct kernel_paths *paths)
 static bool next_split(const char *path, struct split *split)
 {
 	/* arch/x86 has a kernel, an mm and an include of its own. */
-	if (split->slash && text_starts_with(split->slash, "/arch/"))
+	if (split->slash && (text_starts_with(split->slash, "/arch/") ||
+			     text_starts_with(split->slash, "/include/")))
 		return false;
 	for (const char *from = split->slash ?: path, *slash = split->slash ? from + 1 : path;
 	     (slash = strchr(slash, '/')); from = slash++) {
 		split->root = hash_bytes(split->root, BYTES(from, (size_t)(slash - from)));
 		split->slash = slash;
+		split->is_named_linux = text_starts_with(from, "/linux");
 		for (split->folder = 0; split->folder < COUNT_OF(top_folders); split->folder++)
 			if (text_starts_with(slash, top_folders[split->folder]))
 				return true;
@@ -77,8 +81,8 @@ void kernel_paths_append(const struct kernel_paths *paths, const cJSON *result, 
 		bool is_evident = in_vmlinux || text_starts_with(split.slash, "/arch/") ||
 				  text_starts_with(split.slash, "/include/linux/");
 
-		if (count > most && (count > 1 || is_evident)) {
-			most = count;
+		if (2 * count + split.is_named_linux > most && (count > 1 || is_evident)) {
+			most = 2 * count + split.is_named_linux;
 			path = split.slash + 1;
 		}
 	}

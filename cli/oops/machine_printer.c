@@ -139,6 +139,15 @@ void machine_print_code(struct report_page *page, const cJSON *report)
 	}
 }
 
+/* x86 prints a dozen that seldom explain anything. */
+static bool is_shown(const struct report_page *page, const cJSON *known)
+{
+	return page->options->all ||
+	       !text_lists_word("eflags orig_rax cs ds fs gs knlgs cr0 cr2 cr3 cr4 dr0 dr1 dr2 dr3 "
+				"dr6 dr7 pkru",
+				known->string);
+}
+
 void machine_print_registers(struct report_page *page, const cJSON *report)
 {
 	const cJSON *registers = json_get(report, "registers"), *each;
@@ -149,13 +158,16 @@ void machine_print_registers(struct report_page *page, const cJSON *report)
 	if (!cJSON_IsObject(registers) || !registers->child)
 		return;
 	cJSON_ArrayForEach(each, registers) {
+		if (!is_shown(page, each))
+			continue;
 		if (strlen(cJSON_GetStringValue(each) ?: "") > strlen("0xffffffff"))
 			digits = 16;
 		name_width = MAX(name_width, (int)strlen(printable_word(each->string, "").text));
 	}
 	page_heading(page, "Registers");
 	cJSON_ArrayForEach(each, registers) {
-		if (!text_parse_address(cJSON_GetStringValue(each) ?: "", &value))
+		if (!is_shown(page, each) ||
+		    !text_parse_address(cJSON_GetStringValue(each) ?: "", &value))
 			continue;
 		buffer_append_text(page->out, position++ % (digits == 8 ? 6 : 4) ? "  " : "\n    ");
 		page_style(page, STYLE_FAINT);

@@ -158,6 +158,8 @@ static void print_title(struct report_page *page, const struct listed_report *li
 		buffer_printf(out, ", and %zu more like it", listed->repeats);
 	page_style(page, STYLE_PLAIN);
 	buffer_append_text(out, "\n");
+	if (!text_equal(json_get_text(report, "panic") ?: "", json_get_text(report, "title") ?: ""))
+		print_field(report, "  then: ", "panic", "\n", out);
 	print_field(report, "  warning: ", "warning", "\n", out);
 }
 

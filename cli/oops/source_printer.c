@@ -43,7 +43,7 @@ static void print_line(struct report_page *page, const char *line, uint64_t numb
 
 	for (; *line && *line != '\n' && *line != '\r' && length < LINE_SHOWN_MAX; line++)
 		do
-			text[length++] = *line == '\t' ? ' ' : *line;
+			text[length++] = (char)(*line == '\t' ? ' ' : *line);
 		while (*line == '\t' && length % TAB_WIDTH);
 	text[length] = '\0';
 	page_text(page, is_marked ? STYLE_ALARM : STYLE_PLAIN, is_marked ? "  > " : "    ");

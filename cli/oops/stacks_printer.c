@@ -9,7 +9,7 @@
 
 enum {
 	NAMES_SHOWN = 3,
-	TASKS_WIDTH = 30,
+	TASKS_WIDTH = 26,
 };
 
 /* How much is shown: traces, the rows of each, and then groups of tasks that get a line each. */
@@ -17,24 +17,32 @@ struct allowance {
 	size_t traces, rows, lines;
 };
 
+/* The first three go by the state that the kernel printed for a task. */
+enum urgency {
+	URGENCY_ASLEEP,
+	URGENCY_RUNNING,
+	URGENCY_BLOCKED,
+	URGENCY_OTHER,
+	URGENCY_PC,
+};
+
 /* The stacks that have one trace. */
 struct group {
 	const cJSON *stacks[NAMES_SHOWN];
 	const cJSON *pc;
 	size_t count, order;
-	unsigned urgency;
+	enum urgency urgency;
 };
 DEFINE_ARRAY(group);
 
-/* By the state that the kernel printed: blocked, running, or asleep as most tasks are. */
-static unsigned urgency_of(const cJSON *stack)
+static enum urgency urgency_of(const cJSON *stack)
 {
 	const char *state = strstr(json_get_text(stack, "title") ?: "", "state:");
 
 	if (!state)
-		return 3;
+		return URGENCY_OTHER;
 	state += strlen("state:");
-	return *state == 'D' ? 2 : *state == 'R';
+	return *state == 'D' ? URGENCY_BLOCKED : *state == 'R' ? URGENCY_RUNNING : URGENCY_ASLEEP;
 }
 
 static int by_urgency(const void *left, const void *right)
@@ -57,13 +65,14 @@ static void collect_groups(struct report_page *page, const cJSON *report, const 
 		struct group group = { { stack }, has_pc ? TAKE(pc) : NULL, 1, groups->count };
 
 		trace_collect(page, group.pc, stack, &trace);
-		group.urgency = has_pc ? 4 : urgency_of(stack);
+		group.urgency = has_pc ? URGENCY_PC : urgency_of(stack);
 
 		/* Such as KASAN's "Allocated by" and "Freed by" stay apart. */
-		uint64_t key = hash_text(hash_number(trace_hash(&trace), group.urgency),
-					 group.urgency < 3 ? NULL : json_get_text(stack, "title"));
+		uint64_t key = hash_text(
+			hash_number(trace_hash(&trace), group.urgency),
+			group.urgency < URGENCY_OTHER ? NULL : json_get_text(stack, "title"));
 		const uint64_t *position = key_map_find(&positions, key);
-		if (position) {
+		if (position && *position < groups->count) {
 			struct group *known = &groups->items[*position];
 
 			if (known->count++ < NAMES_SHOWN)
@@ -74,7 +83,7 @@ static void collect_groups(struct report_page *page, const cJSON *report, const 
 		}
 	}
 	if (pc)
-		array_push(groups, (struct group){ .pc = pc, .count = 1, .urgency = 4 });
+		array_push(groups, (struct group){ .pc = pc, .count = 1, .urgency = URGENCY_PC });
 	page->out->failed |= groups->failed;
 	array_sort(groups, by_urgency);
 }
@@ -162,7 +171,7 @@ void stacks_print(struct report_page *page, const cJSON *report, const cJSON *pc
 
 	collect_groups(page, report, pc, &groups);
 	ARRAY_FOREACH(group, &groups) {
-		bool is_idle = !group->urgency && traces && !page->options->all;
+		bool is_idle = group->urgency == URGENCY_ASLEEP && traces && !page->options->all;
 
 		trace_collect(page, group->pc, group->stacks[0], &trace);
 		if (traces < allowed.traces && !is_idle) {

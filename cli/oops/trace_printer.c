@@ -7,7 +7,8 @@
 #include "cli/fields.h"
 
 enum {
-	LABEL_WIDTH_MAX = 48
+	LABEL_WIDTH_MAX = 48,
+	GIST_WIDTH = 32,
 };
 
 /* What the log called it, without the line's prefix. */
@@ -165,7 +166,8 @@ void trace_print(struct report_page *page, const struct trace *trace, size_t lim
 {
 	size_t shown = trace->count - 1 <= limit ? trace->count : MIN(limit, trace->count);
 	size_t width = label_width(trace, shown), guesses = limit == SIZE_MAX ? trace->guesses : 0;
-	const char *mark = "";
+	/* A few rows need no word that they are on the usual stack. */
+	const char *mark = limit == SIZE_MAX ? "" : "TASK";
 
 	for (size_t i = 0; i < shown; i++) {
 		const cJSON *result = trace->items[i].result;
@@ -187,7 +189,7 @@ void trace_print(struct report_page *page, const struct trace *trace, size_t lim
 	if (shown < trace->count)
 		buffer_printf(page->out, "    ... %zu more", trace->count - shown);
 	else
-		buffer_printf(page->out, "    (without %zu that the kernel marked \"?\")", guesses);
+		buffer_printf(page->out, "    ... and %zu that the kernel marked \"?\"", guesses);
 	page_style(page, STYLE_PLAIN);
 	buffer_append_text(page->out, "\n");
 }
@@ -228,7 +230,10 @@ void trace_print_gist(struct report_page *page, const struct trace *trace)
 	const cJSON *result = trace->items[i].result, *frame = outermost_frame(result);
 	append_label(result, frame, &label);
 	page_text(page, STYLE_PLAIN, buffer_text(&label));
-	buffer_append_text(page->out, has_value(frame, "file") ? "  " : "");
+	if (has_value(frame, "file")) {
+		page_pad(page, label.size, GIST_WIDTH);
+		buffer_append_text(page->out, "  ");
+	}
 	page_location(page, result, frame);
 	page_refer_to_notes(page, result);
 }

@@ -53,7 +53,8 @@ static bool is_fault_address(const struct explainer *explainer, uint64_t address
 /*
  * Several variables may hold one pointer, and all their paths are true. The most telling names a
  * member, of a pointer that is NULL itself and is in the register as it is, by a name that no macro
- * made up, in the innermost scope.
+ * made up; then the shortest path, as
+ * sk->sk_prot is beside tp->inet_conn.icsk_inet.sk.sk_prot; and then the innermost scope.
  */
 static unsigned merit_of(const struct reading *reading, uint64_t value)
 {
@@ -65,10 +66,13 @@ static unsigned merit_of(const struct reading *reading, uint64_t value)
 		pointer->name[0] != '_',
 		!pointer->has_ended,
 	};
-	unsigned merit = 1;
+	unsigned merit = 1, steps = 0;
 
 	for (size_t i = 0; i < COUNT_OF(virtues); i++)
 		merit = 2 * merit + virtues[i];
+	for (const char *at = reading->paths.items->text; *at; at++)
+		steps += *at == '.';
+	merit = merit * UINT8_MAX + UINT8_MAX - 1 - steps;
 	return merit * 2 * DIE_DEPTH_MAX + pointer->depth;
 }
 
@@ -128,6 +132,7 @@ static bool read_fault(struct explainer *explainer, struct reading *best, struct
 		BYTES(code->bytes + code->trapping, code->size - code->trapping),
 		code->unit,
 		explainer->word_size == 8,
+		BYTES(code->bytes, code->trapping),
 	};
 	size_t count = explainer->cpu->decode_access(&instruction, accesses);
 	for (size_t i = 0; i < count; i++)

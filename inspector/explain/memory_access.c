@@ -83,10 +83,8 @@ static size_t aarch64_single(uint32_t word, struct memory_access *found)
 	return indexed(1, found, bits(word, 20, 16), bits(word, 12, 12) ? scale : 0);
 }
 
-size_t aarch64_access(const struct instruction_bytes *code,
-		      struct memory_access found[ACCESSES_MAX])
+static size_t aarch64_operand(uint32_t word, struct memory_access *found)
 {
-	uint32_t word = number_at(code, 0, 4);
 	unsigned base = bits(word, 9, 5), width = bits(word, 31, 30);
 	enum access_direction direction = load_or_store(bits(word, 22, 22));
 
@@ -103,6 +101,42 @@ size_t aarch64_access(const struct instruction_bytes *code,
 	if ((word & 0x3fa00000) == 0x08a00000) /* compare and swap */
 		return displaced(found, ACCESS_UPDATE, 1U << width, base, 0);
 	return 0;
+}
+
+/* Tells `access` by the operands of an ADD, if `word` is one that gives its base. */
+static bool aarch64_fold_sum(uint32_t word, struct memory_access *access)
+{
+	unsigned option = bits(word, 15, 13);
+
+	if (bits(word, 4, 0) != access->base)
+		return false;
+	if ((word & 0xff800000) == 0x91000000) {
+		access->displacement += (int64_t)bits(word, 21, 10) << 12 * bits(word, 22, 22);
+	} else if (access->index == NO_REGISTER && (word & 0xffe00000) == 0x8b000000) {
+		indexed(1, access, bits(word, 20, 16), bits(word, 15, 10));
+	} else if (access->index == NO_REGISTER && (word & 0xffe06000) == 0x8b204000) {
+		indexed(1, access, bits(word, 20, 16), bits(word, 12, 10));
+		access->extension = option == 6 ? INDEX_SIGNED_32 : INDEX_UNSIGNED_32;
+	} else {
+		return false;
+	}
+	access->base = bits(word, 9, 5);
+	return true;
+}
+
+/* No operand has both an index and an offset, and an atomic's has neither. So an ADD comes first.
+ */
+size_t aarch64_access(const struct instruction_bytes *code,
+		      struct memory_access found[ACCESSES_MAX])
+{
+	if (!aarch64_operand(number_at(code, 0, 4), found))
+		return 0;
+	found[1] = found[0];
+	for (size_t end = code->earlier.size; end >= 4; end -= 4)
+		if (aarch64_fold_sum((uint32_t)load_uint(code->earlier.data + end - 4, 4, true),
+				     &found[1]))
+			return 2;
+	return 1;
 }
 
 size_t arm_access(const struct instruction_bytes *code, struct memory_access found[ACCESSES_MAX])
@@ -209,6 +243,8 @@ size_t s390_access(const struct instruction_bytes *code, struct memory_access fo
 	unsigned index = first < 0x80 || first == 0xe3 ? bits(word, 19, 16) : 0;
 	int64_t displacement = bits(word, 11, 0);
 
+	if (code->bytes.size < (first < 0xc0 ? 4 : 6))
+		return 0;
 	if (first == 0xe5)
 		opcode |= bits(word, 23, 16);
 	if (first == 0xe3 || first == 0xeb) {

@@ -28,7 +28,7 @@ struct memory_access {
 };
 
 enum {
-	ACCESSES_MAX = 2 /* a copy has a source and a target */
+	ACCESSES_MAX = 2 /* a copy has a source and a target; an address may be told in two ways */
 };
 
 /* From the instruction's first byte on, with each printed number's most significant byte first. */
@@ -36,9 +36,13 @@ struct instruction_bytes {
 	struct bytes bytes;
 	unsigned unit; /* the size of those numbers */
 	bool is_64_bit;
+	struct bytes earlier; /* what the log has before it */
 };
 
-/* Returns how many it found: 0 for an instruction that makes none, or that it does not know. */
+/*
+ * Returns how many it found: 0 for an instruction that makes none, or that it does not know. One
+ * that draws on `earlier` holds only if the registers still give the same address.
+ */
 typedef size_t access_decoder(const struct instruction_bytes *code,
 			      struct memory_access found[ACCESSES_MAX]);
 
