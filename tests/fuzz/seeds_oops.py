@@ -19,6 +19,11 @@ def write(folder):
         f"WARNING: CPU: 1 at a.c:1 reset_device+0x9/0x20 [my_driver {build_id_of(arm)}]",
         f"Linux version 6.13.0\n---[ cut here ]---\n{at}\nNot tainted\n6.12.0 #1\n[ end trace 0 ]",
     ]
+    logs += [
+        f"Linux version 6.12.0 (builder@example.org) #1 SMP\n{head} SMP Mon\n? {at} [my_driver]",
+        f"{head}\nRIP: 0010:{mention(kernel, 'same_size', 0)}\nCode: 90 e8 <89> 3d 00 00 20 00 c3",
+        f"{heading('6.12.0-2')}\nRIP: poll_device+0x90/0x1000 [my_driver]\nCode: 66 90 <c3>",
+    ]
     logs += ["\n".join(lines_of(sample.log)) for sample in [*DUMPS.values(), *KINDS.values()]]
     logs += [form(OOPS[:6]) for form in FORMS.values()]
     logs.append(f"{head}\n[<ffffffff81000010>]\nKernel panic - not syncing: x\nKernel Offset: 0x10")
