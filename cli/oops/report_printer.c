@@ -163,6 +163,25 @@ static void print_title(struct report_page *page, const struct listed_report *li
 	print_field(report, "  warning: ", "warning", "\n", out);
 }
 
+/* Only its line says what such an address is: a link register, or where a lock was taken. */
+static void print_mentions(struct report_page *page, const struct listed_report *listed)
+{
+	bool has_stacks = first_of(json_get(listed->report, "stacks")), has_heading = false;
+
+	ARRAY_FOREACH(row, &listed->mentions) {
+		if (has_stacks &&
+		    number_of(row->result, "log_line") == number_of(listed->report, "log_line"))
+			continue;
+		if (!has_heading)
+			page_heading(page, "Other addresses");
+		buffer_append_text(page->out, has_heading ? "   " : "\n   ");
+		has_heading = true;
+		page_text(page, STYLE_FAINT, json_get_text(row->result, "text"));
+		buffer_append_text(page->out, "\n");
+		trace_print(page, &(struct trace){ row, .count = 1 }, 1);
+	}
+}
+
 static void print_report(struct report_page *page, const struct listed_report *listed,
 			 enum detail detail)
 {
@@ -179,13 +198,8 @@ static void print_report(struct report_page *page, const struct listed_report *l
 		source_print_briefly(page, place);
 	}
 	stacks_print(page, report, pc, detail);
-	if (listed->mentions.count && (is_full || !first_of(json_get(report, "stacks")))) {
-		page_heading(page, "Also named");
-		buffer_append_text(page->out, "\n");
-		for (size_t i = 0; i < listed->mentions.count; i++)
-			trace_print(page, &(struct trace){ listed->mentions.items + i, .count = 1 },
-				    1);
-	}
+	if (is_full || !first_of(json_get(report, "stacks")))
+		print_mentions(page, listed);
 	if (is_full) {
 		machine_print_code(page, report);
 		machine_print_registers(page, report);

@@ -112,7 +112,7 @@ def test_a_server_gives_the_source_or_the_report_says_that_it_has_none(crash, se
 
 def test_a_relative_path_is_asked_for_as_in_a_distributions_kernel(crash, serve, tmp_path):
     kernel = faults.build(
-        tmp_path, faults.CPUS["x86_64"], "clang-19", f"-fdebug-prefix-map={tmp_path}=.",
+        tmp_path, faults.CPUS["x86_64"], "clang-19", "-fdebug-compilation-dir=.",
         f"-fdebug-prefix-map={crash.root}=.", source=crash.root / "mm/faults.c",
     )
     server = serve("-F", kernel, "--source-root", crash.root)
