@@ -254,6 +254,7 @@ def test_the_release_is_found_past_any_taint(server, line, release):
     ("hardirqs last  enabled at (7): [<ffffffff81000010>] {0}", "call"),
     ("Freed by task 0:\nasm_sysvec_apic_timer_interrupt+0x16/0x20\n{0}\n{0}", "call pc call"),
     ("Call Trace:\nasm_sysvec_apic_timer_interrupt+0x16/0x20\nRIP: 0010:{0}\n{0}", "call pc call"),
+    ("Call trace:\nel1_irq+0xb8/0x140\n{0}\n{0}", "call pc call"),
     ("el1_irq+0xb8/0x140\nCall trace:\n{0}", "call call"),
     ("WARNING: CPU: 0 PID: 1 at a.c:3 {0}\nwarn_slowpath_null+0x1a/0x20", "call call"),
 ])
@@ -272,6 +273,7 @@ def kernel(tmp_path_factory):
     pytest.param(62, "pc call call call", id="x86_64"),
     pytest.param(8, "call call call call", id="mips"),
     pytest.param(0x9026, "call call call call", id="alpha"),
+    pytest.param(4, "call call call call", id="m68k"),
     pytest.param(43, "pc pc pc pc", id="sparc64"),
     pytest.param(243, "pc call call pc", id="riscv"),
 ])
