@@ -21,7 +21,8 @@ relinfod_LDADD = libserver.a $(relinfo_LDADD) $(SERVER_LIBS)
 
 # The unit tests, and a program that the integration tests run.
 LDADD = $(relinfod_LDADD) $(CMOCKA_LIBS)
-check_PROGRAMS = $(unit_tests) tests/support/inspector/compare_index
+check_PROGRAMS = $(unit_tests) tests/support/inspector/compare_index \
+	tests/support/inspector/compare_types
 TESTS = $(unit_tests)
 
 man_MANS = docs/relinfod.8 docs/relinfo.1

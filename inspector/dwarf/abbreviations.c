@@ -72,3 +72,37 @@ const struct abbreviation *abbreviations_find(const struct abbreviations *table,
 			       compare_codes)
 		     : NULL;
 }
+
+void abbreviations_skip(const struct abbreviations *table, const struct abbreviation *entry,
+			const struct encoding *encoding, struct cursor *c)
+{
+	const struct attribute_shape *shapes = abbreviations_shapes(table, entry);
+
+	for (size_t i = 0; i < entry->attribute_count; i++)
+		form_read(c, encoding, &(uint64_t){ shapes[i].form });
+}
+
+/* A form has a fixed size if it takes as many bytes to say all zeros as to say all ones. */
+static int size_of_form(const struct encoding *encoding, uint64_t form)
+{
+	static const uint8_t zeros[16];
+	static const uint64_t ones[2] = { UINT64_MAX, UINT64_MAX };
+	struct cursor low = cursor_over("", BYTES_OF(zeros), false);
+	struct cursor high = cursor_over("", BYTES_OF(ones), false);
+
+	if (form == DW_FORM_indirect)
+		return FORM_SIZE_VARIES;
+	form_read(&low, encoding, &form);
+	form_read(&high, encoding, &form);
+	return !low.failed && !high.failed && low.offset == high.offset ? (int)low.offset
+									: FORM_SIZE_VARIES;
+}
+
+struct form_sizes form_sizes_of(const struct encoding *encoding)
+{
+	struct form_sizes sizes;
+
+	for (size_t form = 0; form < COUNT_OF(sizes.of); form++)
+		sizes.of[form] = size_of_form(encoding, form);
+	return sizes;
+}

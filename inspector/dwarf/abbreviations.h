@@ -37,3 +37,27 @@ static inline const struct attribute_shape *abbreviations_shapes(const struct ab
 
 	return all ? all + entry->first_attribute : NULL;
 }
+
+/* Takes `c` past the attributes of such a DIE. */
+void abbreviations_skip(const struct abbreviations *table, const struct abbreviation *entry,
+			const struct encoding *encoding, struct cursor *c);
+
+enum {
+	FORM_SIZE_VARIES = -1
+};
+
+/* How many bytes each form takes in one encoding. Most DIEs can be passed over in one step. */
+struct form_sizes {
+	int of[DW_FORM_addrx4 + 1];
+};
+
+struct form_sizes form_sizes_of(const struct encoding *encoding);
+
+/* The size of some attributes and one more. It, like `size`, may be FORM_SIZE_VARIES. */
+static inline int form_sizes_add(const struct form_sizes *sizes, int size, uint64_t form)
+{
+	return size == FORM_SIZE_VARIES || form >= COUNT_OF(sizes->of) ||
+			       sizes->of[form] == FORM_SIZE_VARIES
+		       ? FORM_SIZE_VARIES
+		       : size + sizes->of[form];
+}

@@ -24,6 +24,17 @@ bool die_follow(const Dwarf_Attribute *reference, Dwarf_Die *to)
 	       dwarf_offdie(supplement, offset, to);
 }
 
+bool die_reference(Dwarf_Die *die, unsigned attribute, Dwarf_Die *to)
+{
+	Dwarf_Attribute link;
+	struct error unused;
+
+	if (!die_is_compact(die))
+		return die_follow(dwarf_attr(die, attribute, &link), to);
+	return entry_value(compact_entry_of(die), slot_of_attribute(attribute)) &&
+	       compact_follow(die, slot_of_attribute(attribute), to, &unused);
+}
+
 Dwarf_Attribute *die_origin(Dwarf_Die *die, Dwarf_Attribute *link)
 {
 	if (dwarf_hasattr(die, DW_AT_abstract_origin))
@@ -45,6 +56,13 @@ Dwarf_Attribute *die_attribute(Dwarf_Die *die, unsigned attribute, Dwarf_Attribu
 	return NULL;
 }
 
+bool die_is_external(Dwarf_Die *die)
+{
+	return die_is_compact(die)
+		       ? die_has(die, DW_AT_external)
+		       : die_attribute(die, DW_AT_external, &(Dwarf_Attribute){ 0 }) != NULL;
+}
+
 bool attribute_number(const Dwarf_Attribute *attribute, uint64_t *value)
 {
 	Dwarf_Attribute copy = *attribute;
@@ -57,7 +75,9 @@ bool attribute_number(const Dwarf_Attribute *attribute, uint64_t *value)
 const char *die_text(Dwarf_Die *die, unsigned attribute)
 {
 	Dwarf_Attribute found;
-	const char *text = dwarf_formstring(die_attribute(die, attribute, &found));
+	const char *text = die_is_compact(die)
+				   ? entry_text(compact_entry_of(die), slot_of_attribute(attribute))
+				   : dwarf_formstring(die_attribute(die, attribute, &found));
 
 	return text && *text ? text : NULL;
 }
@@ -77,6 +97,14 @@ bool die_number(Dwarf_Die *die, unsigned attribute, uint64_t *value)
 	Dwarf_Attribute found;
 	Dwarf_Word number;
 
+	if (die_is_compact(die)) {
+		const union slot_value *kept =
+			entry_value(compact_entry_of(die), slot_of_attribute(attribute));
+
+		if (kept)
+			*value = kept->number;
+		return kept;
+	}
 	if (!dwarf_attr(die, attribute, &found) || dwarf_formudata(&found, &number) != 0)
 		return false;
 	*value = number;
@@ -88,6 +116,9 @@ bool die_flag(Dwarf_Die *die, unsigned attribute)
 	Dwarf_Attribute found;
 	bool value;
 
+	if (die_is_compact(die))
+		return die_has(die, attribute) &&
+		       !entry_value(compact_entry_of(die), slot_of_attribute(attribute));
 	return dwarf_hasattr(die, attribute) &&
 	       dwarf_formflag(dwarf_attr(die, attribute, &found), &value) == 0 && value;
 }
@@ -106,6 +137,8 @@ bool die_type(Dwarf_Die *die, Dwarf_Die *type, struct error *err)
 	Dwarf_Die from = *die;
 	Dwarf_Attribute reference;
 
+	if (die_is_compact(die))
+		return compact_follow(&from, SLOT_TYPE, type, err);
 	if (!die_attribute(&from, DW_AT_type, &reference)) {
 		*type = (Dwarf_Die){ 0 };
 		return true;
@@ -128,6 +161,10 @@ const char *die_source(Dwarf_Die *die, uint64_t *line)
 	size_t count;
 
 	*line = 0;
+	if (die_is_compact(die)) {
+		die_number(die, DW_AT_decl_line, line);
+		return entry_text(compact_entry_of(die), SLOT_FILE);
+	}
 	if (dwarf_formudata(die_attribute(die, DW_AT_decl_line, &found), &number) == 0)
 		*line = number;
 	if (dwarf_formudata(die_attribute(die, DW_AT_decl_file, &found), &number) != 0 ||
@@ -140,13 +177,42 @@ const char *die_source(Dwarf_Die *die, uint64_t *line)
 
 bool die_is_big_endian(Dwarf_Die *die)
 {
+	if (die_is_compact(die))
+		return compact_unit_of(die)->dwarf->big_endian;
+
 	const char *ident = elf_getident(dwarf_getelf(dwarf_cu_getdwarf(die->cu)), NULL);
 
 	return ident && ident[EI_DATA] == ELFDATA2MSB;
 }
 
+uint8_t die_address_size(Dwarf_Die *die)
+{
+	uint8_t size = 0;
+
+	if (die_is_compact(die))
+		return (uint8_t)compact_unit_fact(die, UNIT_ADDRESS_SIZE);
+	dwarf_diecu(die, &(Dwarf_Die){ 0 }, &size, NULL);
+	return size;
+}
+
+static bool next_compact_child(struct children *each)
+{
+	const struct compact_entry *at = compact_entry_of(&each->die);
+	const struct compact_entry *next = each->started ? at->sibling : at->child;
+
+	each->started = true;
+	if (!next)
+		return false;
+	each->die.addr = (void *)next;
+	each->tag = next->tag;
+	return true;
+}
+
 bool children_next(struct children *each)
 {
+	if (die_is_compact(&each->die))
+		return next_compact_child(each);
+
 	Dwarf_Die next;
 	int result =
 		each->started ? dwarf_siblingof(&each->die, &next) : dwarf_child(&each->die, &next);
@@ -173,6 +239,5 @@ bool children_check(struct children *each, struct error *err)
 
 void die_set_error(Dwarf_Die *die, struct error *err, const char *what)
 {
-	error_set(err, ERR_BAD_INPUT, "DWARF entry at 0x%" PRIx64 ": %s", dwarf_dieoffset(die),
-		  what);
+	error_set(err, ERR_BAD_INPUT, "DWARF entry at 0x%" PRIx64 ": %s", die_offset(die), what);
 }

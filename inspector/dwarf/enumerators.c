@@ -30,6 +30,14 @@ bool enumerator_read(Dwarf_Die *die, bool has_sign, struct enumerator *enumerato
 	Dwarf_Block block;
 
 	*enumerator = (struct enumerator){ die_name(die) ?: "" };
+	if (die_is_compact(die)) {
+		const struct compact_entry *entry = compact_entry_of(die);
+		bool known = die_number(die, DW_AT_const_value, &enumerator->bits);
+
+		enumerator->negative = (int64_t)enumerator->bits < 0 &&
+				       (has_sign || entry_has(entry, SLOT_NEGATIVE));
+		return known && !entry_has(entry, SLOT_WIDE);
+	}
 	if (!dwarf_attr(die, DW_AT_const_value, &constant))
 		return false;
 	if (!attribute_number(&constant, &enumerator->bits))

@@ -66,8 +66,8 @@ static bool fold_children(struct hasher *hasher, Dwarf_Die *parent, uintptr_t *f
 /* C++ compilers define such a class in some units only, even where it is held by value. */
 static bool may_be_defined_elsewhere(Dwarf_Die *type)
 {
-	return type_is_declaration(type) || dwarf_hasattr(type, DW_AT_calling_convention) ||
-	       dwarf_hasattr(type, DW_AT_containing_type);
+	return type_is_declaration(type) || die_has(type, DW_AT_calling_convention) ||
+	       die_has(type, DW_AT_containing_type);
 }
 
 static bool hash_afresh(struct hasher *hasher, Dwarf_Die *type, bool held, bool outermost,
@@ -97,7 +97,9 @@ static bool hash_afresh(struct hasher *hasher, Dwarf_Die *type, bool held, bool 
 static bool hash_type(struct hasher *hasher, Dwarf_Die *type, bool held, uint64_t *hash)
 {
 	uint64_t key = die_key(type) << 1 | held;
-	const uint64_t *known = key_map_find(hasher->memo, key);
+	/* In compact DWARF only one DIE leads to each pointer, array or qualifier. */
+	bool is_shared = !die_is_compact(type) || type_kind_of(type) != TYPE_NONE;
+	const uint64_t *known = is_shared ? key_map_find(hasher->memo, key) : NULL;
 
 	if (known) {
 		*hash = *known;
@@ -108,7 +110,7 @@ static bool hash_type(struct hasher *hasher, Dwarf_Die *type, bool held, uint64_
 	if (!hash_afresh(hasher, type, held, false, hash))
 		return false;
 	hasher->depth--;
-	return key_map_put(hasher->memo, key, *hash, hasher->err);
+	return !is_shared || key_map_put(hasher->memo, key, *hash, hasher->err);
 }
 
 bool type_fingerprint(struct key_map *memo, struct scopes *scopes, Dwarf_Die *type,

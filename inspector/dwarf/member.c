@@ -1,21 +1,25 @@
 #include "inspector/dwarf/member.h"
 
 #include "inspector/dwarf/peel.h"
+#include "inspector/dwarf/units.h"
 
 bool member_takes_room(Dwarf_Die *child, int tag)
 {
 	return tag == DW_TAG_inheritance ||
-	       (tag == DW_TAG_member && !dwarf_hasattr(child, DW_AT_declaration));
+	       (tag == DW_TAG_member && !die_has(child, DW_AT_declaration));
 }
 
 /* DWARF 2 has an expression even for a constant offset. */
-static bool byte_offset(Dwarf_Die *member, uint64_t *offset)
+bool member_byte_offset(Dwarf_Die *member, uint64_t *offset)
 {
 	Dwarf_Attribute location;
 	Dwarf_Op *steps;
 	size_t count;
 
 	*offset = 0;
+	if (die_is_compact(member))
+		return die_number(member, DW_AT_data_member_location, offset) ||
+		       !die_has(member, DW_AT_data_member_location);
 	if (!dwarf_attr(member, DW_AT_data_member_location, &location))
 		return true;
 	if (attribute_number(&location, offset))
@@ -55,11 +59,11 @@ bool member_place(Dwarf_Die *member, struct member_place *place, struct error *e
 {
 	uint64_t offset, bits;
 
-	*place = (struct member_place){ .fixed = byte_offset(member, &offset) };
+	*place = (struct member_place){ .fixed = member_byte_offset(member, &offset) };
 	place->bit_offset = 8 * offset;
-	if (dwarf_hasattr(member, DW_AT_bit_size))
+	if (die_has(member, DW_AT_bit_size))
 		die_number(member, DW_AT_bit_size, &place->bit_size);
-	if (dwarf_hasattr(member, DW_AT_data_bit_offset))
+	if (die_has(member, DW_AT_data_bit_offset))
 		place->fixed = die_number(member, DW_AT_data_bit_offset, &place->bit_offset);
 	else if (place->bit_size && die_number(member, DW_AT_bit_offset, &bits) &&
 		 !add_old_bit_offset(member, bits, place, err))
@@ -70,31 +74,32 @@ bool member_place(Dwarf_Die *member, struct member_place *place, struct error *e
 }
 
 /* Unless it is stated, it is 1 in Fortran, Ada and Pascal, and otherwise 0. */
-static bool lower_bound(Dwarf_Die *subrange, Dwarf_Die *root, uint64_t *lower)
+static bool lower_bound(Dwarf_Die *subrange, uint64_t *lower)
 {
+	Dwarf_Die root = unit_root_of(subrange);
+	uint64_t language = 0;
 	Dwarf_Sword usual;
 
-	if (dwarf_hasattr(subrange, DW_AT_lower_bound))
+	if (die_has(subrange, DW_AT_lower_bound))
 		return die_number(subrange, DW_AT_lower_bound, lower);
-	*lower = dwarf_default_lower_bound(dwarf_srclang(root), &usual) == 0 ? (uint64_t)usual : 0;
+	if (!die_is_void(&root))
+		die_number(&root, DW_AT_language, &language);
+	*lower = dwarf_default_lower_bound((int)language, &usual) == 0 ? (uint64_t)usual : 0;
 	return true;
 }
 
 bool subrange_count(Dwarf_Die *subrange, uint64_t *count)
 {
 	uint64_t lower, upper;
-	uint8_t address_size;
-	Dwarf_Die root;
 
 	if (die_number(subrange, DW_AT_count, count))
 		return *count != UINT64_MAX;
-	if (!die_number(subrange, DW_AT_upper_bound, &upper) ||
-	    !dwarf_diecu(subrange, &root, &address_size, NULL) ||
-	    !lower_bound(subrange, &root, &lower))
+	if (!die_number(subrange, DW_AT_upper_bound, &upper) || !lower_bound(subrange, &lower))
 		return false;
 
 	/* g++ gives an array of no elements the bound (size_t)-1. */
-	bool empty = (int64_t)upper < (int64_t)lower || (address_size == 4 && upper == UINT32_MAX);
+	bool empty = (int64_t)upper < (int64_t)lower ||
+		     (upper == UINT32_MAX && die_address_size(subrange) == 4);
 	*count = empty ? 0 : upper - lower + 1;
 	return true;
 }

@@ -9,6 +9,9 @@
 /* Whether a child of a struct takes room in it: a base, or a member that is not static. */
 bool member_takes_room(Dwarf_Die *child, int tag);
 
+/* What DW_AT_data_member_location says, or 0 without it. False if that is no constant. */
+bool member_byte_offset(Dwarf_Die *member, uint64_t *offset);
+
 struct member_place {
 	bool fixed;          /* false for a virtual base, and where a program computes it */
 	uint64_t bit_offset; /* from the start of its struct, in the order of memory */

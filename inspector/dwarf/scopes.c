@@ -128,7 +128,10 @@ static bool find_short_name(struct scopes *scopes, Dwarf_Die *die, unsigned dept
 
 bool scopes_short_name(struct scopes *scopes, Dwarf_Die *die, const char **name, struct error *err)
 {
-	return find_short_name(scopes, die, 0, name, err);
+	if (!die_is_compact(die))
+		return find_short_name(scopes, die, 0, name, err);
+	*name = entry_text(compact_entry_of(die), SLOT_SHORT_NAME) ?: die_name(die);
+	return true;
 }
 
 static bool append_qualifier(struct scopes *scopes, Dwarf_Die die, unsigned depth,
@@ -183,7 +186,9 @@ bool scopes_name(struct scopes *scopes, Dwarf_Die *die, struct buffer *storage, 
 		buffer_truncate(storage, 0);
 	if (!scopes_short_name(scopes, die, name, err))
 		return false;
-	if (!*name)
+	if (*name && die_is_compact(die))
+		*name = entry_text(compact_entry_of(die), SLOT_QUALIFIED_NAME) ?: *name;
+	if (!*name || die_is_compact(die))
 		return true;
 	if (!append_qualifier(scopes, *die, 0, storage, err))
 		return false;

@@ -22,8 +22,7 @@ void scopes_fini(struct scopes *scopes);
 
 /*
  * Sets *name to the DIE's qualified name, or NULL if it is anonymous. That is in `storage`, which
- * is overwritten, or if it needs no qualifier as from scopes_short_name(); `storage` is then left
- * empty.
+ * is overwritten; or `storage` is left empty, and it lasts as one from scopes_short_name() does.
  */
 MUST_CHECK bool scopes_name(struct scopes *scopes, Dwarf_Die *die, struct buffer *storage,
 			    const char **name, struct error *err);

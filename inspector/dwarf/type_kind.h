@@ -43,5 +43,7 @@ struct type_id {
 /* `dwarf` is the main file's, even for a DIE of its supplement. */
 struct type_id type_id_of(Dwarf *dwarf, Dwarf_Die *die);
 
-/* ERR_BAD_REQUEST if `id` is malformed; ERR_NOT_FOUND if no type is there. */
-MUST_CHECK bool type_id_find(Dwarf *dwarf, const char *id, Dwarf_Die *die, struct error *err);
+/* One of the two is NULL. ERR_BAD_REQUEST if `id` is malformed; ERR_NOT_FOUND if no type is there.
+ */
+MUST_CHECK bool type_id_find(Dwarf *dwarf, struct compact_dwarf *compact, const char *id,
+			     Dwarf_Die *die, struct error *err);

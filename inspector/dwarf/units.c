@@ -3,6 +3,17 @@
 #include "base/key_map.h"
 #include "base/text.h"
 
+static void measure_unit(struct unit *unit)
+{
+	bool in_debug_types = unit->type == DW_UT_type && unit->version < 5;
+	Dwarf_Off next = unit->offset = dwarf_dieoffset(&unit->root) - dwarf_cuoffset(&unit->root);
+	uint64_t signature;
+
+	dwarf_next_unit(dwarf_cu_getdwarf(unit->root.cu), unit->offset, &next, NULL, NULL, NULL,
+			NULL, NULL, in_debug_types ? &signature : NULL, NULL);
+	unit->size = next - unit->offset;
+}
+
 static bool add_unit(Dwarf_CU *cu, bool supplementary, struct unit_array *units, struct error *err)
 {
 	struct unit unit = { .supplementary = supplementary };
@@ -18,8 +29,9 @@ static bool add_unit(Dwarf_CU *cu, bool supplementary, struct unit_array *units,
 	unit.version = (uint8_t)version;
 	if (unit.type == DW_UT_split_compile || unit.type == DW_UT_split_type)
 		unit.type = unit.type == DW_UT_split_type ? DW_UT_type : DW_UT_compile;
-	if (skeleton_dwo_name(&unit.root))
+	if ((unit.dwo_name = skeleton_dwo_name(&unit.root)))
 		unit.type = DW_UT_skeleton;
+	measure_unit(&unit);
 	return array_add(units, err, unit);
 }
 
@@ -71,10 +83,34 @@ bool units_collect(Dwarf *dwarf, const struct skeletons *skeletons, struct unit_
 	return !dwarf_getalt(dwarf) || add_imports(dwarf, units, err);
 }
 
+bool units_collect_compact(struct compact_dwarf *dwarf, struct unit_array *units, struct error *err)
+{
+	const struct table *table = &dwarf->tables[SECTION_UNITS];
+
+	for (uint32_t i = 0; i < table->rows; i++) {
+		struct unit unit = {
+			.offset = table_get(table, i, UNIT_OFFSET),
+			.size = table_get(table, i, UNIT_SIZE),
+			.type = (uint8_t)table_get(table, i, UNIT_TYPE),
+			.version = (uint8_t)table_get(table, i, UNIT_VERSION),
+		};
+
+		if (unit.version > 5 || (unit.type != DW_UT_compile && unit.type != DW_UT_partial))
+			return compact_reject(dwarf, "a unit is of no known kind", err);
+		if (!compact_shape_die(dwarf, i, table_get(table, i, UNIT_ROOT_SHAPE), &unit.root,
+				       err) ||
+		    !array_add(units, err, unit))
+			return false;
+	}
+	return true;
+}
+
 Dwarf_Die unit_root_of(Dwarf_Die *die)
 {
 	Dwarf_Die root;
 
+	if (die_is_compact(die))
+		return compact_root_of(die);
 	return dwarf_diecu(die, &root, NULL, NULL) ? root : (Dwarf_Die){ 0 };
 }
 
@@ -118,7 +154,7 @@ struct walk {
 	uintptr_t furthest;
 };
 
-static bool enters(const struct walk *walk, int tag)
+bool walk_enters(enum walk_reach reach, bool has_scopes, int tag)
 {
 	switch (tag) {
 	case DW_TAG_namespace:
@@ -127,10 +163,10 @@ static bool enters(const struct walk *walk, int tag)
 	case DW_TAG_structure_type:
 	case DW_TAG_class_type:
 	case DW_TAG_union_type:
-		return walk->has_scopes;
+		return has_scopes;
 	case DW_TAG_subprogram:
 	case DW_TAG_lexical_block:
-		return walk->reach == WALK_LOCALS;
+		return reach == WALK_LOCALS;
 	default:
 		return false;
 	}
@@ -147,7 +183,7 @@ static bool walk_children(struct walk *walk, Dwarf_Die *parent, unsigned depth, 
 		struct walk_step step = { &each.die, each.tag, depth ? parent : NULL, local };
 
 		if (!walk->visit(walk->context, &step, err) ||
-		    (enters(walk, each.tag) &&
+		    (walk_enters(walk->reach, walk->has_scopes, each.tag) &&
 		     !walk_children(walk, &each.die, depth + 1,
 				    local || each.tag == DW_TAG_subprogram, err)))
 			return false;

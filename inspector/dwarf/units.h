@@ -2,11 +2,14 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "inspector/dwarf/die.h"
 #include "inspector/split/skeletons.h"
 
 struct unit {
 	Dwarf_Die root;
-	uint8_t type; /* DW_UT_compile, DW_UT_partial, DW_UT_type or DW_UT_skeleton */
+	uint64_t offset, size; /* in its section */
+	const char *dwo_name;  /* of a skeleton */
+	uint8_t type;          /* DW_UT_compile, DW_UT_partial, DW_UT_type or DW_UT_skeleton */
 	uint8_t version;
 	bool supplementary; /* it is in the dwz supplement */
 };
@@ -19,6 +22,10 @@ DEFINE_ARRAY(unit);
  */
 MUST_CHECK bool units_collect(Dwarf *dwarf, const struct skeletons *skeletons,
 			      struct unit_array *units, struct error *err);
+
+/* The same from compact DWARF. */
+MUST_CHECK bool units_collect_compact(struct compact_dwarf *dwarf, struct unit_array *units,
+				      struct error *err);
 
 /* The root of the unit that holds `die`; void if it cannot be read. */
 Dwarf_Die unit_root_of(Dwarf_Die *die);
@@ -34,6 +41,9 @@ enum walk_reach {
 	WALK_LOCALS,  /* those of functions and blocks too */
 };
 
+/* Whether a walk goes on into the children of a DIE with this tag. */
+bool walk_enters(enum walk_reach reach, bool has_scopes, int tag);
+
 struct walk_step {
 	Dwarf_Die *die;
 	int tag;
@@ -43,7 +53,7 @@ struct walk_step {
 
 typedef bool walk_visitor(void *context, const struct walk_step *step, struct error *err);
 
-/* Visits DIEs in the file's order, parents first. Imported units are not entered. */
+/* Visits DIEs in the file's order, parents first. Imported units are not entered. Not compact. */
 MUST_CHECK bool unit_walk(Dwarf_Die *root, enum walk_reach reach, walk_visitor *visit,
 			  void *context, struct error *err);
 

@@ -7,6 +7,7 @@
 #include "inspector/dwarf/scopes.h"
 #include "inspector/dwarf/units.h"
 #include "inspector/search/name_record.h"
+#include "inspector/types/writer/packing.h"
 
 struct collector {
 	Dwarf *dwarf;
@@ -68,9 +69,11 @@ static bool add_parts(struct collector *collector, Dwarf_Die *type, unsigned dep
 	return children_check(&each, err);
 }
 
-static bool add_type(struct collector *collector, Dwarf_Die *type, enum type_kind kind,
+/* `fingerprint` is 0 if it is not known yet. */
+static bool add_type(struct collector *collector, Dwarf_Die *type, uint64_t fingerprint,
 		     struct error *err)
 {
+	enum type_kind kind = type_kind_of(type);
 	struct name_record record = { .kind = (uint8_t)kind, .size = NAME_SIZE_UNKNOWN };
 
 	if (type_is_declaration(type))
@@ -79,9 +82,10 @@ static bool add_type(struct collector *collector, Dwarf_Die *type, enum type_kin
 		return false;
 	if (!record.name && kind != TYPE_ENUM)
 		return true;
-	if (!type_fingerprint(&collector->memo, &collector->scopes, type, &record.key, err))
+	if (!fingerprint &&
+	    !type_fingerprint(&collector->memo, &collector->scopes, type, &fingerprint, err))
 		return false;
-	record.key = hash_text(record.key, record.name);
+	record.key = hash_text(fingerprint, record.name);
 	if (key_map_find(&collector->listed, record.key))
 		return true;
 
@@ -95,57 +99,90 @@ static bool add_type(struct collector *collector, Dwarf_Die *type, enum type_kin
 	       (kind == TYPE_TYPEDEF ? add_anonymous_parts : add_parts)(collector, type, 0, err);
 }
 
-static bool add_symbol(struct collector *collector, Dwarf_Die *die, enum name_kind kind,
+static bool add_symbol(struct collector *collector, const char *name, enum name_kind kind,
 		       struct error *err)
 {
-	struct name_record record = { .kind = (uint8_t)kind };
-	struct definition_place location;
-	bool located;
+	uint64_t key = hash_text(kind, name);
 
-	if (!locator_find(&collector->locator, die, &location, &located, err))
-		return false;
-	if (!located)
+	if (!name || key_map_find(&collector->listed, key))
 		return true;
-	if (!scopes_name(&collector->scopes, die, &collector->qualified, &record.name, err))
-		return false;
-
-	uint64_t key = hash_text(kind, record.name);
-	if (!record.name || key_map_find(&collector->listed, key))
-		return true;
-	name_record_write(&record, collector->out);
+	name_record_write(&(struct name_record){ (uint8_t)kind, name }, collector->out);
 	return key_map_put(&collector->listed, key, 0, err);
 }
 
 static bool visit(void *context, const struct walk_step *step, struct error *err)
 {
-	enum type_kind kind = type_kind_of_tag(step->tag);
-	Dwarf_Die *die = step->die;
+	bool is_function = step->tag == DW_TAG_subprogram, located = false;
+	struct collector *collector = context;
+	struct definition_place location;
+	const char *name;
 
-	if (kind != TYPE_NONE)
-		return add_type(context, die, kind, err);
-	if (step->tag == DW_TAG_subprogram)
-		return add_symbol(context, die, NAME_FUNCTION, err);
-	if (step->tag == DW_TAG_variable && !step->local)
-		return add_symbol(context, die, NAME_VARIABLE, err);
+	if (type_kind_of_tag(step->tag) != TYPE_NONE)
+		return add_type(collector, step->die, 0, err);
+	if ((is_function || (step->tag == DW_TAG_variable && !step->local)) &&
+	    !locator_find(&collector->locator, step->die, &location, &located, err))
+		return false;
+	return !located ||
+	       (scopes_name(&collector->scopes, step->die, &collector->qualified, &name, err) &&
+		add_symbol(collector, name, is_function ? NAME_FUNCTION : NAME_VARIABLE, err));
+}
+
+static bool collect_from_dwarf(struct collector *collector, const struct debug_file *file,
+			       struct error *err)
+{
+	AUTO_ARRAY struct unit_array units = { 0 };
+
+	if (!units_collect(collector->dwarf, &file->skeletons, &units, err))
+		return false;
+	if (file->skeletons.unread)
+		name_record_write(&(struct name_record){ NAME_GAP, "" }, collector->out);
+	ARRAY_FOREACH(each, &units) {
+		key_map_fini(&collector->memo);
+		if (!unit_walk(&each->root, WALK_LOCALS, visit, collector, err))
+			return false;
+	}
 	return true;
+}
+
+static bool collect_from_packing(struct collector *collector, struct packing *packing,
+				 struct error *err)
+{
+	const struct definition_array *lists = packing->definitions.lists;
+
+	for (size_t i = 0; i < packing->survey.nodes.count; i++) {
+		Dwarf_Die type;
+
+		if (packing->fingerprints[i] && packing->survey.nodes.items[i].is_walked &&
+		    (!compact_node_die(&packing->compact, i, &type, err) ||
+		     !add_type(collector, &type, packing->fingerprints[i], err)))
+			return false;
+	}
+	ARRAY_FOREACH(function, &lists[DEFINITION_FUNCTION])
+		if (!add_symbol(collector, function->name, NAME_FUNCTION, err))
+			return false;
+	ARRAY_FOREACH(variable, &lists[DEFINITION_VARIABLE])
+		if (!variable->local && !add_symbol(collector, variable->name, NAME_VARIABLE, err))
+			return false;
+	return true;
+}
+
+bool names_collect_from(struct debug_file *file, struct catalog *catalog, struct packing *packing,
+			struct buffer *out, struct error *err)
+{
+	SCOPED(collector_fini)
+	struct collector collector = { .out = out, .locator = { file } };
+
+	return debug_file_dwarf(file, catalog, &collector.dwarf, err) &&
+	       (packing ? collect_from_packing(&collector, packing, err)
+			: collect_from_dwarf(&collector, file, err)) &&
+	       buffer_check(out, err);
 }
 
 bool names_collect(struct debug_file *file, struct catalog *catalog, struct buffer *out,
 		   struct error *err)
 {
-	SCOPED(collector_fini)
-	struct collector collector = { .out = out, .locator = { file } };
-	AUTO_ARRAY struct unit_array units = { 0 };
+	struct packing *packing;
 
-	if (!debug_file_dwarf(file, catalog, &collector.dwarf, err) ||
-	    !units_collect(collector.dwarf, &file->skeletons, &units, err))
-		return false;
-	if (file->skeletons.unread)
-		name_record_write(&(struct name_record){ NAME_GAP, "" }, out);
-	ARRAY_FOREACH(each, &units) {
-		key_map_fini(&collector.memo);
-		if (!unit_walk(&each->root, WALK_LOCALS, visit, &collector, err))
-			return false;
-	}
-	return buffer_check(out, err);
+	return packing_of(file, catalog, &packing, err) &&
+	       names_collect_from(file, catalog, packing, out, err);
 }

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "inspector/dwarf/die.h"
+
 const char *skeleton_dwo_name(Dwarf_Die *root)
 {
 	Dwarf_Attribute name;

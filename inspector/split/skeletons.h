@@ -4,8 +4,9 @@
  */
 #pragma once
 
+#include <elfutils/libdw.h>
+
 #include "base/array.h"
-#include "inspector/dwarf/die.h"
 
 struct skeleton {
 	uint64_t root; /* the offset of its first DIE in .debug_info */

@@ -1,41 +1,43 @@
 #include "inspector/types/definitions.h"
 
 #include "inspector/dwarf/units.h"
-#include "inspector/types/index.h"
 
-struct collector {
-	struct type_index *index;
-	struct definitions *definitions;
-	struct locator locator;
-	struct buffer qualified;
-};
-
-static bool note_definition(void *context, const struct walk_step *step, struct error *err)
+bool definitions_add(struct definitions *definitions, enum definition_kind kind,
+		     struct definition definition, struct error *err)
 {
-	struct collector *collector = context;
-	struct definition found = { *step->die };
-	bool is_function = step->tag == DW_TAG_subprogram, located;
+	struct definition *slot = array_extend(&definitions->lists[kind], 1);
 
-	if (!locator_find(&collector->locator, step->die, &found.location, &located, err))
+	if (!slot)
+		return fail_no_memory(err);
+	definition.owns_name = definitions->qualified.size;
+	if (definition.owns_name)
+		definition.name = strdup(definition.name);
+	*slot = definition;
+	return definition.name || fail_no_memory(err);
+}
+
+bool definitions_note(struct definitions *definitions, Dwarf_Die *die, bool local,
+		      struct definition **added, struct error *err)
+{
+	struct definition found = { *die, .local = local };
+	bool located;
+
+	*added = NULL;
+	if (!locator_find(&definitions->locator, die, &found.location, &located, err))
 		return false;
 	if (!located)
 		return true;
-	if (!scopes_name(&collector->index->scopes, step->die, &collector->qualified, &found.name,
-			 err))
+	if (!scopes_name(definitions->scopes, die, &definitions->qualified, &found.name, err))
 		return false;
 	if (!found.name)
 		return true;
 
-	struct definition *slot = array_extend(is_function ? &collector->definitions->functions
-							   : &collector->definitions->variables,
-					       1);
-	if (!slot)
-		return fail_no_memory(err);
-	found.owns_name = collector->qualified.size;
-	if (found.owns_name)
-		found.name = strdup(found.name);
-	*slot = found;
-	return found.name || fail_no_memory(err);
+	enum definition_kind kind =
+		die_tag(die) == DW_TAG_subprogram ? DEFINITION_FUNCTION : DEFINITION_VARIABLE;
+	if (!definitions_add(definitions, kind, found, err))
+		return false;
+	*added = &definitions->lists[kind].items[definitions->lists[kind].count - 1];
+	return true;
 }
 
 static int by_name(const void *left, const void *right)
@@ -70,49 +72,107 @@ static void sort_distinct(struct definition_array *list)
 	list->count = kept;
 }
 
-static void list_fini(struct definition_array *list)
+void definitions_sort(struct definitions *definitions)
 {
-	ARRAY_FOREACH(each, list)
-		definition_fini(each);
-	array_fini(list);
+	sort_distinct(&definitions->lists[DEFINITION_FUNCTION]);
+	sort_distinct(&definitions->lists[DEFINITION_VARIABLE]);
+	array_sort(&definitions->lists[DEFINITION_INLINE_FUNCTION], by_name);
+}
+
+void definitions_fini(struct definitions *definitions)
+{
+	for (size_t i = 0; i < COUNT_OF(definitions->lists); i++) {
+		ARRAY_FOREACH(each, &definitions->lists[i])
+			definition_fini(each);
+		array_fini(&definitions->lists[i]);
+	}
+	locator_fini(&definitions->locator);
+	buffer_fini(&definitions->qualified);
 }
 
 static void definitions_free(void *attachment)
 {
-	struct definitions *definitions = attachment;
-
-	list_fini(&definitions->functions);
-	list_fini(&definitions->variables);
-	free(definitions);
+	definitions_fini(attachment);
+	free(attachment);
 }
 DEFINE_AUTO_FREE(struct definitions, definitions_free)
+
+static bool visit(void *context, const struct walk_step *step, struct error *err)
+{
+	struct definition *added;
+
+	return definitions_note(context, step->die, step->local, &added, err);
+}
 
 static bool definitions_build(struct debug_file *file, struct catalog *catalog, void **out,
 			      struct error *err)
 {
-	AUTO(definitions_free) struct definitions *definitions = calloc(1, sizeof *definitions);
-	struct collector collector = { .definitions = definitions, .locator = { file } };
+	struct type_index *index;
 
+	if (!type_index_of(file, catalog, &index, err))
+		return false;
+
+	AUTO(definitions_free) struct definitions *definitions = malloc(sizeof *definitions);
 	if (!definitions)
 		return fail_no_memory(err);
-
-	bool done =
-		type_index_of(file, catalog, &collector.index, err) &&
-		units_walk(&collector.index->units, WALK_LOCALS, note_definition, &collector, err);
-	locator_fini(&collector.locator);
-	buffer_fini(&collector.qualified);
-	if (!done)
+	*definitions = (struct definitions){ &index->scopes, { file } };
+	if (!units_walk(&index->units, WALK_LOCALS, visit, definitions, err))
 		return false;
-	sort_distinct(&definitions->functions);
-	sort_distinct(&definitions->variables);
+	definitions_sort(definitions);
 	*out = TAKE(definitions);
 	return true;
 }
 
-bool definitions_of(struct debug_file *file, struct catalog *catalog,
-		    const struct definitions **out, struct error *err)
+bool definition_list_of(struct type_index *index, struct catalog *catalog,
+			enum definition_kind kind, struct definition_list *list, struct error *err)
 {
 	static const struct attachment_type type = { definitions_build, definitions_free };
+	struct definitions *definitions;
 
-	return debug_file_attachment(file, &type, catalog, (void **)out, err);
+	if (index->compact) {
+		const struct table *table = &index->compact->tables[SECTION_FUNCTIONS + kind];
+
+		*list = (struct definition_list){ table->rows, NULL, index->compact, table };
+		return true;
+	}
+	if (!debug_file_attachment(index->file, &type, catalog, (void **)&definitions, err))
+		return false;
+	*list = (struct definition_list){ definitions->lists[kind].count,
+					  definitions->lists[kind].items };
+	return true;
+}
+
+bool definition_list_get(const struct definition_list *list, size_t position,
+			 struct definition *definition, struct error *err)
+{
+	const struct table *table = list->table;
+
+	if (!table) {
+		*definition = list->items[position];
+		return true;
+	}
+	*definition = (struct definition){
+		.location = { unzigzag64(table_get(table, position, SYMBOL_ADDRESS)),
+			      table_get(table, position, SYMBOL_SIZE),
+			      table_get(table, position, SYMBOL_PER_THREAD) },
+	};
+	if (!compact_shape_die(list->compact, table_get(table, position, SYMBOL_UNIT),
+			       table_get(table, position, SYMBOL_SHAPE), &definition->die, err))
+		return false;
+	definition->name = die_name(&definition->die);
+	return definition->name || compact_reject(list->compact, "a definition has no name", err);
+}
+
+bool definition_list_name(const struct definition_list *list, size_t position, const char **name,
+			  struct error *err)
+{
+	struct definition definition;
+
+	if (list->table &&
+	    (*name = compact_text(list->compact, table_get(list->table, position, SYMBOL_TEXT))))
+		return true;
+	if (!definition_list_get(list, position, &definition, err))
+		return false;
+	*name = definition.name;
+	return true;
 }

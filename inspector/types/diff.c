@@ -92,7 +92,7 @@ static bool diff_one(struct query *query, struct type_index *indexes[2], struct 
 	return true;
 }
 
-bool query_diff(struct query *query, struct error *err)
+static bool answer_diff(struct query *query, struct error *err)
 {
 	static const char *const for_one[] = { "from_id", "to_id" };
 	static const char *const for_all[] = { "q", "kind", "status", "limit", "cursor" };
@@ -106,4 +106,9 @@ bool query_diff(struct query *query, struct error *err)
 	return query_type_index(query, "from", &indexes[0], err) &&
 	       query_type_index(query, "to", &indexes[1], err) &&
 	       (one ? diff_one : diff_all_types)(query, indexes, err);
+}
+
+bool query_diff(struct query *query, struct error *err)
+{
+	return query_with_type_indexes(query, answer_diff, err);
 }

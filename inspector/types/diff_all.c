@@ -122,8 +122,9 @@ bool diff_all_types(struct query *query, struct type_index *indexes[2], struct e
 		struct type_name *names[2] = { 0 };
 
 		for (size_t i = 0; i < 2; i++)
-			if (next[i] < indexes[i]->names.count)
-				names[i] = &indexes[i]->names.items[next[i]];
+			if (next[i] < indexes[i]->names.count &&
+			    !type_index_name(indexes[i], next[i], &names[i], err))
+				return fail_without_answer(query);
 
 		int order = names[0] && names[1] ? type_name_compare(names[0], names[1]) : 0;
 		if (order)

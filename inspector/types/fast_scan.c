@@ -5,7 +5,7 @@
 #include "inspector/dwarf/abbreviations.h"
 
 enum {
-	VARIES = -1,
+	VARIES = FORM_SIZE_VARIES,
 	PREFETCH_DISTANCE = 2048,
 	PREFETCH_STEP = 64,
 };
@@ -32,32 +32,15 @@ static void scanner_fini(struct scanner *scanner)
 	free(scanner->plans);
 }
 
-/* A form has a fixed size if it takes as many bytes to say all zeros as to say all ones. */
-static int size_of_form(const struct encoding *encoding, uint64_t form)
-{
-	static const uint8_t zeros[16];
-	static const uint64_t ones[2] = { UINT64_MAX, UINT64_MAX };
-	struct cursor low = cursor_over("", BYTES_OF(zeros), false);
-	struct cursor high = cursor_over("", BYTES_OF(ones), false);
-
-	if (form == DW_FORM_indirect)
-		return VARIES;
-	form_read(&low, encoding, &form);
-	form_read(&high, encoding, &form);
-	return !low.failed && !high.failed && low.offset == high.offset ? (int)low.offset : VARIES;
-}
-
 static bool make_plans(struct scanner *scanner, struct error *err)
 {
 	const struct abbreviation *all = scanner->table.entries.items;
 	size_t count = scanner->table.entries.count;
-	int sizes[DW_FORM_addrx4 + 1];
+	struct form_sizes sizes = form_sizes_of(&scanner->header->encoding);
 
 	scanner->plans = calloc(count + 1, sizeof *scanner->plans);
 	if (!scanner->plans)
 		return fail_no_memory(err);
-	for (size_t form = 0; form < COUNT_OF(sizes); form++)
-		sizes[form] = size_of_form(&scanner->header->encoding, form);
 	for (size_t i = 0; i < count; i++) {
 		const struct attribute_shape *shapes =
 			abbreviations_shapes(&scanner->table, &all[i]);
@@ -67,14 +50,12 @@ static bool make_plans(struct scanner *scanner, struct error *err)
 
 		for (size_t j = 0; j < all[i].attribute_count; j++) {
 			uint64_t form = shapes[j].form;
-			int size = form < COUNT_OF(sizes) ? sizes[form] : VARIES;
 
 			if (shapes[j].name == DW_AT_name)
 				plan.kind = type_kind_of_tag(tag);
 			if (shapes[j].name == DW_AT_sibling && form == DW_FORM_ref4 && !holds_types)
 				plan.sibling_at = plan.size;
-			plan.size =
-				plan.size == VARIES || size == VARIES ? VARIES : plan.size + size;
+			plan.size = form_sizes_add(&sizes, plan.size, form);
 		}
 		scanner->plans[i] = plan;
 	}
@@ -106,14 +87,6 @@ static void read_type(struct scanner *scanner, const struct abbreviation *entry,
 		else
 			named_type->copy.outline += outline_term(name, value + shapes[i].constant);
 	}
-}
-
-static void skip_attributes(struct scanner *scanner, const struct abbreviation *entry)
-{
-	const struct attribute_shape *shapes = abbreviations_shapes(&scanner->table, entry);
-
-	for (size_t i = 0; i < entry->attribute_count; i++)
-		form_read(&scanner->c, &scanner->header->encoding, &(uint64_t){ shapes[i].form });
 }
 
 /* The CPU does not foresee the jumps to siblings, and would wait for memory at each. */
@@ -156,7 +129,7 @@ bool unit_fast_scan(Dwarf *dwarf, const struct unit_header *header, named_type_v
 		else if (plan->size != VARIES)
 			cursor_bytes(c, (uint64_t)plan->size);
 		else
-			skip_attributes(&scanner, entry);
+			abbreviations_skip(&scanner.table, entry, &header->encoding, c);
 		if (c->failed)
 			break;
 		if (named_type.name && *named_type.name && !visit(context, &named_type, err))

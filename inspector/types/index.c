@@ -1,126 +1,65 @@
 #include "inspector/types/index.h"
 
-#include "inspector/types/fast_scan.h"
+#include "inspector/dwarf/fingerprint.h"
+#include "inspector/types/name_scan.h"
+#include "inspector/types/stored_names.h"
 
 enum {
 	SMALL_FILE_BYTES = 4 << 20
 };
 
-struct builder {
-	struct type_index *index;
-	struct buffer qualified;
-};
-
-struct type_name *type_index_find(const struct type_index *index, enum type_kind kind,
-				  const char *text)
+bool type_index_name(struct type_index *index, size_t position, struct type_name **name,
+		     struct error *err)
 {
-	const uint64_t *position = key_map_find(&index->positions, hash_text(kind, text));
-
-	return position ? &index->names.items[*position] : NULL;
+	*name = &index->names.items[position];
+	return (*name)->text || stored_name_read(index, position, err);
 }
 
-struct type_name *type_index_find_alike(const struct type_index *index, enum type_kind kind,
-					const char *text)
+bool type_index_find(struct type_index *index, enum type_kind kind, const char *text,
+		     struct type_name **name, struct error *err)
 {
-	struct type_name *name = type_index_find(index, kind, text);
+	struct type_name wanted = { text, kind };
 
-	if ((name && name->copy_count) || (kind != TYPE_STRUCT && kind != TYPE_CLASS))
-		return name;
-	return type_index_find(index, kind == TYPE_CLASS ? TYPE_STRUCT : TYPE_CLASS, text) ?: name;
-}
+	for (size_t low = 0, high = index->names.count; low < high;) {
+		size_t middle = low + (high - low) / 2;
 
-static struct type_name *add_name(struct type_index *index, enum type_kind kind, const char *text,
-				  bool temporary, struct error *err)
-{
-	struct type_name *name = array_extend(&index->names, 1);
+		if (!type_index_name(index, middle, name, err))
+			return false;
 
-	if (name)
-		*name = (struct type_name){ temporary ? strdup(text) : text, kind,
-					    .owns_text = temporary };
-	if (!name || !name->text) {
-		error_set(err, ERR_NO_MEMORY, "out of memory");
-		return NULL;
+		int order = type_name_compare(&wanted, *name);
+		if (!order)
+			return true;
+		if (order < 0)
+			high = middle;
+		else
+			low = middle + 1;
 	}
-	return key_map_put(&index->positions, hash_text(kind, text), index->names.count - 1, err)
-		       ? name
-		       : NULL;
-}
-
-static bool add_named_type(void *context, const struct named_type *named_type, struct error *err)
-{
-	struct builder *builder = context;
-	struct type_index *index = builder->index;
-	struct type_name *name = type_index_find(index, named_type->kind, named_type->name);
-
-	if (!name && !(name = add_name(index, named_type->kind, named_type->name,
-				       named_type->name == buffer_text(&builder->qualified), err)))
-		return false;
-	if (named_type->is_declaration)
-		return true;
-
-	size_t position = index->copies.count;
-	if (position >= UINT32_MAX || !array_add(&index->copies, err, named_type->copy))
-		return fail_no_memory(err);
-	*(name->copy_count++ ? &index->copies.items[name->last_copy].next : &name->first_copy) =
-		(uint32_t)position;
-	name->last_copy = (uint32_t)position;
+	*name = NULL;
 	return true;
 }
 
-static bool note_type(void *context, const struct walk_step *step, struct error *err)
+bool type_index_find_alike(struct type_index *index, enum type_kind kind, const char *text,
+			   struct type_name **name, struct error *err)
 {
-	struct named_type named_type = { { step->die->addr }, type_kind_of_tag(step->tag) };
-	struct builder *builder = context;
+	struct type_name *other;
 
-	if (named_type.kind == TYPE_NONE)
+	if (!type_index_find(index, kind, text, name, err))
+		return false;
+	if ((*name && (*name)->copy_count) || (kind != TYPE_STRUCT && kind != TYPE_CLASS))
 		return true;
-	if (!scopes_name(&builder->index->scopes, step->die, &builder->qualified, &named_type.name,
-			 err))
+	if (!type_index_find(index, kind == TYPE_CLASS ? TYPE_STRUCT : TYPE_CLASS, text, &other,
+			     err))
 		return false;
-	named_type.is_declaration = type_is_declaration(step->die);
-	named_type.copy.outline = outline_of(step->die);
-	return !named_type.name || add_named_type(builder, &named_type, err);
+	*name = other ?: *name;
+	return true;
 }
 
-static bool read_units(struct type_index *index, struct error *err)
+bool type_index_read_units(struct type_index *index, struct error *err)
 {
-	struct debug_sections sections = debug_sections_of(debug_file_dwarf_image(index->file));
-	struct builder builder = { index };
-	bool done = true;
-
-	if (!units_collect(index->dwarf, &index->file->skeletons, &index->units, err))
-		return false;
-	if (!index->units.count)
-		return fail(err, ERR_BAD_INPUT, "it has no units in .debug_info");
-	for (size_t i = 0; done && i < index->units.count; i++) {
-		struct unit *unit = &index->units.items[i];
-		struct unit_header header;
-
-		done = unit_header_read(&unit->root, &sections, &header) && header.is_c
-			       ? unit_fast_scan(index->dwarf, &header, add_named_type, &builder,
-						err)
-			       : unit_walk(&unit->root, WALK_LOCALS, note_type, &builder, err);
-	}
-	buffer_fini(&builder.qualified);
-	return done;
-}
-
-int type_name_compare(const struct type_name *a, const struct type_name *b)
-{
-	return strcmp(a->text, b->text) ?: (int)a->kind - (int)b->kind;
-}
-
-static int by_name(const void *a, const void *b)
-{
-	return type_name_compare(a, b);
-}
-
-static void sort_names(struct type_index *index)
-{
-	array_sort(&index->names, by_name);
-	for (size_t i = 0; i < index->names.count; i++)
-		*key_map_find(&index->positions, hash_text(index->names.items[i].kind,
-							   index->names.items[i].text)) = i;
+	if (index->units.count || units_collect_compact(index->compact, &index->units, err))
+		return true;
+	array_fini(&index->units);
+	return false;
 }
 
 bool type_index_check_whole(const struct type_index *index, struct error *err)
@@ -136,17 +75,21 @@ static void index_free(void *attachment)
 {
 	struct type_index *index = attachment;
 
-	ARRAY_FOREACH(each, &index->names) {
-		if (each->owns_text)
-			free((char *)each->text);
-		type_variants_fini(&each->variants[false]);
-		type_variants_fini(&each->variants[true]);
-	}
+	/* Those of a stored index that nothing asked for are in pages that were never touched. */
+	ARRAY_FOREACH(position, &index->sorted)
+		for (size_t i = 0; i < COUNT_OF(index->names.items->variants); i++)
+			type_variants_fini(&index->names.items[*position].variants[i]);
+	for (size_t i = 0; !index->compact && i < index->names.count; i++)
+		if (index->names.items[i].owns_text)
+			free((char *)index->names.items[i].text);
+	if (index->compact)
+		compact_fini(index->compact);
+	free(index->compact);
+	array_fini(&index->sorted);
 	array_fini(&index->names);
 	array_fini(&index->units);
 	array_fini(&index->copies);
 	scopes_fini(&index->scopes);
-	key_map_fini(&index->positions);
 	key_map_fini(&index->alignments);
 	free(index);
 }
@@ -160,11 +103,11 @@ static bool index_build(struct debug_file *file, struct catalog *catalog, void *
 	if (!index)
 		return fail_no_memory(err);
 	index->file = file;
-	if (!debug_file_dwarf(file, catalog, &index->dwarf, err))
+	if (debug_file_is_index(file) ? !stored_names_open(index, err)
+				      : !debug_file_dwarf(file, catalog, &index->dwarf, err))
 		return false;
-	if (!read_units(index, err))
+	if (index->dwarf && !type_names_scan(index, err))
 		return fail_within(err, "%s has no usable DWARF", file->identity.name);
-	sort_names(index);
 	*out = TAKE(index);
 	return true;
 }
@@ -177,17 +120,47 @@ bool type_index_of(struct debug_file *file, struct catalog *catalog, struct type
 	return debug_file_attachment(file, &type, catalog, (void **)out, err);
 }
 
+bool type_index_sort_copies(const struct type_index *index, const struct type_name *name,
+			    bool exhaustive, struct fingerprinter fingerprinter,
+			    struct type_variants *out, struct error *err)
+{
+	struct copy_chain copies = { index->dwarf, fingerprinter, index->copies.items,
+				     name->first_copy, name->copy_count };
+
+	exhaustive |= debug_file_dwarf_image(index->file)->size <= SMALL_FILE_BYTES;
+	return type_variants_init(out, copies, exhaustive, err);
+}
+
+static bool fingerprint_afresh(void *scopes, Dwarf_Die *type, uint64_t *fingerprint,
+			       struct error *err)
+{
+	SCOPED(key_map_fini) struct key_map memo = { 0 };
+
+	return type_fingerprint(&memo, scopes, type, fingerprint, err);
+}
+
+static bool find_variants(struct type_index *index, struct type_name *name, bool exhaustive,
+			  struct error *err)
+{
+	struct fingerprinter fingerprinter = { fingerprint_afresh, &index->scopes };
+	struct type_variants *variants = &name->variants[exhaustive];
+	size_t position = (size_t)(name - index->names.items);
+
+	if (!name->is_sorted && !array_add(&index->sorted, err, (uint32_t)position))
+		return false;
+	name->is_sorted = true;
+	return index->compact ? stored_variants_read(index, position, fingerprinter, variants, err)
+			      : type_index_sort_copies(index, name, exhaustive, fingerprinter,
+						       variants, err);
+}
+
 bool type_index_variants(struct type_index *index, struct type_name *name, bool exhaustive,
 			 struct type_variants *out, struct error *err)
 {
 	/* Kept apart, so that no answer depends on what was asked before. */
 	struct type_variants *variants = &name->variants[exhaustive];
-	struct copy_chain copies = { index->dwarf, &index->scopes, index->copies.items,
-				     name->first_copy, name->copy_count };
 
-	exhaustive |= debug_file_dwarf_image(index->file)->size <= SMALL_FILE_BYTES;
-	if (copies.count && !variants->items &&
-	    !type_variants_init(variants, copies, exhaustive, err))
+	if (name->copy_count && !variants->items && !find_variants(index, name, exhaustive, err))
 		return fail_within(err, "%s %.200s", type_kind_name(name->kind), name->text);
 	*out = *variants;
 	return true;
@@ -204,8 +177,9 @@ bool type_index_complete(struct type_index *index, Dwarf_Die *type, struct error
 	if (!scopes_name(&index->scopes, type, &storage, &text, err))
 		return false;
 
-	struct type_name *name =
-		text ? type_index_find_alike(index, type_kind_of(type), text) : NULL;
+	struct type_name *name = NULL;
+	if (text && !type_index_find_alike(index, type_kind_of(type), text, &name, err))
+		return false;
 	if (!name || !name->copy_count)
 		return true;
 	if (!type_index_variants(index, name, false, &variants, err))

@@ -1,60 +1,44 @@
 /*
- * A file's types by name.
+ * A file's types by name, from its DWARF or from the type index that a server has stored.
  *
  * Each unit has its own copy of every type that it uses: a kernel has a thousand of task_struct.
- * The index only notes where the copies are, in one quick pass. Which of them differ is worked out
- * when their name is first asked for.
+ * Of DWARF, the index only notes where the copies are. Which of them differ is worked out when
+ * their name is first asked for. A stored index has that ready, and is read as far as is needed.
  */
 #pragma once
 
-#include "inspector/debug_file.h"
-#include "inspector/dwarf/scopes.h"
-#include "inspector/dwarf/type_kind.h"
-#include "inspector/dwarf/units.h"
-#include "inspector/types/variants.h"
-
-struct type_name {
-	const char *text; /* qualified */
-	enum type_kind kind;
-	uint32_t copy_count; /* 0 if it is only declared */
-
-	/* The rest is private. */
-	uint32_t first_copy, last_copy;
-	bool owns_text;
-	struct type_variants variants[2];
-};
-
-struct type_index {
-	struct debug_file *file;
-	Dwarf *dwarf;
-	struct unit_array units;
-	struct scopes scopes;
-	ARRAY(struct type_name) names; /* by name and then by kind */
-	struct key_map alignments;     /* kept by alignment.c */
-
-	/* The rest is private. */
-	struct key_map positions; /* in `names` */
-	ARRAY(struct type_copy) copies;
-};
+#include "inspector/types/index_data.h"
 
 /* The file owns the index. ERR_BAD_INPUT says why a file has no DWARF to index. */
 MUST_CHECK bool type_index_of(struct debug_file *file, struct catalog *catalog,
 			      struct type_index **out, struct error *err);
 
-/* NULL if the file neither defines nor declares it. */
-struct type_name *type_index_find(const struct type_index *index, enum type_kind kind,
-				  const char *text);
+/* Call this before reading `units`. */
+MUST_CHECK bool type_index_read_units(struct type_index *index, struct error *err);
+
+/* `position` is below `names.count`. They are in order of text, and then of kind. */
+MUST_CHECK bool type_index_name(struct type_index *index, size_t position, struct type_name **name,
+				struct error *err);
+
+/* Sets *name to NULL if the file neither defines nor declares it. */
+MUST_CHECK bool type_index_find(struct type_index *index, enum type_kind kind, const char *text,
+				struct type_name **name, struct error *err);
 
 /* As type_index_find(), but a definition comes first, and C++ mixes up `struct` and `class`. */
-struct type_name *type_index_find_alike(const struct type_index *index, enum type_kind kind,
-					const char *text);
+MUST_CHECK bool type_index_find_alike(struct type_index *index, enum type_kind kind,
+				      const char *text, struct type_name **name, struct error *err);
 
-/* The order of `names`. */
-int type_name_compare(const struct type_name *a, const struct type_name *b);
-
-/* The different types of a name; the index owns them. A small file is always `exhaustive`. */
+/*
+ * The different types of a name; the index owns them. A small file is always `exhaustive`, and a
+ * stored index of a large one never.
+ */
 MUST_CHECK bool type_index_variants(struct type_index *index, struct type_name *name,
 				    bool exhaustive, struct type_variants *out, struct error *err);
+
+/* The same for a real file and a name that it defines, but the caller owns them. */
+MUST_CHECK bool type_index_sort_copies(const struct type_index *index, const struct type_name *name,
+				       bool exhaustive, struct fingerprinter fingerprinter,
+				       struct type_variants *out, struct error *err);
 
 /* If *type is a declaration that the file defines elsewhere, replaces it with the definition. */
 MUST_CHECK bool type_index_complete(struct type_index *index, Dwarf_Die *type, struct error *err);

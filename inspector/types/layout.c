@@ -218,7 +218,7 @@ static bool describe_type(struct query *query, struct found_type *found, uint64_
 	       describe_alternatives(found, answer, err);
 }
 
-bool query_type(struct query *query, struct error *err)
+static bool answer_type(struct query *query, struct error *err)
 {
 	struct type_request request = { .name = query_parameter(query, "name") ?: "-",
 					.id = query_parameter(query, "id") };
@@ -243,4 +243,9 @@ bool query_type(struct query *query, struct error *err)
 				    : describe_type(query, &found, line_size, err))
 		return true;
 	return fail_without_answer(query);
+}
+
+bool query_type(struct query *query, struct error *err)
+{
+	return query_with_type_indexes(query, answer_type, err);
 }

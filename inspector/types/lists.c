@@ -14,18 +14,12 @@ static void describe_whole_unit(struct unit *unit, cJSON *item)
 		[DW_UT_partial] = "partial",
 		[DW_UT_skeleton] = "skeleton",
 	};
-	Dwarf_Off offset = dwarf_dieoffset(&unit->root) - dwarf_cuoffset(&unit->root),
-		  next = offset;
-	bool in_debug_types = unit->type == DW_UT_type && unit->version < 5;
-	uint64_t signature;
 
-	dwarf_next_unit(dwarf_cu_getdwarf(unit->root.cu), offset, &next, NULL, NULL, NULL, NULL,
-			NULL, in_debug_types ? &signature : NULL, NULL);
-	json_add_text(item, "name", die_name(&unit->root) ?: skeleton_dwo_name(&unit->root));
+	json_add_text(item, "name", die_name(&unit->root) ?: unit->dwo_name);
 	json_add_text(item, "directory", die_text(&unit->root, DW_AT_comp_dir));
 	json_add_text(item, "kind", kinds[unit->type]);
-	json_add_uint(item, "offset", offset);
-	json_add_uint(item, "size", next - offset);
+	json_add_uint(item, "offset", unit->offset);
+	json_add_uint(item, "size", unit->size);
 	json_add_uint(item, "version", unit->version);
 	json_add_text(item, "language", unit_language(&unit->root));
 	json_add_text(item, "producer", die_text(&unit->root, DW_AT_producer));
@@ -38,7 +32,8 @@ bool query_units(struct query *query, struct error *err)
 	struct page page;
 	cJSON *item;
 
-	if (!query_type_index(query, "build_id", &index, err) || !query_page(query, &page, err))
+	if (!query_type_index(query, "build_id", &index, err) ||
+	    !type_index_read_units(index, err) || !query_page(query, &page, err))
 		return false;
 	for (uint64_t i = page.first; i < index->units.count && !page.full; i++) {
 		struct unit *unit = &index->units.items[i];
@@ -49,12 +44,12 @@ bool query_units(struct query *query, struct error *err)
 	return true;
 }
 
-static bool list_variants(struct type_index *index, uint64_t position, struct page *page,
-			  struct error *err)
+static bool list_variants(struct type_index *index, struct type_name *name, uint64_t position,
+			  struct page *page, struct error *err)
 {
 	struct type_variants variants;
 
-	if (!type_index_variants(index, &index->names.items[position], false, &variants, err))
+	if (!type_index_variants(index, name, false, &variants, err))
 		return false;
 	for (size_t i = 0; i < variants.count; i++) {
 		cJSON *item = page_add(page, position << VARIANT_BITS | i);
@@ -67,7 +62,7 @@ static bool list_variants(struct type_index *index, uint64_t position, struct pa
 	return true;
 }
 
-bool query_types(struct query *query, struct error *err)
+static bool list_types(struct query *query, struct error *err)
 {
 	enum type_kind kind = TYPE_NONE;
 	struct type_index *index;
@@ -78,13 +73,20 @@ bool query_types(struct query *query, struct error *err)
 	    !type_index_check_whole(index, err) || !query_page(query, &page, err))
 		return false;
 	for (uint64_t i = page.first >> VARIANT_BITS; i < index->names.count && !page.full; i++) {
-		const struct type_name *name = &index->names.items[i];
+		struct type_name *name;
 
-		if ((kind == TYPE_NONE || kind == name->kind) &&
-		    query_wants_name(query, name->text) && !list_variants(index, i, &page, err))
+		if (!type_index_name(index, i, &name, err) ||
+		    ((kind == TYPE_NONE || kind == name->kind) &&
+		     query_wants_name(query, name->text) &&
+		     !list_variants(index, name, i, &page, err)))
 			return fail_without_answer(query);
 	}
 	return true;
+}
+
+bool query_types(struct query *query, struct error *err)
+{
+	return query_with_type_indexes(query, list_types, err);
 }
 
 static void describe_address(const struct elf_image *image, const struct definition_place *location,
@@ -106,11 +108,10 @@ static bool describe_function(struct type_index *index, const struct definition 
 			      cJSON *item, struct error *err)
 {
 	Dwarf_Die die = function->die;
-	Dwarf_Attribute origin;
 
 	/* An optimised instance may have lost parameters, or have them in another order. */
-	for (unsigned i = 0; dwarf_attr(&die, DW_AT_abstract_origin, &origin); i++)
-		if (i == DIE_DEPTH_MAX || !die_follow(&origin, &die))
+	for (unsigned i = 0; die_has(&die, DW_AT_abstract_origin); i++)
+		if (i == DIE_DEPTH_MAX || !die_reference(&die, DW_AT_abstract_origin, &die))
 			return fail(err, ERR_BAD_INPUT, "function %.200s has no valid origin",
 				    function->name);
 	json_add_uint(item, "size", function->location.size);
@@ -130,48 +131,65 @@ static bool describe_variable(struct type_index *index, const struct definition 
 	return describe_use(index, type, variable->name, item, err);
 }
 
-static bool list_definitions(struct query *query, bool functions, struct error *err)
+static bool describe_definition(struct type_index *index, struct definition *definition,
+				enum definition_kind kind, cJSON *item, struct error *err)
 {
-	const struct definitions *definitions;
+	Dwarf_Die *die = &definition->die;
+
+	json_add_text(item, "name", definition->name);
+	json_add_text(item, "linkage_name", die_linkage_name(die));
+	if (!(kind == DEFINITION_FUNCTION ? describe_function
+					  : describe_variable)(index, definition, item, err))
+		return false;
+	describe_source(die, item);
+	describe_address(&index->file->image, &definition->location, item);
+	cJSON_AddBoolToObject(item, "external", die_is_external(die));
+	describe_unit(die, item);
+	return true;
+}
+
+static bool list_definitions(struct query *query, enum definition_kind kind, struct error *err)
+{
+	struct definition_list list;
 	struct type_index *index;
 	struct page page;
 
 	if (!query_type_index(query, "build_id", &index, err) ||
 	    !type_index_check_whole(index, err) ||
-	    !definitions_of(index->file, query->catalog, &definitions, err) ||
+	    !definition_list_of(index, query->catalog, kind, &list, err) ||
 	    !query_page(query, &page, err))
 		return false;
+	for (uint64_t i = page.first; i < list.count && !page.full; i++) {
+		struct definition definition;
+		const char *name;
 
-	const struct definition_array *all =
-		functions ? &definitions->functions : &definitions->variables;
-	for (uint64_t i = page.first; i < all->count && !page.full; i++) {
-		struct definition *definition = &all->items[i];
-		cJSON *item = query_wants_name(query, definition->name) ? page_add(&page, i) : NULL;
-		Dwarf_Die *die = &definition->die;
-
-		if (!item)
-			continue;
-		json_add_text(item, "name", definition->name);
-		json_add_text(item, "linkage_name", die_linkage_name(die));
-		if (!(functions ? describe_function : describe_variable)(index, definition, item,
-									 err))
+		if (!definition_list_name(&list, i, &name, err))
 			return fail_without_answer(query);
-		describe_source(die, item);
-		describe_address(&index->file->image, &definition->location, item);
-		cJSON_AddBoolToObject(item, "external",
-				      die_attribute(die, DW_AT_external, &(Dwarf_Attribute){ 0 }) !=
-					      NULL);
-		describe_unit(die, item);
+
+		cJSON *item = query_wants_name(query, name) ? page_add(&page, i) : NULL;
+		if (item && (!definition_list_get(&list, i, &definition, err) ||
+			     !describe_definition(index, &definition, kind, item, err)))
+			return fail_without_answer(query);
 	}
 	return true;
 }
 
+static bool list_functions(struct query *query, struct error *err)
+{
+	return list_definitions(query, DEFINITION_FUNCTION, err);
+}
+
+static bool list_variables(struct query *query, struct error *err)
+{
+	return list_definitions(query, DEFINITION_VARIABLE, err);
+}
+
 bool query_functions(struct query *query, struct error *err)
 {
-	return list_definitions(query, true, err);
+	return query_with_type_indexes(query, list_functions, err);
 }
 
 bool query_variables(struct query *query, struct error *err)
 {
-	return list_definitions(query, false, err);
+	return query_with_type_indexes(query, list_variables, err);
 }

@@ -17,21 +17,30 @@ void type_request_parse(const char *text, struct type_request *request)
 				: text;
 }
 
-static struct type_name *find_name(const struct type_index *index, enum type_kind kind,
-				   const char *text)
+static bool find_name(struct type_index *index, enum type_kind kind, const char *text,
+		      struct type_name **found, struct error *err)
 {
-	struct type_name *declared = NULL;
+	struct type_name *name;
 
 	if (kind != TYPE_NONE)
-		return type_index_find_alike(index, kind, text);
-	for (kind = TYPE_STRUCT; kind < TYPE_KIND_COUNT; kind++) {
-		struct type_name *name = type_index_find(index, kind, text);
-
-		if (name && name->copy_count)
-			return name;
-		declared = declared ?: name;
+		return type_index_find_alike(index, kind, text, found, err);
+	*found = NULL;
+	for (kind = TYPE_STRUCT; kind < TYPE_KIND_COUNT && !(*found && (*found)->copy_count);
+	     kind++) {
+		if (!type_index_find(index, kind, text, &name, err))
+			return false;
+		if (name && (name->copy_count || !*found))
+			*found = name;
 	}
-	return declared;
+	return true;
+}
+
+/* Not catalog_open_indexed(), which would make do with the kernel's executable. */
+static bool open_kernel(struct catalog *catalog, const struct build_id *id,
+			struct debug_file **file, struct error *err)
+{
+	return (catalog->open_index && catalog->open_index(catalog, id, INDEX_TYPES, file)) ||
+	       catalog->open(catalog, id, ROLE_DEBUGINFO, file, err);
 }
 
 /* Goes from a name that a module only declares to the same name in its vmlinux. */
@@ -48,11 +57,11 @@ static bool find_in_kernel(struct query *query, struct type_index **index, struc
 		error_set(err, ERR_NOT_FOUND, "no unit defines it%s%.400s",
 			  split ? ", unless one of split DWARF: " : "", split ?: "");
 	else if (catalog_find_kernel(query->catalog, module, &kernel, err) &&
-		 query->catalog->open(query->catalog, &kernel.build_id, ROLE_DEBUGINFO, &file,
-				      err) &&
+		 open_kernel(query->catalog, &kernel.build_id, &file, err) &&
 		 type_index_of(file, query->catalog, index, err)) {
 		query_warn_of_split(query, file);
-		*name = type_index_find_alike(*index, declared->kind, declared->text);
+		if (!type_index_find_alike(*index, declared->kind, declared->text, name, err))
+			return false;
 		if (*name && (*name)->copy_count)
 			return true;
 		error_set(err, ERR_NOT_FOUND, "its vmlinux does not define it either");
@@ -96,7 +105,7 @@ static bool lookup_id(struct query *query, struct type_index *index,
 	AUTO_BUFFER struct buffer storage = { 0 };
 	const char *text;
 
-	if (!type_id_find(index->dwarf, request->id, &found->die, err))
+	if (!type_id_find(index->dwarf, index->compact, request->id, &found->die, err))
 		return fail_within(err, "id");
 	if (!scopes_name(&index->scopes, &found->die, &storage, &text, err))
 		return false;
@@ -109,7 +118,9 @@ static bool lookup_id(struct query *query, struct type_index *index,
 		return fail(err, ERR_NOT_FOUND, "id: %s belongs to another type, %s %.200s",
 			    request->id, type_kind_name(kind), text ?: "{...}");
 
-	struct type_name *name = text ? type_index_find_alike(index, kind, text) : NULL;
+	struct type_name *name = NULL;
+	if (text && !type_index_find_alike(index, kind, text, &name, err))
+		return false;
 	if (!name)
 		return true;
 	return type_is_declaration(&found->die)
@@ -126,7 +137,9 @@ bool type_lookup(struct query *query, struct type_index *index, const struct typ
 	if (request->id)
 		return lookup_id(query, index, request, found, err);
 
-	struct type_name *name = find_name(index, request->kind, request->name);
+	struct type_name *name;
+	if (!find_name(index, request->kind, request->name, &name, err))
+		return false;
 	if (name)
 		return take_definition(query, index, name, request->exhaustive, found, err);
 	type_set_unknown(index, request->kind, request->name, query->answer, err);
@@ -146,8 +159,9 @@ bool type_lookup_resolved(struct query *query, struct found_type *found, struct 
 	if (!scopes_name(&index->scopes, &found->die, &storage, &text, err))
 		return false;
 
-	struct type_name *name =
-		text ? type_index_find(index, type_kind_of(&found->die), text) : NULL;
+	struct type_name *name = NULL;
+	if (text && !type_index_find(index, type_kind_of(&found->die), text, &name, err))
+		return false;
 	/* The typedef of a type that nothing defines is still an answer. */
 	return !name || take_definition(query, index, name, false, found, err) ||
 	       err->kind == ERR_NOT_FOUND || err->kind == ERR_CONFLICT;

@@ -27,11 +27,9 @@ static bool scale_by_dimensions(Dwarf_Die *array, uint64_t *product, struct erro
 
 static bool pointer_size(Dwarf_Die *pointer, uint64_t *size, struct error *err)
 {
-	uint8_t address_size = 0;
 	Dwarf_Die other;
 
-	dwarf_diecu(pointer, &other, &address_size, NULL);
-	*size = address_size;
+	*size = die_address_size(pointer);
 	if (die_tag(pointer) != DW_TAG_ptr_to_member_type)
 		return true;
 	if (!die_type(pointer, &other, err) || !type_peel(&other, PEEL_TYPEDEFS, err))
@@ -59,7 +57,7 @@ bool type_size(struct type_index *index, Dwarf_Die type, uint64_t *size, struct 
 			return pointer_size(&type, &own, err) && scale(&type, own, size, err);
 		/* An array whose data is elsewhere, as in Fortran, is stored as a descriptor. */
 		if ((tag != DW_TAG_array_type && tag != DW_TAG_enumeration_type) ||
-		    dwarf_hasattr(&type, DW_AT_data_location)) {
+		    die_has(&type, DW_AT_data_location)) {
 			*size = SIZE_UNKNOWN;
 			return true;
 		}

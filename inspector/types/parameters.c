@@ -1,13 +1,40 @@
 #include "inspector/types/parameters.h"
 
 #include "base/text.h"
+#include "inspector/file_index.h"
+#include "inspector/types/describe.h"
+
+bool query_with_type_indexes(struct query *query, query_handler *handler, struct error *err)
+{
+	struct catalog *catalog = query->catalog;
+	__auto_type open_index = catalog->open_index;
+	bool exhaustive = false;
+
+	if (!open_index || !query_flag(query, "exhaustive", &exhaustive, err))
+		return handler(query, err);
+	if (!exhaustive) {
+		if (handler(query, err))
+			return true;
+		if (err->kind != ERR_BAD_INPUT && err->kind != ERR_UNSUPPORTED)
+			return false;
+		fail_without_answer(query);
+		buffer_fini(&query->text);
+	}
+	catalog->open_index = NULL;
+
+	bool done = handler(query, err);
+	catalog->open_index = open_index;
+	return done;
+}
 
 bool query_type_index(struct query *query, const char *name, struct type_index **out,
 		      struct error *err)
 {
 	struct debug_file *file;
+	struct build_id id;
 
-	if (!query_open(query, name, ROLE_DEBUGINFO, &file, err) ||
+	if (!query_build_id(query, name, &id, err) ||
+	    !catalog_open_indexed(query->catalog, &id, INDEX_TYPES, &file, err) ||
 	    !type_index_of(file, query->catalog, out, err))
 		return false;
 	query_warn_of_split(query, file);

@@ -9,7 +9,15 @@ enum {
 	VARIANT_BITS = 24
 };
 
-/* Opens the file whose build id is in the parameter `name`, and indexes it. */
+/*
+ * Runs `handler`, and keeps stored indexes from it where they would answer differently: they hold
+ * no `exhaustive` variants, nor the offset of each DIE that an error in the DWARF may name.
+ */
+MUST_CHECK bool query_with_type_indexes(struct query *query, query_handler *handler,
+					struct error *err);
+
+/* The index of the file whose build id is in the parameter `name`: the stored one, or one made now.
+ */
 MUST_CHECK bool query_type_index(struct query *query, const char *name, struct type_index **out,
 				 struct error *err);
 

@@ -37,7 +37,7 @@ static bool read_field(struct type_index *index, Dwarf_Die *die, uint64_t record
 	field->offset = place.bit_offset / 8;
 	if (field->bit_size)
 		choose_storage(field, record_size);
-	if (dwarf_hasattr(die, DW_AT_alignment))
+	if (die_has(die, DW_AT_alignment))
 		die_number(die, DW_AT_alignment, &field->alignment);
 
 	if (die_tag(die) == DW_TAG_inheritance)

@@ -77,7 +77,6 @@ static bool add_pointer(struct spelling *spelling, Dwarf_Die *type, struct decla
 {
 	struct buffer *text = &declarator->text;
 	int tag = spelling->speller->name_type ? DW_TAG_pointer_type : die_tag(type);
-	Dwarf_Attribute link;
 	Dwarf_Die owner;
 
 	for (size_t i = COUNT_OF(qualifiers); i-- > 0;)
@@ -91,8 +90,7 @@ static bool add_pointer(struct spelling *spelling, Dwarf_Die *type, struct decla
 	declarator->qualifiers = 0;
 	declarator->after_pointer = true;
 	declarator->use = USE_MENTIONED;
-	if (tag != DW_TAG_ptr_to_member_type ||
-	    !die_follow(dwarf_attr(type, DW_AT_containing_type, &link), &owner))
+	if (tag != DW_TAG_ptr_to_member_type || !die_reference(type, DW_AT_containing_type, &owner))
 		return true;
 
 	AUTO_BUFFER struct buffer scope = { 0 };
@@ -221,7 +219,7 @@ static bool finish(struct spelling *spelling, Dwarf_Die *type, const struct decl
 static bool goes_by_name(const struct speller *speller, Dwarf_Die *type, int tag)
 {
 	if (!speller->name_type)
-		return tag_is_pointer(tag) && dwarf_hasattr(type, DW_AT_name);
+		return tag_is_pointer(tag) && die_has(type, DW_AT_name);
 	return tag == DW_TAG_ptr_to_member_type ||
 	       (tag == DW_TAG_array_type && die_flag(type, DW_AT_GNU_vector));
 }

@@ -61,34 +61,41 @@ static size_t distance_between(const char *wanted, const char *name)
 	return EDITS_MAX + strlen(name) - length;
 }
 
-static size_t find_nearest(const struct type_index *index, const char *text,
-			   struct suggestion best[SUGGESTIONS_MAX + 1])
+static bool find_nearest(struct type_index *index, const char *text,
+			 struct suggestion best[SUGGESTIONS_MAX + 1], size_t *count,
+			 struct error *err)
 {
-	size_t count = 0;
+	struct type_name *each;
 
-	ARRAY_FOREACH(each, &index->names) {
+	*count = 0;
+	for (size_t i = 0; i < index->names.count; i++) {
+		if (!type_index_name(index, i, &each, err))
+			return false;
+
 		size_t distance = each->copy_count ? distance_between(text, each->text) : UNRELATED;
-		size_t at = count;
+		size_t at = *count;
 
 		if (distance == UNRELATED)
 			continue;
 		for (; at && best[at - 1].distance > distance; at--)
 			best[at] = best[at - 1];
 		best[at] = (struct suggestion){ each, distance };
-		count += count < SUGGESTIONS_MAX;
+		*count += *count < SUGGESTIONS_MAX;
 	}
-	return count;
+	return true;
 }
 
-void type_set_unknown(const struct type_index *index, enum type_kind kind, const char *text,
+void type_set_unknown(struct type_index *index, enum type_kind kind, const char *text,
 		      cJSON *problem, struct error *err)
 {
 	cJSON *list = cJSON_AddArrayToObject(problem, "suggestions");
 	const char *split = skeletons_problem(&index->file->skeletons);
 	struct suggestion best[SUGGESTIONS_MAX + 1];
-	size_t count = find_nearest(index, text, best);
 	AUTO_BUFFER struct buffer hint = { 0 };
+	size_t count;
 
+	if (!find_nearest(index, text, best, &count, err))
+		return;
 	if (split)
 		buffer_printf(&hint, ", unless in split DWARF: %.300s", split);
 	for (size_t i = 0; i < count; i++) {

@@ -95,39 +95,56 @@ static bool summarize_units(const struct type_index *index, cJSON *answer, struc
 	return true;
 }
 
-static void summarize_sections(const struct elf_image *image, cJSON *list)
+static void add_section(cJSON *list, const char *name, uint64_t size)
 {
-	for (uint32_t i = 0; i < image->section_count; i++) {
-		if (!elf_section_is_debug(&image->sections[i]))
-			continue;
+	cJSON *item = json_append_object(list);
 
-		cJSON *item = json_append_object(list);
-		json_add_text(item, "name", image->sections[i].name);
-		json_add_uint(item, "size", image->sections[i].size);
-	}
+	json_add_text(item, "name", name);
+	json_add_uint(item, "size", size);
+}
+
+static void summarize_sections(const struct type_index *index, cJSON *list)
+{
+	const struct elf_image *image = debug_file_dwarf_image(index->file);
+	const struct table *stored =
+		index->compact ? &index->compact->tables[SECTION_DEBUG_SECTIONS] : NULL;
+
+	for (uint32_t i = 0; stored && i < stored->rows; i++)
+		add_section(list,
+			    compact_shapes_string(&index->compact->shapes,
+						  table_get(stored, i, DEBUG_SECTION_STRING)),
+			    table_get(stored, i, DEBUG_SECTION_SIZE));
+	for (uint32_t i = 0; !stored && i < image->section_count; i++)
+		if (elf_section_is_debug(&image->sections[i]))
+			add_section(list, image->sections[i].name, image->sections[i].size);
 }
 
 bool query_dwarf_summary(struct query *query, struct error *err)
 {
-	const struct definitions *definitions;
+	struct definition_list functions, variables;
 	cJSON *answer = query->answer;
 	struct type_index *index;
+	struct type_name *name;
 	size_t types = 0;
 
 	if (!query_type_index(query, "build_id", &index, err) ||
-	    !definitions_of(index->file, query->catalog, &definitions, err))
+	    !type_index_read_units(index, err) ||
+	    !definition_list_of(index, query->catalog, DEFINITION_FUNCTION, &functions, err) ||
+	    !definition_list_of(index, query->catalog, DEFINITION_VARIABLE, &variables, err))
 		return false;
-	ARRAY_FOREACH(each, &index->names)
-		types += each->copy_count > 0;
+	for (size_t i = 0; i < index->names.count; i++) {
+		if (!type_index_name(index, i, &name, err))
+			return false;
+		types += name->copy_count > 0;
+	}
 
 	const struct debug_file *supplement = debug_file_supplement(index->file);
 	json_add_build_id(answer, "build_id", &index->file->identity.build_id);
 	json_add_build_id(answer, "supplement",
 			  supplement ? &supplement->identity.build_id : &(struct build_id){ 0 });
 	json_add_uint(answer, "types", types);
-	json_add_uint(answer, "functions", definitions->functions.count);
-	json_add_uint(answer, "variables", definitions->variables.count);
-	summarize_sections(debug_file_dwarf_image(index->file),
-			   cJSON_AddArrayToObject(answer, "sections"));
+	json_add_uint(answer, "functions", functions.count);
+	json_add_uint(answer, "variables", variables.count);
+	summarize_sections(index, cJSON_AddArrayToObject(answer, "sections"));
 	return summarize_units(index, answer, err) || fail_without_answer(query);
 }

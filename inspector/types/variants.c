@@ -1,7 +1,6 @@
 #include "inspector/types/variants.h"
 
 #include "base/buffer.h"
-#include "inspector/dwarf/fingerprint.h"
 
 enum {
 	/* Up to this many copies of one outline are all compared. */
@@ -23,7 +22,7 @@ struct sorting {
 	ARRAY(struct member) members; /* one for each copy */
 	ARRAY(struct outline) groups;
 	ARRAY(struct type_variant) variants;
-	struct key_map group_of_outline, variant_of_fingerprint, memo;
+	struct key_map group_of_outline, variant_of_fingerprint;
 };
 
 static void sorting_fini(struct sorting *sorting)
@@ -33,7 +32,6 @@ static void sorting_fini(struct sorting *sorting)
 	array_fini(&sorting->variants);
 	key_map_fini(&sorting->group_of_outline);
 	key_map_fini(&sorting->variant_of_fingerprint);
-	key_map_fini(&sorting->memo);
 }
 
 static int add_term(Dwarf_Attribute *attribute, void *outline)
@@ -88,13 +86,12 @@ static bool group_copies(struct sorting *sorting, struct error *err)
 /* Sets *position to that of the copy's variant, which may be new. */
 static bool classify(struct sorting *sorting, void *address, uint32_t *position, struct error *err)
 {
+	struct fingerprinter fingerprinter = sorting->copies.fingerprinter;
 	struct type_variant found = { 0 };
 
-	key_map_fini(&sorting->memo);
 	if (!dwarf_die_addr_die(sorting->copies.dwarf, address, &found.die))
 		return fail(err, ERR_BAD_INPUT, "DWARF: %s", dwarf_errmsg(-1));
-	if (!type_fingerprint(&sorting->memo, sorting->copies.scopes, &found.die,
-			      &found.fingerprint, err) ||
+	if (!fingerprinter.run(fingerprinter.context, &found.die, &found.fingerprint, err) ||
 	    !intern(&sorting->variant_of_fingerprint, found.fingerprint, sorting->variants.count,
 		    position, err))
 		return false;
@@ -126,8 +123,7 @@ static int by_copies(const void *left, const void *right)
 	if (a->copies != b->copies)
 		return a->copies > b->copies ? -1 : 1;
 
-	Dwarf_Off first = dwarf_dieoffset((Dwarf_Die *)&a->die);
-	Dwarf_Off second = dwarf_dieoffset((Dwarf_Die *)&b->die);
+	uint64_t first = die_offset(&a->die), second = die_offset(&b->die);
 	return (first > second) - (first < second);
 }
 

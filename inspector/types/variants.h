@@ -1,7 +1,7 @@
 /* Sorts the copies of a name, one from each unit that defines it, into the types that differ. */
 #pragma once
 
-#include "inspector/dwarf/scopes.h"
+#include "inspector/dwarf/die.h"
 
 struct type_copy {
 	void *address;    /* of its DIE */
@@ -22,10 +22,16 @@ static inline uint32_t outline_term(uint64_t attribute, uint64_t value)
 
 uint32_t outline_of(Dwarf_Die *die);
 
+/* Gives what type_fingerprint() would. */
+struct fingerprinter {
+	bool (*run)(void *context, Dwarf_Die *type, uint64_t *fingerprint, struct error *err);
+	void *context;
+};
+
 /* The copies of one name, among those of a whole file. */
 struct copy_chain {
 	Dwarf *dwarf;
-	struct scopes *scopes;
+	struct fingerprinter fingerprinter;
 	const struct type_copy *all;
 	uint32_t first, count;
 };

@@ -4,11 +4,12 @@
 #include "inspector/btf/btf_file.h"
 #include "inspector/search/name_collector.h"
 #include "inspector/search/name_index.h"
+#include "inspector/types/writer/index_writer.h"
 
 const struct derived_format derived_formats[DERIVED_KIND_COUNT] = {
 	[INDEX_ADDRESSES] = { "addresses", ADDRESS_INDEX_FORMAT, address_index_write },
 
-	[INDEX_TYPES] = { "types" },
+	[INDEX_TYPES] = { "types", TYPE_INDEX_FORMAT, type_index_write },
 
 	[DERIVED_NAMES] = { "names", NAME_INDEX_FORMAT, names_collect },
 

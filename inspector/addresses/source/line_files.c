@@ -115,3 +115,18 @@ bool line_files_path(struct line_files *files, uint64_t index, const char **path
 	*path = file ? file->path : NULL;
 	return true;
 }
+
+bool line_files_append_short_path(const struct line_files *files, uint64_t index,
+				  struct buffer *path)
+{
+	const struct path_entry *file = entry_at(&files->files, index);
+	const struct path_entry *directory =
+		file ? entry_at(&files->directories, file->directory) : NULL;
+
+	if (!directory || !file->name)
+		return false;
+	if (*file->name != '/' && (directory->name || *files->unit_directory))
+		buffer_printf(path, "%s/", directory->name ?: files->unit_directory);
+	buffer_append_text(path, file->name);
+	return true;
+}

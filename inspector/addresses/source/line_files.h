@@ -25,3 +25,10 @@ const uint8_t *line_files_md5(const struct line_files *files, uint64_t index);
 /* The full path, which `files` owns, as the compiler spelled it; NULL if there is no such file. */
 MUST_CHECK bool line_files_path(struct line_files *files, uint64_t index, const char **path,
 				struct error *err);
+
+/*
+ * Appends the path as libdw spells it, where a relative directory stays relative. False if there is
+ * no such file.
+ */
+bool line_files_append_short_path(const struct line_files *files, uint64_t index,
+				  struct buffer *path);

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.support.elf.modules import build_module, clang_target
-from tests.support.programs import TOP, relinfo, run
+from tests.support.programs import BUILD, TOP, relinfo, run
 
 SOURCES = TOP / "tests/fixtures/types"
 CPUS = ["x86_64", "i386", "arm", "aarch64", "powerpc64", "s390x", "mips", "riscv64", "hexagon"]
@@ -80,8 +80,18 @@ def assertions(type_name, answer):
     return "".join(f'_Static_assert({line}, "");\n' for line in lines)
 
 
+def compare_types(file, other=None):
+    """Fails if the file's type index answers anything differently from its DWARF."""
+    program = BUILD / "tests/support/inspector/compare_types"
+    return run(program, "1", file, *([other] if other else [])).stdout
+
+
+_compare_once = functools.cache(compare_types)
+
+
 def ask(command, *arguments):
-    """relinfo's answer, as JSON."""
+    """relinfo's answer, as JSON. Every file that is asked about also has its type index checked."""
+    _compare_once(*arguments[:2 if command == "diff" else 1])
     return json.loads(relinfo(command, "--json", *arguments).stdout)
 
 
