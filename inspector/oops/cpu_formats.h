@@ -14,7 +14,7 @@ struct cpu_format {
 	bool big_endian;         /* usually */
 	bool little_endian_code; /* whatever the order of its data */
 	bool warn_is_trap;       /* WARN() is an instruction that traps, rather than a call */
-	bool code_follows_pc;    /* in every dump, rather than once after the trace */
+	bool code_follows_pc;    /* each dump may have its own, after its pc */
 	bool links_to_call;      /* a saved return address is that of the call itself */
 };
 

@@ -2,6 +2,10 @@
 
 #include <inttypes.h>
 
+enum {
+	SUMMARY_WITHIN = 8 /* lines of the end of an oops */
+};
+
 static bool is_dump_pc(const struct mention *mention)
 {
 	return mention->role == MENTION_PC || mention->role == MENTION_FIRST_PC;
@@ -12,8 +16,10 @@ static bool reopen_for_summary(struct log_reader *reader, const struct mention *
 {
 	struct printer *printer = reader->printer;
 
-	if (!printer->end_line || printer->is_late || reader->line.number > printer->end_line + 2 ||
-	    mention->role != MENTION_PC || printer->report != reader->last_death)
+	if (!printer->end_line || printer->is_late || mention->role != MENTION_PC ||
+	    !reader->log->reports.items[printer->report].fatal ||
+	    (!reader->line.prefix.caller &&
+	     reader->line.number > printer->end_line + SUMMARY_WITHIN))
 		return false;
 	printer->end_line = 0;
 	register_dump_close(&log_reader_progress(reader)->dump, log_reader_report(reader), true);
@@ -31,20 +37,41 @@ static bool is_frame(const struct printer *printer, const struct mention *mentio
 	return role != MENTION_WARNING && role != MENTION_INSTRUCTION;
 }
 
+/* A stall's registers come in the middle of its trace. So do an old warning's, if it panics. */
+static bool awaits_pc_in_trace(const struct log_reader *reader)
+{
+	const struct log_report *report = log_reader_report(reader);
+
+	return report->pc_entry == NO_INDEX &&
+	       (report_kind_is_stall(report->kind) || report->kind == REPORT_WARNING);
+}
+
+static bool is_at(const struct log_reader *reader, const struct log_entry *entry, size_t other)
+{
+	return other != NO_INDEX &&
+	       mention_same_place(&entry->mention, &reader->log->entries.items[other].mention);
+}
+
 static void note_pc(struct log_reader *reader, const struct log_entry *entry)
 {
 	struct log_report *report = log_reader_report(reader);
-	struct register_dump *dump = &log_reader_progress(reader)->dump;
+	struct report_progress *progress = log_reader_progress(reader);
 	bool in_trace = entry->stack != NO_INDEX;
+	bool is_own =
+		!in_trace ||
+		(awaits_pc_in_trace(reader) &&
+		 (report->kind != REPORT_WARNING || is_at(reader, entry, progress->warning_entry)));
 
 	reader->printer->has_registers |= in_trace;
-	if (in_trace && (!report_kind_is_stall(report->kind) || report->pc_entry != NO_INDEX))
-		register_dump_close(dump, report, true);
-	else if (!dump->closed && report->pc_entry == NO_INDEX)
+	if (!is_own)
+		register_dump_pass_over(&progress->dump, report);
+	if (progress->dump.closed || is_at(reader, entry, report->pc_entry))
+		return;
+	/* KFENCE's heading stands in for a dump that it seldom prints. */
+	if (report->pc_entry == NO_INDEX || report->kind == REPORT_KFENCE)
 		report->pc_entry = reader->log->entries.count;
-	else if (!dump->closed)
-		report->interleaved |= !mention_same_place(
-			&entry->mention, &reader->log->entries.items[report->pc_entry].mention);
+	else
+		report->interleaved = true;
 }
 
 /* A list of pcs, as from grep, is one report for each. */
@@ -71,8 +98,8 @@ static bool place_in_stack(struct log_reader *reader, struct log_entry *entry, s
 	entry->stack = printer->stack;
 	memcpy(entry->mark, printer->mark, sizeof entry->mark);
 	register_dump_close(&progress->dump, log_reader_report(reader), false);
-	progress->dump.closed |=
-		progress->has_task_line && !report_kind_is_stall(log_reader_report(reader)->kind);
+	progress->dump.closed |= progress->has_task_line && !awaits_pc_in_trace(reader) &&
+				 entry->mention.role != MENTION_PC;
 	if (progress->warning_entry != NO_INDEX && entry_use_is_warn_call(entry))
 		reader->log->entries.items[progress->warning_entry].is_pc = false;
 	return true;

@@ -92,7 +92,7 @@ static const char *match_wildcard(const char *text, const char **pattern,
 
 bool line_matches(const struct line_head *head, const char *pattern, struct line_fields *fields)
 {
-	if (*pattern != *head->text && !strchr("*%\\", *pattern))
+	if (*pattern != *head->text && *pattern != '*' && *pattern != '%' && *pattern != '\\')
 		return false;
 
 	struct line_fields found = { UNKNOWN_TASK };

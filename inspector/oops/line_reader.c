@@ -26,36 +26,42 @@ static void add_details(struct log_report *report, const struct line_fields *fie
 	}
 }
 
-/* A panic that only ends an oops is part of it. Any other is a report, and may blame one more. */
+/*
+ * A panic is part of the oops that it ends, or of a cause that has yet to print its stack, and this
+ * then returns true. Any other is a report of its own.
+ */
 static bool blame_for_panic(struct log_reader *reader)
 {
 	const char *message = strstr(reader->line.prefix.message, "Kernel panic");
-	struct log_report *reports = reader->log->reports.items;
-	size_t last = reader->last_report;
+	bool ends_oops = strstr(message, "syncing: Fatal exception");
+	size_t index = ends_oops ? reader->last_death : reader->last_report;
 
 	reader->has_panicked = true;
-	if (strstr(message, "syncing: Fatal exception") &&
-	    log_reader_is_open(reader, reader->last_death)) {
-		reports[reader->last_death].panic = span_of(message);
-		log_reader_join_report(reader, reader->last_death);
+	if (!log_reader_is_open(reader, index))
+		return false;
+
+	struct log_report *cause = &reader->log->reports.items[index];
+	struct report_progress *progress = &reader->progress.items[index];
+	if ((!ends_oops && !panic_blames(message, cause->kind)) ||
+	    reader->line.prefix.seconds > progress->seconds + CAUSE_SECONDS)
+		return false;
+	cause->panic = span_of(message);
+	cause->fatal = true;
+	if (ends_oops) {
+		log_reader_join_report(reader, index);
 		reader->printer->expects_task = true;
-		register_dump_close(&log_reader_progress(reader)->dump, log_reader_report(reader),
-				    true);
-		return true;
+		register_dump_close(&progress->dump, cause, true);
 	}
-	if (log_reader_is_open(reader, last) && panic_blames(message, reports[last].kind) &&
-	    reader->line.prefix.seconds <= reader->progress.items[last].seconds + CAUSE_SECONDS) {
-		reports[last].panic = span_of(message);
-		reports[last].fatal = true;
-	}
-	return false;
+	return cause == log_reader_report(reader) && (ends_oops || !progress->has_stacks);
 }
 
 static bool read_heading(struct log_reader *reader, const struct line_format *format,
 			 const struct line_fields *fields, struct error *err)
 {
-	if (format->kind == REPORT_PANIC && blame_for_panic(reader))
+	if (format->kind == REPORT_PANIC && blame_for_panic(reader)) {
+		reader->asking_report = reader->printer->report;
 		return true;
+	}
 	if (format->kind != REPORT_PANIC && reader->has_panicked &&
 	    boots_current(&reader->boots)->has_offset) {
 		boots_restart(&reader->boots);
@@ -76,8 +82,10 @@ static bool read_heading(struct log_reader *reader, const struct line_format *fo
 		report->title = span_of(reader->line.prefix.message);
 		report->line = reader->line.number;
 	}
-	if (format->kind == REPORT_PANIC)
+	if (format->kind == REPORT_PANIC) {
 		report->panic = report->title;
+		reader->asking_report = reader->printer->report;
+	}
 	progress->awaits_heading = false;
 	progress->awaits_die = format->type == LINE_FAULT || format->type == LINE_FATAL_FAULT;
 	report->fatal = format->type == LINE_FATAL_FAULT || format->type == LINE_DIE ||
@@ -246,7 +254,7 @@ static void read_inner_line(struct log_reader *reader, enum line_type type,
 			printer->stack_state = STACK_NONE;
 	} else if (type == LINE_USER_DUMP) {
 		printer->has_registers = true;
-		register_dump_close(&log_reader_progress(reader)->dump, report, true);
+		register_dump_pass_over(&log_reader_progress(reader)->dump, report);
 	} else {
 		bool is_fault = type == LINE_FAULT_STACK;
 

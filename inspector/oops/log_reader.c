@@ -169,8 +169,7 @@ void log_reader_read_dump_line(struct log_reader *reader)
 	if (code_rows_start(message) && !printer->has_registers &&
 	    printer->stack_state == STACK_FRAMES)
 		printer->stack_state = STACK_NONE;
-	if (code_rows_read(&progress->dump.code, message) ||
-	    register_dump_read(&progress->dump, report, &reader->line.head))
+	if (register_dump_read(&progress->dump, report, message, &reader->line.head))
 		printer->seconds = reader->line.prefix.seconds;
 }
 

@@ -63,7 +63,7 @@ struct log_reader {
 	struct printer *printer; /* of this line */
 	size_t last_report;      /* the last with a heading in this boot, or NO_INDEX */
 	size_t last_death;       /* the last of those that killed its task */
-	size_t asking_report;    /* the last that asked other CPUs for their stacks */
+	size_t asking_report;    /* the last that had other CPUs print their stacks */
 	size_t first_open; /* reports before this one are of an earlier boot, or part of pstore */
 	int64_t seconds;   /* of the last line that had a time */
 	int64_t pstore_part;

@@ -198,12 +198,13 @@ static bool stands_for_code(struct span before, const struct mention *mention, b
 		/* Old x86 prints its pc twice. */
 		return (in_report || address >> 28) &&
 		       !(bracketed && mention->end[strspn(mention->end, " ")]);
-	while (before.length && before.start[before.length - 1] == ' ')
+	while (before.length && strchr(" (", before.start[before.length - 1]))
 		before.length--;
-	if (!bracketed && before.length && !strchr("]?(", before.start[before.length - 1]) &&
+	if (!bracketed && before.length && !strchr("]?", before.start[before.length - 1]) &&
 	    !(before.start[before.length - 1] == ':' && memchr(before.start, '[', before.length)))
 		return false;
-	return address >> 63 || (address >> 16 && (in_report || bracketed || span_holds(before, "[<")));
+	return address >> 63 ||
+	       (address >> 16 && (in_report || bracketed || span_holds(before, "[<")));
 }
 
 bool mention_find_bare(const char *text, bool in_report, struct mention *mention)

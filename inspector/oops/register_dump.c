@@ -16,12 +16,15 @@ static void add_register(struct log_report *report, const struct logged_register
 		array_push(&report->registers, *read);
 }
 
-bool register_dump_read(struct register_dump *dump, struct log_report *report,
+bool register_dump_read(struct register_dump *dump, struct log_report *report, const char *message,
 			const struct line_head *head)
 {
 	size_t count = report->registers.count;
 	struct register_row row;
 
+	if (!dump->skips_code && code_rows_read(&dump->code, message))
+		return true;
+	dump->skips_code = dump->skips_code && !register_row_read(head, NULL, &row);
 	dump->cpu = dump->cpu ?: cpu_format_of_line(head);
 	if (dump->closed ||
 	    !register_row_read(head, count ? &report->registers.items[count - 1] : NULL, &row))
@@ -52,6 +55,14 @@ void register_dump_close(struct register_dump *dump, const struct log_report *re
 	dump->closed |= with_code || has_begun;
 	if (with_code && (!has_begun || (dump->cpu && dump->cpu->code_follows_pc)))
 		dump->code.state = CODE_ENDED;
+}
+
+void register_dump_pass_over(struct register_dump *dump, const struct log_report *report)
+{
+	if (report->registers.count && dump->cpu && dump->cpu->code_follows_pc)
+		dump->closed = dump->skips_code = true;
+	else
+		register_dump_close(dump, report, true);
 }
 
 void register_dump_finish(const struct register_dump *dump, struct log_report *report)

@@ -11,11 +11,12 @@
 struct register_dump {
 	const struct cpu_format *cpu;
 	struct code_reader code;
-	bool closed; /* to a pc and registers; most CPUs print the code after the trace */
+	bool closed;     /* to a pc and registers; most CPUs print the code after the trace */
+	bool skips_code; /* between the pc and the registers of a later dump */
 };
 
 /* Reads a line that may be of the dump, and says whether it was. */
-bool register_dump_read(struct register_dump *dump, struct log_report *report,
+bool register_dump_read(struct register_dump *dump, struct log_report *report, const char *message,
 			const struct line_head *head);
 
 /* Whether the line is a pc that the dump's CPU prints with no symbol. */
@@ -26,6 +27,9 @@ bool register_dump_bare_pc(const struct register_dump *dump, const struct line_h
  */
 void register_dump_close(struct register_dump *dump, const struct log_report *report,
 			 bool with_code);
+
+/* A later dump begins, at its pc. Its code is passed over; the report's may follow the trace. */
+void register_dump_pass_over(struct register_dump *dump, const struct log_report *report);
 
 /* Completes the report. */
 void register_dump_finish(const struct register_dump *dump, struct log_report *report);

@@ -332,3 +332,13 @@ def test_a_report_takes_no_code_or_registers_that_are_anothers(server):
     assert report["code"] == []
     [report] = read(server, ["BUG: bad", TASK, TRACE, "status: 00000001", "status: 00000002"])["reports"]
     assert report["registers"] == {} and "warning" not in report
+
+
+def test_an_old_warning_has_the_stack_and_registers_of_its_panic(server):
+    [report] = read(server, [
+        "WARNING: CPU: 1 PID: 7 at a.c:3 w+0x8/0x40", "Kernel panic - not syncing: panic_on_warn set",
+        TASK, "Call Trace:", "panic+0x8/0x40", "RIP: 0010:w+0x8/0x40", "RAX: 0000000000000001",
+        "g+0x8/0x40", "RIP: 0010:idle+0x8/0x40", "RAX: 0000000000000002",
+    ])["reports"]
+    assert (report["kind"], report["fatal"], report["comm"]) == ("warning", True, "sh")
+    assert (report["pc_result"], report["registers"]) == (2, {"rax": "0x1"})

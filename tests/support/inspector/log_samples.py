@@ -41,6 +41,8 @@ DUMPS = {
          ffff880036d33e68 ffffffff81000020 0000000000000002 0000000000000001
         Call Trace:
          <IRQ>  [<ffffffff81000120>] g+0x20/0x40 | call
+        RIP: 0033:0x452a09
+        RSP: 002b:00007ffd3c8a2e48 EFLAGS: 00000246
         Code: 90 90 <8b> 47 18 c3
         RIP  [<ffffffff81000010>] f+0x10/0x40 | pc""",
         0x18, {"rcx": 3, "task": None}, "8b 47 18"),
