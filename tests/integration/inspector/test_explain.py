@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support.inspector.faults import CPUS, TASK, build, observe, oops_of
+from tests.support.inspector.symbolizer import link
 from tests.support.programs import RELINFOD, relinfo, run
 
 # What each function of faults.c does. A list is of members that the address does not tell apart.
@@ -50,7 +51,7 @@ BUILDS = [
 @pytest.fixture(scope="module")
 def crashed(tmp_path_factory):
     @cache
-    def crash(name, compiler="clang-19"):
+    def crash(name, compiler):
         kernel = build(tmp_path_factory.mktemp(name), CPUS[name], *compiler.split())
         faults = observe(kernel, CPUS[name])
         logs = [oops_of(fault, CPUS[name]) for fault in faults]
@@ -59,7 +60,7 @@ def crashed(tmp_path_factory):
         both = list(zip(faults, reports, strict=True))
         return SimpleNamespace(kernel=kernel, logs=logs, both=both)
 
-    return crash
+    return lambda name, compiler="clang-19": crash(name, compiler)
 
 
 def decode(log, *files):
@@ -183,6 +184,17 @@ def test_a_cpu_that_capstone_lacks_has_its_bytes_and_a_note(crashed):
         ("03400000", None, False), ("28c06084", None, True), ("4c000020", None, False),
     ]
     assert "does not know this CPU" in report["code_note"]
+
+
+@pytest.mark.parametrize("compiler", ["clang-19", "gcc"])
+def test_a_module_is_explained_as_the_same_code_in_vmlinux(crashed, compiler, tmp_path):
+    case = crashed("x86_64", compiler)
+    (tmp_path / "info.s").write_text('.section .modinfo,"a"\n.asciz "vermagic=6.12.0-demo SMP"\n')
+    run("as", "info.s", "-o", "info.o", cwd=tmp_path)
+    module = link(tmp_path / "faults.ko", [case.kernel.with_name("faults.o"), tmp_path / "info.o"],
+                  "-r")
+    reports = decode(re.sub(r"/0x\w+", r"\g<0> [faults]", "".join(case.logs)), module)
+    assert [each["explanation"] for each in reports] == [r["explanation"] for _, r in case.both]
 
 
 def test_nothing_is_said_of_a_build_in_doubt(crashed):
