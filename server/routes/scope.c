@@ -22,10 +22,11 @@ static bool identify_file(struct service *service, struct kernel *named, struct 
 	return true;
 }
 
-/* Fills in the release and CPU. An upstream relinfod tells them without sending its vmlinux. */
+/* Fills in the release and CPU. A repository or upstream tells them without sending vmlinux. */
 static bool identify_build(struct request *request, struct kernel *named, struct error *err)
 {
 	struct service *service = &request->server->service;
+	AUTO_ARRAY struct kernel_status_array listed = { 0 };
 	AUTO_ARRAY struct merged_kernel_array found = { 0 };
 	SCOPED(inquiry_fini) struct inquiry inquiry;
 	struct file_pair pair;
@@ -34,9 +35,9 @@ static bool identify_build(struct request *request, struct kernel *named, struct
 	if (!index_find_pair(service->index, &named->build_id, origin_may_be_current, &pair, err))
 		return false;
 	if (!file_pair_exists(&pair) &&
-	    (!inquiry_list_kernels(&inquiry, named, err) ||
-	     !kernels_merge(&inquiry, named, NULL, &(struct kernel_status_array){ 0 }, &found,
-			    err)))
+	    (!index_list_remote_kernels(service->index, named, &listed, err) ||
+	     (!listed.count && !inquiry_list_kernels(&inquiry, named, err)) ||
+	     !kernels_merge(&inquiry, named, service->index, &listed, &found, err)))
 		return false;
 	if (!found.count)
 		return identify_file(service, named, err);

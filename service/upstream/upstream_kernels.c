@@ -159,6 +159,32 @@ bool kernels_merge(const struct inquiry *inquiry, const struct kernel *filter, s
 	return array_check(&all, err) && array_check(merged, err);
 }
 
+/* What a server has of the kernels in a scope. */
+struct holding {
+	bool named, other; /* the build that the scope names, and another */
+	bool read, unread;
+};
+
+static struct holding holding_of(const struct respondent *respondent, const struct kernel *scope)
+{
+	struct holding holding = { 0 };
+
+	for (const cJSON *item = list_first_item(respondent->kernels); item; item = item->next) {
+		struct build_id id = item_build_id(item, "build_id");
+
+		if (id.size && scope->build_id.size) {
+			bool is_named = build_id_equal(&id, &scope->build_id);
+
+			*(is_named ? &holding.named : &holding.other) = true;
+			if (!is_named)
+				continue;
+		}
+		holding.unread |= is_item_unread(item);
+		holding.read |= id.size && !is_item_unread(item);
+	}
+	return holding;
+}
+
 static bool keep_only(struct build_id_array *builds, const struct build_id *wanted)
 {
 	ARRAY_FOREACH(id, builds)
@@ -186,10 +212,12 @@ bool inquiry_find_builds(struct inquiry *inquiry, const struct file_filter *filt
 	if (builds->count < 2 || !filter->near.size || keep_only(builds, &filter->near))
 		return true;
 
-	ARRAY_FOREACH(each, &inquiry->respondents)
+	ARRAY_FOREACH(each, &inquiry->respondents) {
+		each->awaits_fetch = holding_of(each, &scope).unread;
 		if (list_first_item(each->kernels))
 			buffer_printf(&each->target, "/buildid/%s",
 				      build_id_format(&filter->near).text);
+	}
 	if (!inquiry_ask(inquiry, UPSTREAM_SUMMARY, false, err))
 		return false;
 	ARRAY_FOREACH(each, &inquiry->respondents) {
@@ -199,32 +227,6 @@ bool inquiry_find_builds(struct inquiry *inquiry, const struct file_filter *filt
 			break;
 	}
 	return true;
-}
-
-/* What a server has of the kernels in a scope. */
-struct holding {
-	bool named, other; /* the build that the scope names, and another */
-	bool read, unread;
-};
-
-static struct holding holding_of(const struct respondent *respondent, const struct kernel *scope)
-{
-	struct holding holding = { 0 };
-
-	for (const cJSON *item = list_first_item(respondent->kernels); item; item = item->next) {
-		struct build_id id = item_build_id(item, "build_id");
-
-		if (id.size && scope->build_id.size) {
-			bool is_named = build_id_equal(&id, &scope->build_id);
-
-			*(is_named ? &holding.named : &holding.other) = true;
-			if (!is_named)
-				continue;
-		}
-		holding.unread |= is_item_unread(item);
-		holding.read |= id.size && !is_item_unread(item);
-	}
-	return holding;
 }
 
 bool inquiry_ask_within(struct inquiry *inquiry, const struct kernel *scope, bool is_read_here,

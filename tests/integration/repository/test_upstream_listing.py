@@ -17,6 +17,8 @@ def test_questions_and_posts_have_it_fetched_there(serve, apt, mirror, workshop)
     with Relay(mirror.port) as relay:
         distribution = serve("--repository", apt.line(relay.url), "--repository-wait=0")
         team = serve(*PATIENT, "--upstream", distribution.url)
+        [item] = team.api(f"/kernels?kernel={asked.vmlinux.build_id}")["items"]
+        assert item["release"] == asked.release
         assert states(team) == {asked.release: "listed", posted.release: "listed"}
 
         relay.hold_after(0)
