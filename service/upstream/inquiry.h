@@ -57,7 +57,7 @@ struct inquiry_warning {
 };
 struct inquiry_warning inquiry_warning(const struct inquiry *inquiry);
 
-#define INQUIRY_INCOMPLETE "this may be incomplete: "
+#define INQUIRY_INCOMPLETE "there may be more, as "
 
 /* If any was silent, adds `silent` and a `warning` to the answer. */
 void inquiry_report(const struct inquiry *inquiry, cJSON *answer);

@@ -67,6 +67,12 @@ flow("a kernel's list of files is searched first, as its files are", async () =>
   await see("[role=option] > .dim", ["8 B · widget · 2.0-new · x86_64", ""]);
 });
 
+flow("a + in the address's release is a +", async () => {
+  const asked = page.waitForRequest(/api\/v1\/files\?release=2\.0%2Bnew&/);
+  await open("/files?release=2.0+new");
+  await asked;
+});
+
 flow("the search box works in a module whose release fits two kernels", async () => {
   await open(`/buildid/${world.driver}`);
   await page.getByRole("combobox").fill("start_kernel");

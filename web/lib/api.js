@@ -98,18 +98,23 @@ export async function get(route, query, signal) {
  * @param {string} route
  * @param {Query} query
  * @param {AbortSignal} [signal]
- * @returns {Promise<any[]>}
+ * @returns {Promise<{items: any[], warning?: string}>}
  */
-export async function getAll(route, query, signal) {
+export async function getList(route, query, signal) {
   const pages = [];
+  let warning;
   let { cursor } = query;
   do {
     const page = await get(route, { ...query, limit: 100000, cursor }, signal);
     pages.push(page.items);
+    warning ??= page.warning;
     cursor = page.next;
   } while (cursor);
-  return pages.flat();
+  return { items: pages.flat(), warning };
 }
+
+/** @type {(route: string, query: Query, signal?: AbortSignal) => Promise<any[]>} */
+export const getAll = async (route, query, signal) => (await getList(route, query, signal)).items;
 
 const REMEMBERED_ANSWERS = 200;
 /** @type {Map<string, Promise<any>>} */

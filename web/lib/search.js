@@ -93,7 +93,7 @@ export async function search(text, scope, limit, signal) {
   ];
   results.sort((a, b) => Number(b.exact) - Number(a.exact));
   const pending = names.files.pending ? ` (${plural(names.files.pending, "file")} to go)` : "";
-  const note = names.complete
+  const note = names.complete || names.silent
     ? names.warning ? `Incomplete: ${names.warning}` : ""
     : `Still indexing${pending}, so some names may be missing.`;
   const sought = name.replace(/^(struct|union|enum|class|typedef) /, "");

@@ -7,7 +7,7 @@ import { pack, unpack } from "../lib/packing.js";
 import { badge, button, kernelMenu } from "../widgets/controls.js";
 import { card } from "../widgets/panels.js";
 import { sourceLink } from "../widgets/source-link.js";
-import { deferred, empty, notifying } from "../widgets/states.js";
+import { deferred, empty, notifying, warningNote } from "../widgets/states.js";
 import { copyButton } from "../widgets/transfer.js";
 
 /** @typedef {import("../lib/shapes.js").TraceLine} TraceLine */
@@ -83,7 +83,7 @@ const asText = (results) =>
 async function decode(body, { query, signal }) {
   const { kernel, release, arch } = query;
   const route = apiRoute("/oops", { kernel, release, arch });
-  /** @type {{release: string | null, results: TraceLine[]}} */
+  /** @type {{release: string | null, results: TraceLine[], warning?: string}} */
   const answer = await (await request(route, { method: "POST", body, signal })).json();
   const { results } = answer;
   if (!results.length) {
@@ -97,6 +97,7 @@ async function decode(body, { query, signal }) {
       span("dim", `${resolved} of ${plural(results.length, "line")} resolved, innermost first`),
       copyButton("Copy as text", () => asText(results)),
     ],
+    warningNote(answer.warning),
     h("ol", { class: "trace" }, results.map(traceLine)),
   );
 }

@@ -1,10 +1,11 @@
 /** All files, or those of one kernel. */
-import { getAll } from "../lib/api.js";
+import { getList } from "../lib/api.js";
 import { h, link, marked, span } from "../lib/dom.js";
 import { buildOf, nameOf } from "../lib/files.js";
 import { bytes, shortId } from "../lib/format.js";
 import { fileUrl } from "../lib/links.js";
 import { longList } from "../widgets/long-list.js";
+import { warningNote } from "../widgets/states.js";
 
 /** @typedef {import("../lib/shapes.js").File} File */
 
@@ -41,8 +42,8 @@ const columns = [
 export async function filesView(visit) {
   const { kernel, release, arch } = visit.query;
   const scope = { kernel, release, arch };
-  /** @type {File[]} */
-  const items = await getAll("/files", scope, visit.signal);
+  /** @type {{items: File[], warning?: string}} */
+  const { items, warning } = await getList("/files", scope, visit.signal);
   const builds = [...new Set(items.map(buildOf))];
   const title = (kernel || release) && builds.length === 1 ? `Files of ${builds[0]}` : "Files";
   const text = (/** @type {File} */ file) =>
@@ -50,6 +51,10 @@ export async function filesView(visit) {
   return {
     title,
     scope,
-    content: [h("h1", {}, title), longList(visit, { noun: "files", items, columns, text })],
+    content: [
+      h("h1", {}, title),
+      warningNote(warning),
+      longList(visit, { noun: "files", items, columns, text }),
+    ],
   };
 }

@@ -6,7 +6,7 @@ import { bytes, count, plural, shortId } from "../lib/format.js";
 import { filesUrl, fileUrl, scopeOf, typeUrl } from "../lib/links.js";
 import { badge, button } from "../widgets/controls.js";
 import { card, figure, meter, table } from "../widgets/panels.js";
-import { empty, messageOf, notify, notifying } from "../widgets/states.js";
+import { empty, messageOf, notify, notifying, warningNote } from "../widgets/states.js";
 import { commandLine } from "../widgets/transfer.js";
 import { problemList } from "./problems.js";
 
@@ -112,8 +112,10 @@ async function holdings({ counts, store, scanning }, signal) {
       ["Files that failed", link("#/problems", "See all")],
       problemList(problems.items),
     );
-  if (!files.items.length && !kernels.length) return [!scanning && howToAdd(), failures];
+  const note = warningNote(files.warning);
+  if (!files.items.length && !kernels.length) return [note ?? (!scanning && howToAdd()), failures];
   return [
+    note,
     div(
       "figures",
       tally(kernels.length, "kernel"),

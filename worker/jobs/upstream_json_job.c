@@ -150,8 +150,9 @@ static bool copy_fields(const struct field *fields, const cJSON *from, cJSON *to
 		}
 		if (cJSON_IsObject(value) && !copy_fields(field->members, value, copy, err))
 			return false;
-		for (const cJSON *item = cJSON_IsArray(value) ? value->child : NULL; item;
-		     item = item->next)
+		for (const cJSON *item = field->type == FIELD_LIST ? cJSON_GetArrayItem(value, 0)
+								   : NULL;
+		     item; item = item->next)
 			if (!copy_fields(field->members, item, json_append_object(copy), err))
 				return false;
 	}
