@@ -148,8 +148,9 @@ void json_write_string(struct json_writer *out, const char *key, const char *tex
 	} else if (needs_escapes(text, length)) {
 		write_escaped(out, key, text);
 	} else if ((room = start_value(out->text, key, length + 2))) {
-		room[0] = room[length + 1] = '"';
-		memcpy(room + 1, text, length);
+		*room++ = '"';
+		room = mempcpy(room, text, length);
+		*room = '"';
 	}
 }
 

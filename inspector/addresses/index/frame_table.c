@@ -126,7 +126,7 @@ bool frame_table_find(struct frame_table *table, uint64_t address, struct source
 	frames->items[0] = innermost_position(table, run);
 
 	uint64_t stack = run.stack;
-	while (stack && stack <= table->stacks.count && count < COUNT_OF(frames->items)) {
+	while (stack && stack <= table->stacks.count) {
 		struct source_frame *frame = &frames->items[count - 1];
 		uint64_t call = FIELD(table, stack, stack, call);
 		uint64_t function = FIELD(table, call, call, function);
@@ -135,12 +135,13 @@ bool frame_table_find(struct frame_table *table, uint64_t address, struct source
 		frame->linkage_name =
 			string_at(table, FIELD(table, function, function, linkage_name));
 		stack = FIELD(table, stack, stack, caller);
-		if (stack)
-			frames->items[count++] = (struct source_frame){
-				.file = path_at(table, FIELD(table, call, call, path)),
-				.line = (uint32_t)FIELD(table, call, call, line),
-				.column = (uint32_t)FIELD(table, call, call, column),
-			};
+		if (!stack || count == COUNT_OF(frames->items))
+			break;
+		frames->items[count++] = (struct source_frame){
+			.file = path_at(table, FIELD(table, call, call, path)),
+			.line = (uint32_t)FIELD(table, call, call, line),
+			.column = (uint32_t)FIELD(table, call, call, column),
+		};
 	}
 	if (stack || table->strings.damaged)
 		return address_index_reject(table->file, err);

@@ -1,6 +1,8 @@
 /* Numbers of any width, packed from the lowest bit of each byte upwards, whatever the host. */
 #pragma once
 
+#include <sys/param.h>
+
 #include "base/buffer.h"
 
 /* A zeroed struct is empty. Running out of memory is sticky in `bytes`. */
@@ -28,9 +30,9 @@ static inline uint64_t bits_written(const struct bit_writer *out)
 /* `value` fits in `width` bits, 0 to 64. */
 static inline void bits_put(struct bit_writer *out, uint64_t value, unsigned width)
 {
-	unsigned room = 64 - out->pending_count;
+	unsigned used = out->pending_count % 64, room = 64 - used;
 
-	out->pending |= value << out->pending_count;
+	out->pending |= value << used;
 	if (width < room) {
 		out->pending_count += width;
 		return;
@@ -52,7 +54,8 @@ static inline void bits_flush(struct bit_writer *out)
 }
 
 enum {
-	BITS_PEEKED = 56
+	BITS_PEEKED = 56,
+	CODE_ZEROS_MAX = 32,
 };
 
 /* At least BITS_PEEKED bits, from bit `at`. Those past the end are 0. */
@@ -83,7 +86,8 @@ static inline uint64_t bits_at(struct bytes bytes, uint64_t at, unsigned width)
 static inline void bits_put_code(struct bit_writer *out, uint32_t value, unsigned order)
 {
 	uint64_t raised = value + (UINT64_C(1) << order);
-	unsigned width = bit_width(raised >> 1), zeros = width - order;
+	unsigned zeros = MIN(bit_width(raised >> (order + 1)), CODE_ZEROS_MAX),
+		 width = zeros + order;
 
 	bits_put(out, UINT64_C(1) << zeros, zeros + 1);
 	bits_put(out, low_bits(raised, width), width);
@@ -103,13 +107,14 @@ static inline bool bits_next_flag(struct bit_reader *in)
 static inline uint32_t bits_next_code(struct bit_reader *in, unsigned order)
 {
 	uint64_t word = bits_peek(in->bytes, in->at);
-	unsigned zeros = (unsigned)__builtin_ctzll(word | UINT64_C(1) << 32), width = zeros + order;
+	unsigned zeros = MIN((unsigned)__builtin_ctzll(word | UINT64_C(1) << 63), CODE_ZEROS_MAX);
+	unsigned width = zeros + order;
 
 	in->at += zeros + 1;
 	word = zeros + 1 + width <= BITS_PEEKED ? word >> (zeros + 1)
 						: bits_peek(in->bytes, in->at);
 	in->at += width;
-	return (uint32_t)(low_bits(word, width) + (UINT64_C(1) << width) - (UINT64_C(1) << order));
+	return (uint32_t)(low_bits(word, width) + (low_bits(UINT64_MAX, zeros) << order));
 }
 
 /* A difference, modulo 2^32, as a number that is small if the difference is: 0, -1, 1, -2... */
