@@ -97,8 +97,7 @@ static bool hash_afresh(struct hasher *hasher, Dwarf_Die *type, bool held, bool 
 static bool hash_type(struct hasher *hasher, Dwarf_Die *type, bool held, uint64_t *hash)
 {
 	uint64_t key = die_key(type) << 1 | held;
-	/* In compact DWARF only one DIE leads to each pointer, array or qualifier. */
-	bool is_shared = !die_is_compact(type) || type_kind_of(type) != TYPE_NONE;
+	bool is_shared = !die_is_compact(type) || compact_entry_of(type)->is_root;
 	const uint64_t *known = is_shared ? key_map_find(hasher->memo, key) : NULL;
 
 	if (known) {

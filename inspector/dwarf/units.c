@@ -85,19 +85,19 @@ bool units_collect(Dwarf *dwarf, const struct skeletons *skeletons, struct unit_
 
 bool units_collect_compact(struct compact_dwarf *dwarf, struct unit_array *units, struct error *err)
 {
-	const struct table *table = &dwarf->tables[SECTION_UNITS];
+	const struct packed_table *table = &dwarf->tables[SECTION_UNITS];
 
-	for (uint32_t i = 0; i < table->rows; i++) {
+	for (uint32_t i = 0; i < table->count; i++) {
 		struct unit unit = {
-			.offset = table_get(table, i, UNIT_OFFSET),
-			.size = table_get(table, i, UNIT_SIZE),
-			.type = (uint8_t)table_get(table, i, UNIT_TYPE),
-			.version = (uint8_t)table_get(table, i, UNIT_VERSION),
+			.offset = packed_cell(table, i, UNIT_OFFSET),
+			.size = packed_cell(table, i, UNIT_SIZE),
+			.type = (uint8_t)packed_cell(table, i, UNIT_TYPE),
+			.version = (uint8_t)packed_cell(table, i, UNIT_VERSION),
 		};
 
 		if (unit.version > 5 || (unit.type != DW_UT_compile && unit.type != DW_UT_partial))
 			return compact_reject(dwarf, "a unit is of no known kind", err);
-		if (!compact_shape_die(dwarf, i, table_get(table, i, UNIT_ROOT_SHAPE), &unit.root,
+		if (!compact_shape_die(dwarf, i, packed_cell(table, i, UNIT_ROOT_SHAPE), &unit.root,
 				       err) ||
 		    !array_add(units, err, unit))
 			return false;

@@ -183,6 +183,10 @@ bool names_collect(struct debug_file *file, struct catalog *catalog, struct buff
 {
 	struct packing *packing;
 
-	return packing_of(file, catalog, &packing, err) &&
-	       names_collect_from(file, catalog, packing, out, err);
+	if (!packing_of(file, catalog, &packing, err)) {
+		if (err->kind != ERR_NO_MEMORY)
+			return false;
+		packing = NULL; /* a walk takes less */
+	}
+	return names_collect_from(file, catalog, packing, out, err);
 }

@@ -130,9 +130,10 @@ bool definition_list_of(struct type_index *index, struct catalog *catalog,
 	struct definitions *definitions;
 
 	if (index->compact) {
-		const struct table *table = &index->compact->tables[SECTION_FUNCTIONS + kind];
+		const struct packed_table *table =
+			&index->compact->tables[SECTION_FUNCTIONS + kind];
 
-		*list = (struct definition_list){ table->rows, NULL, index->compact, table };
+		*list = (struct definition_list){ table->count, NULL, index->compact, table };
 		return true;
 	}
 	if (!debug_file_attachment(index->file, &type, catalog, (void **)&definitions, err))
@@ -145,19 +146,19 @@ bool definition_list_of(struct type_index *index, struct catalog *catalog,
 bool definition_list_get(const struct definition_list *list, size_t position,
 			 struct definition *definition, struct error *err)
 {
-	const struct table *table = list->table;
+	const struct packed_table *table = list->table;
 
 	if (!table) {
 		*definition = list->items[position];
 		return true;
 	}
 	*definition = (struct definition){
-		.location = { unzigzag64(table_get(table, position, SYMBOL_ADDRESS)),
-			      table_get(table, position, SYMBOL_SIZE),
-			      table_get(table, position, SYMBOL_PER_THREAD) },
+		.location = { unzigzag64(packed_cell(table, position, SYMBOL_ADDRESS)),
+			      packed_cell(table, position, SYMBOL_SIZE),
+			      packed_cell(table, position, SYMBOL_PER_THREAD) },
 	};
-	if (!compact_shape_die(list->compact, table_get(table, position, SYMBOL_UNIT),
-			       table_get(table, position, SYMBOL_SHAPE), &definition->die, err))
+	if (!compact_shape_die(list->compact, packed_cell(table, position, SYMBOL_UNIT),
+			       packed_cell(table, position, SYMBOL_SHAPE), &definition->die, err))
 		return false;
 	definition->name = die_name(&definition->die);
 	return definition->name || compact_reject(list->compact, "a definition has no name", err);
@@ -169,7 +170,7 @@ bool definition_list_name(const struct definition_list *list, size_t position, c
 	struct definition definition;
 
 	if (list->table &&
-	    (*name = compact_text(list->compact, table_get(list->table, position, SYMBOL_TEXT))))
+	    (*name = compact_text(list->compact, packed_cell(list->table, position, SYMBOL_TEXT))))
 		return true;
 	if (!definition_list_get(list, position, &definition, err))
 		return false;

@@ -35,7 +35,7 @@ struct definition_list {
 	/* The rest is private. */
 	const struct definition *items;
 	struct compact_dwarf *compact;
-	const struct table *table;
+	const struct packed_table *table;
 };
 
 MUST_CHECK bool definition_list_of(struct type_index *index, struct catalog *catalog,

@@ -18,7 +18,9 @@ bool stored_names_open(struct type_index *index, struct error *err)
 	if (!compact_init(index->compact, file->index, err))
 		return false;
 
-	size_t count = index->compact->tables[SECTION_NAMES].rows;
+	size_t count = index->compact->tables[SECTION_NAMES].count;
+	if (count > index->compact->streams[SECTION_NODES].size)
+		return compact_reject(index->compact, "it has more names than nodes", err);
 	if (!(index->names.items = calloc(count + 1, sizeof *index->names.items)))
 		return fail_no_memory(err);
 	index->names.count = count;
@@ -27,13 +29,13 @@ bool stored_names_open(struct type_index *index, struct error *err)
 
 bool stored_name_read(struct type_index *index, size_t position, struct error *err)
 {
-	const struct table *names = &index->compact->tables[SECTION_NAMES];
-	const char *text = compact_text(index->compact, table_get(names, position, NAME_TEXT));
-	uint64_t kind = table_get(names, position, NAME_KIND);
+	const struct packed_table *names = &index->compact->tables[SECTION_NAMES];
+	const char *text = compact_text(index->compact, packed_cell(names, position, NAME_TEXT));
+	uint64_t kind = packed_cell(names, position, NAME_KIND);
 	Dwarf_Die die;
 
 	if (!text) {
-		if (!compact_node_die(index->compact, table_get(names, position, VARIANT_NODE),
+		if (!compact_node_die(index->compact, packed_cell(names, position, VARIANT_NODE),
 				      &die, err) ||
 		    !scopes_name(&index->scopes, &die, &(struct buffer){ 0 }, &text, err))
 			return false;
@@ -43,7 +45,7 @@ bool stored_name_read(struct type_index *index, size_t position, struct error *e
 		return compact_reject(index->compact, "a name is not that of a type", err);
 	index->names.items[position] =
 		(struct type_name){ text, (enum type_kind)kind,
-				    (uint32_t)table_get(names, position, VARIANT_COPIES) };
+				    (uint32_t)packed_cell(names, position, VARIANT_COPIES) };
 	return true;
 }
 
@@ -51,11 +53,11 @@ static bool read_variant(struct compact_dwarf *dwarf, enum compact_section secti
 			 struct fingerprinter fingerprinter, struct type_variant *variant,
 			 struct error *err)
 {
-	const struct table *table = &dwarf->tables[section];
+	const struct packed_table *table = &dwarf->tables[section];
 
-	variant->copies = (uint32_t)table_get(table, row, VARIANT_COPIES);
-	variant->fingerprint = table_get(table, row, VARIANT_FINGERPRINT);
-	if (!compact_node_die(dwarf, table_get(table, row, VARIANT_NODE), &variant->die, err))
+	variant->copies = (uint32_t)packed_cell(table, row, VARIANT_COPIES);
+	variant->fingerprint = packed_cell(table, row, VARIANT_FINGERPRINT);
+	if (!compact_node_die(dwarf, packed_cell(table, row, VARIANT_NODE), &variant->die, err))
 		return false;
 	if (type_kind_of(&variant->die) == TYPE_NONE)
 		return compact_reject(dwarf, "a variant is no type", err);
@@ -68,11 +70,11 @@ bool stored_variants_read(struct type_index *index, size_t position,
 			  struct error *err)
 {
 	struct compact_dwarf *dwarf = index->compact;
-	const struct table *names = &dwarf->tables[SECTION_NAMES];
-	uint64_t start = position ? table_get(names, position - 1, NAME_OTHERS_END) : 0;
-	uint64_t end = table_get(names, position, NAME_OTHERS_END);
+	const struct packed_table *names = &dwarf->tables[SECTION_NAMES];
+	uint64_t start = position ? packed_cell(names, position - 1, NAME_OTHERS_END) : 0;
+	uint64_t end = packed_cell(names, position, NAME_OTHERS_END);
 
-	if (start > end || end > dwarf->tables[SECTION_VARIANTS].rows)
+	if (start > end || end > dwarf->tables[SECTION_VARIANTS].count)
 		return compact_reject(dwarf, "a variant is missing", err);
 
 	size_t count = 1 + end - start;

@@ -106,14 +106,14 @@ static void add_section(cJSON *list, const char *name, uint64_t size)
 static void summarize_sections(const struct type_index *index, cJSON *list)
 {
 	const struct elf_image *image = debug_file_dwarf_image(index->file);
-	const struct table *stored =
+	const struct packed_table *stored =
 		index->compact ? &index->compact->tables[SECTION_DEBUG_SECTIONS] : NULL;
 
-	for (uint32_t i = 0; stored && i < stored->rows; i++)
+	for (uint32_t i = 0; stored && i < stored->count; i++)
 		add_section(list,
 			    compact_shapes_string(&index->compact->shapes,
-						  table_get(stored, i, DEBUG_SECTION_STRING)),
-			    table_get(stored, i, DEBUG_SECTION_SIZE));
+						  packed_cell(stored, i, DEBUG_SECTION_STRING)),
+			    packed_cell(stored, i, DEBUG_SECTION_SIZE));
 	for (uint32_t i = 0; !stored && i < image->section_count; i++)
 		if (elf_section_is_debug(&image->sections[i]))
 			add_section(list, image->sections[i].name, image->sections[i].size);

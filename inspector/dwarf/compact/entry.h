@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/key_map.h"
+#include "inspector/addresses/packed/blocks.h"
 #include "inspector/dwarf/compact/format.h"
-#include "inspector/dwarf/compact/table.h"
 
 union slot_value {
 	uint64_t number;
@@ -16,6 +16,7 @@ struct compact_entry {
 	const struct compact_entry *child, *sibling;
 	uint32_t present, valued; /* a bit for each slot */
 	int tag;
+	bool is_root; /* of its shape; no other entry has more than one way to it */
 	union slot_value values[];
 };
 
@@ -49,10 +50,10 @@ static inline const char *entry_text(const struct compact_entry *entry, enum slo
 	return value ? value->text : NULL;
 }
 
-/* Set the first three, and zero the rest. Sections of text must end in a NUL. */
+/* Set the first three, and zero the rest. */
 struct compact_shapes {
-	const struct bytes *sections;
-	const struct table *tables;
+	struct packed_blocks *streams;
+	const struct packed_table *tables;
 	uint32_t group_size;
 
 	struct key_map positions; /* from 1 + a group to its first in `roots` */
@@ -67,6 +68,10 @@ void compact_shapes_fini(struct compact_shapes *shapes);
 /* Sets *root, which is good as long as `shapes`, and has a tag. */
 MUST_CHECK bool compact_shapes_get(struct compact_shapes *shapes, uint64_t shape,
 				   const struct compact_entry **root, struct error *err);
+
+/* From where a column of one row says to where that of the next does. It may have failed. */
+struct cursor compact_slice(struct packed_blocks *stream, const struct packed_table *table,
+			    uint64_t row, unsigned column);
 
 /* A shared string, or NULL. */
 const char *compact_shapes_string(const struct compact_shapes *shapes, uint64_t number);

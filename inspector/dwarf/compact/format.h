@@ -19,30 +19,38 @@
 #include <stdint.h>
 
 enum {
-	COMPACT_FORMAT = 1,
+	COMPACT_FORMAT = 2,
 	COMPACT_DEPTH_MAX = 96, /* of a shape */
 	COMPACT_GROUP_MAX = 64,
-	/* A larger file is not compressed, as a question would have to inflate all of it. */
+	COMPACT_COLUMNS = 9, /* of each table; those that it does not use take no room */
+	PREFIX_MAX = 30,
+	PREFIXED_NAME_MAX = 256, /* a longer one is written whole */
+	/* A larger file is compressed in blocks, so that a question inflates only what it needs. */
 	COMPACT_INFLATED_MAX = 3 << 20,
 };
 
-/* Those with a list of columns below are tables; see table.h. */
+/* The first few are packed/blocks.h, and the others packed/table.h. */
 enum compact_section {
 	/*
 	 * The shapes. An entry is the row of its form; then the values of its slots, in order;
 	 * then, with SLOT_CHILDREN, an entry for each child, and a 0.
 	 */
 	SECTION_SHAPES,
-	SECTION_TEXT,   /* the names in the shapes, in the same order */
-	SECTION_GROUPS, /* where in those two each group of shapes starts */
-	SECTION_FORMS,
-	SECTION_STRINGS, /* texts that many shapes share */
-	SECTION_STRING_OFFSETS,
+	/*
+	 * The names in the shapes, in the same order. If one starts with a byte up to PREFIX_MAX +
+	 * 1, that stands for one less than as many bytes from the start of its last sibling's name.
+	 */
+	SECTION_TEXT,
 	/*
 	 * For each node of a unit, twice its distance from the last. If that is odd, its label and
 	 * shape are each the last one's plus 1; else their zigzag differences follow.
 	 */
 	SECTION_NODES,
+	SECTION_STRINGS, /* texts that many shapes share */
+
+	SECTION_GROUPS, /* where each group of shapes starts, and its names */
+	SECTION_FORMS,
+	SECTION_STRING_OFFSETS,
 	SECTION_UNITS,
 	SECTION_DEBUG_SECTIONS, /* the names and sizes of those that it stands for */
 
@@ -55,11 +63,9 @@ enum compact_section {
 	SECTION_COUNT,
 };
 
-static inline bool compact_section_is_table(enum compact_section section)
-{
-	return section != SECTION_SHAPES && section != SECTION_TEXT && section != SECTION_STRINGS &&
-	       section != SECTION_NODES;
-}
+enum {
+	SECTION_FIRST_TABLE = SECTION_GROUPS
+};
 
 /* clang-format off */
 enum { GROUP_SHAPES, GROUP_TEXT };
@@ -73,7 +79,7 @@ enum { UNIT_OFFSET, UNIT_SIZE, UNIT_TYPE, UNIT_VERSION, UNIT_ADDRESS_SIZE, UNIT_
  * SECTION_NAMES has a row for each name, in order, with its first variant, or with no copies and a
  * declaration. Its other variants are in SECTION_VARIANTS, from where those of the last name end.
  *
- * What follows from the shapes is left 0 in a compressed file: fingerprints, kinds, and each
+ * What follows from the shapes is left 0 in a file compressed whole: fingerprints, kinds, and each
  * ..._TEXT, which is 1 more than the offset of the name in SECTION_TEXT.
  */
 enum { VARIANT_NODE, VARIANT_COPIES, VARIANT_FINGERPRINT, NAME_OTHERS_END, NAME_KIND, NAME_TEXT };
@@ -97,14 +103,14 @@ enum slot {
 	SLOT_COMP_DIR,
 	SLOT_PRODUCER,
 
-	/* An enum reference_kind. */
-	SLOT_TYPE,
-	SLOT_CONTAINING_TYPE,
-
 	/* The zigzag difference from the last of these among its siblings. */
 	SLOT_MEMBER_LOCATION,
 	SLOT_DATA_BIT_OFFSET,
 	SLOT_CONST_VALUE,
+
+	/* An enum reference_kind. */
+	SLOT_TYPE,
+	SLOT_CONTAINING_TYPE,
 
 	/* A number. */
 	SLOT_LINE,

@@ -1,9 +1,5 @@
 #include "inspector/dwarf/compact/reader.h"
 
-#include <zstd.h>
-
-#include "base/cursor.h"
-
 struct compact_node {
 	uint32_t offset, label, shape;
 };
@@ -21,24 +17,20 @@ bool compact_reject(struct compact_dwarf *dwarf, const char *what, struct error 
 	return pass_on(dwarf, err);
 }
 
-bool compact_init_sections(struct compact_dwarf *dwarf, const struct bytes sections[SECTION_COUNT],
-			   uint64_t group_size, struct error *err)
+static bool open_sections(struct compact_dwarf *dwarf, struct cursor *c, struct error *err)
 {
-	if (!group_size || group_size > COMPACT_GROUP_MAX)
-		return compact_reject(dwarf, "its groups have no valid size", err);
-	for (enum compact_section i = 0; i < SECTION_COUNT; i++) {
-		struct bytes bytes = sections[i];
-		bool is_text = i == SECTION_TEXT || i == SECTION_STRINGS;
+	uint64_t group_size = cursor_uleb(c);
 
-		dwarf->sections[i] = bytes;
-		if (compact_section_is_table(i)
-			    ? !table_init(&dwarf->tables[i], bytes)
-			    : is_text && bytes.size && bytes.data[bytes.size - 1])
-			return compact_reject(dwarf, "a section is malformed", err);
-	}
+	for (size_t i = 0; i < SECTION_FIRST_TABLE; i++)
+		if (!packed_blocks_open(&dwarf->streams[i], c, dwarf->zstd, err))
+			return false;
+	for (size_t i = SECTION_FIRST_TABLE; i < SECTION_COUNT; i++)
+		packed_table_open(&dwarf->tables[i], c, COMPACT_COLUMNS * sizeof(uint64_t));
+	if (c->failed || !group_size || group_size > COMPACT_GROUP_MAX)
+		return compact_reject(dwarf, "its sections are malformed", err);
 	dwarf->shapes =
-		(struct compact_shapes){ dwarf->sections, dwarf->tables, (uint32_t)group_size };
-	dwarf->units = calloc(dwarf->tables[SECTION_UNITS].rows + (size_t)1,
+		(struct compact_shapes){ dwarf->streams, dwarf->tables, (uint32_t)group_size };
+	dwarf->units = calloc(dwarf->tables[SECTION_UNITS].count + (size_t)1,
 			      sizeof(struct compact_unit *));
 	return dwarf->units || fail_no_memory(err);
 }
@@ -47,27 +39,22 @@ bool compact_init(struct compact_dwarf *dwarf, struct bytes file, struct error *
 {
 	struct cursor c = cursor_over("type index", file, false);
 	uint64_t format = cursor_uleb(&c), inflated_size = cursor_uleb(&c);
-	struct bytes sections[SECTION_COUNT];
 
 	if (c.failed || format != COMPACT_FORMAT || inflated_size > COMPACT_INFLATED_MAX)
 		return compact_reject(dwarf, "it has another format", err);
+	if (!(dwarf->zstd = ZSTD_createDCtx()))
+		return fail_no_memory(err);
 	if (inflated_size) {
 		if (!(dwarf->inflated = malloc(inflated_size)))
 			return fail_no_memory(err);
-		if (ZSTD_decompress(dwarf->inflated, inflated_size, file.data + c.offset,
-				    cursor_remaining(&c)) != inflated_size)
+		if (ZSTD_decompressDCtx(dwarf->zstd, dwarf->inflated, inflated_size,
+					file.data + c.offset,
+					cursor_remaining(&c)) != inflated_size)
 			return compact_reject(dwarf, "it cannot be inflated", err);
 		c = cursor_over(c.name, BYTES(dwarf->inflated, inflated_size), false);
 	}
 
-	uint64_t group_size = cursor_uleb(&c);
-	for (size_t i = 0; i < SECTION_COUNT; i++) {
-		uint64_t size = cursor_uleb(&c);
-
-		sections[i] = BYTES(cursor_bytes(&c, size), size);
-	}
-	return c.failed ? compact_reject(dwarf, "it is cut short", err)
-			: compact_init_sections(dwarf, sections, group_size, err);
+	return open_sections(dwarf, &c, err);
 }
 
 static void unload(struct compact_unit *unit)
@@ -84,19 +71,22 @@ void compact_unload(const Dwarf_Die *die)
 
 void compact_fini(struct compact_dwarf *dwarf)
 {
-	for (size_t i = 0; dwarf->units && i < dwarf->tables[SECTION_UNITS].rows; i++) {
+	for (size_t i = 0; dwarf->units && i < dwarf->tables[SECTION_UNITS].count; i++) {
 		if (dwarf->units[i])
 			unload(dwarf->units[i]);
 		free(dwarf->units[i]);
 	}
 	free(dwarf->units);
 	compact_shapes_fini(&dwarf->shapes);
+	for (size_t i = 0; i < SECTION_FIRST_TABLE; i++)
+		packed_blocks_fini(&dwarf->streams[i]);
 	free(dwarf->inflated);
+	ZSTD_freeDCtx(dwarf->zstd);
 }
 
 static uint64_t fact_of(const struct compact_unit *unit, unsigned column)
 {
-	return table_get(&unit->dwarf->tables[SECTION_UNITS], unit->number, column);
+	return packed_cell(&unit->dwarf->tables[SECTION_UNITS], unit->number, column);
 }
 
 static Dwarf_Die die_of(struct compact_unit *unit, const struct compact_entry *entry,
@@ -115,14 +105,14 @@ Dwarf_Die compact_root_of(const Dwarf_Die *die)
 static bool open_unit(struct compact_dwarf *dwarf, uint64_t number, struct compact_unit **out,
 		      struct error *err)
 {
-	const struct table *units = &dwarf->tables[SECTION_UNITS];
+	const struct packed_table *units = &dwarf->tables[SECTION_UNITS];
 	const struct compact_entry *root;
 
-	if (number >= units->rows)
+	if (number >= units->count)
 		return compact_reject(dwarf, "a unit is missing", err);
 	if ((*out = dwarf->units[number]))
 		return true;
-	if (!compact_shapes_get(&dwarf->shapes, table_get(units, number, UNIT_ROOT_SHAPE), &root,
+	if (!compact_shapes_get(&dwarf->shapes, packed_cell(units, number, UNIT_ROOT_SHAPE), &root,
 				err))
 		return pass_on(dwarf, err);
 	if (!(*out = dwarf->units[number] = malloc(sizeof **out)))
@@ -138,17 +128,18 @@ static bool list_nodes(struct compact_unit *unit, struct error *err)
 	if (unit->nodes.count)
 		return true;
 
-	struct cursor c = cursor_over("nodes", dwarf->sections[SECTION_NODES], false);
+	struct packed_blocks *stream = &dwarf->streams[SECTION_NODES];
+	struct cursor c =
+		compact_slice(stream, &dwarf->tables[SECTION_UNITS], unit->number, UNIT_NODE_LIST);
 	struct compact_node node = { (uint32_t)fact_of(unit, UNIT_OFFSET) };
 	uint64_t count = fact_of(unit, UNIT_NODE_COUNT);
 
 	/* Each takes a byte, unless lists overlap, and could then take any amount of memory. */
-	if (!range_fits(dwarf->listed, count, c.bytes.size))
+	if (!range_fits(dwarf->listed, count, stream->size))
 		return compact_reject(dwarf, "it has too many nodes", err);
 	if (count && !array_extend(&unit->nodes, count))
 		return fail_no_memory(err);
 	dwarf->listed += count;
-	cursor_seek(&c, fact_of(unit, UNIT_NODE_LIST));
 	ARRAY_FOREACH(each, &unit->nodes) {
 		uint64_t step = cursor_uleb(&c);
 
@@ -166,13 +157,13 @@ static bool list_nodes(struct compact_unit *unit, struct error *err)
 static bool search_units(struct compact_dwarf *dwarf, unsigned column, uint64_t value,
 			 struct compact_unit **unit, struct error *err)
 {
-	const struct table *units = &dwarf->tables[SECTION_UNITS];
+	const struct packed_table *units = &dwarf->tables[SECTION_UNITS];
 	uint64_t low = 0;
 
-	for (uint64_t high = units->rows; high - low > 1;) {
+	for (uint64_t high = units->count; high - low > 1;) {
 		uint64_t middle = (low + high) / 2;
 
-		*(table_get(units, middle, column) <= value ? &low : &high) = middle;
+		*(packed_cell(units, middle, column) <= value ? &low : &high) = middle;
 	}
 	return open_unit(dwarf, low, unit, err) && list_nodes(*unit, err);
 }
@@ -206,10 +197,13 @@ bool compact_shape_die(struct compact_dwarf *dwarf, uint64_t unit, uint64_t shap
 
 bool compact_node_die(struct compact_dwarf *dwarf, uint64_t node, Dwarf_Die *die, struct error *err)
 {
-	struct compact_unit *unit;
+	struct compact_unit *unit = dwarf->recent;
 
-	return search_units(dwarf, UNIT_FIRST_NODE, node, &unit, err) &&
-	       node_at(unit, node - fact_of(unit, UNIT_FIRST_NODE), die, err);
+	if ((!unit || node - fact_of(unit, UNIT_FIRST_NODE) >= unit->nodes.count) &&
+	    !search_units(dwarf, UNIT_FIRST_NODE, node, &unit, err))
+		return false;
+	dwarf->recent = unit;
+	return node_at(unit, node - fact_of(unit, UNIT_FIRST_NODE), die, err);
 }
 
 static int by_offset(const void *left, const void *right)

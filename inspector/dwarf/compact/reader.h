@@ -22,8 +22,8 @@ struct compact_unit {
 
 /* It must not be moved. */
 struct compact_dwarf {
-	struct bytes sections[SECTION_COUNT];
-	struct table tables[SECTION_COUNT];
+	struct packed_blocks streams[SECTION_FIRST_TABLE];
+	struct packed_table tables[SECTION_COUNT];
 	struct compact_shapes shapes;
 	bool big_endian; /* of the file that it describes */
 	/* If not NULL, it is called with the error when the bytes turn out to be malformed. */
@@ -31,27 +31,24 @@ struct compact_dwarf {
 	void *owner;
 
 	/* The rest is private. */
+	ZSTD_DCtx *zstd;
 	uint8_t *inflated;
 	struct compact_unit **units;
-	size_t listed; /* nodes, in those */
+	struct compact_unit *recent; /* of the last node that was asked for by number */
+	size_t listed;               /* nodes, in those */
 };
 
-/* `dwarf` is zeroed but for the three before the private ones. Both borrow the bytes. */
+/* `dwarf` is zeroed but for the three before the private ones. It borrows the bytes. */
 MUST_CHECK bool compact_init(struct compact_dwarf *dwarf, struct bytes file, struct error *err);
-MUST_CHECK bool compact_init_sections(struct compact_dwarf *dwarf,
-				      const struct bytes sections[SECTION_COUNT],
-				      uint64_t group_size, struct error *err);
 void compact_fini(struct compact_dwarf *dwarf);
 
 /* For those who find fault with its tables. It is false. */
 bool compact_reject(struct compact_dwarf *dwarf, const char *what, struct error *err);
 
 /* The name that a ..._TEXT column stands for, or NULL. */
-static inline const char *compact_text(const struct compact_dwarf *dwarf, uint64_t value)
+static inline const char *compact_text(struct compact_dwarf *dwarf, uint64_t value)
 {
-	struct bytes text = dwarf->sections[SECTION_TEXT];
-
-	return value - 1 < text.size ? (const char *)text.data + value - 1 : NULL;
+	return value ? packed_blocks_string(&dwarf->streams[SECTION_TEXT], value - 1) : NULL;
 }
 
 static inline bool die_is_compact(const Dwarf_Die *die)
@@ -80,7 +77,7 @@ static inline uint64_t compact_unit_fact(const Dwarf_Die *die, unsigned column)
 {
 	const struct compact_unit *unit = compact_unit_of(die);
 
-	return table_get(&unit->dwarf->tables[SECTION_UNITS], unit->number, column);
+	return packed_cell(&unit->dwarf->tables[SECTION_UNITS], unit->number, column);
 }
 
 Dwarf_Die compact_root_of(const Dwarf_Die *die);

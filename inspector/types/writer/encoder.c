@@ -7,6 +7,7 @@
 enum {
 	ORIGINS_MAX = 16,
 	TEXT_PER_STEP = 16,
+	PREFIX_MIN = 3,
 	SHAPE_SIZE_MAX = 64 << 20,
 };
 
@@ -200,6 +201,7 @@ struct nesting {
 	unsigned depth;
 	unsigned shift;    /* of its form, which may be part of a reference */
 	uint64_t previous; /* what the next difference is from */
+	const char *name;  /* of the last sibling that had one */
 };
 
 static bool write_entry(struct encoder *encoder, struct raw_die *die, struct nesting *nesting);
@@ -250,25 +252,39 @@ static bool write_reference(struct encoder *encoder, struct raw_unit *unit, uint
 	return write_entry(encoder, &type, &(struct nesting){ depth + 1, REFERENCE_BITS });
 }
 
+/* The first entry of a shape shares nothing, so that a table can point to its names. */
+static bool write_name(struct encoder *encoder, const char *name, struct nesting *nesting)
+{
+	size_t length = strlen(name), shared = 0;
+	const char *last = nesting->depth && length <= PREFIXED_NAME_MAX ? nesting->name : NULL;
+	struct buffer *out = &encoder->store->text;
+
+	while (last && shared < PREFIX_MAX && shared < length && name[shared] == last[shared])
+		shared++;
+	if (shared < PREFIX_MIN)
+		shared = 0;
+	if (shared || (uint8_t)*name <= PREFIX_MAX + 1)
+		buffer_append(out, &(uint8_t){ (uint8_t)(shared + 1) }, 1);
+	buffer_append(out, name + shared, length - shared + 1);
+	nesting->name = name;
+	return take_steps(encoder, length / TEXT_PER_STEP);
+}
+
 static bool write_value(struct encoder *encoder, const struct raw_die *die, enum slot slot,
 			struct nesting *nesting)
 {
 	struct shape_store *store = encoder->store;
 	union slot_value value = die->values[slot];
 
-	if (slot < SLOT_FILE) {
-		size_t size = strlen(value.text) + 1;
-
-		buffer_append(&store->text, value.text, size);
-		return take_steps(encoder, size / TEXT_PER_STEP);
-	}
+	if (slot < SLOT_FILE)
+		return write_name(encoder, value.text, nesting);
 	if (slot == SLOT_TYPE || slot == SLOT_CONTAINING_TYPE)
 		return write_reference(encoder, die->unit, value.number, nesting->depth);
 	if (slot == SLOT_COMP_DIR || slot == SLOT_PRODUCER) {
 		buffer_append_uleb(&store->shapes, shape_store_string(store, value.text));
 		return take_steps(encoder, strlen(value.text) / TEXT_PER_STEP);
 	}
-	if (slot >= SLOT_MEMBER_LOCATION && slot < SLOT_LINE) {
+	if (slot >= SLOT_MEMBER_LOCATION && slot < SLOT_TYPE) {
 		buffer_append_uleb(&store->shapes, zigzag64(value.number - nesting->previous));
 		nesting->previous = value.number;
 	} else {

@@ -1,11 +1,10 @@
 #include "inspector/types/writer/index_writer.h"
 
-#include <zstd.h>
-
 #include "inspector/types/writer/packing.h"
 
 enum {
-	/* Of a compressed file. One that is mapped decodes only the shapes that it needs. */
+	/* Of a file that is compressed whole. A larger one decodes only the shapes that it needs.
+	 */
 	COMPRESSED_GROUP_SIZE = 32,
 	ZSTD_LEVEL = 7,
 };
@@ -13,16 +12,12 @@ enum {
 struct index_writer {
 	struct packing *packing;
 	struct table_row_array rows[SECTION_COUNT]; /* from SECTION_NAMES on */
-	struct buffer tables[SECTION_COUNT];
-	struct bytes sections[SECTION_COUNT];
 };
 
 static void writer_fini(struct index_writer *writer)
 {
-	for (size_t i = 0; i < SECTION_COUNT; i++) {
+	for (size_t i = 0; i < SECTION_COUNT; i++)
 		array_fini(&writer->rows[i]);
-		buffer_fini(&writer->tables[i]);
-	}
 }
 
 static bool number_node(const struct packing *packing, const void *address, uint64_t *number,
@@ -64,7 +59,7 @@ static bool locate_name(struct packing *packing, Dwarf_Die *die, uint64_t *value
 
 	if (!scopes_name(&packing->index->scopes, die, &(struct buffer){ 0 }, &name, err))
 		return false;
-	*value = name ? (uint64_t)(name - buffer_text(&packing->store.text)) + 1 : 0;
+	*value = name ? (uint64_t)(name - compact_text(&packing->compact, 1)) + 1 : 0;
 	return name || fail(err, ERR_BAD_INPUT, "a DIE has lost its name");
 }
 
@@ -127,7 +122,9 @@ static bool fill_tables(struct index_writer *writer, struct error *err)
 	return true;
 }
 
-static bool lay_out(struct index_writer *writer, bool compressed, struct error *err)
+/* Without `zstd` it is to be compressed whole. Sets `ends` to where each section ends in `out`. */
+static void write_sections(const struct index_writer *writer, ZSTD_CCtx *zstd, struct buffer *out,
+			   size_t ends[SECTION_COUNT])
 {
 	static const unsigned derived[SECTION_COUNT] = {
 		[SECTION_NAMES] = 1U << VARIANT_FINGERPRINT | 1U << NAME_KIND | 1U << NAME_TEXT,
@@ -136,29 +133,14 @@ static bool lay_out(struct index_writer *writer, bool compressed, struct error *
 		[SECTION_VARIABLES] = 1U << SYMBOL_TEXT,
 		[SECTION_INLINE_FUNCTIONS] = 1U << SYMBOL_TEXT,
 	};
+	size_t group_size = zstd ? 1 : COMPRESSED_GROUP_SIZE;
 
-	for (size_t i = 0; i < SECTION_COUNT; i++)
-		buffer_fini(&writer->tables[i]);
-	if (!packing_sections(writer->packing, compressed ? COMPRESSED_GROUP_SIZE : 1,
-			      writer->tables, writer->sections, err))
-		return false;
-	for (size_t i = SECTION_NAMES; i < SECTION_COUNT; i++) {
-		table_write(&writer->rows[i], 1, compressed ? derived[i] : 0, &writer->tables[i]);
-		if (!buffer_check(&writer->tables[i], err))
-			return false;
-		writer->sections[i] = buffer_bytes(&writer->tables[i]);
-	}
-	return true;
-}
-
-/* Sets `ends` to where each section ends in `out`. */
-static void join_sections(const struct index_writer *writer, uint64_t group_size,
-			  struct buffer *out, size_t ends[SECTION_COUNT])
-{
 	buffer_append_uleb(out, group_size);
-	for (size_t i = 0; i < SECTION_COUNT; i++) {
-		buffer_append_uleb(out, writer->sections[i].size);
-		buffer_append(out, writer->sections[i].data, writer->sections[i].size);
+	for (enum compact_section i = 0; i < SECTION_COUNT; i++) {
+		if (i < SECTION_NAMES)
+			packing_write_section(writer->packing, i, group_size, zstd, out);
+		else
+			rows_write(&writer->rows[i], 1, zstd ? 0 : derived[i], out);
 		ends[i] = out->size;
 	}
 }
@@ -166,15 +148,14 @@ static void join_sections(const struct index_writer *writer, uint64_t group_size
 DEFINE_AUTO_FREE(ZSTD_CCtx, ZSTD_freeCCtx)
 
 /* Each section gets a block, and so an alphabet, of its own. */
-static bool compress(struct bytes body, const size_t ends[SECTION_COUNT], struct buffer *out,
-		     struct error *err)
+static bool compress(ZSTD_CCtx *zstd, struct bytes body, const size_t ends[SECTION_COUNT],
+		     struct buffer *out, struct error *err)
 {
-	AUTO(ZSTD_freeCCtx) ZSTD_CCtx *zstd = ZSTD_createCCtx();
 	size_t start = out->size, room = ZSTD_compressBound(body.size) + (size_t)16 * SECTION_COUNT;
 	ZSTD_outBuffer to = { buffer_extend(out, room), room };
 	ZSTD_inBuffer from = { body.data };
 
-	if (!zstd || !to.dst)
+	if (!to.dst)
 		return fail_no_memory(err);
 	ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, ZSTD_LEVEL);
 	ZSTD_CCtx_setPledgedSrcSize(zstd, body.size);
@@ -199,19 +180,21 @@ bool type_index_write(struct debug_file *file, struct catalog *catalog, struct b
 		return false;
 	if (!writer.packing)
 		return true;
-	if (!fill_tables(&writer, err) || !lay_out(&writer, true, err))
+
+	AUTO(ZSTD_freeCCtx) ZSTD_CCtx *zstd = ZSTD_createCCtx();
+	if (!zstd)
+		return fail_no_memory(err);
+	if (!fill_tables(&writer, err))
 		return false;
-	join_sections(&writer, COMPRESSED_GROUP_SIZE, &body, ends);
+	write_sections(&writer, NULL, &body, ends);
 	if (!buffer_check(&body, err))
 		return false;
 	buffer_append_uleb(out, COMPACT_FORMAT);
 	if (body.size <= COMPACT_INFLATED_MAX) {
 		buffer_append_uleb(out, body.size);
-		return compress(buffer_bytes(&body), ends, out, err);
+		return compress(zstd, buffer_bytes(&body), ends, out, err);
 	}
 	buffer_append_uleb(out, 0);
-	if (!lay_out(&writer, false, err))
-		return false;
-	join_sections(&writer, 1, out, ends);
+	write_sections(&writer, zstd, out, ends);
 	return buffer_check(out, err);
 }

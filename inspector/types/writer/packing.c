@@ -124,29 +124,40 @@ static void pack_debug_sections(struct packing *packing)
 	}
 }
 
-bool packing_sections(const struct packing *packing, size_t group_size,
-		      struct buffer tables[SECTION_COUNT], struct bytes sections[SECTION_COUNT],
-		      struct error *err)
+void packing_write_section(const struct packing *packing, enum compact_section section,
+			   size_t group_size, ZSTD_CCtx *zstd, struct buffer *out)
 {
 	const struct shape_store *store = &packing->store;
 	const struct buffer *streams[SECTION_COUNT] = {
 		[SECTION_SHAPES] = &store->shapes,
 		[SECTION_TEXT] = &store->text,
-		[SECTION_STRINGS] = &store->strings,
 		[SECTION_NODES] = &packing->nodes,
+		[SECTION_STRINGS] = &store->strings,
+	};
+	const struct table_row_array *tables[SECTION_COUNT] = {
+		[SECTION_GROUPS] = &store->starts,
+		[SECTION_FORMS] = &store->forms,
+		[SECTION_STRING_OFFSETS] = &store->string_offsets,
+		[SECTION_UNITS] = &packing->units,
+		[SECTION_DEBUG_SECTIONS] = &packing->debug_sections,
 	};
 
-	table_write(&store->starts, group_size, 0, &tables[SECTION_GROUPS]);
-	table_write(&store->forms, 1, 0, &tables[SECTION_FORMS]);
-	table_write(&store->string_offsets, 1, 0, &tables[SECTION_STRING_OFFSETS]);
-	table_write(&packing->units, 1, 0, &tables[SECTION_UNITS]);
-	table_write(&packing->debug_sections, 1, 0, &tables[SECTION_DEBUG_SECTIONS]);
-	for (size_t i = 0; i < SECTION_NAMES; i++) {
-		if (!buffer_check(streams[i] ?: &tables[i], err))
-			return false;
-		sections[i] = buffer_bytes(streams[i] ?: &tables[i]);
-	}
-	return true;
+	if (streams[section])
+		packed_blocks_write(streams[section], zstd, out);
+	else
+		rows_write(tables[section] ?: &(struct table_row_array){ 0 },
+			   section == SECTION_GROUPS ? group_size : 1, 0, out);
+}
+
+static bool open_plain(struct packing *packing, struct error *err)
+{
+	buffer_append_uleb(&packing->plain, COMPACT_FORMAT);
+	buffer_append_uleb(&packing->plain, 0);
+	buffer_append_uleb(&packing->plain, 1);
+	for (enum compact_section i = 0; i < SECTION_COUNT; i++)
+		packing_write_section(packing, i, 1, NULL, &packing->plain);
+	return buffer_check(&packing->plain, err) &&
+	       compact_init(&packing->compact, buffer_bytes(&packing->plain), err);
 }
 
 static bool fingerprint_unit(struct packing *packing, size_t unit, struct error *err)
@@ -173,7 +184,6 @@ static bool pack(struct packing *packing, struct error *err)
 {
 	struct encoder encoder = { &packing->survey, &packing->store, .err = err };
 	const struct debug_sections *dwarf = &packing->survey.sections;
-	struct bytes sections[SECTION_COUNT] = { 0 };
 	size_t count = packing->index->units.count;
 
 	if (!survey_run(&packing->survey, err))
@@ -185,8 +195,7 @@ static bool pack(struct packing *packing, struct error *err)
 		if (!pack_unit(packing, &encoder, i))
 			return false;
 	definitions_sort(&packing->definitions);
-	if (!packing_sections(packing, 1, packing->tables, sections, err) ||
-	    !compact_init_sections(&packing->compact, sections, 1, err))
+	if (!open_plain(packing, err))
 		return false;
 	if (!(packing->fingerprints = calloc(packing->survey.nodes.count + 1, sizeof(uint64_t))))
 		return fail_no_memory(err);
@@ -206,8 +215,7 @@ static void packing_fini(struct packing *packing)
 	array_fini(&packing->debug_sections);
 	buffer_fini(&packing->nodes);
 	key_map_fini(&packing->inlined);
-	for (size_t i = 0; i < SECTION_COUNT; i++)
-		buffer_fini(&packing->tables[i]);
+	buffer_fini(&packing->plain);
 	free(packing->fingerprints);
 	*packing = (struct packing){ 0 };
 }

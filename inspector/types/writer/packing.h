@@ -18,7 +18,7 @@ struct packing {
 	uint64_t *fingerprints;
 
 	/* The rest is private. */
-	struct buffer tables[SECTION_COUNT];
+	struct buffer plain;    /* what `compact` reads */
 	struct key_map inlined; /* 1 + the shape of each inline function that is listed */
 };
 
@@ -29,7 +29,6 @@ struct packing {
 MUST_CHECK bool packing_of(struct debug_file *file, struct catalog *catalog, struct packing **out,
 			   struct error *err);
 
-/* Sets those before SECTION_NAMES, for groups of this size. `tables` then holds some of them. */
-MUST_CHECK bool packing_sections(const struct packing *packing, size_t group_size,
-				 struct buffer tables[SECTION_COUNT],
-				 struct bytes sections[SECTION_COUNT], struct error *err);
+/* Appends a section; those from SECTION_NAMES on are empty. `zstd` is for packed_blocks_write(). */
+void packing_write_section(const struct packing *packing, enum compact_section section,
+			   size_t group_size, ZSTD_CCtx *zstd, struct buffer *out);

@@ -1,8 +1,8 @@
 #include "inspector/types/writer/shape_store.h"
 
 enum {
-	/* A kernel needs a hundredth of it. */
-	STORE_SIZE_MAX = 512 << 20
+	/* A kernel needs a twentieth of it. Decoded, they take several times as much memory. */
+	STORE_SIZE_MAX = 128 << 20
 };
 
 void shape_store_fini(struct shape_store *store)

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/key_map.h"
-#include "inspector/dwarf/compact/format.h"
-#include "inspector/dwarf/compact/table.h"
+#include "inspector/types/writer/rows.h"
 
 /* A zeroed struct is empty. Running out of memory is sticky, until shape_store_keep(). */
 struct shape_store {

@@ -89,12 +89,12 @@ def test_a_function_that_is_only_inlined_is_kept_once(compiler, tmp_path):
     assert check_covered(tmp_path / "both.o") == ["int twice(const int *n, char by)"]
 
 
-def test_an_index_too_large_to_be_compressed(tmp_path):
+def test_an_index_too_large_to_be_compressed_whole(tmp_path):
     """Names of 30,000 bytes get it there with few types."""
     source = "".join(f"struct s{i} {{ int {'m' * 30000}{i}; }} v{i};" for i in range(120))
     file = object_of(tmp_path / "large.o", source + "int f(int n) { return n; }")
     verdict = compare_types(file, sample("shapes.c").full)
-    assert ", 0 of them from DWARF" in verdict and int(verdict.split()[-2]) > 3 << 20
+    assert ", 0 of them from DWARF" in verdict and "in blocks" in verdict
 
 
 @pytest.mark.parametrize("flags", ["-fdebug-types-section", "-gsplit-dwarf"])

@@ -25,6 +25,7 @@ struct comparer {
 	uint64_t step, names_met, ids_met;
 	uint64_t questions, from_dwarf;
 	size_t size;
+	bool in_blocks;
 	struct error err;
 };
 
@@ -225,8 +226,9 @@ static bool compare(struct comparer *comparer)
 	ARRAY_FOREACH(unit, &index->units)
 		if (!compare_ids(comparer, index->dwarf, &unit->root))
 			return false;
-	printf("same: %" PRIu64 " answers, %" PRIu64 " of them from DWARF; %zu bytes\n",
-	       comparer->questions, comparer->from_dwarf, comparer->size);
+	printf("same: %" PRIu64 " answers, %" PRIu64 " of them from DWARF; %zu bytes%s\n",
+	       comparer->questions, comparer->from_dwarf, comparer->size,
+	       comparer->in_blocks ? " in blocks" : "");
 	return print_inline_functions(comparer);
 }
 
@@ -242,7 +244,10 @@ static bool make_index(struct comparer *comparer, size_t position)
 	comparer->ids[position] = comparer->ids[1] = build_id_format(&file->identity.build_id);
 	if (!type_index_write(file, &comparer->files.catalog, &payload, &comparer->err))
 		return comparer->err.kind == ERR_BAD_INPUT;
-	comparer->size = comparer->size ?: payload.size;
+	if (!position && payload.size) {
+		comparer->size = payload.size;
+		comparer->in_blocks = !payload.data[1];
+	}
 	return !payload.size || index_open(file, buffer_bytes(&payload),
 					   &comparer->indexes[position], &comparer->err);
 }
