@@ -1,6 +1,7 @@
 #include "inspector/debug_file.h"
 
 #include <gelf.h>
+#include <sys/mman.h>
 
 #include "elf/inflate.h"
 #include "elf/supplement.h"
@@ -161,7 +162,7 @@ static bool open_image(struct debug_file *file, struct error *err)
 			return false;
 	}
 	/* Answers are the same for every view of a file. */
-	comp_dirs_restore(image);
+	file->info_is_changed = comp_dirs_restore(image);
 	return true;
 }
 
@@ -258,6 +259,19 @@ bool debug_file_dwarf(struct debug_file *file, struct catalog *catalog, Dwarf **
 	}
 	*dwarf = file->dwarf;
 	return true;
+}
+
+void debug_file_drop_dwarf_pages(const struct debug_file *file)
+{
+	const struct elf_section *info = elf_find_section(&file->dwarf_image, ".debug_info");
+	bool is_on_disk = file->writable.data ? !file->info_is_changed : file->readable.fd >= 0;
+	uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+
+	if (!is_on_disk || !info || !info->data || info->size < 2 * page)
+		return;
+
+	uint64_t skipped = align_up((uintptr_t)info->data, page) - (uintptr_t)info->data;
+	madvise(info->data + skipped, (info->size - skipped) / page * page, MADV_DONTNEED);
 }
 
 bool debug_file_attachment(struct debug_file *file, const struct attachment_type *type,

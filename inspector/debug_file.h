@@ -39,6 +39,7 @@ struct debug_file {
 	struct mapping mapped;
 	struct spool readable; /* what libdw is given, if it cannot read `mapped` */
 	struct mapping writable;
+	bool info_is_changed; /* there, so its pages are the only copy */
 	struct elf_image dwarf_image;
 	int fd;
 	Elf *elf;
@@ -85,6 +86,9 @@ static inline const struct elf_image *debug_file_dwarf_image(const struct debug_
 {
 	return &file->dwarf_image;
 }
+
+/* After debug_file_dwarf(): unmaps what it can of .debug_info, which comes back as it is read. */
+void debug_file_drop_dwarf_pages(const struct debug_file *file);
 
 /* The dwz supplement that debug_file_dwarf() has joined to it, or NULL. */
 static inline const struct debug_file *debug_file_supplement(const struct debug_file *file)

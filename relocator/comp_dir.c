@@ -386,14 +386,16 @@ bool comp_dirs_add_slash(struct comp_dirs *storage, struct elf_image *image, str
 	return true;
 }
 
-static void restore_from(const struct elf_section *strings, const struct elf_section *info)
+static bool restore_from(const struct elf_section *strings, const struct elf_section *info)
 {
+	bool changed_info = false;
+
 	/* Backwards: `end` is the terminator of each string in turn. */
 	for (uint8_t *end = strings->data + strings->size - sizeof MARK - 1; !*end;) {
 		uint8_t *before = memrchr(strings->data, 0, (size_t)(end - strings->data));
 
 		if (!before || before + 1 == end)
-			return;
+			break;
 
 		char *change = (char *)before + 1;
 		if (*change == '/') {
@@ -401,19 +403,25 @@ static void restore_from(const struct elf_section *strings, const struct elf_sec
 		} else {
 			uint64_t offset = strtoull(change, NULL, 10) - (info ? info->address : 0);
 
-			if (info && offset < info->size && info->data[offset] == '/')
+			if (info && offset < info->size && info->data[offset] == '/') {
 				info->data[offset] = '.';
+				changed_info = true;
+			}
 		}
 		end = before;
 	}
+	return changed_info;
 }
 
-void comp_dirs_restore(const struct elf_image *image)
+bool comp_dirs_restore(const struct elf_image *image)
 {
+	bool changed_info = false;
+
 	for (size_t i = 0; i < STRING_SECTION_COUNT; i++) {
 		const struct elf_section *strings = string_section(image, (enum string_section)i);
 
 		if (is_marked(strings))
-			restore_from(strings, sole_section(image, ".debug_info"));
+			changed_info |= restore_from(strings, sole_section(image, ".debug_info"));
 	}
+	return changed_info;
 }

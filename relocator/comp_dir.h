@@ -31,5 +31,8 @@ bool comp_dirs_need_slash(const struct elf_image *image);
 MUST_CHECK bool comp_dirs_add_slash(struct comp_dirs *storage, struct elf_image *image,
 				    struct error *err);
 
-/* In a linked image, makes each folder read as the compiler wrote it. Writes to its bytes. */
-void comp_dirs_restore(const struct elf_image *image);
+/*
+ * In a linked image, makes each folder read as the compiler wrote it. Writes to its bytes, and
+ * returns whether any of them are in .debug_info.
+ */
+bool comp_dirs_restore(const struct elf_image *image);

@@ -1,10 +1,9 @@
 #include "inspector/btf/types.h"
 
-#include <bpf/btf.h>
 #include <bpf/libbpf.h>
 
-#include "base/buffer.h"
 #include "base/cursor.h"
+#include "inspector/btf/fields.h"
 
 /* By number, as the headers that we build with may lack the later names. */
 static const char *const kind_names[] = {
@@ -94,6 +93,65 @@ bool btf_types_new(struct bytes bytes, const struct btf *base, struct btf **out,
 void btf_types_free(struct btf *types)
 {
 	btf__free(types);
+}
+
+/* pahole's strings share no tails, so each name starts after a NUL. */
+static bool is_name(const struct btf *types, uint32_t offset, bool must_start_string)
+{
+	return btf__name_by_offset(types, offset) &&
+	       (!offset || !must_start_string || !*btf__name_by_offset(types, offset - 1));
+}
+
+static bool is_sound(const struct btf *types, uint32_t id, bool is_split)
+{
+	const struct btf_type *type = btf__type_by_id(types, id);
+
+	if ((uintptr_t)type % sizeof(uint32_t))
+		return false;
+
+	struct btf_fields fields = btf_fields_of(type);
+	BTF_FOREACH_WORD(word, fields.ids)
+	if (*word >= btf__type_cnt(types))
+		return false;
+	BTF_FOREACH_WORD(word, fields.names)
+	if (!is_name(types, *word, is_split))
+		return false;
+	return !btf_is_func(type) || btf_is_func_proto(btf__type_by_id(types, type->type));
+}
+
+bool btf_types_check(const struct btf *types, const struct btf *base, struct error *err)
+{
+	for (uint32_t id = base ? btf__type_cnt(base) : 1; id < btf__type_cnt(types); id++)
+		if (!is_sound(types, id, base))
+			return fail(err, ERR_BAD_INPUT, "BTF type %u has a wrong name or reference",
+				    id);
+	return true;
+}
+
+bool btf_types_suit(const struct btf *types, const struct elf_image *image)
+{
+	size_t pointer_size = btf__pointer_size(types);
+
+	return (btf__endianness(types) == BTF_BIG_ENDIAN) == image->big_endian &&
+	       (!pointer_size || pointer_size == elf_word_size(image));
+}
+
+bool btf_types_append_raw(struct btf *types, bool big_endian, struct buffer *out, struct error *err)
+{
+	uint32_t size;
+
+	btf__set_endianness(types, big_endian ? BTF_BIG_ENDIAN : BTF_LITTLE_ENDIAN);
+
+	const void *data = btf__raw_data(types, &size);
+	if (!data)
+		return fail_no_memory(err);
+	buffer_append(out, data, size);
+	return buffer_check(out, err);
+}
+
+bool btf_types_have_header(struct bytes bytes)
+{
+	return read_parts(bytes, &(struct btf_parts){ 0 });
 }
 
 /* The strings of BTF that stands alone begin with the empty one, which split BTF inherits. */

@@ -1,8 +1,8 @@
-/* The kinds and names of a file's BTF types, through libbpf. */
+/* A file's BTF types, through libbpf. */
 #pragma once
 
-#include "base/bytes.h"
-#include "base/error.h"
+#include "base/buffer.h"
+#include "elf/image.h"
 
 struct btf;
 
@@ -10,6 +10,24 @@ struct btf;
 MUST_CHECK bool btf_types_new(struct bytes bytes, const struct btf *base, struct btf **out,
 			      struct error *err);
 void btf_types_free(struct btf *types);
+DEFINE_AUTO_FREE(struct btf, btf_types_free)
+
+/*
+ * Fails unless all the ids and names in `types` are sound, which libbpf 1.1 takes on trust. `base`
+ * is as it was given to btf_types_new(). Split BTF on any other than its own base all but surely
+ * fails.
+ */
+MUST_CHECK bool btf_types_check(const struct btf *types, const struct btf *base, struct error *err);
+
+/* Whether they have the byte order and the pointer size of `image`. */
+bool btf_types_suit(const struct btf *types, const struct elf_image *image);
+
+/* Appends what libbpf encodes. */
+MUST_CHECK bool btf_types_append_raw(struct btf *types, bool big_endian, struct buffer *out,
+				     struct error *err);
+
+/* Whether the bytes start with BTF's header, and hold all that it says. */
+bool btf_types_have_header(struct bytes bytes);
 
 /* Whether this BTF continues another's, as a module's does its kernel's. */
 bool btf_types_are_split(struct bytes bytes);

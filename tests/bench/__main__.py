@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-from tests.bench import debian, index, kernel, queries, repository
+from tests.bench import btf, debian, index, kernel, queries, repository
 from tests.bench.results import Results
 from tests.support.programs import run
 
@@ -18,6 +18,7 @@ CASES = {
     "rescan": index.rescan,
     "growth": index.growth,
     "queries": queries.types_and_addresses,
+    "btf": btf.made_from_dwarf,
     "repository": repository.all_cases,
     "full": kernel.full_kernel,
 }
