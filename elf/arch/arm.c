@@ -18,5 +18,4 @@ const struct arch arch_arm = {
 	ARCH_RULES(rules),
 	.data = { .scalar_alignment = 8, .vector_alignment = 8 },
 	.has_mode_bit = true,
-	.warn_is_call = true,
 };

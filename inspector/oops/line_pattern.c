@@ -77,7 +77,7 @@ static const char *match_wildcard(const char *text, const char **pattern,
 
 	*pattern += is_name ? 2 : 1;
 
-	char first = strchr("%$\\", **pattern) ? '\0' : **pattern;
+	int first = strchr("%$\\", **pattern) ? 0 : (uint8_t)**pattern;
 	for (const char *at = text; !first || (at = strchr(at, first)); at++) {
 		const char *end = match_piece(at, pattern, fields);
 

@@ -90,7 +90,8 @@ bool reports_describe(const struct kernel_log *log, cJSON *reports, struct error
 			return false;
 	}
 	ARRAY_FOREACH(stack, &log->stacks) {
-		cJSON *object = json_append_object(lists.items[stack->report]);
+		cJSON *object = json_append_object(
+			stack->report < lists.count ? lists.items[stack->report] : NULL);
 
 		add_line(object, "title", stack->title);
 		add_task(object, &stack->task);

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import pytest
 
 from tests.support.inspector.log_samples import DUMPS, KINDS, TASK, TRACE, lines_of
-from tests.support.inspector.symbolizer import build_kernel
+from tests.support.inspector.symbolizer import build_kernel, functions_named
 from tests.support.programs import relinfo
 
 REAL_LOG = Path(__file__).parents[2] / "fixtures/oops/debian-6.12.log"
@@ -61,7 +61,8 @@ def test_a_real_log_is_split_into_its_reports(server):
     results = answer["results"]
     assert "RIP: 0010:crasher_sum+0x30/0x70" in results[oops["pc_result"]]["text"]
     [stack] = oops["stacks"]
-    assert [(s["mark"], results[s["results"][0]]["text"].split()[2]) for s in stack["segments"]] == [
+    segments = stack["segments"]
+    assert [(s["mark"], results[s["results"][0]]["text"].split()[2]) for s in segments] == [
         ("IRQ", "crasher_tick+0x18/0x30"), ("TASK", "asm_sysvec_apic_timer_interrupt+0x1a/0x20"),
     ]
     starts = [report["log_line"] for report in answer["reports"]]
@@ -165,7 +166,7 @@ def test_a_prefix_or_wrapping_changes_no_report(server, form):
     lambda lines: "\n".join(lines).replace("<8b> 47", "\n<8b>\n47"),
 ], ids=["no line ends", "indented json", "double spaced", "wrapped code"])
 def test_a_log_with_other_line_ends_has_the_same_report(server, paste):
-    [plain], [pasted] = (server.api("/oops", log)["reports"] for log in ("\n".join(OOPS), paste(OOPS)))
+    [plain], [pasted] = read(server, OOPS)["reports"], read(server, [paste(OOPS)])["reports"]
     for key in "title", "comm", "fault_address", "registers", "code", "pc_result":
         assert pasted[key] == plain[key]
 
@@ -330,15 +331,31 @@ def test_a_line_with_another_clock_does_not_split_a_report(server):
 def test_a_report_takes_no_code_or_registers_that_are_anothers(server):
     [report] = read(server, [line for line in OOPS if "<8b>" not in line])["reports"]
     assert report["code"] == []
-    [report] = read(server, ["BUG: bad", TASK, TRACE, "status: 00000001", "status: 00000002"])["reports"]
+    device = ["status: 00000001", "status: 00000002"]
+    [report] = read(server, ["BUG: bad", TASK, TRACE, *device])["reports"]
     assert report["registers"] == {} and "warning" not in report
 
 
 def test_an_old_warning_has_the_stack_and_registers_of_its_panic(server):
     [report] = read(server, [
-        "WARNING: CPU: 1 PID: 7 at a.c:3 w+0x8/0x40", "Kernel panic - not syncing: panic_on_warn set",
+        "WARNING: CPU: 1 PID: 7 at a.c:3 w+0x8/0x40",
+        "Kernel panic - not syncing: panic_on_warn set",
         TASK, "Call Trace:", "panic+0x8/0x40", "RIP: 0010:w+0x8/0x40", "RAX: 0000000000000001",
         "g+0x8/0x40", "RIP: 0010:idle+0x8/0x40", "RAX: 0000000000000002",
     ])["reports"]
     assert (report["kind"], report["fatal"], report["comm"]) == ("warning", True, "sh")
     assert (report["pc_result"], report["registers"]) == (2, {"rax": "0x1"})
+
+
+def test_each_boot_has_its_own_offset(kernel, tmp_path):
+    (tmp_path / "vmlinux").write_bytes(kernel)
+    [(start, _)] = functions_named(tmp_path / "vmlinux", "reset_device")
+    log = "".join(
+        f"BUG: bad\n{TASK}\nRIP: 0010:{start + 4 + offset:#x}\nKernel panic - not syncing: bad\n"
+        f"Kernel Offset: {printed}\n"
+        for offset, printed in [(0x200000, "0x200000 from 0x0"), (0, "disabled"), (0x400, "0x400")]
+    )
+    answer = json.loads(relinfo("oops", "--json", tmp_path / "vmlinux", input=log).stdout)
+    assert [(r["symbol"], r["symbol_offset"]) for r in answer["results"]] == [
+        ("reset_device", 4)
+    ] * 3

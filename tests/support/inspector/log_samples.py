@@ -13,7 +13,8 @@ class Dump(NamedTuple):
 
 
 DUMPS = {
-    "x86_64": Dump(f"""
+    "x86_64": Dump(
+        f"""
         BUG: unable to handle page fault for address: ffff888000000018
         Oops: 0002 [#1] SMP
         {TASK}
@@ -29,7 +30,8 @@ DUMPS = {
         RAX: ffffffffffffffda RBX: 0000000000000001 RCX: 0000000000000002""",
         0xffff888000000018,
         {"rsp": 0xffffa0b040013e08, "r8": 8, "gs": 0xffff888007c00000, "rax": None}, "8b 47 18"),
-    "x86_64 of 3.10": Dump(f"""
+    "x86_64 of 3.10": Dump(
+        f"""
         BUG: unable to handle kernel NULL pointer dereference at 0000000000000018
         IP: [<ffffffff81000010>] f+0x10/0x40 | pc
         Oops: 0000 [#1] SMP
@@ -46,7 +48,8 @@ DUMPS = {
         Code: 90 90 <8b> 47 18 c3
         RIP  [<ffffffff81000010>] f+0x10/0x40 | pc""",
         0x18, {"rcx": 3, "task": None}, "8b 47 18"),
-    "i386": Dump(f"""
+    "i386": Dump(
+        f"""
         BUG: kernel NULL pointer dereference, address: 00000018
         Oops: 0000 [#1] SMP
         {TASK}
@@ -55,7 +58,8 @@ DUMPS = {
         ESI: 00000001 EDI: 00000002 EBP: c1a3be80 ESP: c1a3be78
         DS: 007b ES: 007b FS: 00d8 GS: 0000 SS: 0068 EFLAGS: 00010246""",
         0x18, {"esp": 0xc1a3be78, "eflags": 0x10246}, "8b 40 18"),
-    "arm64": Dump(f"""
+    "arm64": Dump(
+        f"""
         Unable to handle kernel NULL pointer dereference at virtual address 0000000000000018
         Mem abort info:
           ESR = 0x0000000096000004
@@ -76,7 +80,8 @@ DUMPS = {
          g+0x20/0x40 | call
         Code: ???????? d503201f d503201f d503201f (b9401800)""",
         0x18, {"x28": 28, "x1": 1, "sp": 0xffff80000a3abd40}, "b9401800"),
-    "arm": Dump(f"""
+    "arm": Dump(
+        f"""
         8<--- cut here ---
         Unable to handle kernel NULL pointer dereference at virtual address 00000018 when read
         [00000018] *pgd=00000000
@@ -94,7 +99,8 @@ DUMPS = {
          __dabt_svc from h+0x8/0x40 | pc
         Code: e1a00000 e1a00000 e1a00000 e1a00000 (e5900018)""",
         0x18, {"pc": 0xc0100010, "r9": 9, "r7": 7}, "e5900018"),
-    "arm without names": Dump(f"""
+    "arm without names": Dump(
+        f"""
         Internal error: Oops - undefined instruction: 0 [#1] SMP THUMB2
         {TASK}
         PC is at 0xc0100010 | pc c0100010
@@ -102,7 +108,8 @@ DUMPS = {
         pc : [<c0100010>]    lr : [<c0100121>]    psr: 60000033
         Function entered at [<c0100010>] from [<c0100121>] | call c0100121
         Code: bf00 bf00 bf00 bf00 (6980) 4770""", None, {"lr": 0xc0100121}, "6980"),
-    "powerpc": Dump(f"""
+    "powerpc": Dump(
+        f"""
         BUG: Kernel NULL pointer dereference on read at 0x00000018
         Faulting instruction address: 0xc000000000100010
         Oops: Kernel access of bad area, sig: 11 [#1]
@@ -123,7 +130,8 @@ DUMPS = {
         XXXXXXXX XXXXXXXX 60000000 60000000 60000000 60000000 60000000 60000000
         60000000 60000000 60000000 60000000 <80630018> 4e800020 XXXXXXXX XXXXXXXX""",
         0x18, {"r3": 3, "r31": 31, "nip": 0xc000000000100010, "xer": 0}, "80630018"),
-    "s390": Dump(f"""
+    "s390": Dump(
+        f"""
         Unable to handle kernel pointer dereference in virtual kernel address space
         Failing address: 0000000000001000 TEID: 0000000000001483
         Oops: 0038 ilc:2 [#1] SMP
@@ -141,7 +149,8 @@ DUMPS = {
          [<0000000000100220>] io_int_handler+0xd6/0x110 | call
          [<0000000000100120>] g+0x20/0x40 | pc""",
         0x1000, {"pc": 0x100010, "r3": 3, "r7": 7}, "58 20 10 18"),
-    "riscv": Dump(f"""
+    "riscv": Dump(
+        f"""
         Unable to handle kernel NULL pointer dereference at virtual address 0000000000000018
         Oops [#1]
         {TASK}
@@ -151,7 +160,8 @@ DUMPS = {
          s8 : 0000000000000008 s9 : 0000000000000009 s10: 000000000000000a
         [<ffffffff80000010>] f+0x10/0x40 | pc
         Code: 0001 0001 (4d08) 8082""", 0x18, {"s10": 10, "ra": 0xffffffff80000120}, "4d08"),
-    "mips": Dump(f"""
+    "mips": Dump(
+        f"""
         CPU 1 Unable to handle kernel paging request at virtual address 00000018, epc == 80100010
         Oops[#1]:
         {TASK}
@@ -165,7 +175,8 @@ DUMPS = {
         [<80100010>] f+0x10/0x40 | pc
         Code: 00000000  00000000  00000000 <8c820018> 03e00008  00000000""",
         0x18, {"r5": 5, "r25": 25, "r26": None, "epc": 0x80100010}, "8c820018"),
-    "loongarch": Dump(f"""
+    "loongarch": Dump(
+        f"""
         CPU 1 Unable to handle kernel paging request at virtual address 0000000000000018, era == 0
         Oops[#1]:
         {TASK}
@@ -175,7 +186,8 @@ DUMPS = {
           ERA: 9000000000200010 f+0x10/0x40 | pc
         Code: 03400000  03400000  03400000 <28806084> 4c000020""",
         0x18, {"a3": 7, "era": 0x9000000000200010}, "28806084"),
-    "sparc64": Dump(f"""
+    "sparc64": Dump(
+        f"""
         Unable to handle kernel paging request at virtual address 0000000000002000
         sh(7): Oops [#1]
         {TASK}
@@ -185,14 +197,16 @@ DUMPS = {
         RPC: <g+0x20/0x40> | call
         Instruction DUMP: 01000000  01000000  01000000 <d0022018> 81c3e008""",
         0x2000, {"o5": 5, "tpc": 0x400010}, "d0022018"),
-    "sparc": Dump(f"""
+    "sparc": Dump(
+        f"""
         sh(7): Kernel bad trap [#1]
         {TASK}
         PSR: 404010c4 PC: f0000010 NPC: f0000014 Y: 00000000    Not tainted
         PC: <f+0x10/0x40> | pc
         %O: 00000000 00000001  00000002 00000003  00000004 00000005  00000006 00000007
         Caller[f0000120]: g+0x20/0x40 | call""", None, {"o7": 7, "npc": 0xf0000014}),
-    "alpha": Dump("""
+    "alpha": Dump(
+        """
         Unable to handle kernel paging request at virtual address 0000000000000018
         sh(7): Oops 0
         pc = [<fffffc0000300010>]  ra = [<fffffc0000300120>]  ps = 0000    Not tainted
@@ -203,7 +217,8 @@ DUMPS = {
         [<fffffc0000300120>] g+0x20/0x40 | call
         Code: 47ff041f  47ff041f <a0100018> 6bfa8001""",
         0x18, {"t10": 10, "pc": 0xfffffc0000300010}, "a0100018"),
-    "parisc": Dump(f"""
+    "parisc": Dump(
+        f"""
         Kernel Fault: Code=15 (Data TLB miss fault) at addr 00000018
         {TASK}
              YZrvWESTHLNXBCVMcbcbcbcbOGFRQPDI
@@ -213,7 +228,8 @@ DUMPS = {
          RP(r2): g+0x20/0x40 | call
         Backtrace:
          [<10100120>] g+0x20/0x40 | call""", 0x18, {"r4": 4, "r7": 7}),
-    "m68k": Dump("""
+    "m68k": Dump(
+        """
         Unable to handle kernel NULL pointer dereference at virtual address 00000018
         Oops: 00000000
         PC: [<00002010>] f+0x10/0x40 | pc
@@ -222,14 +238,16 @@ DUMPS = {
         Process sh (pid: 7, task=00a10000)
         Call Trace: [<00002120>] g+0x20/0x40 | call
         Code: 4e71 4e71 <2028> 0018 4e75""", 0x18, {"a2": 2, "d5": 5}, "2028 0018"),
-    "sh": Dump(f"""
+    "sh": Dump(
+        f"""
         BUG: unable to handle kernel NULL pointer dereference at 00000018
         Oops: 0000 [#1]
         {TASK}
         PC is at f+0x10/0x40 | pc
         PR is at g+0x20/0x40 | call
         R12 : 0000000c R13 : 0000000d R14 : 0000000e""", 0x18, {"r13": 13}),
-    "arc": Dump(f"""
+    "arc": Dump(
+        f"""
         Oops
         {TASK}
         Invalid Read @ 0x00000018 by insn @ f+0x10/0x40 | pc
@@ -238,14 +256,16 @@ DUMPS = {
         r00: 0x00000000\tr01: 0x00000001\tr02: 0x00000002
         Stack Trace:
           f+0x10/0x40 | pc""", 0x18, {"r2": 2, "eret": 0x80100010}),
-    "csky": Dump(f"""
+    "csky": Dump(
+        f"""
         Oops [#1]
         {TASK}
         PC: 0x80100010 (f+0x10/0x40) | pc
         LR: 0x80100120 (g+0x20/0x40) | call
          a0: 0x00000000   a1: 0x00000001   a2: 0x00000002   a3: 0x00000003""",
         None, {"a3": 3, "pc": 0x80100010}),
-    "hexagon": Dump(f"""
+    "hexagon": Dump(
+        f"""
         Oops: Oops[#1]:
         {TASK}
         restart_r0: \t0x00000000   syscall_nr: -1
@@ -253,20 +273,23 @@ DUMPS = {
         elr: \t0xc0100010   cause: 0x00000022   user_mode: 0 | pc c0100010
         CPU#1, sh/7, Call Trace:
         [c1a3be80] 0xc0100120: g + 0x20 | call c0100120""", None, {"r6": 6}),
-    "microblaze": Dump(f"""
+    "microblaze": Dump(
+        f"""
         Oops: kernel access of bad area, sig: 11
         {TASK}
          Registers dump: mode=1
          r29=0000001D, r30=0000001E, r31=0000001F, rPC=C0100010 | pc c0100010""",
         None, {"r30": 30}),
-    "nios2": Dump(f"""
+    "nios2": Dump(
+        f"""
         Oops: Exception in kernel mode, sig: 11
         {TASK}
         r1: 00000001 r2: 00000002 r3: 00000003 r4: 00000004
         ea: c0100010 estatus: 00000001 | pc c0100010
         Call Trace:
          [<c0100120>] | call c0100120""", None, {"r4": 4}),
-    "openrisc": Dump("""
+    "openrisc": Dump(
+        """
         Unable to handle kernel NULL pointer dereference at virtual address 0x00000018
         Oops#: 0000
         CPU #: 1
@@ -277,7 +300,8 @@ DUMPS = {
          c010000c:\t15000000
         (c0100010:)\t85630018
          c0100014:\t44004800""", 0x18, {"r5": 5}, "85 63 00 18"),
-    "xtensa": Dump(f"""
+    "xtensa": Dump(
+        f"""
         Oops: sig: 11 [#1] PREEMPT
         {TASK}
         a08: 00000008 00000009 0000000a 0000000b 0000000c 0000000d 0000000e 0000000f
@@ -301,32 +325,38 @@ SLEEPER = "task:a b/0:1 state:D stack:0     pid:9     tgid:9     ppid:2      fla
 OLD_SLEEPER = "a b/0:1         D ffff88003fc13680     0     9      2 0x00000080"
 
 KINDS = {
-    "warning of 6.19": Kind("warning", f"""
+    "warning of 6.19": Kind(
+        "warning", f"""
         ------------[ cut here ]------------
         WARNING: a.c:3 at f+0x10/0x40, CPU#1: sh/7
         {TRACE}"""),
-    "bug": Kind("bug", f"""
+    "bug": Kind(
+        "bug", f"""
         ------------[ cut here ]------------
         kernel BUG at mm/slub.c:42!
         Oops: invalid opcode: 0000 [#1] SMP
         {TASK}
         {TRACE}""", fatal=True),
-    "sleeping": Kind("bug", f"""
+    "sleeping": Kind(
+        "bug", f"""
         BUG: sleeping function called from invalid context at mm/slab.h:7
         {TASK}
         {TRACE}"""),
-    "protection fault": Kind("oops", f"""
+    "protection fault": Kind(
+        "oops", f"""
         general protection fault, probably for non-canonical address 0xdffffc0000000003: 0000 [#1]
         KASAN: null-ptr-deref in range [0x0000000000000018-0x000000000000001f]
         {TASK}
         {TRACE}""", fault=0xdffffc0000000003, fatal=True),
-    "panic": Kind("panic", f"""
+    "panic": Kind(
+        "panic", f"""
         Kernel panic - not syncing: VFS: Unable to mount root fs on unknown-block(0,0)
         CPU: 1 UID: 0 PID: 7 Comm: Web Content Kdump: loaded Tainted: G   W  6.1.0 #1
         {TRACE}
         ---[ end Kernel panic - not syncing: VFS: Unable to mount root fs ]---""",
         ("Web Content", 7, 1), fatal=True),
-    "kasan": Kind("kasan", f"""
+    "kasan": Kind(
+        "kasan", f"""
         ==================================================================
         BUG: KASAN: slab-use-after-free in f+0x10/0x40
         Read of size 8 at addr ffff888003a4c018 by task sh/7
@@ -342,7 +372,8 @@ KINDS = {
         ==================================================================""",
         stacks=[(None, 7, 1), ("Allocated by task 3:", 3, 2), ("Freed by task 4:", 4, 1)],
         fault=0xffff888003a4c018),
-    "kfence": Kind("kfence", f"""
+    "kfence": Kind(
+        "kfence", f"""
         BUG: KFENCE: use-after-free read in f+0x10/0x40
         Use-after-free read at 0xffff8c3f2e33ffe0 (in kfence-#7):
          f+0x10/0x40
@@ -351,7 +382,8 @@ KINDS = {
         {TASK}""",
         stacks=[("Use-after-free read at 0xffff8c3f2e33ffe0 (in kfence-#7):", None, 1),
                 ("freed by task 4 on cpu 0 at 8.1s:", 4, 1)], fault=0xffff8c3f2e33ffe0),
-    "kcsan": Kind("kcsan", f"""
+    "kcsan": Kind(
+        "kcsan", f"""
         BUG: KCSAN: data-race in f / g
         write to 0xffff888000000018 of 4 bytes by task 3 on cpu 0:
          f+0x10/0x40
@@ -361,23 +393,27 @@ KINDS = {
         stacks=[("write to 0xffff888000000018 of 4 bytes by task 3 on cpu 0:", 3, 1),
                 ("read to 0xffff888000000018 of 4 bytes by interrupt on cpu 1:", None, 1)],
         fault=0xffff888000000018),
-    "kmsan": Kind("kmsan", f"""
+    "kmsan": Kind(
+        "kmsan", f"""
         BUG: KMSAN: uninit-value in f+0x10/0x40
          f+0x10/0x40
         Uninit was created at:
          g+0x20/0x40
         {TASK}""", stacks=[(None, 7, 1), ("Uninit was created at:", None, 1)]),
-    "ubsan": Kind("ubsan", f"""
+    "ubsan": Kind(
+        "ubsan", f"""
         UBSAN: shift-out-of-bounds in a.c:3:9
         {TASK}
         {TRACE}"""),
-    "kmemleak": Kind("kmemleak", """
+    "kmemleak": Kind(
+        "kmemleak", """
         unreferenced object 0xffff888003a4c000 (size 32):
           comm "sh", pid 7, jiffies 4294894238
           backtrace (crc 0):
             [<0000000012345678>] g+0x20/0x40""",
         ("sh", 7, None), [("backtrace (crc 0):", None, 1)]),
-    "lockdep": Kind("lockdep", f"""
+    "lockdep": Kind(
+        "lockdep", f"""
         ======================================================
         WARNING: possible circular locking dependency detected
         6.1.0 #1 Not tainted
@@ -390,7 +426,8 @@ KINDS = {
         stack backtrace:
         {TASK}
         {TRACE}""", stacks=[("-> #1 (&b){+.+.}-{3:3}:", None, 1), (None, 7, 1)]),
-    "hung task": Kind("hung_task", f"""
+    "hung task": Kind(
+        "hung_task", f"""
         INFO: task a b/0:1:9 blocked for more than 120 seconds.
               Not tainted 6.1.0 #1
         "echo 0 > /proc/sys/kernel/hung_task_timeout_secs" disables this message.
@@ -399,7 +436,8 @@ KINDS = {
         NMI backtrace for cpu 1
         {TASK}
         {TRACE}""", ("a b/0:1", 9, None), [(SLEEPER, 9, 1), ("NMI backtrace for cpu 1", 7, 1)]),
-    "rcu stall": Kind("rcu_stall", f"""
+    "rcu stall": Kind(
+        "rcu_stall", f"""
         rcu: INFO: rcu_preempt detected stalls on CPUs/tasks:
         Sending NMI from CPU 0 to CPUs 1:
         NMI backtrace for cpu 1
@@ -408,14 +446,17 @@ KINDS = {
         rcu: RCU grace-period kthread stack dump:
         {SLEEPER}
         {TRACE}""", stacks=[("NMI backtrace for cpu 1", 7, 1), (SLEEPER, 9, 1)]),
-    "soft lockup": Kind("lockup", f"""
+    "soft lockup": Kind(
+        "lockup", f"""
         watchdog: BUG: soft lockup - CPU#1 stuck for 22s! [sh:7]
         {TRACE}"""),
-    "out of memory": Kind("out_of_memory", f"""
+    "out of memory": Kind(
+        "out_of_memory", f"""
         sh invoked oom-killer: gfp_mask=0xcc0(GFP_KERNEL), order=0, oom_score_adj=0
         {TASK}
         {TRACE}"""),
-    "sysrq of 3.10": Kind("sysrq", f"""
+    "sysrq of 3.10": Kind(
+        "sysrq", f"""
         SysRq : Show Blocked State
         {OLD_SLEEPER}
         {TRACE}
