@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cli/fields.h"
+#include "cli/private_unwind.h"
 #include "cli/question.h"
 #include "cli/result_printer.h"
 #include "cli/sframe_printer.h"
@@ -112,9 +113,11 @@ static void print_unwound(const cJSON *answer, struct buffer *out)
 	cJSON_ArrayForEach(result, json_get(answer, "results")) {
 		buffer_printf(out, "#%-2zu ", number++);
 		print_result_heading(result, out);
-		print_field(result, " (", "method",
-			    cJSON_IsTrue(json_get(result, "uncertain")) ? ", uncertain)\n" : ")\n",
-			    out);
+		print_field(result, " (", "method", "", out);
+		print_field(result, ", ", "trampoline", " trampoline", out);
+		buffer_append_text(out, cJSON_IsTrue(json_get(result, "uncertain"))
+						? ", uncertain)\n"
+						: ")\n");
 		print_result_details(result, out);
 	}
 	print_field(answer, "end: ", "end", "", out);
@@ -156,7 +159,8 @@ static bool run_unwind(const struct invocation *given_call, struct error *err)
 	for (int i = 1; i < call.operand_count; i++)
 		if (!question_add_file(&question, call.operands[i], NULL, NULL, err))
 			return false;
-	return question_ask(&question, query_unwind, &answer, err) &&
+	return (given(&call, "private") ? private_unwind(&question, &answer, err)
+					: question_ask(&question, query_unwind, &answer, err)) &&
 	       keep_first_frames(&answer, *frames, err) &&
 	       answer_print(&answer, &call, print_unwound, err);
 }
@@ -202,6 +206,8 @@ const struct command frame_commands[] = {
 		"unwind the stack in a request for the API, or on standard input for -",
 		{
 			{ "max-frames", 0, "N", "stop after this many frames (1024)" },
+			{ "private", 0, NULL,
+			  "keep a kernel's stack here, and ask only for rules" },
 			QUERY_FLAGS,
 		},
 		run_unwind,

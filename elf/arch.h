@@ -55,6 +55,7 @@ enum frame_chain {
 	CHAIN_RISCV,
 	CHAIN_PPC64,
 	CHAIN_S390X,
+	CHAIN_LOONGARCH, /* it has none: only a kernel is unwound, by its tables */
 };
 
 /* Registers go by their DWARF numbers. Those below this cover the general and link registers. */

@@ -20,6 +20,7 @@ static const struct api_route routes[] = {
 	{ query_sframe_uncovered, "/buildid/{build_id}/sframe/uncovered", "items" },
 	{ query_btf_ids, "/buildid/{build_id}/btf-ids", "items" },
 	{ query_unwind, "/unwind", "results", .posts = true },
+	{ query_unwind_rules, "/unwind/rules", "results", .posts = true, .merges = true },
 	{ query_symbolize, "/symbolize", "results", .posts = true, .merges = true },
 	{ query_oops, "/oops", "results", .posts = true, .merges = true },
 };

@@ -45,4 +45,5 @@ const struct arch arch_loongarch = {
 	ARCH_RULES(rules),
 	.prefill = true,
 	.portable_since_elfutils = 189,
+	.frames = { CHAIN_LOONGARCH, .sp = 3, .fp = 22, .link = 1, .return_column = 1 },
 };

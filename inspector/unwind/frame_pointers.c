@@ -24,7 +24,8 @@ static enum step_outcome read_record(struct step *step, unsigned below, struct r
 	/* Code without frame pointers keeps anything in that register. */
 	if (fp % word)
 		return STEP_NO_RULE;
-	if (fp < step->frame->stack_floor)
+	if (fp < step->frame->stack_floor &&
+	    !(step->in_kernel && is_on_lower_stack(step->frame, fp)))
 		return STEP_GOES_DOWN;
 	if ((outcome = step_read(step, record->address + word, &record->pc)))
 		return outcome;
@@ -72,11 +73,12 @@ enum step_outcome step_riscv_frame_pointer(struct step *step)
 {
 	struct record record;
 	enum step_outcome outcome = read_record(step, 2, &record);
-	uint64_t word = step->stack->word_size, fp = record.address + 2 * word;
+	uint64_t word = step->stack->word_size, fp = record.address + 2 * word, unused;
 
 	/* In a leaf, GCC saves only the frame pointer, where the return address would be. */
 	if (step->frame->interrupted && record.pc > fp &&
-	    record.pc - step->stack->address <= step->stack->bytes.size) {
+	    !step->is_placed(step->context, record.pc - 1) &&
+	    stack_read(step->stack, record.pc - word, &unused)) {
 		record.fp = record.pc;
 		outcome = step_register(step, step->cpu->link, &record.pc);
 	} else if (step_link_is_unsaved(step, record.pc)) {

@@ -1,5 +1,8 @@
 #include "inspector/unwind/sample.h"
 
+#include <stdio.h>
+#include <sys/param.h>
+
 #include "base/text.h"
 #include "inspector/addresses/request.h"
 
@@ -40,9 +43,11 @@ static bool read_register(const cJSON *member, const struct frame_abi *cpu,
 bool sample_read_registers(const cJSON *request, const struct frame_abi *cpu,
 			   struct registers *registers, struct error *err)
 {
-	const cJSON *member;
+	const cJSON *interrupted = json_get(request, "interrupted"), *member;
 
-	*registers = (struct registers){ .interrupted = true };
+	if (interrupted && !cJSON_IsBool(interrupted))
+		return fail(err, ERR_BAD_REQUEST, "interrupted: expected true or false");
+	*registers = (struct registers){ .interrupted = !cJSON_IsFalse(interrupted) };
 	if (!sample_read_pc(request, &registers->pc, err))
 		return false;
 	cJSON_ArrayForEach(member, json_get(request, "registers"))
@@ -78,26 +83,85 @@ static bool decode_base64(const char *text, struct buffer *out, struct error *er
 		}
 	}
 	if (at[strspn(at, "=\r\n")] || pending == 6)
-		return fail(err, ERR_BAD_REQUEST, "stack.data: not base64, at character %td",
-			    at - text);
+		return fail(err, ERR_BAD_REQUEST, "not base64, at character %td", at - text);
 	buffer_truncate(out, (size_t)(to - out->data));
 	return true;
 }
 
-bool sample_read_stack(const cJSON *request, struct buffer *storage, struct stack *stack,
-		       struct error *err)
+struct sample_range {
+	uint64_t address;
+	size_t start, size; /* in the bytes */
+};
+
+static const struct sample_range *find_range(const struct sample_memory *memory, uint64_t address)
 {
-	const cJSON *json = json_get(request, "stack");
+	ARRAY_FOREACH(range, &memory->ranges)
+		if (address - range->address < range->size)
+			return range;
+	return NULL;
+}
+
+/* Ranges may meet within a word. */
+static bool read_ranges(struct memory_reader *self, uint64_t address, void *out, size_t length)
+{
+	const struct sample_memory *memory = (const struct sample_memory *)self;
+
+	for (size_t done = 0; done < length;) {
+		const struct sample_range *range = find_range(memory, address + done);
+
+		if (!range)
+			return false;
+
+		size_t offset = (size_t)(address + done - range->address);
+		size_t size = MIN(length - done, range->size - offset);
+		memcpy((uint8_t *)out + done, memory->bytes.data + range->start + offset, size);
+		done += size;
+	}
+	return true;
+}
+
+static bool add_range(struct sample_memory *memory, const cJSON *json, const char *path,
+		      struct error *err)
+{
+	struct sample_range range = { .start = memory->bytes.size };
 	const char *data = json_get_text(json, "data");
 
-	if (!request_check_object(json, "stack", "address data", err))
+	if (!request_check_object(json, path, "address data", err))
 		return false;
-	if (!request_address(json_get(json, "address"), &stack->address, err))
-		return fail_within(err, "stack.address");
+	if (!request_address(json_get(json, "address"), &range.address, err))
+		return fail_within(err, "%s.address", path);
 	if (!data)
-		return fail(err, ERR_BAD_REQUEST, "stack.data: expected a string of base64");
-	if (!decode_base64(data, storage, err))
+		return fail(err, ERR_BAD_REQUEST, "%s.data: expected a string of base64", path);
+	if (!decode_base64(data, &memory->bytes, err))
+		return fail_within(err, "%s.data", path);
+	range.size = memory->bytes.size - range.start;
+	return array_add(&memory->ranges, err, range);
+}
+
+bool sample_read_memory(const cJSON *request, struct sample_memory *memory, struct error *err)
+{
+	const cJSON *stack = json_get(request, "stack"), *more = json_get(request, "memory"), *item;
+	int count = cJSON_GetArraySize(more), index = 0;
+	char path[32];
+
+	*memory = (struct sample_memory){ { read_ranges } };
+	if (more && !cJSON_IsNull(more) && !cJSON_IsArray(more))
+		return fail(err, ERR_BAD_REQUEST, "memory: expected an array of ranges");
+	if (count > SAMPLE_RANGES_MAX)
+		return fail(err, ERR_TOO_LARGE, "memory: %d ranges are more than the limit of %d",
+			    count, SAMPLE_RANGES_MAX);
+	if ((!count || (stack && !cJSON_IsNull(stack))) && !add_range(memory, stack, "stack", err))
 		return false;
-	stack->bytes = buffer_bytes(storage);
+	cJSON_ArrayForEach(item, more) {
+		snprintf(path, sizeof path, "memory[%d]", index++);
+		if (!add_range(memory, item, path, err))
+			return false;
+	}
 	return true;
+}
+
+void sample_memory_fini(struct sample_memory *memory)
+{
+	array_fini(&memory->ranges);
+	buffer_fini(&memory->bytes);
 }

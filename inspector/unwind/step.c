@@ -2,11 +2,11 @@
 
 bool stack_read(const struct stack *stack, uint64_t address, uint64_t *value)
 {
-	uint64_t offset = address - stack->address;
+	uint8_t word[sizeof *value];
 
-	if (!range_fits(offset, stack->word_size, stack->bytes.size))
+	if (!stack->memory->read(stack->memory, address, word, stack->word_size))
 		return false;
-	*value = load_uint(stack->bytes.data + offset, stack->word_size, stack->big_endian);
+	*value = load_uint(word, stack->word_size, stack->big_endian);
 	return true;
 }
 
@@ -53,7 +53,7 @@ static uint64_t strip_signature(const struct step *step, uint64_t address)
 	uint64_t stripped = address;
 
 	for (size_t i = 0; i < COUNT_OF(widths); i++) {
-		uint64_t code = UINT64_MAX << widths[i];
+		uint64_t code = UINT64_MAX << (step->address_width ?: widths[i]);
 
 		stripped = address >> 55 & 1 ? address | code : address & ~code;
 		if (step->is_placed(step->context, stripped - 1))

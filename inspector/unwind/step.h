@@ -4,17 +4,17 @@
 #include <elfutils/libdw.h>
 
 #include "inspector/sframe/decode.h"
+#include "inspector/unwind/memory_reader.h"
 #include "inspector/unwind/registers.h"
 
-/* The copy of the stack, which is all the memory there is. */
+/* All the memory there is. */
 struct stack {
-	uint64_t address;
-	struct bytes bytes;
+	struct memory_reader *memory;
 	unsigned word_size;
 	bool big_endian;
 };
 
-/* False if the word is not wholly in the copy. */
+/* False if the word is not wholly at hand. */
 bool stack_read(const struct stack *stack, uint64_t address, uint64_t *value);
 
 /* The function that a frame is in, as far as it is known. Addresses are as loaded. */
@@ -31,6 +31,12 @@ enum step_outcome {
 	STEP_REGISTER_MISSING, /* `culprit` is its number */
 	STEP_BAD_RULE,
 	STEP_GOES_DOWN, /* the chain leads below SP */
+
+	/* Only in a kernel: */
+	STEP_USER_MODE,  /* `culprit` is the user's pc */
+	STEP_CORRUPT,    /* `culprit` is where registers should have been */
+	STEP_NO_CODE,    /* the frame's pc cannot be a return address */
+	STEP_TRAMPOLINE, /* the return address is kept elsewhere */
 };
 
 struct step {
@@ -41,12 +47,20 @@ struct step {
 	/* Whether an address lies in one of the files that were given. */
 	bool (*is_placed)(void *context, uint64_t address);
 	void *context;
+	bool in_kernel;         /* so any frame may lead to another stack */
+	unsigned address_width; /* in bits, below an authentication code; 0: unknown */
 
 	/* Results, all zero at first. */
 	struct registers caller;
 	bool uncertain;
 	uint64_t culprit;
 };
+
+/* Whether `address` is too far below SP to be on the same stack. A guard page parts two. */
+static inline bool is_on_lower_stack(const struct registers *frame, uint64_t address)
+{
+	return address < frame->stack_floor && frame->stack_floor - address >= 4096;
+}
 
 /* These two give STEP_DONE, or name the culprit. */
 enum step_outcome step_register(struct step *step, uint64_t number, uint64_t *value);

@@ -68,5 +68,6 @@ const struct route query_routes[] = {
 		    "limit cursor"),
 	QUERY_ROUTE("GET", "/buildid/{build_id}/btf-ids", query_btf_ids, "kernel limit cursor"),
 	QUERY_ROUTE("POST", "/unwind", query_unwind, ""),
+	QUERY_ROUTE("POST", "/unwind/rules", query_unwind_rules, ""),
 	{ 0 },
 };

@@ -8,9 +8,17 @@ enum {
 	SP = 0x7000
 };
 
+static bool read_one_word(struct memory_reader *self, uint64_t address, void *out, size_t length)
+{
+	static const uint8_t word[8] = { 0x34, 0x12 };
+
+	return range_fits(address - SP, length, sizeof word) &&
+	       memcpy(out, word + (address - SP), length);
+}
+
 static enum step_outcome evaluate(const Dwarf_Op *ops, size_t count, uint64_t pc, uint64_t *value)
 {
-	struct stack stack = { SP, BYTES_LITERAL("\x34\x12\0\0\0\0\0\0"), 8 };
+	struct stack stack = { &(struct memory_reader){ read_one_word }, 8 };
 	struct registers frame = { .pc = pc };
 	struct step step = { &arch_x86_64.frames, &stack, &frame };
 	struct expression_result result;

@@ -11,7 +11,7 @@
 
 /* Raise it with any change to the layout of a part, or to what the DWARF or symbols are read as. */
 enum {
-	ADDRESS_INDEX_FORMAT = 3
+	ADDRESS_INDEX_FORMAT = 4
 };
 
 enum address_index_part {
@@ -19,6 +19,7 @@ enum address_index_part {
 	PART_DATA,      /* the same */
 	PART_FRAMES,    /* frame_rows.h */
 	PART_KERNEL,    /* kernel_table.c */
+	PART_UNWIND,    /* unwind/rule_index.c */
 	PART_COUNT,
 };
 

@@ -4,6 +4,7 @@
 #include "inspector/addresses/index/kernel_table.h"
 #include "inspector/addresses/packed/part.h"
 #include "inspector/addresses/symbol_table.h"
+#include "inspector/unwind/rule_index.h"
 
 DEFINE_AUTO_FREE(ZSTD_CCtx, ZSTD_freeCCtx)
 
@@ -22,7 +23,7 @@ static bool write_symbols(struct debug_file *file, enum symbol_kind kind, ZSTD_C
 	return symbol_table_write(&list, zstd, out, err);
 }
 
-static bool write_part(struct debug_file *file, struct source_map *map,
+static bool write_part(struct debug_file *file, struct catalog *catalog, struct source_map *map,
 		       enum address_index_part part, ZSTD_CCtx *zstd, struct buffer *out,
 		       struct error *err)
 {
@@ -33,6 +34,8 @@ static bool write_part(struct debug_file *file, struct source_map *map,
 		return write_symbols(file, SYMBOLS_OF_DATA, zstd, out, err);
 	case PART_FRAMES:
 		return frame_table_write(map, zstd, out, err);
+	case PART_UNWIND:
+		return rule_index_write(file, catalog, zstd, out, err);
 	default:
 		return kernel_table_write(file, zstd, out, err);
 	}
@@ -52,7 +55,7 @@ bool address_index_write(struct debug_file *file, struct catalog *catalog, struc
 	for (enum address_index_part i = 0; i < PART_COUNT; i++) {
 		AUTO_BUFFER struct buffer part = { 0 };
 
-		if (!write_part(file, map, i, zstd, &part, err))
+		if (!write_part(file, catalog, map, i, zstd, &part, err))
 			return false;
 		part_put(out, &part);
 	}
