@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-from tests.bench import btf, debian, index, kernel, queries, repository
+from tests.bench import btf, debian, index, indexing, kernel, queries, repository
 from tests.bench.results import Results
 from tests.support.programs import run
 
@@ -17,8 +17,9 @@ CASES = {
     "million": index.million,
     "rescan": index.rescan,
     "growth": index.growth,
-    "queries": queries.types_and_addresses,
     "btf": btf.made_from_dwarf,
+    "queries": queries.cold_questions,
+    "indexing": indexing.build_and_compare,
     "repository": repository.all_cases,
     "full": kernel.full_kernel,
 }
@@ -33,6 +34,8 @@ def prepare(cases: list[str]) -> None:
     if "repository" in cases:
         debian.kernel_image()
         debian.packages_index()
+    if "queries" in cases:
+        debian.older_vmlinux()
     if "full" in cases:
         debian.kernel("amd64")
 

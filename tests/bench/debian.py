@@ -54,15 +54,26 @@ def download(folder: Path, names: list[str], suite: str = "bookworm") -> None:
     run("apt-get", *apt_options(suite), "download", *names, cwd=folder)
 
 
+def _download_kernel(folder: Path, flavour: str, age: int) -> None:
+    names = run("apt-cache", *apt_options("bookworm"), "pkgnames", "linux-image-6.1.0-").stdout
+    numbers = sorted(map(int, re.findall(rf"6\.1\.0-(\d+)-{flavour}-dbg", names)))
+    download(folder, [f"linux-image-6.1.0-{numbers[-1 - age]}-{flavour}-dbg"])
+
+
 def kernel(flavour: str = "cloud-amd64") -> Path:
     """The newest linux-image-6.1.0-*-FLAVOUR-dbg."""
+    return next(cached(flavour, lambda folder: _download_kernel(folder, flavour, 0)).glob("*.deb"))
+
+
+def older_vmlinux() -> Path:
+    """That of the build before kernel(), alone in its folder."""
 
     def fill(folder: Path) -> None:
-        names = run("apt-cache", *apt_options("bookworm"), "pkgnames", "linux-image-6.1.0-").stdout
-        newest = max(map(int, re.findall(rf"6\.1\.0-(\d+)-{flavour}-dbg", names)))
-        download(folder, [f"linux-image-6.1.0-{newest}-{flavour}-dbg"])
+        _download_kernel(folder, "cloud-amd64", 1)
+        script = "dpkg-deb --fsys-tarfile *.deb | tar -x --strip-components=5 ./usr/lib/debug/boot"
+        run("sh", "-c", script + " && rm *.deb System.map*", cwd=folder)
 
-    return next(cached(flavour, fill).glob("*.deb"))
+    return next(cached("older", fill).glob("vmlinux-*"))
 
 
 def kernel_image() -> Path:

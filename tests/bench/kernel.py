@@ -27,6 +27,11 @@ class File:
     build_id: str
 
     @property
+    def release(self) -> str:
+        """Of a vmlinux."""
+        return self.path.name.removeprefix("vmlinux-")
+
+    @property
     def route(self) -> str:
         return f"/buildid/{self.build_id}/debuginfo"
 
@@ -58,6 +63,8 @@ def serving(results: Results) -> None:
         with Running(ours, debian.kernel().parent) as server:
             results.add("scan", "s", who, server.wait_for_scan())
             results.add("peak private memory in the scan", "MB", who, server.peak_memory / 1e6)
+            if ours:
+                server.wait_for_background()
             seconds = fetch_hundred()
             results.add("first fetch of 100 modules", "s", who, seconds)
             if not ours:
@@ -76,8 +83,11 @@ def serving(results: Results) -> None:
         server.wait_for_scan()
         results.add("the same with `--store-size 64M`", "s", "ours", fetch_hundred())
     results.add("misses", "/s", "nginx", nginx_misses())
-    script = 'ar p "$0" data.tar.xz | xz -dc -T0 >/dev/null'
-    results.add("scan", "s", "`xz -dc`", wall_seconds("sh", "-c", script, debian.kernel()))
+    results.add("scan", "s", "`xz -dc`", xz_seconds(debian.kernel()))
+
+
+def xz_seconds(package: Path) -> float:
+    return wall_seconds("sh", "-c", 'ar p "$0" data.tar.xz | xz -dc -T0 >/dev/null', package)
 
 
 def measure_bytes(results: Results, server: Running) -> None:
@@ -130,6 +140,7 @@ def full_kernel(results: Results) -> None:
         with Running(ours, package.parent) as server:
             results.add("scan of the full kernel", "s", who, server.wait_for_scan())
             results.add("peak private memory in that scan", "MB", who, server.peak_memory / 1e6)
+    results.add("scan of the full kernel", "s", "`xz -dc`", xz_seconds(package))
 
 
 def latency(results: Results) -> None:

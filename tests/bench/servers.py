@@ -1,6 +1,7 @@
 """Ours and the peer, behind one interface. The benchmark has a network namespace to itself."""
 
 import http.client
+import json
 import os
 import re
 import subprocess
@@ -13,24 +14,41 @@ from pathlib import Path
 from tests.bench import debian
 from tests.support.programs import RELINFOD, run
 
+ALL_RESIDENT = "Anon|Shmem|File"
 PORT = 8002
 URL = f"http://127.0.0.1:{PORT}"
 
 
-def memory_of(pid: int, kinds: str = "Anon|Shmem") -> int:
-    """The resident bytes of a process and all below it; by default, only the private ones."""
+def _status_fields(pid: int | str) -> list[str]:
+    """Those of /proc/PID/stat, from the third on."""
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+
+
+def family_of(pid: int) -> list[int]:
     parents = {}
     for name in filter(str.isdigit, os.listdir("/proc")):
         with suppress(OSError):
-            fields = Path(f"/proc/{name}/stat").read_text().rpartition(")")[2].split()
-            parents[int(name)] = int(fields[1])
-    family, total = [pid], 0
+            parents[int(name)] = int(_status_fields(name)[1])
+    family = [pid]
     for member in family:
         family += [child for child, parent in parents.items() if parent == member]
+    return family
+
+
+def memory_of(pid: int, kinds: str = "Anon|Shmem") -> int:
+    """The resident bytes of a process and all below it; by default, only the private ones."""
+    total = 0
+    for member in family_of(pid):
         with suppress(OSError):
             status = Path(f"/proc/{member}/status").read_text()
             total += 1024 * sum(map(int, re.findall(rf"Rss(?:{kinds}):\s+(\d+)", status)))
     return total
+
+
+def cpu_seconds_of(pid: int) -> float:
+    """Of a process and all below it, those that have ended too."""
+    ticks = sum(int(field) for member in family_of(pid) for field in _status_fields(member)[11:15])
+    return ticks / os.sysconf("SC_CLK_TCK")
 
 
 class Client:
@@ -109,6 +127,10 @@ class Running:
         found = re.search(rf"^{re.escape(name)} (\S+)", Client().read("/metrics"), re.MULTILINE)
         return float(found[1]) if found else 0
 
+    def index_requests(self, result: str) -> float:
+        return sum(self.metric(f'relinfod_index_requests_total{{kind="{kind}",result="{result}"}}')
+                   for kind in ["addresses", "types"])
+
     def _has_scanned(self, count: int) -> bool:
         return (
             self.metric('thread_work_total{role="traverse"}') >= count
@@ -122,6 +144,14 @@ class Running:
             self.peak_memory = max(self.peak_memory, memory_of(self.process.pid))
             time.sleep(interval)
         return time.perf_counter() - self.started
+
+    def wait_for_background(self) -> int:
+        """Returns the most memory that it took meanwhile, mapped files included."""
+        client, peak = Client(), 0
+        while json.loads(client.read("/api/v1/status"))["background_jobs"]:
+            peak = max(peak, memory_of(self.process.pid, ALL_RESIDENT))
+            time.sleep(0.1)
+        return peak
 
     def wait_until_idle(self) -> None:
         """Until the server's own process has used no processor time for half a second."""
