@@ -47,8 +47,9 @@ void index_queue_add(struct index_queue *queue, const struct build_id *id)
 {
 	LOCK_SCOPE(&queue->lock);
 
-	ARRAY_FOREACH(queued, &queue->ids)
-		if (build_id_equal(queued, id))
+	/* Not the first: work on it may have begun before this index went missing. */
+	for (size_t i = 1; i < queue->ids.count; i++)
+		if (build_id_equal(&queue->ids.items[i], id))
 			return;
 	if (queue->ids.count < QUEUED_MAX)
 		array_push(&queue->ids, *id);

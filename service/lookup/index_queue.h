@@ -19,5 +19,5 @@ void index_queue_pop(struct index_queue *queue);
 void index_queue_stop(struct index_queue *queue);
 size_t index_queue_length(struct index_queue *queue);
 
-/* Does nothing if the file is there already, or if the queue is full. */
+/* Does nothing if the file is waiting already, or if the queue is full. */
 void index_queue_add(struct index_queue *queue, const struct build_id *id);

@@ -218,7 +218,7 @@ bool pool_run(struct pool *pool, const struct job *job, struct error *err)
 
 void pool_start_worker(struct pool *pool)
 {
-	const struct job any = { 0 };
+	const struct job any = { .disassembles = true };
 	struct slot *slot = acquire(pool, &any);
 	struct error ignored;
 

@@ -1,0 +1,138 @@
+"""A file's indexes are made once, outlast its other entries, and are made again when they must be."""
+
+import os
+import random
+import tarfile
+
+import pytest
+
+from tests.support.elf.copies import Copies
+from tests.support.server.process import wait_until
+
+INDEXES = "*1d1d1d1d.raw"
+KINDS = 2
+
+
+@pytest.fixture
+def copies(module):
+    return Copies(module(), 40)
+
+
+def ask(server, build_id):
+    request = {"modules": [{"build_id": build_id}], "addresses": [hex(n) for n in range(0, 64, 4)]}
+    types = server.api(f"/buildid/{build_id}/types?kind=struct")
+    layout = server.api(f"/buildid/{build_id}/types/struct/{types['items'][0]['name']}")
+    lines = server.api("/symbolize", request)
+    assert layout["members"] and lines["results"][0]["frames"][0]["line"]
+    return types, layout, lines
+
+
+def requests(server, result):
+    return sum(count for name, count in server.metrics().items()
+               if name.startswith("relinfod_index_requests_total") and f'"{result}"' in name)
+
+
+def settle(server):
+    wait_until(lambda: not server.api("/status")["background_jobs"], "the background work")
+
+
+def test_after_a_restart_questions_need_no_file(serve, copies, tmp_path):
+    package = copies.pack(tmp_path / "a.tar", [0])
+    expected = ask(serve("--disable-indexes", package), copies.build_id(0))
+    first = serve(package)
+    first.stop()
+    for entry in first.store.rglob("*.zst"):
+        entry.unlink()
+    server = serve(package, state=first.state)
+    assert ask(server, copies.build_id(0)) == expected
+    assert not server.metrics().get("relinfod_extractions_total")
+    assert set(server.store.rglob("*.raw")) == set(server.store.rglob(INDEXES))
+
+
+def test_the_first_question_has_them_made(serve, copies, tmp_path):
+    server = serve("--disable-search", copies.pack(tmp_path / "a.tar", [0, 1]))
+    assert not list(server.store.rglob(INDEXES))
+    first = ask(server, copies.build_id(0))
+    settle(server)
+    misses, hits = requests(server, "miss"), requests(server, "hit")
+    assert len(list(server.store.rglob(INDEXES))) == KINDS
+    assert ask(server, copies.build_id(0)) == first
+    assert requests(server, "miss") == misses > 0 and requests(server, "hit") > hits
+
+
+def test_they_can_be_turned_off(serve, copies, tmp_path):
+    server = serve("--disable-indexes", copies.pack(tmp_path / "a.tar", [0]))
+    ask(server, copies.build_id(0))
+    settle(server)
+    assert len(list(server.store.rglob(INDEXES))) == 1, "that of search alone"
+    assert requests(server, "hit") == 0
+
+
+def test_damage_under_a_worker_is_noticed_and_mended(serve, copies, tmp_path):
+    server = serve("--disable-search", copies.pack(tmp_path / "a.tar", [0]))
+    expected = ask(server, copies.build_id(0))
+    settle(server)
+    assert ask(server, copies.build_id(0)) == expected
+    sound = {path: path.read_bytes() for path in server.store.rglob(INDEXES)}
+    for path, data in sound.items():
+        with path.open("r+b") as file:
+            file.seek(len(data) // 2)
+            file.write(bytes(byte ^ 0x55 for byte in data[len(data) // 2:-64]))
+    assert ask(server, copies.build_id(0)) == expected
+    settle(server)
+    assert {path: path.read_bytes() for path in sound} == sound
+    assert ask(server, copies.build_id(0)) == expected
+    assert server.metrics()["relinfod_store_damaged_total"] == 2
+
+
+def test_the_store_evicts_them_last(serve, copies, tmp_path):
+    server = serve("--disable-search", "--store-size=96K", copies.pack(tmp_path / "a.tar"))
+    ask(server, copies.build_id(0))
+    settle(server)
+    indexes = set(server.store.rglob(INDEXES))
+    for number in range(1, copies.count):
+        copies.check(server, number)
+    assert server.metrics()["relinfod_store_evictions_total"] > 10
+    assert len(indexes) == KINDS and set(server.store.rglob(INDEXES)) == indexes
+
+
+def test_they_leave_a_quarter_of_the_store_to_files(serve, copies, tmp_path):
+    server = serve("--store-size=128K", copies.pack(tmp_path / "a.tar"))
+    blocks = sum(-(-path.stat().st_size // 4096) for path in server.store.rglob(INDEXES))
+    assert 64 < 4 * blocks <= 96
+
+
+@pytest.fixture
+def large_package(copies, tmp_path):
+    filler = tmp_path / "filler"
+    filler.write_bytes(random.Random(0).randbytes(16 << 20))
+    package = copies.pack(tmp_path / "large.tar", [0, 1])
+    with tarfile.open(package, "a") as tar:
+        tar.add(filler, "filler")
+    return package
+
+
+def compressed(server):
+    return {path.name: path.read_bytes() for path in server.store.rglob("*.zst")}
+
+
+def test_what_a_scan_stores_plain_ends_as_small_as_any(serve, copies, large_package, tmp_path):
+    at_once = serve("--disable-search", copies.pack(tmp_path / "small.tar", [0, 1]))
+    server = serve("--disable-search", large_package)
+    assert len(server.workers()) > len(at_once.workers()), "one has compressed them"
+    assert not list(server.store.rglob("*.raw"))
+    assert compressed(server) == compressed(at_once)
+    copies.check(server, 1, "zstd")
+
+
+def test_compressing_goes_on_after_a_restart(serve, copies, tmp_path):
+    package = copies.pack(tmp_path / "a.tar", [0])
+    first = serve("--disable-search", package)
+    expected = compressed(first)
+    first.get(f"/buildid/{copies.build_id(0)}/debuginfo", {"Range": "bytes=0-3"})
+    first.stop()
+    [packed], [plain] = first.store.rglob("*.zst"), first.store.rglob("*.raw")
+    packed.unlink()
+    os.utime(plain, (0, plain.stat().st_mtime))
+    server = serve("--disable-search", package, state=first.state)
+    assert compressed(server) == expected and not plain.exists()
