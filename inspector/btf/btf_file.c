@@ -14,7 +14,7 @@ struct subject {
 
 	struct build_id kernel;
 	struct btf *base;      /* the kernel's, as it is served; or NULL */
-	bool base_is_made;     /* from DWARF */
+	bool base_is_own;      /* not made from DWARF; it may still be too new for our libbpf */
 	struct error baseless; /* why a module has none */
 };
 
@@ -54,28 +54,29 @@ static bool read_base(struct subject *subject, struct error *err)
 		return fail(err, ERR_NOT_FOUND, "it does not name its release");
 	if ((!found.build_id.size &&
 	     !catalog_find_kernel(request->catalog, subject->identity, &found, err)) ||
-	    !request->get_base(request, &found.build_id, &kernel, err) ||
-	    !read_checked(buffer_bytes(&kernel.contents), NULL, &base, err))
+	    !request->get_base(request, &found.build_id, &kernel, err))
 		return false;
+	subject->base_is_own = text_equal(kernel.note.source, "btf");
+	if (!read_checked(buffer_bytes(&kernel.contents), NULL, &base, err))
+		return fail_within(err, "kernel %s", build_id_format(&found.build_id).text);
 	if (!btf_types_suit(base, &debug_pair_best(&subject->pair)->image))
 		return fail(err, ERR_BAD_REQUEST,
 			    "kernel %s has another byte order or pointer size",
 			    build_id_format(&found.build_id).text);
 	subject->kernel = found.build_id;
-	subject->base_is_made = text_equal(kernel.note.source, "dwarf");
 	subject->base = TAKE(base);
 	return true;
 }
 
-/* A module goes without a base only if there is no such kernel, or that can have no BTF. */
+/* A module goes without a base only if there is no such kernel, or no BTF of it can be read. */
 static bool find_base(struct subject *subject, struct error *err)
 {
 	struct error *why = &subject->baseless;
 
 	if (read_base(subject, why))
 		return true;
-	if (!subject->request->kernel.size &&
-	    (why->kind == ERR_NOT_FOUND || why->kind == ERR_BAD_INPUT))
+	if (why->kind == ERR_BAD_INPUT ||
+	    (why->kind == ERR_NOT_FOUND && !subject->request->kernel.size))
 		return true;
 	*err = *why;
 	return fail_within(err, "the BTF of %s builds on its kernel's", subject->identity->name);
@@ -92,12 +93,13 @@ static bool take_split(const struct subject *subject, struct derived_file *out, 
 {
 	AUTO(btf_types_free) struct btf *types = NULL;
 
-	if (!subject->base && subject->baseless.kind == ERR_NOT_FOUND) {
-		derived_note_warn(&out->note, "it is split BTF, and its kernel is not at hand: %s",
+	if (!subject->base && (subject->base_is_own || subject->baseless.kind == ERR_NOT_FOUND)) {
+		derived_note_warn(&out->note,
+				  "it is split BTF, and its kernel's is not at hand: %s",
 				  subject->baseless.message);
 		return take_as_it_is(subject, out, err);
 	}
-	if (!subject->base || subject->base_is_made)
+	if (!subject->base_is_own)
 		return fail(err, ERR_BAD_INPUT,
 			    "it builds on the kernel's own .BTF, which is missing");
 	if (!read_checked(subject->own, subject->base, &types, err))

@@ -6,6 +6,7 @@
 
 enum {
 	TAG_LLVM_ANNOTATION = 0x6000,
+	TYPE_TAGS_MAX = 16,
 	BIT_FIELD_OFFSET_MAX = 0xffffff, /* of any member of a struct that has bit fields */
 };
 
@@ -131,6 +132,8 @@ static bool read_type_tags(struct shape_reader *reader, Dwarf_Die *pointer, stru
 	if (!read_annotations(reader, pointer, "btf_type_tag",
 			      (struct part){ .kind = BTF_KIND_TYPE_TAG }, err))
 		return false;
+	if (reader->parts.count - first > TYPE_TAGS_MAX)
+		return fail_at_die(pointer, err, "it has too many annotations");
 	for (size_t last = reader->parts.count - 1; first < last; first++, last--) {
 		struct part moved = reader->parts.items[first];
 

@@ -186,7 +186,10 @@ def test_a_modules_own_btf_is_used_only_on_the_btf_that_it_was_made_for(kernels,
     own = kernel.by_pahole(kernel.module, base)
     module = with_sections(kernel.module, tmp_path / "driver.ko", BTF=own)
     assert btf_of(module, "-k", with_sections(kernel.vmlinux, tmp_path / "a", BTF=base)) == own
-    assert btf_of(module, warning="its kernel is not at hand") == own
+    assert btf_of(module, warning="is not at hand") == own
+    # The first type is of a kind that libbpf does not know.
+    newer = with_sections(kernel.vmlinux, tmp_path / "c", BTF=base[:31] + b"\x1f" + base[32:])
+    assert btf_of(module, "-k", newer, warning="libbpf cannot read") == own
 
     made = btf_of(module, "-k", kernel.vmlinux, warning="own .BTF, which is missing")
     assert made == btf_of(kernel.module, "-k", kernel.vmlinux)
