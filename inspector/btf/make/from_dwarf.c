@@ -7,7 +7,7 @@
 enum {
 	UNITS_IN_MEMORY = 64,
 	STEPS_AT_LEAST = 1 << 20,
-	STEPS_PER_BYTE = 8, /* of the file; a kernel takes less than one for ten bytes */
+	STEPS_PER_BYTE = 8, /* of the file */
 };
 
 struct converter {

@@ -207,7 +207,7 @@ static uint64_t hash_new_target(struct quick_unit *unit, uint64_t offset, uint32
 	type.first_target = (uint32_t)unit->type_targets.count;
 	type.target_count = (uint32_t)(unit->targets.count - first);
 	unit->steps_left -= type.target_count;
-	for (size_t i = first; i < unit->targets.count; i++)
+	for (size_t i = first; unit->targets.items && i < unit->targets.count; i++)
 		array_push(&unit->type_targets, unit->targets.items[i]);
 	array_push(&unit->types, type);
 	if (unit->types.failed || unit->type_targets.failed || unit->targets.failed)

@@ -1,6 +1,6 @@
 /*
- * Reads a unit without libdw, as far as it takes to tell that a node is like one seen before. All
- * but one in fifty of a kernel's are, and libdw would take three times as long over them.
+ * Reads a unit without libdw, as far as it takes to tell that a node is like one seen before.
+ * Nearly all of a kernel's are, and libdw would decode each DIE again for every attribute.
  */
 #pragma once
 

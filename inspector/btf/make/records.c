@@ -100,7 +100,7 @@ static bool read_record(struct builder *builder, struct record *record)
 	}
 	record->first_field = (uint32_t)all->count;
 	open->count -= record->part.field_count;
-	for (uint32_t i = 0; i < record->part.field_count; i++)
+	for (uint32_t i = 0; open->items && i < record->part.field_count; i++)
 		array_push(all, open->items[open->count + i]);
 	return array_check(all, builder->err);
 }

@@ -162,7 +162,7 @@ def test_a_file_without_long_still_tells_the_size_of_a_pointer(tmp_path):
 
 def test_units_in_other_languages_are_left_out_and_told(kernels, tmp_path):
     kernel = kernels()
-    (tmp_path / "glue.cc").write_text("class Glue { int &r; } *glue; int bind(Glue &) { return 1; }")
+    (tmp_path / "glue.cc").write_text("class Glue { int &r; } *glue; void bind(Glue &) {}")
     run("clang-19", "-g", "-fstandalone-debug", "-c", "glue.cc", cwd=tmp_path)
     mixed = kernel.link("mixed", "kernel.o", "sched.o", tmp_path / "glue.o")
     btf = btf_of(mixed, warning="1 unit is left out, as BTF cannot hold C++ (glue.cc)")
