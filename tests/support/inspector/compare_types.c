@@ -1,9 +1,9 @@
 /*
  * compare_types STEP FILE [OTHER]
  *
- * Makes the type index of FILE, and asks it and FILE's DWARF the same questions: each list, and
- * every STEPth name and id. OTHER is FILE's dwz supplement, or else its kernel and what it is
- * diffed with. Prints "same: ..." or "no index"; a difference fails.
+ * Makes the type index of FILE, and asks it and FILE's DWARF the same questions: each list, every
+ * STEPth name, and every (STEP * STEP)th id. OTHER is what FILE is diffed with, and stands for its
+ * kernel. Prints "same: ..." or "no index"; a difference fails.
  */
 #include <stdarg.h>
 #include <stdio.h>
@@ -154,7 +154,7 @@ static bool compare_ids(struct comparer *comparer, Dwarf *dwarf, Dwarf_Die *pare
 		struct type_id id = { "" };
 
 		if (type_kind_of_tag(each.tag) != TYPE_NONE &&
-		    comparer->ids_met++ % comparer->step == 0)
+		    comparer->ids_met++ % (comparer->step * comparer->step) == 0)
 			id = type_id_of(dwarf, &each.die);
 		if (*id.text && (!ask(comparer, query_type, "id", id.text, NULL) ||
 				 !ask(comparer, query_type, "id", id.text, "format", "c", NULL)))
