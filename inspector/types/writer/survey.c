@@ -6,15 +6,13 @@ enum {
 
 struct surveyor {
 	struct survey *survey;
-	struct key_map labels;    /* from the hash of what each stands for */
-	struct uint32_array last; /* for each label, its last node */
-	uint32_t first_node;      /* of the unit at hand */
+	struct key_map last_nodes; /* from the hash of what each label stands for */
+	uint32_t first_node;       /* of the unit at hand */
 };
 
 static void surveyor_fini(struct surveyor *surveyor)
 {
-	key_map_fini(&surveyor->labels);
-	array_fini(&surveyor->last);
+	key_map_fini(&surveyor->last_nodes);
 }
 
 /* Any hash would be right. One that copies of a type share, and other types do not, is compact. */
@@ -37,22 +35,22 @@ static bool add_node(struct surveyor *surveyor, const struct raw_die *die, bool 
 {
 	struct survey *survey = surveyor->survey;
 	uint64_t hash = hash_label(die);
-	const uint64_t *known = key_map_find(&surveyor->labels, hash);
+	uint64_t *last = key_map_find(&surveyor->last_nodes, hash);
 	uint32_t number = (uint32_t)survey->nodes.count;
-	struct surveyed_node node = { (uint32_t)die->offset,
-				      (uint32_t)(known ? *known : surveyor->last.count),
+	struct surveyed_node node = { (uint32_t)die->offset, (uint32_t)surveyor->last_nodes.count,
 				      .is_walked = is_walked };
 
 	if (raw_die_has(die, FIELD_SIGNATURE))
 		return fail(err, ERR_UNSUPPORTED, "it has type units");
-	if (!known && (!key_map_put(&surveyor->labels, hash, node.label, err) ||
-		       !array_add(&surveyor->last, err, number)))
-		return false;
+	if (last) {
+		const struct surveyed_node *like = &survey->nodes.items[*last];
 
-	uint32_t *last = &surveyor->last.items[node.label];
-	if (known && *last >= surveyor->first_node)
-		node.skipped = survey->nodes.items[*last].skipped + 1U;
-	*last = number;
+		node.label = like->label;
+		node.skipped = *last >= surveyor->first_node ? like->skipped + 1U : 0;
+		*last = number;
+	} else if (!key_map_put(&surveyor->last_nodes, hash, number, err)) {
+		return false;
+	}
 	while (survey->buckets.count <= die->offset / BUCKET_SIZE)
 		if (!array_add(&survey->buckets, err, number))
 			return false;

@@ -97,6 +97,12 @@ def test_an_index_too_large_to_be_compressed_whole(tmp_path):
     assert ", 0 of them from DWARF" in verdict and "in blocks" in verdict
 
 
+def test_an_enum_of_128_bits_is_left_to_the_dwarf(tmp_path):
+    file = object_of(tmp_path / "wide.o", "enum e : __int128 { X = -1 } e;", "clang-19", "-xc++")
+    verdict = compare_types(file)
+    assert verdict.startswith("same: ") and ", 0 of them" not in verdict
+
+
 @pytest.mark.parametrize("flags", ["-fdebug-types-section", "-gsplit-dwarf"])
 def test_dwarf_in_several_places_gets_no_index(flags, tmp_path):
     assert compare_types(build_with_gcc(tmp_path / "lib.so", "shapes.c", flags)) == "no index\n"
@@ -115,7 +121,7 @@ def test_a_server_answers_from_indexes_alone(serve, tmp_path):
     old, new = map(build_id_of, files)
     paths = [f"/buildid/{old}/{path}" for path in (
         "types/struct/everything", "types/struct/nested?format=c", "types/any/nestde", "types",
-        "functions", "variables", "units", "dwarf",
+        "functions", "variables", "units", "dwarf", "types/struct/twin?exhaustive=1",
     )] + [f"/diff?from={old}&to={new}", f"/diff?from={old}&to={new}&type=device"]
 
     def answers(server):
@@ -130,4 +136,5 @@ def test_a_server_answers_from_indexes_alone(serve, tmp_path):
     assert answers(server) == expected
     requests = {name: count for name, count in server.metrics().items()
                 if name.startswith("relinfod_index_requests_total") and count}
+    # Each diff opens two, and `exhaustive` none.
     assert requests == {'relinfod_index_requests_total{kind="types",result="hit"}': 12}
