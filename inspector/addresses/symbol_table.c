@@ -3,7 +3,7 @@
 #include "base/key_map.h"
 #include "base/text.h"
 #include "inspector/addresses/index/address_index.h"
-#include "inspector/addresses/packed/blocks.h"
+#include "inspector/packed/blocks.h"
 
 enum {
 	TAG_BITS = 6,

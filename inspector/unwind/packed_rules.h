@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/key_map.h"
-#include "inspector/addresses/packed/blocks.h"
+#include "inspector/packed/blocks.h"
 #include "inspector/unwind/kernel_rule.h"
 
 /* A zeroed struct is empty. */

@@ -1,4 +1,4 @@
-#include "inspector/addresses/packed/blocks.h"
+#include "inspector/packed/blocks.h"
 #include "tests/unit/unit.h"
 
 static void codes_have_the_lengths_of_exponential_golomb(void **state)

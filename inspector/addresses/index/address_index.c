@@ -1,6 +1,6 @@
 #include "inspector/addresses/index/address_index.h"
 
-#include "inspector/addresses/packed/part.h"
+#include "inspector/packed/part.h"
 
 bool address_index_reject(struct debug_file *file, struct error *err)
 {

@@ -2,7 +2,7 @@
 
 #include "inspector/addresses/index/address_index.h"
 #include "inspector/addresses/index/frame_rows.h"
-#include "inspector/addresses/packed/blocks.h"
+#include "inspector/packed/blocks.h"
 
 struct frame_table {
 	struct debug_file *file;

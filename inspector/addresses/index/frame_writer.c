@@ -2,7 +2,7 @@
 
 #include "base/key_map.h"
 #include "inspector/addresses/index/frame_rows.h"
-#include "inspector/addresses/packed/blocks.h"
+#include "inspector/packed/blocks.h"
 
 /* Strings or rows, end to end, each of them once. */
 struct distinct {

@@ -2,8 +2,8 @@
 
 #include "inspector/addresses/index/frame_writer.h"
 #include "inspector/addresses/index/kernel_table.h"
-#include "inspector/addresses/packed/part.h"
 #include "inspector/addresses/symbol_table.h"
+#include "inspector/packed/part.h"
 #include "inspector/unwind/rule_index.h"
 
 DEFINE_AUTO_FREE(ZSTD_CCtx, ZSTD_freeCCtx)

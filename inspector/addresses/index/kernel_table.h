@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "inspector/addresses/packed/blocks.h"
 #include "inspector/debug_file.h"
+#include "inspector/packed/blocks.h"
 
 /* Writes nothing for any other file, or for a debug file that was split from its code. */
 MUST_CHECK bool kernel_table_write(const struct debug_file *file, ZSTD_CCtx *zstd,

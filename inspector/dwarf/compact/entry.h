@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/key_map.h"
-#include "inspector/addresses/packed/blocks.h"
 #include "inspector/dwarf/compact/format.h"
+#include "inspector/packed/blocks.h"
 
 union slot_value {
 	uint64_t number;

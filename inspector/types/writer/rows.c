@@ -1,6 +1,6 @@
 #include "inspector/types/writer/rows.h"
 
-#include "inspector/addresses/packed/table.h"
+#include "inspector/packed/table.h"
 
 void rows_write(const struct table_row_array *rows, size_t step, unsigned omitted,
 		struct buffer *out)

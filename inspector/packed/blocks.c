@@ -1,4 +1,4 @@
-#include "inspector/addresses/packed/blocks.h"
+#include "inspector/packed/blocks.h"
 
 #include <sys/param.h>
 

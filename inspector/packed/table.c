@@ -1,4 +1,4 @@
-#include "inspector/addresses/packed/table.h"
+#include "inspector/packed/table.h"
 
 #include <sys/param.h>
 

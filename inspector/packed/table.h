@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "inspector/addresses/packed/bits.h"
-#include "inspector/addresses/packed/part.h"
+#include "inspector/packed/bits.h"
+#include "inspector/packed/part.h"
 
 enum {
 	PACKED_COLUMNS_MAX = 10

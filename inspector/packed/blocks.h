@@ -3,7 +3,7 @@
 
 #include <zstd.h>
 
-#include "inspector/addresses/packed/table.h"
+#include "inspector/packed/table.h"
 
 enum {
 	BLOCK_SIZE = 8 << 10
