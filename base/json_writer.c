@@ -171,14 +171,27 @@ static inline char *put_digits(char *end, uint64_t value, unsigned radix)
 	return end;
 }
 
-void json_write_uint(struct json_writer *out, const char *key, uint64_t value)
+static void write_integer(struct json_writer *out, const char *key, uint64_t magnitude,
+			  bool is_negative)
 {
-	char text[24] = "", *end = text + sizeof text - 1, *start = put_digits(end, value, 10);
+	char text[24] = "", *end = text + sizeof text - 1, *start = put_digits(end, magnitude, 10);
 
+	if (is_negative)
+		*--start = '-';
 	if (out->text)
 		write_value(out->text, key, BYTES(start, (size_t)(end - start)));
 	else
 		add_item(out, key, cJSON_CreateRaw(start));
+}
+
+void json_write_uint(struct json_writer *out, const char *key, uint64_t value)
+{
+	write_integer(out, key, value, false);
+}
+
+void json_write_int(struct json_writer *out, const char *key, int64_t value)
+{
+	write_integer(out, key, value < 0 ? -(uint64_t)value : (uint64_t)value, value < 0);
 }
 
 void json_write_address(struct json_writer *out, const char *key, uint64_t address)

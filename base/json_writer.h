@@ -23,7 +23,10 @@ static inline struct json_writer json_writer_into(cJSON *object)
 	return (struct json_writer){ .open = { object } };
 }
 
-/* A key is a literal that needs no escapes; in an array, and for the outermost text, it is NULL. */
+/*
+ * A key needs no escapes, and for a tree it is a literal. In an array, and for the outermost text,
+ * it is NULL.
+ */
 void json_begin_object(struct json_writer *out, const char *key);
 void json_end_object(struct json_writer *out);
 void json_begin_array(struct json_writer *out, const char *key);
@@ -36,6 +39,7 @@ void json_write_string(struct json_writer *out, const char *key, const char *tex
 /* These are like their json_add_ namesakes. */
 void json_write_text(struct json_writer *out, const char *key, const char *text);
 void json_write_uint(struct json_writer *out, const char *key, uint64_t value);
+void json_write_int(struct json_writer *out, const char *key, int64_t value);
 void json_write_address(struct json_writer *out, const char *key, uint64_t address);
 
 /* Writes a copy of `tree`, which may be NULL for want of memory. */

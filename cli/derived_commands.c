@@ -125,6 +125,11 @@ static bool btf_run(const struct invocation *call, struct error *err)
 	return write_derived(call, DERIVED_BTF, "/api/v1/buildid/{build_id}/btf", err);
 }
 
+static bool isf_run(const struct invocation *call, struct error *err)
+{
+	return write_derived(call, DERIVED_ISF, "/api/v1/buildid/{build_id}/isf.json.xz", err);
+}
+
 const struct command derived_commands[] = {
 	{
 		"btf",
@@ -138,6 +143,15 @@ const struct command derived_commands[] = {
 			DERIVED_FLAGS,
 		},
 		btf_run,
+	},
+	{
+		"isf",
+		"FILE -o OUT",
+		1,
+		1,
+		"write the Volatility 3 symbol table of a kernel, as .json.xz",
+		{ DERIVED_FLAGS },
+		isf_run,
 	},
 	{ 0 },
 };

@@ -27,6 +27,18 @@ static bool set_text(const struct flag *flag, const char *value, void *field, st
 	return *value || fail(err, ERR_BAD_REQUEST, "must not be empty");
 }
 
+static bool set_url(const struct flag *flag, const char *value, void *field, struct error *err)
+{
+	const char *host = text_starts_with(value, "http://")    ? value + strlen("http://")
+			   : text_starts_with(value, "https://") ? value + strlen("https://")
+								 : "";
+
+	if (!*host || *host == '/' || strpbrk(host, "?# \t\r\n"))
+		return fail(err, ERR_BAD_REQUEST,
+			    "'%s' is not a URL such as https://example.org/debuginfo", value);
+	return set_text(flag, value, field, err);
+}
+
 static bool add_text(const struct flag *flag, const char *value, void *field, struct error *err)
 {
 	return array_add((struct string_array *)field, err, value);
@@ -194,6 +206,8 @@ static const struct flag flags[] = {
 	SECONDS("metadata-maxtime", 0, metadata_time, 0,
 		"for a /metadata search; 0 for no limit (5)"),
 	SWITCH("cors", 0, cors, "let web pages of any origin read the answers"),
+	FLAG("public-url", 0, "URL", set_url, public_url,
+	     "of this server, for links that must be absolute (as each request says)"),
 	TEXT("home-redirect", 0, "URL", home_redirect, "redirect / to URL"),
 	TEXT("home-html", 0, "FILE", home_html, "serve FILE as /"),
 

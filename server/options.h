@@ -12,6 +12,7 @@ struct options {
 	uint64_t http_threads;
 	uint64_t metadata_time;
 	bool cors;
+	const char *public_url; /* or NULL */
 	const char *home_redirect, *home_html;
 
 	struct buffer upstream_urls; /* those of the flags, then DEBUGINFOD_URLS */

@@ -35,7 +35,13 @@ static bool get_btf(struct request *request, struct error *err)
 	return send_derived(request, DERIVED_BTF, err);
 }
 
+static bool get_isf(struct request *request, struct error *err)
+{
+	return send_derived(request, DERIVED_ISF, err);
+}
+
 const struct route derived_routes[] = {
 	API_ROUTE("/buildid/{build_id}/btf", get_btf, "kernel"),
+	API_ROUTE("/buildid/{build_id}/isf.json.xz", get_isf, ""),
 	{ 0 },
 };

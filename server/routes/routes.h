@@ -8,7 +8,7 @@
 
 extern const struct route buildid_routes[], source_routes[], metadata_routes[], status_routes[],
 	finder_routes[], kernel_routes[], search_routes[], query_routes[], upload_routes[],
-	openapi_routes[], derived_routes[], explorer_routes[];
+	openapi_routes[], derived_routes[], banner_routes[], explorer_routes[];
 
 /* All of the tables, then NULL. */
 extern const struct route *const route_tables[];

@@ -1,6 +1,7 @@
 #include "service/derived/index_builder.h"
 
 #include "base/log.h"
+#include "service/derived/banners.h"
 
 void index_builder_run(void *self)
 {
@@ -10,6 +11,10 @@ void index_builder_run(void *self)
 		struct located_file file;
 		struct error err;
 
+		/* First, as it makes the indexes too while it has the file open. */
+		if (!banners_derive(&builder->deriver, &id, &err))
+			log_line(LOG_DETAIL, "cannot read the banner of %s: %s",
+				 build_id_format(&id).text, err.message);
 		/* The next question that misses it will ask again. */
 		if (!locate(builder->deriver.locator,
 			    (struct lookup){ &id, ROLE_DEBUGINFO, .may_block = true }, &file,

@@ -8,6 +8,8 @@
 enum derived_kind {
 	DERIVED_NAMES = INDEX_KIND_COUNT, /* what a search can find; service/search/ joins them */
 	DERIVED_BTF,
+	DERIVED_ISF,
+	DERIVED_BANNER, /* see service/derived/banners.h */
 	DERIVED_KIND_COUNT,
 };
 

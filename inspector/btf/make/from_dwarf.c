@@ -1,23 +1,13 @@
 #include "inspector/btf/make/from_dwarf.h"
 
-#include "base/text.h"
+#include "inspector/btf/make/unit_reader.h"
 #include "inspector/btf/make/writer.h"
-#include "inspector/dwarf/units.h"
-
-enum {
-	UNITS_IN_MEMORY = 64,
-	STEPS_AT_LEAST = 1 << 20,
-	STEPS_PER_BYTE = 8, /* of the file */
-};
 
 struct converter {
 	struct type_graph graph;
-	struct quick_unit unit;
 	struct btf_symbols symbols;
 	struct base_types base;
 	struct records records;
-	ARRAY(Dwarf_Die) roots;  /* of the units in C, and then of those that they import */
-	struct key_map imported; /* by die_key() */
 };
 
 static void converter_fini(struct converter *converter)
@@ -26,138 +16,30 @@ static void converter_fini(struct converter *converter)
 	base_types_fini(&converter->base);
 	btf_symbols_fini(&converter->symbols);
 	type_graph_fini(&converter->graph);
-	quick_unit_fini(&converter->unit);
-	array_fini(&converter->roots);
-	key_map_fini(&converter->imported);
 }
 
-static bool add_import(struct converter *converter, Dwarf_Die *import, struct error *err)
-{
-	Dwarf_Attribute link;
-	Dwarf_Die root;
-
-	if (!die_follow(dwarf_attr(import, DW_AT_import, &link), &root))
-		return fail_at_die(import, err, "it imports no valid unit");
-	return die_tag(&root) != DW_TAG_partial_unit ||
-	       key_map_find(&converter->imported, die_key(&root)) ||
-	       (key_map_put(&converter->imported, die_key(&root), 0, err) &&
-		array_add(&converter->roots, err, root));
-}
-
-static bool visit(void *context, const struct walk_step *step, struct error *err)
+static bool offer(void *context, const struct walk_step *step, struct error *err)
 {
 	struct converter *converter = context;
+	struct btf_symbols *symbols = &converter->symbols;
 
-	switch (step->tag) {
-	case DW_TAG_imported_unit:
-		return add_import(converter, step->die, err);
-	case DW_TAG_subprogram:
-		return btf_symbols_offer_function(&converter->symbols, step->die, &converter->graph,
-						  err);
-	case DW_TAG_variable:
-		return btf_symbols_offer_variable(&converter->symbols, step->die, &converter->graph,
-						  err);
-	default:
-		return !shape_is_node(step->die, step->tag) ||
-		       type_graph_add(&converter->graph, step->die, err);
-	}
-}
-
-/* Assembly has no types, and what an assembler says of a function's prototype is not true. */
-static bool choose_units(struct converter *converter, struct debug_file *file, Dwarf *dwarf,
-			 struct derived_note *note, struct error *err)
-{
-	AUTO_ARRAY struct unit_array units = { 0 };
-	AUTO_BUFFER struct buffer languages = { 0 };
-	const char *example = NULL;
-	size_t left_out = 0;
-
-	if (!units_collect(dwarf, &file->skeletons, &units, err))
-		return false;
-	ARRAY_FOREACH(unit, &units) {
-		const char *language = unit_language(&unit->root) ?: "an unnamed language";
-
-		if (die_tag(&unit->root) == DW_TAG_partial_unit || unit->type == DW_UT_skeleton ||
-		    text_equal(language, "assembly"))
-			continue;
-		if (!unit_has_scopes(&unit->root)) {
-			array_push(&converter->roots, unit->root);
-			continue;
-		}
-		if (unit->type == DW_UT_type)
-			continue;
-		language = text_starts_with(language, "C++") ? "C++" : language;
-		if (!strstr(buffer_text(&languages), language))
-			buffer_printf(&languages, "%s%s", left_out ? ", " : "", language);
-		example = example ?: die_name(&unit->root);
-		left_out++;
-	}
-	if (left_out)
-		derived_note_warn(note, "%zu %s left out, as BTF cannot hold %s (%s%.150s)",
-				  left_out, left_out == 1 ? "unit is" : "units are",
-				  buffer_text(&languages), left_out == 1 ? "" : "such as ",
-				  example ?: "unnamed");
-	return array_check(&converter->roots, err);
-}
-
-static uint64_t size_with_supplement(const struct debug_file *file)
-{
-	const struct debug_file *supplement = debug_file_supplement(file);
-
-	return debug_file_dwarf_image(file)->size +
-	       (supplement ? debug_file_dwarf_image(supplement)->size : 0);
-}
-
-static bool read_units(struct converter *converter, struct debug_file *file, Dwarf *dwarf,
-		       struct derived_note *note, struct error *err)
-{
-	struct type_graph *graph = &converter->graph;
-	const struct elf_image *image = debug_file_dwarf_image(file);
-	struct debug_sections sections = debug_sections_of(image);
-	struct quick_unit *unit = &converter->unit;
-	struct error unread;
-
-	graph->reader.steps_left =
-		STEPS_AT_LEAST + STEPS_PER_BYTE * (int64_t)size_with_supplement(file);
-	if (!choose_units(converter, file, dwarf, note, err))
-		return false;
-	if (skeletons_warn(&file->skeletons, file->identity.name, &unread))
-		derived_note_warn(note, "%s", unread.message);
-	if (!converter->roots.count)
-		return fail(err, ERR_BAD_INPUT, "it has no unit in C%s%s",
-			    *note->warning ? ": " : "", note->warning);
-	for (size_t i = 0; i < converter->roots.count; i++) {
-		Dwarf_Die root = converter->roots.items[i];
-
-		/* A kernel's DWARF is several times as large as all else that this takes. */
-		if (i % UNITS_IN_MEMORY == 0)
-			debug_file_drop_dwarf_pages(file);
-		if (!(quick_unit_open(unit, &root, image, &sections)
-			      ? quick_unit_walk(unit, visit, converter, err)
-			      : unit_walk(&root, WALK_LOCALS, visit, converter, err)) ||
-		    !type_graph_merge(graph, unit, err))
-			return false;
-	}
-	if (graph->incomplete_count)
-		derived_note_warn(
-			note,
-			"BTF cannot hold the members of %zu of its types (such as %.100s),"
-			" which have only their sizes",
-			graph->incomplete_count, graph->first_incomplete ?: "an anonymous one");
-	return true;
+	return step->tag == DW_TAG_subprogram
+		       ? btf_symbols_offer_function(symbols, step->die, &converter->graph, err)
+		       : btf_symbols_offer_variable(symbols, step->die, &converter->graph, err);
 }
 
 bool btf_from_dwarf(struct debug_file *file, struct catalog *catalog, struct btf *base,
 		    struct derived_file *out, struct error *err)
 {
 	SCOPED(converter_fini) struct converter converter = { 0 };
+	const struct unit_plan plan = { "BTF", offer, &converter };
 	Dwarf *dwarf;
 
 	if (!debug_file_dwarf(file, catalog, &dwarf, err))
 		return false;
 	return (btf_symbols_init(&converter.symbols, file, err) &&
 		base_types_init(&converter.base, base, err) &&
-		read_units(&converter, file, dwarf, &out->note, err) &&
+		type_graph_read_units(&converter.graph, &plan, file, dwarf, &out->note, err) &&
 		records_init(&converter.records, &converter.graph, &converter.symbols,
 			     &converter.base, err) &&
 		btf_write(&converter.records, &converter.symbols, &converter.base, &file->image,

@@ -299,9 +299,14 @@ bool type_graph_merge(struct type_graph *graph, struct quick_unit *unit, struct 
 	for (size_t i = graph->merged; i < graph->copies.count; i++)
 		if (!merge_copy(graph, (uint32_t)i, err))
 			return false;
-	for (size_t i = graph->merged; i < graph->copies.count; i++)
-		if (graph->copies.items[i].node)
-			fill_links(graph, &graph->copies.items[i]);
+	for (size_t i = graph->merged; i < graph->copies.count; i++) {
+		const struct copy *copy = &graph->copies.items[i];
+
+		if (!copy->node)
+			continue;
+		graph->nodes.items[copy->node - 1].copy_count++;
+		fill_links(graph, copy);
+	}
 	for (uint32_t node = (uint32_t)old_nodes + 1; node <= graph->nodes.count; node++)
 		if (type_graph_shape(graph, node)->link_count)
 			offer_node(graph, node);

@@ -19,7 +19,8 @@ struct graph_shape {
 
 struct graph_node {
 	uint32_t shape, first_link;
-	uint32_t next; /* of the same shape */
+	uint32_t next;       /* of the same shape */
+	uint32_t copy_count; /* of the DIEs that were merged into it */
 };
 
 /* Set `reader.steps_left`, and zero the rest. */

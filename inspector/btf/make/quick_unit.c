@@ -70,12 +70,12 @@ static bool is_node(uint64_t tag, bool has_name)
 			     tag == DW_TAG_typedef));
 }
 
-static bool is_worth_a_visit(const struct die_plan *plan)
+static bool is_worth_a_visit(const struct quick_unit *unit, const struct die_plan *plan)
 {
 	uint64_t tag = plan->entry->tag;
 
 	if (plan->fields & FIELD_BIT(SLOT_DECLARATION))
-		return false;
+		return tag == DW_TAG_variable && unit->visits_declared_variables;
 	return tag == DW_TAG_variable ? plan->fields & FIELD_BIT(FIELD_STORAGE)
 				      : tag == DW_TAG_subprogram || tag == DW_TAG_imported_unit ||
 						is_node(tag, plan->fields & FIELD_BIT(SLOT_NAME));
@@ -97,7 +97,7 @@ bool quick_unit_walk(struct quick_unit *unit, walk_visitor *visit, void *context
 		}
 		raw_unit_skip(&unit->raw, plan, &c);
 		depth += plan->entry->has_children;
-		if (!c.failed && is_worth_a_visit(plan) &&
+		if (!c.failed && is_worth_a_visit(unit, plan) &&
 		    !visit(context, &(struct walk_step){ &die, (int)plan->entry->tag }, err))
 			return false;
 	} while (depth && cursor_remaining(&c));

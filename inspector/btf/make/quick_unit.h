@@ -11,6 +11,7 @@
 /* A zeroed struct is empty. */
 struct quick_unit {
 	struct uint32_array targets; /* see quick_unit_fingerprint() */
+	bool visits_declared_variables;
 
 	/* The rest is private. */
 	struct raw_unit raw;

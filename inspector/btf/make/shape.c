@@ -268,11 +268,13 @@ static bool read_record(struct shape_reader *reader, Dwarf_Die *die, uint8_t kin
 	return !may_have_tags || read_declaration_tags(reader, die, head, err);
 }
 
-/* As in pahole's BTF, all dimensions make one. */
-static bool read_array(struct shape_reader *reader, Dwarf_Die *die, struct error *err)
+/* As in pahole's BTF, all dimensions make one, unless the reader keeps them. */
+static bool read_array(struct shape_reader *reader, Dwarf_Die *die, unsigned *depth,
+		       struct error *err)
 {
 	struct part part = { .value = 1, .kind = BTF_KIND_ARRAY };
 	struct children each = children_of(die);
+	unsigned dimensions = 0;
 
 	while (children_next(&each)) {
 		uint64_t count;
@@ -283,6 +285,13 @@ static bool read_array(struct shape_reader *reader, Dwarf_Die *die, struct error
 			continue;
 		if (!subrange_count(&each.die, &count))
 			count = 0;
+		if (reader->keeps_dimensions && dimensions++) {
+			if (++*depth > DIE_DEPTH_MAX)
+				return fail_too_deep(die, err);
+			if (!add(reader, part, err))
+				return false;
+			part.value = 1;
+		}
 		if (__builtin_mul_overflow(part.value, count, &part.value) ||
 		    part.value > UINT32_MAX)
 			return fail_at_die(die, err, "it is too large for BTF");
@@ -354,7 +363,8 @@ static bool read_type_of(struct shape_reader *reader, Dwarf_Die *user, unsigned 
 	case DW_TAG_subroutine_type:
 		return read_prototype(reader, &type, depth, err);
 	case DW_TAG_array_type:
-		return read_array(reader, &type, err) && read_type_of(reader, &type, depth, err);
+		return read_array(reader, &type, &depth, err) &&
+		       read_type_of(reader, &type, depth, err);
 	case DW_TAG_pointer_type:
 		return add(reader, part, err) && read_type_tags(reader, &type, err) &&
 		       read_type_of(reader, &type, depth, err);

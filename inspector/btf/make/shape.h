@@ -36,6 +36,7 @@ DEFINE_ARRAY(part);
 struct shape_reader {
 	/* Anonymous types are spelt out wherever they are used, which could take any time. */
 	int64_t steps_left;
+	bool keeps_dimensions; /* may be set too: an array of several is an array of arrays */
 
 	/* Of the last shape that was read: */
 	struct part_array parts;
