@@ -10,7 +10,7 @@
  * Functions, variables and the first DIE of each unit are shapes too, but nothing refers to them.
  *
  * Numbers are ULEB128. The file is COMPACT_FORMAT; then 0, or the size of the rest once zstd has
- * inflated it; then how many shapes are in a group; then each section's size and bytes.
+ * inflated it; then how many shapes are in a group; then each section.
  */
 #pragma once
 
@@ -37,13 +37,13 @@ enum compact_section {
 	 */
 	SECTION_SHAPES,
 	/*
-	 * The names in the shapes, in the same order. If one starts with a byte up to PREFIX_MAX +
-	 * 1, that stands for one less than as many bytes from the start of its last sibling's name.
+	 * The names in the shapes, in the same order. A first byte of 1 + n, with n up to
+	 * PREFIX_MAX, stands for the first n bytes of the last sibling's name.
 	 */
 	SECTION_TEXT,
 	/*
-	 * For each node of a unit, twice its distance from the last. If that is odd, its label and
-	 * shape are each the last one's plus 1; else their zigzag differences follow.
+	 * For each node of a unit, twice its distance from the last, plus 1 if its label and shape
+	 * are each the next after the last one's. If they are not, their zigzag differences follow.
 	 */
 	SECTION_NODES,
 	SECTION_STRINGS, /* texts that many shapes share */
