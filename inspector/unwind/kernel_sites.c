@@ -34,9 +34,10 @@ static const struct {
 	{ "entry_SYS*", CODE_USER_ENTRY },
 	{ "syscall_return_via_sysret", CODE_USER_ENTRY },
 	{ "swapgs_restore_regs_and_return_to_usermode", CODE_USER_ENTRY },
-	{ "el0[t_]*", CODE_USER_ENTRY },
+	{ "el0?(t_32|t_64)_@(sync|irq|fiq|error)?(_compat)", CODE_USER_ENTRY },
 	{ "ret_to_user", CODE_USER_ENTRY },
-	{ "el1[ht_]*", CODE_KERNEL_ENTRY },
+	{ "el1[ht]_64_@(sync|irq|fiq|error)", CODE_KERNEL_ENTRY },
+	{ "vectors", CODE_KERNEL_ENTRY },
 	{ "do_vint", CODE_IRQ_SWITCH },
 	{ "ftrace_caller", CODE_FTRACE_CALL },
 	{ "ftrace_regs_caller", CODE_FTRACE_CALL },
@@ -58,7 +59,7 @@ static enum code_role role_of(const struct debug_file *file, const struct functi
 {
 	for (size_t i = 0; symbol && file->identity.kind != KIND_MODULE && i < COUNT_OF(roles); i++)
 		if ((roles[i].is_planted || !planted_only) &&
-		    fnmatch(roles[i].pattern, symbol->name, 0) == 0)
+		    fnmatch(roles[i].pattern, symbol->name, FNM_EXTMATCH) == 0)
 			return roles[i].role;
 	return CODE_ORDINARY;
 }

@@ -144,9 +144,12 @@ static enum step_outcome aarch64_without_rule(struct step *step, const struct ke
 	outcome = step_aarch64_frame_pointer(step);
 	if (outcome == STEP_OUTERMOST)
 		return site->role == CODE_USER_ENTRY ? STEP_OUTERMOST : STEP_NO_RULE;
-	/* The registers are not where they should be, but the record has the pc. */
-	if (!site->rule.kind && site->role == CODE_KERNEL_ENTRY)
-		step->uncertain = step->caller.interrupted = true;
+	/* The registers are not saved yet, or not where they should be: then the record has the pc.
+	 */
+	if (site->role == CODE_KERNEL_ENTRY && step->caller.pc) {
+		step->uncertain = true;
+		step->caller.interrupted = !step->frame->interrupted;
+	}
 	return outcome;
 }
 
@@ -253,7 +256,7 @@ static enum step_outcome find_caller(struct step *step, const struct kernel_site
 	bool has_chain = site->rule.table != TABLE_ORC && step->cpu->chain != CHAIN_LOONGARCH;
 	bool is_outside = !site->is_placed && !is_kernel_address(frame->pc);
 
-	*method = rule_table_name(site->rule.table) ?: "the code";
+	*method = rule_table_name(site->rule.table) ?: "its symbol";
 	step->culprit = frame->pc;
 	if (is_outside && frame->interrupted && frame->pc >= NULL_PAGE_SIZE &&
 	    !is_kernel_address(frame->stack_floor))

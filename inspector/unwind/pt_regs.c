@@ -4,6 +4,8 @@
 enum {
 	WORD = 8,
 	WORDS_MAX = 37,
+	PAGE = 4096,
+	FRED_PADDING = 16, /* between a task's registers and the top of its stack */
 };
 
 enum mode {
@@ -99,7 +101,9 @@ static enum step_outcome step_through_x86_64(struct step *step, uint64_t address
 		return outcome;
 	for (size_t i = 0; i < COUNT_OF(numbers); i++)
 		register_set(&step->caller, numbers[i], words[i]);
-	return resume(step, address, x86_64_mode(iret), iret[0], iret[3]);
+
+	bool is_blank = !iret[0] && !iret[1] && -(address + sizeof words) % PAGE <= FRED_PADDING;
+	return resume(step, address, is_blank ? MODE_BLANK : x86_64_mode(iret), iret[0], iret[3]);
 }
 
 enum step_outcome step_through_pt_regs(struct step *step, uint64_t address)

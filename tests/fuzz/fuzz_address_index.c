@@ -6,6 +6,8 @@
 #include "tests/fuzz/both_ways.h"
 #include "tests/fuzz/one_file.h"
 
+#include "inspector/unwind/rule_index.h"
+
 enum {
 	CHANGES = 4,
 	SECTIONS_TRIED = 4,
@@ -41,6 +43,19 @@ static void try_names(const struct symbol_table *table)
 			;
 }
 
+static void try_rules(struct debug_file *file, uint64_t address)
+{
+	struct rule_index *index;
+	struct kernel_rule rule = { 0 };
+	struct error err;
+
+	if (rule_index_of(file, &index, &err) && index &&
+	    packed_rules_find(&index->orc, address, &rule) &&
+	    packed_rules_find(&index->debug_frame, address, &rule) &&
+	    (rule.table >= TABLE_COUNT || rule.kind >= FRAME_KIND_COUNT))
+		abort();
+}
+
 static void ask(struct debug_file *file)
 {
 	struct kernel_table *kernel = kernel_table_of(file);
@@ -56,8 +71,10 @@ static void ask(struct debug_file *file)
 
 		if (!(section->flags & SHF_EXECINSTR) || tried++ >= SECTIONS_TRIED)
 			continue;
-		for (unsigned offset = 0; offset < BYTES_TRIED; offset += STRIDE)
+		for (unsigned offset = 0; offset < BYTES_TRIED; offset += STRIDE) {
 			describe_as_text(&resolver, section->address + offset, &text, &err);
+			try_rules(file, section->address + offset);
+		}
 		if (kernel && kernel_table_read(kernel, section, (uint64_t)-STRIDE, BYTES_TRIED,
 						window.bytes, window.is_fixed))
 			buffer_append_text(&text, kernel->banner ?: "");

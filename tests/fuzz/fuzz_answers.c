@@ -6,6 +6,7 @@
 #include "cli/result_printer.h"
 #include "cli/sframe_printer.h"
 #include "cli/types/printers.h"
+#include "inspector/unwind/kernel_step.h"
 
 static answer_printer *const printers[] = {
 	print_dwarf_summary,
@@ -40,6 +41,31 @@ static void print_every_way(const cJSON *answer)
 			abort();
 }
 
+static bool read_own_address(struct memory_reader *self, uint64_t address, void *out, size_t length)
+{
+	store_uint(out, (unsigned)length, false, address);
+	return true;
+}
+
+/* Each result stands for the rule of the next frame. */
+static void follow_rules(const cJSON *answer, const struct arch *arch)
+{
+	struct memory_reader memory = { read_own_address };
+	SCOPED(walk_fini) struct walk walk = { &arch->frames, { &memory, 8 }, 64 };
+	struct registers first = { UINT64_MAX << 32, true, UINT64_MAX << 40 };
+	const cJSON *result;
+
+	for (unsigned number = 0; number < 32; number++)
+		register_set(&first, number, first.stack_floor);
+	walk_start(&walk, &first);
+	cJSON_ArrayForEach(result, json_get(answer, "results")) {
+		struct kernel_site site = kernel_site_from_json(result);
+
+		if (!walk_is_over(&walk))
+			kernel_step(&walk, &site);
+	}
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	SCOPED(reply_fini) struct reply refusal = { 409, "application/problem+json" };
@@ -53,6 +79,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!json_parse(BYTES(data, first), &served, &err))
 		return 0;
 	print_every_way(served);
+	follow_rules(served, &arch_x86_64);
+	follow_rules(served, &arch_aarch64);
+	follow_rules(served, &arch_loongarch);
 	if (first < size && json_parse(BYTES(data + first + 1, size - first - 1), &local, &err) &&
 	    cJSON_IsArray(json_get(served, "results")) && cJSON_IsArray(json_get(local, "results")))
 		merge_answers(&(struct catalog){ open_nothing }, &local, &served);

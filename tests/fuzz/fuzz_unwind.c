@@ -12,7 +12,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	SCOPED(one_file_fini)
 	struct one_file file = one_file_of(data + skipped, size - skipped);
-	if (file.file)
-		one_file_ask(&file, query_unwind, "{}", (const char *)data);
+	if (!file.file)
+		return 0;
+	one_file_ask(&file, query_unwind, "{}", (const char *)data);
+	one_file_ask(&file, query_unwind_rules, "{}", (const char *)data);
 	return 0;
 }

@@ -6,8 +6,13 @@ REPORT = {"log_line": 1, "pc_result": 0, "explanation": None, "code": [{"text": 
 MEMBER = {"declaration": "struct {...} a[2]", "offset": 8, "size": 8, "dimensions": [2]}
 HOLES = {"holes": [{"offset": 1, "size": 7}], "bit_holes": [{"bit_offset": 3, "bit_size": 5}]}
 ROW = {"offset": 1, "cfa": {"text": "sp+8"}}
+RULE = {
+    "table": "orc", "kind": "call", "role": None, "cfa": {"register": 7, "offset": 16},
+    "ra": {"offset": -8, "indirect": True}, "function_start": "0x1", "function_end": "0x2",
+}
 
 SEEDS = [
+    [{"results": [{"unwind": RULE}, {"unwind": {**RULE, "kind": "registers"}}, {"unwind": None}]}],
     [{"results": [{**RESULT, "error": "no"}], "reports": [REPORT]},
      {"results": [{**RESULT, "frames": [FRAME]}], "reports": [REPORT], "release": "6.1"}],
     [{"kind": "struct", "size": 16, "members": [{**MEMBER, "members": [MEMBER]}], **HOLES}],
