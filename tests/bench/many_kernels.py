@@ -1,4 +1,4 @@
-"""A server's state with 100 indexed kernels: copies of Debian's vmlinux with other ids and releases.
+"""A server's state with 100 indexed kernels: copies of vmlinux with other ids and releases.
 
 As a program, it writes the package of the copy that a file's name gives.
 """
@@ -71,7 +71,7 @@ def prepare() -> Path:
 
 
 def with_indexes_of(indexed: Path) -> Path:
-    """Gives each copy the indexes of the real vmlinux, as making them again would only take time."""
+    """Gives each copy the indexes of the real vmlinux, as making them again only takes time."""
     state = prepare()
     store = state / "index.store/v1"
     shutil.rmtree(store, ignore_errors=True)

@@ -63,7 +63,8 @@ def oops_frames() -> list[tuple[Path, int, str]]:
     frames = []
     for file, count in [(vmlinux(), 18), *((module, 4) for module in chosen)]:
         rows = [line.split() for line in run("objdump", "-tj.text", file.path).stdout.splitlines()]
-        functions = [row for row in rows if len(row) == 6 and row[2] == "F" and int(row[4], 16) > 64]
+        functions = [row for row in rows
+                     if len(row) == 6 and row[2] == "F" and int(row[4], 16) > 64]
         uses = Counter(row[5] for row in functions)
         suffix = "" if file == vmlinux() else f" [{file.path.stem}]"
         for row in random.Random(0).sample([row for row in functions if uses[row[5]] == 1], count):
@@ -107,7 +108,8 @@ def measure_oops(results: Results, server: Running) -> None:
     work = "the first oops of 30 frames"
     results.add(work, "ms", "ours", seconds * 1e3)
     lines = "".join(f"{path} {address - 1:#x}\n" for path, address, _ in frames)
-    results.add(work, "ms", "llvm-symbolizer", 1e3 * wall_seconds("llvm-symbolizer-19", input=lines))
+    seconds = wall_seconds("llvm-symbolizer-19", input=lines)
+    results.add(work, "ms", "llvm-symbolizer", seconds * 1e3)
 
 
 def measure_addresses(results: Results, server: Running) -> None:

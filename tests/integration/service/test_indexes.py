@@ -1,4 +1,4 @@
-"""A file's indexes are made once, outlast its other entries, and are made again when they must be."""
+"""A file's indexes are made once, outlast its other entries, and are mended."""
 
 import os
 import random
