@@ -18,7 +18,8 @@ def write_kernels(folder, scratch):
         kernel = kernels.build_vmlinux(scratch, "x86_64", functions, version, header=header)
         add(f"orc-{version}", kernel, kernels.x86_through_three_stacks(kernel, kernel)[0])
     driver = kernels.build_ko(scratch, "x86_64", functions, kernels.DRIVER_TEXT, "6.4")
-    add("orc-module", driver, {"pcs": [hex(driver.at("leaf"))], "returns": [hex(driver.at("tick"))]})
+    places = [hex(driver.at("leaf")), hex(driver.at("tick"))]
+    add("orc-module", driver, {"pcs": places, "returns": places})
 
     sp = kernels.TASK
     kernel = kernels.build_vmlinux(scratch, "aarch64", {"el1h_64_irq": None, "worker": None})
