@@ -150,7 +150,7 @@ bool sample_read_memory(const cJSON *request, struct sample_memory *memory, stru
 	if (count > SAMPLE_RANGES_MAX)
 		return fail(err, ERR_TOO_LARGE, "memory: %d ranges are more than the limit of %d",
 			    count, SAMPLE_RANGES_MAX);
-	if ((!count || (stack && !cJSON_IsNull(stack))) && !add_range(memory, stack, "stack", err))
+	if (!add_range(memory, stack, "stack", err))
 		return false;
 	cJSON_ArrayForEach(item, more) {
 		snprintf(path, sizeof path, "memory[%d]", index++);
