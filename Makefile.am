@@ -1,6 +1,7 @@
 # One non-recursive build. The lists of files are in sources.am.
 
-AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir) $(CORE_CFLAGS) $(SERVER_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir) $(CORE_CFLAGS) $(SERVER_CFLAGS) \
+	$(DUMP_CFLAGS)
 # Callbacks have the parameters that their type gives them, and tables leave out trailing zeros.
 AM_CFLAGS = -std=gnu17 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wvla -Wno-unused-parameter -Wno-missing-field-initializers \
@@ -15,9 +16,10 @@ noinst_LIBRARIES = libcore.a libserver.a
 nodist_libserver_a_SOURCES = embedded.c
 CLEANFILES = embedded.c $(completion_DATA)
 
-relinfo_LDADD = libcore.a $(CORE_LIBS) -lm
+core_link = libcore.a $(CORE_LIBS) -lm
+relinfo_LDADD = $(core_link) $(DUMP_LIBS)
 relinfod_SOURCES = server/main.c
-relinfod_LDADD = libserver.a $(relinfo_LDADD) $(SERVER_LIBS)
+relinfod_LDADD = libserver.a $(core_link) $(SERVER_LIBS)
 
 # The unit tests, and a program that the integration tests run.
 LDADD = $(relinfod_LDADD) $(CMOCKA_LIBS)

@@ -14,6 +14,7 @@ PKG_CHECK_MODULES([CORE], [libcjson libzstd liblzma >= 5.4 zlib libelf libdw lib
                            sqlite3 libarchive libxxhash libseccomp libcurl >= 7.87
                            nettle expat])
 PKG_CHECK_MODULES([SERVER], [libmicrohttpd >= 0.9.74])
+PKG_CHECK_MODULES([DUMP], [libkdumpfile >= 0.5.1 libaddrxlat])
 AC_CHECK_LIB([bz2], [BZ2_bzDecompress], [], [AC_MSG_ERROR([libbz2 is required])])
 AC_CHECK_LIB([iberty], [rust_demangle_callback], [], [AC_MSG_ERROR([libiberty is required])])
 # It is loaded when needed, not linked.

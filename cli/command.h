@@ -47,4 +47,4 @@ void command_print_help(const struct command *command);
 
 /* Each table is in the file of its name. */
 extern const struct command file_commands[], type_commands[], address_commands[], frame_commands[],
-	derived_commands[], server_commands[], operator_commands[];
+	vmcore_commands[], derived_commands[], server_commands[], operator_commands[];

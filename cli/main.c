@@ -5,12 +5,12 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/dump/dump_file.h"
 #include "worker/jobs/worker.h"
 
-static const struct command *const tables[] = { file_commands,    type_commands,
-						address_commands, frame_commands,
-						derived_commands, server_commands,
-						operator_commands };
+static const struct command *const tables[] = { file_commands,   type_commands,    address_commands,
+						frame_commands,  vmcore_commands,  derived_commands,
+						server_commands, operator_commands };
 
 static const struct command *find_command(const char *name)
 {
@@ -31,6 +31,17 @@ static void print_overview(FILE *out)
 			fprintf(out, "  %-10s %s\n", command->name, command->summary);
 }
 
+/* It would pass for an object file or a log, and be read whole. */
+static bool refuse_dumps(const struct invocation *call, struct error *err)
+{
+	for (int i = 0; i < call->operand_count && !strstr(call->command->operands, "DUMP"); i++)
+		if (dump_file_is_at(call->operands[i]))
+			return fail(err, ERR_BAD_INPUT,
+				    "%s is a kernel's crash dump, which relinfo vmcore reads",
+				    call->operands[i]);
+	return true;
+}
+
 static int run_command(const struct command *command, int argc, char **argv)
 {
 	SCOPED(invocation_fini) struct invocation call = { 0 };
@@ -44,7 +55,7 @@ static int run_command(const struct command *command, int argc, char **argv)
 		command_print_help(command);
 		return EXIT_SUCCESS;
 	}
-	if (command->run(&call, &err) &&
+	if (refuse_dumps(&call, &err) && command->run(&call, &err) &&
 	    (fflush(stdout) == 0 || fail_errno(&err, "cannot write the output")))
 		return EXIT_SUCCESS;
 	if (*err.message)

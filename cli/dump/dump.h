@@ -20,3 +20,12 @@ bool dump_is_flattened(const struct dump *dump);
 
 /* The dump in its usual form, also if it was flattened. The dump owns the descriptor. */
 int dump_fd(const struct dump *dump);
+
+/* The number of a line of VMCOREINFO, such as "SYMBOL(prb)" or "SIZE(prb_desc)", if it has that. */
+bool dump_info(struct dump *dump, const char *key, uint64_t *value);
+
+/* The struct elf_prstatus of the `nth` such note, which the dump owns; or no bytes. */
+struct bytes dump_prstatus(struct dump *dump, size_t nth);
+
+/* Adds a line if the file is truncated, and one for each reason why memory could not be read. */
+void dump_describe_gaps(const struct dump *dump, struct buffer *problems);

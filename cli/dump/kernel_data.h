@@ -26,3 +26,24 @@ MUST_CHECK bool kernel_data_find_vmlinux(struct kernel_data *data, struct error 
 /* The run-time address of one of vmlinux's variables. */
 MUST_CHECK bool kernel_data_variable(struct kernel_data *data, const char *name, uint64_t *address,
 				     struct error *err);
+
+/* The same, but a variable that this kernel lacks is no failure: `found` says. */
+MUST_CHECK bool kernel_data_optional_variable(struct kernel_data *data, const char *name,
+					      uint64_t *address, bool *found, struct error *err);
+
+/* One row of a table of the members that some code reads. */
+struct wanted_field {
+	/*
+	 * Such as "task_struct.thread.sp"; of an array, its first element; or only a struct's name,
+	 * for its size. Of several, with spaces between, the first that the kernel has counts.
+	 */
+	const char *paths;
+	struct kernel_field *field;
+	bool is_optional; /* its size is then 0 if it is missing */
+};
+
+MUST_CHECK bool kernel_data_fields(struct kernel_data *data, const struct wanted_field *wanted,
+				   size_t count, struct error *err);
+
+/* Replaces the question's parameters with one that names vmlinux. */
+void kernel_data_name_vmlinux(struct kernel_data *data, const char *parameter);

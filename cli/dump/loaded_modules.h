@@ -12,8 +12,9 @@ DEFINE_ARRAY(loaded_section);
 /* Its texts are untrusted. */
 struct loaded_module {
 	char name[64];
-	struct build_id build_id; /* none, if it has no note or that cannot be read */
-	uint64_t base, size;      /* of its code */
+	struct build_id build_id;             /* none, if it has no note or that cannot be read */
+	uint64_t base, size;                  /* of its code */
+	bool is_live;                         /* so its .init sections have been freed */
 	struct loaded_section_array sections; /* as in /sys/module/NAME/sections */
 };
 
@@ -27,3 +28,7 @@ struct loaded_modules {
 MUST_CHECK bool loaded_modules_read(struct kernel_data *data, struct loaded_modules *modules,
 				    struct error *err);
 void loaded_modules_fini(struct loaded_modules *modules);
+
+/* Whether the section holds code that is still there. */
+bool loaded_section_is_code(const struct loaded_module *module,
+			    const struct loaded_section *section);

@@ -5,6 +5,14 @@
 #include "base/text.h"
 #include "cli/fields.h"
 
+void report_page_fini(struct report_page *page)
+{
+	array_fini(&page->results);
+	array_fini(&page->notes);
+	key_map_fini(&page->note_numbers);
+	kernel_paths_fini(&page->paths);
+}
+
 const cJSON *page_result(const struct report_page *page, const cJSON *index)
 {
 	double number = cJSON_GetNumberValue(index);

@@ -25,6 +25,8 @@ struct report_page {
 	size_t notes_printed;
 };
 
+void report_page_fini(struct report_page *page);
+
 /* The result that a number in the answer refers to, or NULL. */
 const cJSON *page_result(const struct report_page *page, const cJSON *index);
 

@@ -36,14 +36,6 @@ static void listed_reports_fini(struct listed_report_array *reports)
 	array_fini(reports);
 }
 
-static void report_page_fini(struct report_page *page)
-{
-	array_fini(&page->results);
-	array_fini(&page->notes);
-	key_map_fini(&page->note_numbers);
-	kernel_paths_fini(&page->paths);
-}
-
 static const cJSON *pc_of(const struct report_page *page, const cJSON *report)
 {
 	return page_result(page, json_get(report, "pc_result"));
