@@ -87,6 +87,7 @@ bool isf_file_make(const struct derived_request *request, struct derived_file *o
 			    identity->name);
 	if (!debug_file_dwarf(pair.debuginfo, request->catalog, &dwarf, err))
 		return false;
+	out->note = (struct derived_note){ "dwarf" };
 	if (!write_json(&pair, dwarf, &out->note, &json, err))
 		return fail_within(err, "no Volatility table can be made of %s", identity->name);
 	return compress_xz(buffer_bytes(&json), &out->contents, err);

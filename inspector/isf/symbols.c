@@ -86,6 +86,7 @@ bool isf_symbols_read(struct isf_symbols *symbols, const struct elf_image *image
 			.name = name,
 			.length = strnlen(name, NAME_MAX_LENGTH + 1),
 			.address = entry.value,
+			.size = entry.size,
 			.rank = is_local ? RANK_LOCAL : RANK_GLOBAL,
 			.is_function = entry.type == STT_FUNC,
 			/* The linker makes what is hidden local. */

@@ -8,7 +8,7 @@
 struct isf_symbol {
 	const char *name; /* in the file; only its first `length` bytes count */
 	size_t length;
-	uint64_t address;
+	uint64_t address, size;
 	uint8_t rank; /* of those with one name, the last of the highest is kept */
 	bool is_function, may_be_extern;
 };

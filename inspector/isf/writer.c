@@ -87,6 +87,18 @@ static void write_reference(struct json_writer *json, const char *key, const cha
 	json_end_object(json);
 }
 
+static void write_type(struct table_writer *writer, const char *key, uint32_t id);
+
+static void write_array(struct table_writer *writer, const char *key, const struct record *array,
+			uint64_t count)
+{
+	json_begin_object(writer->json, key);
+	json_write_string(writer->json, "kind", "array");
+	json_write_uint(writer->json, "count", count);
+	write_type(writer, "subtype", array->type);
+	json_end_object(writer->json);
+}
+
 static void write_type(struct table_writer *writer, const char *key, uint32_t id)
 {
 	const struct record *record = type_names_peel(writer->names, id);
@@ -100,13 +112,11 @@ static void write_type(struct table_writer *writer, const char *key, uint32_t id
 	} else if (record->part.kind == BTF_KIND_FWD) {
 		write_reference(json, key, record->part.detail ? "union" : "struct",
 				spell(writer, record->part.name));
-	} else if (record->part.kind == BTF_KIND_PTR || record->part.kind == BTF_KIND_ARRAY) {
-		bool is_array = record->part.kind == BTF_KIND_ARRAY;
-
+	} else if (record->part.kind == BTF_KIND_ARRAY) {
+		write_array(writer, key, record, record->part.value);
+	} else if (record->part.kind == BTF_KIND_PTR) {
 		json_begin_object(json, key);
-		json_write_string(json, "kind", is_array ? "array" : "pointer");
-		if (is_array)
-			json_write_uint(json, "count", record->part.value);
+		json_write_string(json, "kind", "pointer");
 		write_type(writer, "subtype", record->type);
 		json_end_object(json);
 	} else {
@@ -259,6 +269,34 @@ static bool write_section(struct table_writer *writer, const char *key, enum typ
 	return true;
 }
 
+/* 0 if it has none. */
+static uint64_t size_of(const struct table_writer *writer, uint32_t id)
+{
+	const struct record *record = type_names_peel(writer->names, id);
+	const struct named_type *type = type_names_find(writer->names, record);
+
+	if (!record || type)
+		return type ? type->part.value : 0;
+	if (record->part.kind == BTF_KIND_ARRAY)
+		return record->part.value * size_of(writer, record->type);
+	return record->part.kind == BTF_KIND_PTR ? writer->table->identity->bits / 8U : 0;
+}
+
+/* gcc gives no length to an array that a header declared without one, such as linux_banner. */
+static void write_variable_type(struct table_writer *writer, const struct isf_symbol *symbol)
+{
+	uint32_t id =
+		writer->names->records->node_ids[isf_symbols_node(writer->table->symbols, symbol)];
+	const struct record *type = type_names_peel(writer->names, id);
+	bool lacks_length = type && type->part.kind == BTF_KIND_ARRAY && !type->part.value;
+	uint64_t element_size = lacks_length ? size_of(writer, type->type) : 0;
+
+	if (element_size)
+		write_array(writer, "type", type, symbol->size / element_size);
+	else
+		write_type(writer, "type", id);
+}
+
 /* Each has a type, if only void, as Volatility makes no object of a symbol without. */
 static void write_symbol(struct table_writer *writer, const struct isf_symbol *symbol)
 {
@@ -275,9 +313,7 @@ static void write_symbol(struct table_writer *writer, const struct isf_symbol *s
 	if (symbol->is_function)
 		write_reference(json, "type", "function", NULL);
 	else
-		write_type(writer, "type",
-			   writer->names->records
-				   ->node_ids[isf_symbols_node(writer->table->symbols, symbol)]);
+		write_variable_type(writer, symbol);
 	json_end_object(json);
 }
 

@@ -18,6 +18,7 @@ CASES = {
     "rescan": index.rescan,
     "growth": index.growth,
     "btf": btf.made_from_dwarf,
+    "isf": btf.volatility_table,
     "queries": queries.cold_questions,
     "indexing": indexing.build_and_compare,
     "repository": repository.all_cases,

@@ -1,4 +1,4 @@
-"""BTF made from the DWARF of Debian's vmlinux, against pahole."""
+"""BTF and the Volatility table, made from the DWARF of Debian's vmlinux, against pahole."""
 
 import os
 from pathlib import Path
@@ -16,18 +16,27 @@ def vmlinux_without_btf() -> Path:
     return debian.cached("without-btf", fill) / "vmlinux"
 
 
-def made_from_dwarf(results: Results) -> None:
+def against_pahole(results: Results, subcommand: str, product: str) -> None:
     path = vmlinux_without_btf()
-    output = path.with_name("made.btf")
+    output = path.with_name(f"made.{subcommand}")
     # As -J, but it leaves the input as it is.
     pahole = ["pahole", "--btf_gen_floats", f"--btf_encode_detached={output}"]
     cores = len(os.sched_getaffinity(0))
     for who, command in [
-        ("ours", [RELINFO, "btf", path, "-o", output]),
+        ("ours", [RELINFO, subcommand, path, "-o", output]),
         ("pahole", [*pahole, path]),
         (f"pahole -j{cores}", [*pahole, f"-j{cores}", path]),
     ]:
+        output.unlink(missing_ok=True)
         report = run("/usr/bin/time", "-f", "%e %M", *command).stderr
         seconds, kibibytes = map(float, report.split()[-2:])
-        results.add("BTF made for vmlinux", "s", who, seconds)
-        results.add("memory for that BTF", "MB", who, kibibytes * 1024 / 1e6)
+        results.add(f"{product} made for vmlinux", "s", who, seconds)
+        results.add(f"memory for that {product}", "MB", who, kibibytes * 1024 / 1e6)
+
+
+def made_from_dwarf(results: Results) -> None:
+    against_pahole(results, "btf", "BTF")
+
+
+def volatility_table(results: Results) -> None:
+    against_pahole(results, "isf", "Volatility table")
