@@ -1,7 +1,7 @@
 /* The report of the crash in a dump's log. The rest of the log is sent nowhere. */
 #pragma once
 
-#include "cli/dump/kernel_data.h"
+#include "cli/dump/loaded_modules.h"
 
 /* A zeroed struct is empty. */
 struct crash_report {
@@ -13,4 +13,5 @@ void crash_report_fini(struct crash_report *report);
 
 /* It is the report that led to a panic, or else the last fatal one. */
 MUST_CHECK bool crash_report_ask(struct kernel_data *data, const struct buffer *log,
-				 struct crash_report *report, struct error *err);
+				 const struct loaded_modules *modules, struct crash_report *report,
+				 struct error *err);

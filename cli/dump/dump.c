@@ -9,7 +9,7 @@
 #include "cli/dump/dump_file.h"
 
 enum {
-	PAGE_SIZE_MIN = 4096
+	CACHED_PAGES = 256
 };
 
 enum gap_kind {
@@ -209,6 +209,7 @@ static bool start_library(struct dump *dump, const char *arch, struct error *err
 		return fail_no_memory(err);
 	/* A mapping would count as our memory, and faults where the file is cut off. */
 	if (kdump_set_number_attr(dump->library, KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER) ||
+	    kdump_set_number_attr(dump->library, "cache.size", CACHED_PAGES) ||
 	    (arch && kdump_set_string_attr(dump->library, KDUMP_ATTR_ARCH_NAME, arch)) ||
 	    kdump_open_fd(dump->library, dump->file.fd))
 		return fail(err, ERR_BAD_INPUT, "%s", kdump_get_err(dump->library));
@@ -243,40 +244,49 @@ static uint64_t count_pages(kdump_bmp_t *pages, uint64_t most, kdump_addr_t *nex
 	return count;
 }
 
-static bool find_lost_pages(struct dump *dump, struct error *err)
+static bool find_lost_pages(struct dump *dump, const struct kdump_header *header, struct error *err)
 {
-	uint64_t page_size = number_attribute(dump, KDUMP_ATTR_PAGE_SIZE);
 	kdump_attr_t pages = { .type = KDUMP_BITMAP };
 	kdump_addr_t next;
+	uint64_t kept;
 
 	if (kdump_get_typed_attr(dump->library, KDUMP_ATTR_FILE_PAGEMAP, &pages) != KDUMP_OK)
 		return fail(err, ERR_BAD_INPUT, "%s", kdump_get_err(dump->library));
 
 	uint64_t count = count_pages(pages.val.bitmap, UINT64_MAX, &next);
-	uint64_t kept = dump_file_kdump_pages(dump->file, count, page_size,
-					      number_attribute(dump, KDUMP_ATTR_BYTE_ORDER) ==
-						      KDUMP_BIG_ENDIAN);
-	if (count && kept == count)
+	if (!dump_file_check_kdump(dump->file, header, count, &kept, err))
+		return false;
+	if (kept == count)
 		return true;
 	count_pages(pages.val.bitmap, kept, &next);
-	return array_add(&dump->lost, err,
-			 (struct lost_range){ next * page_size, 0, INT64_MAX - next * page_size });
+	next *= header->page_size;
+	return array_add(&dump->lost, err, (struct lost_range){ next, 0, INT64_MAX - next });
+}
+
+/* The library takes the kernel's page size for the file's, but QEMU writes arm64 in 64 KiB. */
+static bool separate_page_sizes(struct dump *dump, const struct kdump_header *header,
+				struct error *err)
+{
+	return !(kdump_set_number_attr(dump->library, KDUMP_ATTR_XLAT_FORCE ".page_shift",
+				       number_attribute(dump, KDUMP_ATTR_PAGE_SHIFT)) ||
+		 kdump_set_number_attr(dump->library, KDUMP_ATTR_PAGE_SIZE, header->page_size)) ||
+	       fail(err, ERR_BAD_INPUT, "%s", kdump_get_err(dump->library));
 }
 
 /* The library believes a header only if it has a whole utsname. QEMU's has at most a machine. */
 static bool open_kdump(struct dump *dump, struct error *err)
 {
-	struct arch_name *arch = &dump->kernel.arch;
+	struct kdump_header header;
 	const char *known;
 
-	if (!start_library(dump, NULL, err))
+	if (!dump_file_kdump_header(dump->file, &header, err) || !start_library(dump, NULL, err))
 		return false;
-	*arch = info_line(dump, "NUMBER(kimage_voffset)") ? arch_name_from("arm64")
-							  : dump_file_kdump_arch(dump->file);
+	dump->kernel.arch =
+		info_line(dump, "NUMBER(kimage_voffset)") ? arch_name_from("arm64") : header.arch;
 	if (kdump_get_string_attr(dump->library, KDUMP_ATTR_ARCH_NAME, &known) != KDUMP_OK &&
-	    !start_library(dump, arch->text, err))
+	    !start_library(dump, dump->kernel.arch.text, err))
 		return false;
-	return find_lost_pages(dump, err);
+	return separate_page_sizes(dump, &header, err) && find_lost_pages(dump, &header, err);
 }
 
 static bool open_contents(struct dump *dump, struct error *err)

@@ -8,6 +8,8 @@
 
 enum {
 	FLAT_HEADER_SIZE = 4096,
+	PAGE_SIZE_MAX = 256 << 10, /* libkdumpfile refuses what is larger */
+	KDUMP_VERSION_AT = 8,
 	KDUMP_MACHINE_AT = 12 + 4 * 65,
 	/* Of block_size, sub_hdr_size and bitmap_blocks, which follow a struct timeval. */
 	KDUMP_SIZES_AT_32 = 416,
@@ -143,61 +145,67 @@ bool dump_file_check_elf(struct region file, struct arch_name *arch, struct lost
 	return array_check(lost, err);
 }
 
-struct arch_name dump_file_kdump_arch(struct region file)
+/* The descriptors follow the header, the subheader and the bitmaps. */
+static bool read_sizes(const uint8_t *sizes, bool big_endian, struct kdump_header *header)
 {
-	struct arch_name name = { 0 };
-	struct error ignored;
+	uint64_t size = load_uint(sizes, 4, big_endian);
+	uint64_t subheader = load_uint(sizes + 4, 4, big_endian);
 
-	return region_read(file, KDUMP_MACHINE_AT, name.text, sizeof name.text - 1, &ignored)
-		       ? arch_name_from(name.text)
-		       : (struct arch_name){ 0 };
+	header->big_endian = big_endian;
+	header->page_size = size;
+	if (size < PAGE_SIZE_MIN || size > PAGE_SIZE_MAX || !powerof2(size) || !subheader)
+		return false;
+	header->descriptors = size * (1 + subheader + load_uint(sizes + 8, 4, big_endian));
+	return true;
 }
 
-/* They follow the header, the subheader and the bitmaps. */
-static uint64_t find_descriptors(struct region file, uint64_t page_size, bool big_endian)
+bool dump_file_kdump_header(struct region file, struct kdump_header *header, struct error *err)
 {
-	static const unsigned places[] = { KDUMP_SIZES_AT_32, KDUMP_SIZES_AT_64 };
-	struct error ignored;
-	uint8_t sizes[12];
+	uint8_t head[KDUMP_SIZES_AT_64 + 12];
+	char machine[sizeof header->arch.text];
 
-	for (size_t i = 0; i < COUNT_OF(places); i++)
-		if (region_read(file, places[i], sizes, sizeof sizes, &ignored) &&
-		    load_uint(sizes, 4, big_endian) == page_size)
-			return page_size * (1 + load_uint(sizes + 4, 4, big_endian) +
-					    load_uint(sizes + 8, 4, big_endian));
-	return file.size;
+	if (!region_read(file, 0, head, sizeof head, err))
+		return fail(err, ERR_BAD_INPUT, "its header is cut off");
+	text_copy(machine, sizeof machine, (const char *)head + KDUMP_MACHINE_AT, sizeof machine);
+	header->arch = arch_name_from(machine);
+
+	/* Its version is a small number. */
+	bool big_endian = !head[KDUMP_VERSION_AT];
+	if (!read_sizes(head + KDUMP_SIZES_AT_32, big_endian, header) &&
+	    !read_sizes(head + KDUMP_SIZES_AT_64, big_endian, header))
+		return fail(err, ERR_BAD_INPUT, "its header is malformed");
+	return header->descriptors <= file.size ||
+	       fail(err, ERR_BAD_INPUT, "it is truncated before its first page");
 }
 
-/*
- * Pages are written in order, so this looks from the end for one that is there. All pages of zeros
- * share the first one's data, and prove nothing.
- */
-uint64_t dump_file_kdump_pages(struct region file, uint64_t pages, uint64_t page_size,
-			       bool big_endian)
+/* Pages are written in order. All pages of zeros share the first data, and so prove nothing. */
+bool dump_file_check_kdump(struct region file, const struct kdump_header *header, uint64_t pages,
+			   uint64_t *kept, struct error *err)
 {
-	uint64_t start = find_descriptors(file, page_size, big_endian);
-	uint64_t zeros = start + pages * DESCRIPTOR_SIZE, kept = pages;
 	uint8_t chunk[DESCRIPTORS_AT_ONCE * DESCRIPTOR_SIZE];
-	struct error ignored;
+	uint64_t listed = MIN(pages, (file.size - header->descriptors) / DESCRIPTOR_SIZE);
+	uint64_t zeros = header->descriptors + pages * DESCRIPTOR_SIZE, first_lost = listed;
 
-	if (start > file.size || zeros > file.size)
-		return 0;
-	for (uint64_t end = pages; end;) {
-		uint64_t first = end - MIN(end, DESCRIPTORS_AT_ONCE);
+	for (uint64_t i = 0; i < listed; i++) {
+		const uint8_t *descriptor = chunk + i % DESCRIPTORS_AT_ONCE * DESCRIPTOR_SIZE;
 
-		if (!region_read(file, start + first * DESCRIPTOR_SIZE, chunk,
-				 (end - first) * DESCRIPTOR_SIZE, &ignored))
-			return 0;
-		for (; end > first; end--) {
-			const uint8_t *descriptor = chunk + (end - 1 - first) * DESCRIPTOR_SIZE;
-			uint64_t offset = load_uint(descriptor, 8, big_endian);
-			uint64_t size = load_uint(descriptor + 8, 4, big_endian);
+		if (descriptor == chunk &&
+		    !region_read(file, header->descriptors + i * DESCRIPTOR_SIZE, chunk,
+				 MIN(listed - i, DESCRIPTORS_AT_ONCE) * DESCRIPTOR_SIZE, err))
+			return false;
 
-			if (!size || !range_fits(offset, size, file.size))
-				kept = end - 1;
-			else if (offset != zeros)
-				return kept;
-		}
+		uint64_t offset = load_uint(descriptor, 8, header->big_endian);
+		uint64_t size = load_uint(descriptor + 8, 4, header->big_endian);
+		if (size > header->page_size && size <= PAGE_SIZE_MAX)
+			return fail(err, ERR_BAD_INPUT,
+				    "page descriptor %" PRIu64 " is corrupt: it claims %" PRIu64
+				    " bytes",
+				    i, size);
+		if (!size || !range_fits(offset, size, file.size))
+			first_lost = MIN(first_lost, i);
+		else if (offset != zeros)
+			first_lost = listed;
 	}
-	return kept;
+	*kept = first_lost;
+	return true;
 }

@@ -4,6 +4,10 @@
 #include "base/workspace.h"
 #include "elf/arch.h"
 
+enum {
+	PAGE_SIZE_MIN = 4096
+};
+
 enum dump_form {
 	DUMP_NONE,
 	DUMP_ELF, /* any core, a process's too */
@@ -30,9 +34,19 @@ DEFINE_ARRAY(lost_range);
 MUST_CHECK bool dump_file_check_elf(struct region file, struct arch_name *arch,
 				    struct lost_range_array *lost, struct error *err);
 
-/* The CPU that a kdump header names, which may be nonsense. */
-struct arch_name dump_file_kdump_arch(struct region file);
+struct kdump_header {
+	struct arch_name arch; /* which may be nonsense */
+	bool big_endian;
+	uint64_t page_size;   /* of the file; QEMU may take a larger one than the kernel's */
+	uint64_t descriptors; /* where those of the pages start */
+};
 
-/* How many of a kdump file's `pages` come before the first that is cut off. */
-uint64_t dump_file_kdump_pages(struct region file, uint64_t pages, uint64_t page_size,
-			       bool big_endian);
+MUST_CHECK bool dump_file_kdump_header(struct region file, struct kdump_header *header,
+				       struct error *err);
+
+/*
+ * Sets *kept to how many of the file's `pages` come before those that are cut off. It fails if one
+ * claims more bytes than a page has, for which libkdumpfile 0.5.1 would overrun its buffer.
+ */
+MUST_CHECK bool dump_file_check_kdump(struct region file, const struct kdump_header *header,
+				      uint64_t pages, uint64_t *kept, struct error *err);

@@ -79,7 +79,7 @@ bool findings_gather(struct findings *findings, struct dump *dump, struct questi
 			return false;
 	}
 	if (findings->with_report &&
-	    !crash_report_ask(data, &findings->log, &findings->report, err)) {
+	    !crash_report_ask(data, &findings->log, &findings->modules, &findings->report, err)) {
 		answer_fini(&findings->report.answer);
 		buffer_printf(problems, "no crash report: %s\n", err->message);
 	}
