@@ -33,7 +33,8 @@ static void add_details(struct log_report *report, const struct line_fields *fie
 static bool blame_for_panic(struct log_reader *reader)
 {
 	const char *message = strstr(reader->line.prefix.message, "Kernel panic");
-	bool ends_oops = strstr(message, "syncing: Fatal exception");
+	/* arm64 puts the name of the oops between. */
+	bool ends_oops = strstr(message, ": Fatal exception");
 	size_t index = ends_oops ? reader->last_death : reader->last_report;
 
 	reader->has_panicked = true;
