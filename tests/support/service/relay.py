@@ -16,6 +16,7 @@ class Relay(socketserver.ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), _Connection)
         self.target, self.url = port, f"http://127.0.0.1:{self.server_address[1]}"
         self.limit, self.holds, self.passed = math.inf, False, 0
+        self.sent = bytearray()  # by all clients
         self.reached, self.released = threading.Event(), threading.Event()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -31,9 +32,10 @@ class Relay(socketserver.ThreadingTCPServer):
         self.server_close()
 
 
-def _copy(source, target):
+def _copy(source, target, record):
     with suppress(OSError):
         while data := source.recv(1 << 16):
+            record += data
             target.sendall(data)
         target.shutdown(socket.SHUT_WR)
 
@@ -42,7 +44,8 @@ class _Connection(socketserver.BaseRequestHandler):
     def handle(self):
         relay = self.server
         with suppress(OSError), socket.create_connection(("127.0.0.1", relay.target)) as server:
-            threading.Thread(target=_copy, args=(self.request, server), daemon=True).start()
+            ends = self.request, server, relay.sent
+            threading.Thread(target=_copy, args=ends, daemon=True).start()
             while data := server.recv(1 << 16):
                 if relay.passed + len(data) > relay.limit:
                     relay.limit = math.inf
