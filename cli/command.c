@@ -34,12 +34,18 @@ static bool parse_flags(struct invocation *call, int argc, char **argv, struct e
 	size_t count = flag_count(call->command);
 	int first_operand;
 
+	for (int i = argc - 1; i > 0; i--)
+		if (text_equal(argv[i], "--"))
+			call->trailing_count = argc - 1 - i;
 	memcpy(call->flags, call->command->flags, sizeof call->command->flags);
 	call->flags[count] = (struct flag){ "help", 'h' };
 	if (!flags_parse(call->flags, count + 1, argc, argv, &call->given, &first_operand, err))
 		return false;
 	call->operands = argv + first_operand;
 	call->operand_count = argc - first_operand;
+	/* That -- may have been a flag's value. */
+	if (call->trailing_count > call->operand_count)
+		call->trailing_count = 0;
 	for (const struct flag *flag = call->flags; flag < call->flags + count; flag++)
 		if (flag->argument && !flag->repeatable && invocation_flag(call, flag->name, 1))
 			return fail(err, ERR_BAD_REQUEST, "--%s is given twice", flag->name);

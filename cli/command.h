@@ -28,6 +28,7 @@ struct invocation {
 	struct workspace workspace;
 	char **operands;
 	int operand_count;
+	int trailing_count;            /* how many of the operands came after -- */
 	struct given_flag_array given; /* the flags, in order */
 };
 
@@ -47,4 +48,5 @@ void command_print_help(const struct command *command);
 
 /* Each table is in the file of its name. */
 extern const struct command file_commands[], type_commands[], address_commands[], frame_commands[],
-	vmcore_commands[], derived_commands[], server_commands[], operator_commands[];
+	vmcore_commands[], debug_commands[], derived_commands[], server_commands[],
+	operator_commands[];

@@ -8,9 +8,10 @@
 #include "cli/dump/dump_file.h"
 #include "worker/jobs/worker.h"
 
-static const struct command *const tables[] = { file_commands,   type_commands,    address_commands,
-						frame_commands,  vmcore_commands,  derived_commands,
-						server_commands, operator_commands };
+static const struct command *const tables[] = {
+	file_commands,  type_commands,    address_commands, frame_commands,   vmcore_commands,
+	debug_commands, derived_commands, server_commands,  operator_commands
+};
 
 static const struct command *find_command(const char *name)
 {

@@ -9,6 +9,8 @@ _relinfo() {
 	fi
 	if [[ $3 == --view ]]; then
 		choices='portable linked'
+	elif [[ $3 == --with && ${COMP_WORDS[1]} == debug ]]; then
+		choices='drgn crash gdb'
 	elif [[ $word == -* ]]; then
 		choices=$("${help[@]}" 2>/dev/null | sed -nE 's/^ +(-., )?(--[a-z-]+).*/\2/p')
 	elif [[ ${1##*/} == relinfo ]] && ((COMP_CWORD == 1)); then

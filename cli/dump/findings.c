@@ -26,8 +26,7 @@ static bool do_without(struct findings *findings, const char *part, const struct
 	return true;
 }
 
-/* A release alone may lead to another build, in which nothing is where the dump has it. */
-static bool check_build(struct dump *dump, struct kernel_data *data, struct error *err)
+bool findings_check_build(struct dump *dump, struct kernel_data *data, struct error *err)
 {
 	uint64_t dumped, linked;
 	bool found;
@@ -55,7 +54,8 @@ static bool find_kernel(struct findings *findings, struct dump *dump, char *cons
 	for (size_t i = 0; i < file_count; i++)
 		if (!question_add_file(data->question, files[i], NULL, NULL, err))
 			return false;
-	return kernel_data_find_vmlinux(data, err) && (has_id || check_build(dump, data, err));
+	return kernel_data_find_vmlinux(data, err) &&
+	       (has_id || findings_check_build(dump, data, err));
 }
 
 bool findings_gather(struct findings *findings, struct dump *dump, struct question *question,

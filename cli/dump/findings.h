@@ -24,3 +24,7 @@ MUST_CHECK bool findings_gather(struct findings *findings, struct dump *dump,
 				struct question *question, char *const *files, size_t file_count,
 				struct error *err);
 void findings_fini(struct findings *findings);
+
+/* A release alone may lead to another build, in which nothing is where the dump has it. */
+MUST_CHECK bool findings_check_build(struct dump *dump, struct kernel_data *data,
+				     struct error *err);

@@ -99,7 +99,7 @@ def test_a_server_answers_as_local_files_do(site, line):
 def test_each_command_that_takes_files_or_a_server_is_compared():
     commands = re.findall(r"^  ([a-z-]+) ", relinfo("--help").stdout, re.MULTILINE)
     helps = {name: relinfo(name, "--help").stdout for name in commands}
-    both = {name for name, text in helps.items() if "--server" in text and "--with" in text}
+    both = {name for name, text in helps.items() if "--server" in text and "--with FILE" in text}
     assert both == {line.split()[0] for line in ANSWERED}
 
 
