@@ -21,9 +21,10 @@ static const char *find(const struct debug_file *symbols, const struct debug_fil
 
 const char *banner_of_pair(const struct debug_pair *pair)
 {
-	return find(pair->debuginfo, pair->debuginfo)	   ?:
-	       find(pair->debuginfo, pair->executable) ?:
-						      find(pair->executable, pair->executable);
+	const char *banner = find(pair->debuginfo, pair->debuginfo);
+
+	banner = banner ?: find(pair->debuginfo, pair->executable);
+	return banner ?: find(pair->executable, pair->executable);
 }
 
 bool banner_derive(struct debug_file *file, struct catalog *catalog, struct buffer *out,

@@ -66,7 +66,8 @@ def test_structs_agree_with_pahole_and_symbols_with_nm(kernels, build):
                if field["type"]["kind"] != "bitfield" and "anonymous" not in field))
             for name, type in table.types.items()}
     theirs = {(type.name, type.number,
-               *((btf.text(name), at // 8) for name, _, at in type.members if name and at < 1 << 24))
+               *((btf.text(name), at // 8) for name, _, at in type.members
+                 if name and at < 1 << 24))
               for type in btf.own("struct") if type.name}
     assert len(theirs) == 10 and theirs <= ours
 

@@ -115,7 +115,8 @@ def test_its_urls_work_behind_a_proxy_with_a_prefix(server, kernel, tmp_path):
 @pytest.mark.parametrize("headers, start", [
     ({"Host": "[::1]:8002"}, "http://[::1]:8002"),
     ({"X-Forwarded-Host": "a.example , b", "X-Forwarded-Proto": "HTTPS"}, "https://a.example"),
-    *(({"Host": host}, None) for host in ("", 'a"b', "a/b", "a@b", "a:", "a:99999", "[::1", "\xff")),
+    *(({"Host": host}, None)
+      for host in ("", 'a"b', "a/b", "a@b", "a:", "a:99999", "[::1", "\xff")),
     ({"Host": "a" * 600}, None),
     ({"X-Forwarded-Proto": "file"}, None),
     ({"X-Forwarded-Prefix": "@b.example"}, None),
