@@ -11,7 +11,7 @@ static const struct kernel_field whole_int = { 0, 4 };
 /* Addresses of variables are 0 where a kernel has none: without SMP, or without kexec. */
 struct cpu_places {
 	uint64_t count, offsets, panic_cpu, notes, queues;
-	struct kernel_field current, idle, online, pid;
+	struct kernel_field current, idle, online;
 };
 
 static bool find_places(struct kernel_data *data, struct cpu_places *at, struct error *err)
@@ -20,7 +20,6 @@ static bool find_places(struct kernel_data *data, struct cpu_places *at, struct 
 		{ "rq.curr", &at->current },
 		{ "rq.idle", &at->idle },
 		{ "rq.online", &at->online, true },
-		{ "task_struct.pid", &at->pid },
 	};
 	bool found;
 
@@ -52,22 +51,19 @@ static bool read_cpu(const struct booted_kernel *kernel, const struct cpu_places
  * kexec's notes are read from memory, as the dump's copies skip CPUs and do not say which. A
  * hypervisor writes one for each CPU; QEMU puts the CPU's number plus one in place of the pid.
  */
-static void take_notes(struct dump *dump, const struct cpu_places *at,
-		       const struct saved_registers *saved, struct dumped_cpu_array *cpus)
+static void take_notes(struct dump *dump, const struct saved_registers *saved,
+		       struct dumped_cpu_array *cpus)
 {
 	ARRAY_FOREACH(cpu, cpus)
 		if (cpu->has_registers)
 			return;
 	ARRAY_FOREACH(cpu, cpus) {
 		size_t number = (size_t)(cpu - cpus->items);
-		uint64_t noted, pid;
 
-		cpu->has_registers =
-			saved_registers_of_prstatus(saved, dump_prstatus(dump, number),
-						    &cpu->registers, &noted) &&
-			(noted == number + 1 ||
-			 (kernel_read_field(dump_kernel(dump), cpu->current, at->pid, &pid) &&
-			  noted == pid));
+		cpu->has_registers = saved_registers_of_prstatus(saved, dump_prstatus(dump, number),
+								 &cpu->registers, &cpu->pid);
+		if (cpu->pid == number + 1)
+			cpu->pid = ANY_PID;
 	}
 }
 
@@ -87,7 +83,7 @@ bool dumped_cpus_read(struct dump *dump, struct kernel_data *data,
 	if (!at.panic_cpu || !kernel_read_field(kernel, at.panic_cpu, whole_int, &panic_cpu))
 		buffer_append_text(problems, "which CPU has panicked cannot be read\n");
 	for (uint64_t i = 0; i < count; i++) {
-		struct dumped_cpu cpu = { .has_panicked = i == panic_cpu };
+		struct dumped_cpu cpu = { .has_panicked = i == panic_cpu, .pid = ANY_PID };
 
 		unread += !read_cpu(kernel, &at, saved, i, &cpu);
 		array_push(cpus, cpu);
@@ -96,6 +92,6 @@ bool dumped_cpus_read(struct dump *dump, struct kernel_data *data,
 		buffer_printf(problems,
 			      "the run queue cannot be read for %" PRIu64 " of %" PRIu64 " CPUs\n",
 			      unread, count);
-	take_notes(dump, &at, saved, cpus);
+	take_notes(dump, saved, cpus);
 	return array_check(cpus, err);
 }

@@ -4,10 +4,13 @@
 #include "cli/dump/dump.h"
 #include "cli/dump/saved_registers.h"
 
+#define ANY_PID UINT64_MAX
+
 struct dumped_cpu {
 	uint64_t current, idle; /* tasks; 0 if they cannot be read */
 	bool has_panicked, is_offline, has_registers;
 	struct registers registers;
+	uint64_t pid; /* that they must be of; or ANY_PID */
 };
 DEFINE_ARRAY(dumped_cpu);
 

@@ -43,9 +43,11 @@ static cJSON *place_all(const struct booted_kernel *kernel, const struct loaded_
 static struct task_start find_start(const struct saved_registers *saved,
 				    const struct dumped_task *task, struct registers *registers)
 {
-	if (task->running_on && task->running_on->has_registers)
-		*registers = task->running_on->registers;
-	else if (task->running_on || task->is_on_cpu)
+	const struct dumped_cpu *cpu = task->running_on;
+
+	if (cpu && cpu->has_registers && (cpu->pid == ANY_PID || cpu->pid == task->pid))
+		*registers = cpu->registers;
+	else if (cpu || task->is_on_cpu)
 		return (struct task_start){
 			0, "no_registers", "it was running, and the dump has no registers for it"
 		};

@@ -13,6 +13,8 @@ enum {
 
 struct task_reader {
 	const struct booted_kernel *kernel;
+	const struct dumped_cpu_array *cpus;
+	bool all;
 	struct kernel_field pid, comm, state, exit_state, stack, cpu, on_cpu;
 	struct kernel_field processes, signal, thread_head, thread_node;
 	struct key_map seen;
@@ -93,7 +95,11 @@ static bool add_task(struct task_reader *reader, uint64_t address,
 	task.is_on_cpu = kernel_read_field(kernel, address, reader->on_cpu, &value) && value;
 	if (cpu < 0 && kernel_read_field(kernel, address, reader->cpu, &value))
 		task.cpu = (uint32_t)value;
-	return array_add(reader->tasks, err, task);
+	/* Run queues lie high in memory, so a truncated dump loses them first. */
+	if (task.is_on_cpu && (uint64_t)task.cpu < reader->cpus->count &&
+	    !reader->cpus->items[task.cpu].current)
+		task.running_on = &reader->cpus->items[task.cpu];
+	return (!reader->all && !task.running_on) || array_add(reader->tasks, err, task);
 }
 
 static bool add_process(struct task_reader *reader, uint64_t leader, struct error *err)
@@ -124,7 +130,8 @@ static bool add_processes(struct task_reader *reader, struct kernel_data *data, 
 	struct error fault;
 	uint64_t first;
 
-	if (!kernel_data_variable(data, "init_task", &first, err))
+	if (!kernel_data_variable(data, "init_task", &first, err) ||
+	    !add_task(reader, first, NULL, -1, err))
 		return false;
 	if (!kernel_read_list(reader->kernel, first + reader->processes.offset, &links, &fault)) {
 		error_prefix(&fault, "the list of tasks is broken, so some may be missing");
@@ -153,21 +160,24 @@ bool dumped_tasks_read(struct kernel_data *data, const struct dumped_cpu_array *
 		       struct dumped_task_array *tasks, struct buffer *problems, struct error *err)
 {
 	SCOPED(task_reader_fini)
-	struct task_reader reader = { data->kernel, .tasks = tasks, .problems = problems };
+	struct task_reader reader = { data->kernel, cpus, all, .tasks = tasks,
+				      .problems = problems };
+	bool needs_list = all;
 
 	if (!find_fields(data, &reader, err))
 		return false;
 	ARRAY_FOREACH(cpu, cpus) {
 		int64_t number = cpu - cpus->items;
 
+		needs_list |= !cpu->current;
 		/* Room is kept for CPUs that were never started. */
 		if (cpu->is_offline && !cpu->has_panicked && cpu->current == cpu->idle)
 			continue;
 		if (!add_task(&reader, cpu->current, cpu, number, err) ||
-		    (all && !add_task(&reader, cpu->idle, NULL, number, err)))
+		    !add_task(&reader, cpu->idle, NULL, number, err))
 			return false;
 	}
-	if (all && !add_processes(&reader, data, err))
+	if (needs_list && !add_processes(&reader, data, err))
 		return false;
 	if (reader.faults > FAULTS_SHOWN)
 		buffer_printf(problems, "%zu more tasks or lists of threads cannot be read\n",

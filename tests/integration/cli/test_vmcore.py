@@ -239,6 +239,14 @@ def test_a_filtered_dump_names_what_it_lacks(toy, findings, form):
         f"the first at {toy().at['init_stack'] + 16:#x}"]
 
 
+def test_without_run_queues_the_crashed_task_is_found_in_the_list(toy, vmcore):
+    machine = Machine(toy())
+    machine.write(toy().at["__per_cpu_offset"], bytes(24))
+    answer = json.loads(vmcore(machine.elf(), toy().vmlinux.parent, "--json").stdout)
+    assert tasks_of(answer) == TASKS[:1] and answer["tasks"][0]["crashed"]
+    assert answer["warnings"] == ["the run queue cannot be read for 3 of 3 CPUs"]
+
+
 def test_a_dump_without_its_log_still_gives_its_tasks(toy, findings):
     answer = findings(toy(), Machine(toy()).kdump(left_out=[LOG]))
     assert tasks_of(answer) == TASKS and answer["oops"] is None

@@ -38,14 +38,15 @@ def check_kernel(answer, truth, folder):
     assert sections == {(module, name): int(address, 16) for module, name, address in noted}
     assert [module["name"] for module in answer["modules"]] == re.findall(r"(?m)^(\w+) .* Live", truth)
     assert answer["modules"][0]["build_id"] == build_id_of(folder / "crasher.ko")
-    assert f"Kernel Offset: {answer['kernel_offset']} " in (folder / "console.log").read_text()
+    with open(folder / "vmcore.elf", "rb") as dump:
+        assert f"KERNELOFFSET={answer['kernel_offset'][2:]}\n".encode() in dump.read(1 << 16)
 
 
 def check_crash(answer, folder, place):
     crashed, spinner = answer["tasks"][:2]
     assert (crashed["crashed"], crashed["cpu"], spinner["cpu"]) == (True, 0, 1)
     ending = "crasher_main kthread" if place == "thread" else "crasher_tick call_timer_fn .+"
-    assert re.search(f"panic .* crasher_sum {ending} ", functions_of(crashed))
+    assert re.search(f"(panic|oops_end) .* crasher_sum {ending} ", functions_of(crashed))
     assert spinner["comm"] == "crasher/spinner" and "crasher_spinner kthread" in functions_of(spinner)
 
     fault = next(result for result in crashed["results"] if result["symbol"] == "crasher_sum")
@@ -86,7 +87,7 @@ def check(folder, place, *source):
     check_crash(answer, folder, place)
     check_sleepers(answer, truth)
     log = relinfo("vmcore", "--log", folder / "vmcore.kdump").stdout.splitlines()
-    assert log[-500:] == (folder / "console.log").read_text().splitlines()[-500:]
+    assert "\n".join(log[-500:]) in (folder / "console.log").read_text() and len(log) > 500
 
 
 @pytest.mark.parametrize("series, arch", [("6.1", "amd64"), ("6.12", "amd64"), ("6.1", "arm64")])
@@ -96,3 +97,10 @@ def test_dumps_show_what_the_guest_saw(serve, series, arch):
                    *(folder / "crasher.ko" for folder in folders.values()))
     for place, folder in folders.items():
         check(folder, place, "--server", server.url)
+
+
+def test_kexec_dumps_show_it_too_when_filtered(serve):
+    folder = debian_crashes.crashed("6.1", "amd64", memory=448, by_kexec=True)
+    server = serve("--disable-search", debian_crashes.debug_package("6.1", "amd64"),
+                   folder / "crasher.ko")
+    check(folder, "thread", "--server", server.url)

@@ -5,6 +5,8 @@ fixtures/crasher, notes what it sees of itself, and dereferences NULL in a threa
 """
 
 import json
+import os
+import re
 import shutil
 import socket
 import subprocess
@@ -36,6 +38,7 @@ MACHINES = {
 INIT = """#!/bin/busybox sh
 /bin/busybox --install -s /bin
 mount -t proc proc /proc; mount -t sysfs sysfs /sys; mount -t devtmpfs dev /dev
+[ ! -e /vmlinuz ] || /load_crash_kernel "console=ttyS0 nr_cpus=1 reset_devices irqpoll"
 for module in {modules}; do insmod /$module; done
 insmod /crasher.ko in_timer={in_timer}
 sleep 2
@@ -52,6 +55,14 @@ stty -F /dev/{tty} -opost
 }} >/dev/{tty} 2>/dev/null
 echo 1 >/sys/module/crasher/parameters/go
 while :; do sleep 1000; done
+"""
+SAVER = """#!/bin/busybox sh
+/bin/busybox --install -s /bin
+mount -t proc proc /proc; mount -t devtmpfs dev /dev
+until [ -e /dev/nvme0n1 ]; do sleep 1; done
+dd if=/proc/vmcore of=/dev/nvme0n1 bs=1M oflag=direct conv=sync
+echo "saved $(stat -c %s /proc/vmcore) bytes of vmcore"
+sleep 1000
 """
 
 
@@ -84,10 +95,30 @@ def build_crasher(root, release, machine, out):
     shutil.copy(source / "crasher.ko", out)
 
 
-def make_initramfs(root, release, machine, crasher, in_timer, folder):
+def pack(root, folder, script):
+    """An initramfs of that folder, busybox and a script."""
     for name in ("bin", "dev", "proc", "sys"):
         (folder / name).mkdir(parents=True)
     shutil.copy(root / "bin/busybox", folder / "bin")
+    (folder / "init").write_text(script)
+    (folder / "init").chmod(0o755)
+    names = output("find", ".", cwd=folder)
+    return output("cpio", "--quiet", "-o", "-H", "newc", "-R", "0:0", cwd=folder, input=names)
+
+
+def add_crash_kernel(root, release, folder, disk):
+    """It copies /proc/vmcore to `disk`. Returns QEMU's flags. Only for the host's own CPU."""
+    output("gcc", "-static", CRASHER.with_name("load_crash_kernel.c"),
+           "-o", folder / "load_crash_kernel")
+    shutil.copy(root / f"boot/vmlinuz-{release}", folder / "vmlinuz")
+    (folder / "initramfs").write_bytes(pack(root, folder.with_name("saver"), SAVER))
+    disk.touch()
+    os.truncate(disk, 1 << 32)
+    return ["-drive", f"if=none,id=disk,format=raw,cache=unsafe,file={disk}",
+            "-device", "nvme,serial=1,drive=disk"]
+
+
+def make_initramfs(root, release, machine, crasher, in_timer, folder):
     output(machine["strip"], "--strip-debug", "-o", folder / "crasher.ko", crasher)
     modprobe = ["/sbin/modprobe", "-C", "/dev/null", "-d", root, "-S", release]
     lines = output(*modprobe, "--show-depends", "-a", *MODULES, text=True).splitlines()
@@ -98,18 +129,23 @@ def make_initramfs(root, release, machine, crasher, in_timer, folder):
     script = INIT.format(
         modules=" ".join(modules), in_timer=int(in_timer), tty=machine["second_tty"]
     )
-    (folder / "init").write_text(script)
-    (folder / "init").chmod(0o755)
-    names = output("find", ".", cwd=folder)
-    return output("cpio", "--quiet", "-o", "-H", "newc", "-R", "0:0", cwd=folder, input=names)
+    return pack(root, folder, script)
 
 
-def await_panic(qemu, console):
+def await_words(qemu, console, pattern):
     deadline = time.monotonic() + 900
-    while not console.exists() or b"end Kernel panic" not in console.read_bytes():
-        assert qemu.poll() is None and time.monotonic() < deadline, f"no panic in {console}"
+    while not (found := console.exists() and re.search(pattern, console.read_bytes())):
+        assert qemu.poll() is None and time.monotonic() < deadline, f"no {pattern} in {console}"
         time.sleep(1)
     assert b"NULL pointer dereference" in console.read_bytes(), f"another panic in {console}"
+    return found
+
+
+def filter_dump(out):
+    """As kdump-tools does."""
+    with (out / "vmcore.flat").open("wb") as flat:
+        flat.write(output("makedumpfile", "-F", "-c", "-d31", out / "vmcore.elf"))
+    output("makedumpfile", "-l", "-d31", out / "vmcore.elf", out / "vmcore.kdump")
 
 
 def dump_guest(monitor, out):
@@ -131,7 +167,7 @@ def dump_guest(monitor, out):
         output("makedumpfile", "-R", out / "vmcore.kdump", stdin=flat)
 
 
-def crash(packages, arch, out, in_timer=False, memory=256):
+def crash(packages, arch, out, in_timer=False, memory=256, by_kexec=False):
     """Leaves vmcore.{elf,kdump,flat}, crasher.ko, console.log and truth.txt in `out`."""
     machine = MACHINES[arch]
     with tempfile.TemporaryDirectory() as name:
@@ -139,10 +175,13 @@ def crash(packages, arch, out, in_timer=False, memory=256):
         root = work / "root"
         release = unpack(packages, root)
         build_crasher(root, release, machine, out)
+        guest, dump = work / "guest", out / "vmcore.elf"
+        guest.mkdir()
+        devices = add_crash_kernel(root, release, guest, dump) if by_kexec else []
         (work / "initramfs").write_bytes(
-            make_initramfs(root, release, machine, out / "crasher.ko", in_timer, work / "guest")
+            make_initramfs(root, release, machine, out / "crasher.ko", in_timer, guest)
         )
-        options = "ignore_loglevel log_buf_len=1M oops=panic panic=0"
+        options = "ignore_loglevel log_buf_len=1M oops=panic panic=0" + " crashkernel=160M" * by_kexec
         command = [
             *machine["qemu"].split(),
             *f"-accel tcg -smp 2 -m {memory} -nodefaults -nic none -display none".split(),
@@ -153,10 +192,16 @@ def crash(packages, arch, out, in_timer=False, memory=256):
             *("-chardev", f"file,id=truth,path={out / 'truth.txt'}"),
             *("-device", f"{machine['second_port']},chardev=truth"),
             *("-qmp", f"unix:{work / 'qmp'},server=on,wait=off"),
+            *devices,
         ]
         with subprocess.Popen(command) as qemu:
             try:
-                await_panic(qemu, out / "console.log")
-                dump_guest(work / "qmp", out)
+                if by_kexec:
+                    saved = await_words(qemu, out / "console.log", rb"saved (\d+) bytes of vmcore")
+                    os.truncate(dump, int(saved[1]))
+                    filter_dump(out)
+                else:
+                    await_words(qemu, out / "console.log", b"end Kernel panic")
+                    dump_guest(work / "qmp", out)
             finally:
                 qemu.kill()

@@ -44,9 +44,9 @@ def debug_package(series, arch):
     return next(packages(series, arch).glob("*-dbg_*.deb"))
 
 
-def crashed(series, arch, place="thread", memory=256):
+def crashed(series, arch, place="thread", memory=256, by_kexec=False):
     """The folder that crash_guest.crash() fills. `place` is thread or timer."""
     guest = [path for path in packages(series, arch).glob("*.deb") if "-dbg_" not in path.name]
     return debian.cached(
-        f"crash-{series}-{arch}-{place}-{memory}",
-        lambda folder: crash_guest.crash(guest, arch, folder, place == "timer", memory))
+        f"crash-{series}-{arch}-{place}-{memory}" + "-kexec" * by_kexec,
+        lambda folder: crash_guest.crash(guest, arch, folder, place == "timer", memory, by_kexec))
