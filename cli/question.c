@@ -55,19 +55,24 @@ static bool open_split(struct catalog *self, const struct split_request *request
 }
 
 /* An empty --server turns the variable off. */
-static bool imply_server(struct question *question, struct error *err)
+static bool read_implied_url(const struct question *question, char url[static PATH_MAX])
 {
 	const char *rest = getenv("DEBUGINFOD_URLS") ?: "";
+
+	if (invocation_flag(question->call, "server", 0))
+		return false;
+	/* It may also hold settings, such as ima:enforcing. */
+	while (text_next_word(&rest, " \t\n", url, PATH_MAX) && text_starts_with(url, "ima:"))
+		continue;
+	return *url;
+}
+
+static bool imply_server(struct question *question, struct error *err)
+{
 	char url[PATH_MAX];
 
-	if (question_has_server(question) || invocation_flag(question->call, "server", 0))
+	if (question_has_server(question) || !read_implied_url(question, url))
 		return true;
-	/* It may also hold settings, such as ima:enforcing. */
-	while (text_next_word(&rest, " \t\n", url, sizeof url) && text_starts_with(url, "ima:"))
-		continue;
-	if (!*url)
-		return true;
-	question->server_is_implied = true;
 	/* Distributions set it to their own servers, which are not to be sent anybody's log. */
 	if (client_init(&question->client, url, question->call, err) &&
 	    client_check(&question->client, err))
@@ -263,13 +268,23 @@ static bool ask_local_files(struct question *question, query_handler *handler,
 	struct build_id id;
 
 	if (text && parse_id(text, &id) && !has_local(question, &id, false) &&
-	    imply_server(question, err) && question_has_server(question))
+	    question_has_server(question))
 		kernel = cJSON_DetachItemFromObjectCaseSensitive(question->parameters, "kernel");
 
 	bool done = ask_here(question, &question->local.catalog, handler, answer, err);
 	if (kernel && !cJSON_AddItemToObject(question->parameters, "kernel", kernel))
 		cJSON_Delete(kernel);
 	return done;
+}
+
+/* Files alone never send a log anywhere. The URL is not printed, as it may hold a password. */
+static void suggest_server(struct question *question)
+{
+	char url[PATH_MAX];
+
+	if (read_implied_url(question, url) && !has_local_kernel(question))
+		log_line(LOG_INFO, "no vmlinux was given, and DEBUGINFOD_URLS is not asked beside "
+				   "files: add --server URL to send the log to a relinfod");
 }
 
 /* The server is asked only if it could add something. */
@@ -280,20 +295,18 @@ static bool ask_both(struct question *question, const struct api_route *route,
 
 	if (!ask_local_files(question, route->handler, answer, err))
 		return false;
-	if (merge_is_needless(answer->json) ||
-	    (!question_has_server(question) &&
-	     (route->handler != query_oops || has_local_kernel(question))))
+	if (merge_is_needless(answer->json))
 		return true;
-	if (imply_server(question, err) &&
-	    (!question_has_server(question) || ask_server(question, route, &served, err))) {
-		if (served.json)
-			merge_answers(&question->local.catalog, &answer->json, &served.json);
-		return answer_update_text(answer, err);
+	if (!question_has_server(question)) {
+		if (route->handler == query_oops &&
+		    cJSON_GetArraySize(json_get(answer->json, "results")))
+			suggest_server(question);
+		return true;
 	}
-	if (!question->server_is_implied)
+	if (!ask_server(question, route, &served, err))
 		return false;
-	log_line(LOG_WARNING, "only the files given are used: %s", err->message);
-	return true;
+	merge_answers(&question->local.catalog, &answer->json, &served.json);
+	return answer_update_text(answer, err);
 }
 
 /* A request names its files itself. One that is malformed is left for its handler to refuse. */

@@ -2,7 +2,7 @@
  * One question, put to local files, to a server, or to both. The answer is the same either way.
  *
  * The server is that of --server. Without one, the first of DEBUGINFOD_URLS is asked for what the
- * command line does not give: a FILE that is a name, any file at all, or a log's vmlinux.
+ * command line does not give: a FILE that is a name, or any file at all.
  */
 #pragma once
 
@@ -28,7 +28,6 @@ struct question {
 
 	/* The rest is private. */
 	struct client client;
-	bool server_is_implied;
 	struct build_id_array subjects; /* the files that it is about */
 	struct buffer hint;
 	size_t companions; /* how many of --with have been added */

@@ -160,7 +160,7 @@ def test_debuginfod_urls_stands_in_for_what_is_not_given(site, kernel):
     urls = {"DEBUGINFOD_URLS": f" ima:ignore {site.server.url}/linked/ {site.server.url}/other"}
     whole = relinfo("oops", kernel.vmlinux, kernel.driver, input=site.log).stdout
     assert relinfo("oops", input=site.log, env=urls).stdout == whole
-    assert relinfo("oops", kernel.driver, input=site.log, env=urls).stdout == whole
+    assert relinfo("oops", kernel.driver, kernel.release, input=site.log, env=urls).stdout == whole
     assert " slots[1];" in relinfo("type", "5.1/pump", "driver_state", env=urls).stdout
     for arguments in (["oops"], ["kernels"], ["unwind", site.request]):
         result = relinfo(*arguments, input="", check=False)
@@ -170,8 +170,12 @@ def test_debuginfod_urls_stands_in_for_what_is_not_given(site, kernel):
 def test_debuginfod_urls_is_not_asked_about_local_files(kernel):
     with Upstream() as other:
         urls = {"DEBUGINFOD_URLS": other.url}
-        relinfo("oops", kernel.vmlinux, input=kernel.log, env=urls)
-        relinfo("oops", "--server=", kernel.driver, input=kernel.log, env=urls)
+        options = {"input": kernel.log, "env": urls}
+        assert "--server URL" in relinfo("oops", kernel.driver, **options).stderr
+        assert not relinfo("oops", kernel.vmlinux, **options).stderr
+        assert not relinfo("oops", "--server=", kernel.driver, **options).stderr
+        assert relinfo("oops", "--kernel", kernel.vmlinux_id, kernel.driver, check=False,
+                       **options).returncode == 1
         relinfo("dwarf", kernel.driver, env=urls)
         assert "cannot open" in relinfo("dwarf", "vmlinx", env=urls, check=False).stderr
         assert not other.requests

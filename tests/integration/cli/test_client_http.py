@@ -146,7 +146,4 @@ def test_a_log_goes_to_no_other_kind_of_server_in_debuginfod_urls(mock, kernel):
     refused = relinfo("oops", check=False, **options)
     assert refused.returncode == 1
     assert f"DEBUGINFOD_URLS: {mock.url} is not a relinfod" in refused.stderr
-    partial = relinfo("oops", kernel.driver, **options)
-    assert partial.stdout == relinfo("oops", kernel.driver, input=kernel.log).stdout
-    assert "only the files given are used" in partial.stderr
     assert {path for path, _ in mock.requests} == {"/api/v1/status"}
