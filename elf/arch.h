@@ -104,7 +104,6 @@ struct arch {
 	uint8_t odd_address_mark;
 	bool has_mode_bit; /* bit 0 of a code address chooses an instruction set, such as Thumb */
 	bool has_descriptors; /* a function's symbol may name a descriptor in .opd */
-	bool warn_is_call;    /* the kernel's WARN() is a call rather than a trap */
 	/* Even with RELA, what a field holds is added to the entry's addend. */
 	bool fields_hold_addends;
 	/*

@@ -40,26 +40,52 @@ static void add_code(struct catalog *catalog, const struct kernel_log *log,
 	disassembly_describe(report_cpu_find(arch, code->unit), code, &place, object);
 }
 
-/* Any warning on the pc's result may mean another build, whose variables are elsewhere. */
-static bool explain(struct catalog *catalog, const struct log_report *report, const cJSON *pc,
-		    cJSON *explanation, struct error *err)
+static bool explain_in(struct catalog *catalog, const char *build_id, uint64_t address,
+		       const struct log_report *report, cJSON *explanation, struct error *err)
 {
 	struct debug_file *file;
 	struct build_id id;
-	uint64_t address;
 
-	if (json_get(pc, "error") || !build_id_of(pc, &id) ||
-	    !text_parse_address(json_get_text(pc, "address") ?: "", &address))
-		return fail(err, ERR_NOT_FOUND, "the pc is not resolved");
-	if (json_get(pc, "warning"))
-		return fail(err, ERR_CONFLICT, "the pc's result has a warning");
-	if (!catalog->open(catalog, &id, ROLE_DEBUGINFO, &file, err))
+	if (!build_id_parse(build_id, &id, err) ||
+	    !catalog->open(catalog, &id, ROLE_DEBUGINFO, &file, err))
 		return false;
 	address += file->image.type == ET_REL ? DEBUG_FILE_BASE : 0;
 	address = instruction_address(&file->image, address, ADDRESS_PC);
 	return explanation_describe(file, catalog,
 				    address - (report->code.pc - report->code.trapping), report,
 				    explanation, err);
+}
+
+/* Any warning on the pc's result may mean another build, whose variables are elsewhere. */
+static bool explain(struct catalog *catalog, const struct log_report *report, const cJSON *pc,
+		    cJSON *explanation, struct error *err)
+{
+	const cJSON *other;
+	uint64_t address;
+
+	if (json_get(pc, "error") || !json_get_text(pc, "build_id") ||
+	    !text_parse_address(json_get_text(pc, "address") ?: "", &address))
+		return fail(err, ERR_NOT_FOUND, "the pc is not resolved");
+	if (json_get(pc, "warning"))
+		return fail(err, ERR_CONFLICT, "the pc's result has a warning");
+	if (!explain_in(catalog, json_get_text(pc, "build_id"), address, report, explanation, err))
+		return false;
+
+	AUTO_FREE char *text = cJSON_PrintUnformatted(explanation);
+	cJSON_ArrayForEach(other, json_get(pc, "other_builds")) {
+		AUTO_JSON cJSON *theirs = cJSON_CreateObject();
+
+		if (!explain_in(catalog, other->valuestring, address, report, theirs, err))
+			return false;
+
+		AUTO_FREE char *their_text = cJSON_PrintUnformatted(theirs);
+		if (!text || !their_text)
+			return fail_no_memory(err);
+		if (!text_equal(text, their_text))
+			return fail(err, ERR_CONFLICT,
+				    "the builds that fit the log have different variables here");
+	}
+	return true;
 }
 
 static bool add_explanation(struct catalog *catalog, const struct log_report *report,

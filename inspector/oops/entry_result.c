@@ -1,6 +1,11 @@
 #include "inspector/oops/entry_result.h"
 
+#include "base/text.h"
 #include "inspector/oops/entry_match.h"
+
+enum {
+	TITLES_SEARCHED = 32
+};
 
 static bool describe_location(struct resolver *resolver, const struct log_entry *entry,
 			      const struct code_location *location, cJSON *result,
@@ -76,55 +81,124 @@ static bool describe_match(struct build *build, const struct log_entry *entry,
 	return describe_location(resolver, entry, found->locations, result, err);
 }
 
-bool entry_result_fill(struct kernel_files *files, const struct log_entry *entry, cJSON *result,
-		       struct error *err)
+static void add_entry(const struct log_entry *entry, const char *text, enum address_use use,
+		      cJSON *result)
 {
-	AUTO_FREE char *text = strndup(entry->text.start, entry->text.length);
-	enum address_use use = log_entry_use(entry, NULL);
-	struct kernel_file file;
-	struct entry_match match;
-
-	if (!text)
-		return fail_no_memory(err);
-	if (!kernel_files_find(files, entry, &file, err))
-		return false;
-	if (file.build) {
-		entry_match_find(&file.build->resolver, files->log, entry, &match);
-		use = match.found.count ? match.found.locations[0].use
-					: log_entry_use(entry, &file.build->resolver.file->image);
-	}
 	json_add_text(result, "text", text);
 	json_add_uint(result, "log_line", entry->line);
 	cJSON_AddBoolToObject(result, "return_address", use == ADDRESS_RETURN);
 	cJSON_AddBoolToObject(result, "reliable", entry->mention.reliable);
-	if (!file.build)
-		return describe_without_build(files, entry, &file, result, err);
-	return kernel_files_warn(files, entry, file.build, result, err) &&
-	       describe_match(file.build, entry, &match, result, err);
 }
 
-bool entry_place_find(struct kernel_files *files, const struct log_entry *entry,
-		      struct entry_place *place, struct error *err)
+static bool describe_in_build(struct kernel_files *files, const struct log_entry *entry,
+			      const char *text, struct build *build, cJSON *result,
+			      struct error *err)
 {
-	struct kernel_file file;
 	struct entry_match match;
-	struct error ignored;
 
-	*place = (struct entry_place){ 0 };
+	entry_match_find(&build->resolver, files->log, entry, &match);
+	add_entry(entry, text,
+		  match.found.count ? match.found.locations[0].use
+				    : log_entry_use(entry, &build->resolver.file->image),
+		  result);
+	return kernel_files_warn(files, entry, build, result, err) &&
+	       describe_match(build, entry, &match, result, err);
+}
+
+/* What a result says, without the build's id and the folders that it was built in. Owned. */
+static char *gist_of(const cJSON *result)
+{
+	AUTO_JSON cJSON *gist = cJSON_Duplicate(result, true);
+	cJSON *frame;
+
+	cJSON_DeleteItemFromObjectCaseSensitive(gist, "build_id");
+	cJSON_ArrayForEach(frame, json_get(gist, "frames")) {
+		json_add_text(frame, "name", text_base_name(json_get_text(frame, "file") ?: ""));
+		cJSON_DeleteItemFromObjectCaseSensitive(frame, "file");
+	}
+	return cJSON_PrintUnformatted(gist);
+}
+
+/* The heading of a WARNING or a BUG has a path, and so the folder of the build that was loaded. */
+static bool is_in_a_title(const struct kernel_log *log, const cJSON *result)
+{
+	const cJSON *frame;
+
+	cJSON_ArrayForEach(frame, json_get(result, "frames"))
+		for (size_t i = 0; i < log->reports.count && i < TITLES_SEARCHED; i++)
+			if (log->reports.items[i].title.length && json_get_text(frame, "file") &&
+			    span_holds(log->reports.items[i].title, json_get_text(frame, "file")))
+				return true;
+	return false;
+}
+
+static bool add_other_builds(const struct build_choice *choice, size_t chosen, cJSON *result,
+			     struct error *err)
+{
+	cJSON *others = cJSON_AddArrayToObject(result, "other_builds");
+
+	for (size_t i = 0; i < choice->count; i++) {
+		struct build_id_text id = build_id_format(&choice->builds[i]->identity.build_id);
+
+		if (i != chosen && !cJSON_AddItemToArray(others, cJSON_CreateString(id.text)))
+			return fail_no_memory(err);
+	}
+	return true;
+}
+
+/* Leaves `result` empty unless all the builds that fit give one answer. */
+static bool describe_if_agreed(struct kernel_files *files, const struct log_entry *entry,
+			       const char *text, const struct build_choice *choice, cJSON *result,
+			       struct error *err)
+{
+	AUTO_JSON cJSON *best = NULL;
+	AUTO_FREE char *agreed = NULL;
+	size_t chosen = 0;
+
+	for (size_t i = 0; i < choice->count; i++) {
+		struct build *build = choice->builds[i];
+		AUTO_JSON cJSON *own = cJSON_CreateObject();
+
+		/* Without the release, the right build is as likely to be one that is missing. */
+		if (!build->resolver.file || build->tie > TIE_RELEASE)
+			return true;
+		if (!describe_in_build(files, entry, text, build, own, err))
+			return false;
+
+		AUTO_FREE char *gist = gist_of(own);
+		if (!gist)
+			return fail_no_memory(err);
+		if (!json_get(own, "frames") || (agreed && !text_equal(gist, agreed)))
+			return true;
+		agreed = agreed ?: TAKE(gist);
+		if (!best || (is_in_a_title(files->log, own) && !is_in_a_title(files->log, best))) {
+			cJSON_Delete(best);
+			best = TAKE(own);
+			chosen = i;
+		}
+	}
+	if (!best)
+		return true;
+	result->child = TAKE(best->child);
+	return add_other_builds(choice, chosen, result, err);
+}
+
+bool entry_result_fill(struct kernel_files *files, const struct log_entry *entry, cJSON *result,
+		       struct error *err)
+{
+	AUTO_FREE char *text = strndup(entry->text.start, entry->text.length);
+	struct kernel_file file;
+
+	if (!text || !result)
+		return fail_no_memory(err);
 	if (!kernel_files_find(files, entry, &file, err))
 		return false;
-	if (!file.build)
+	if (file.build)
+		return describe_in_build(files, entry, text, file.build, result, err);
+	if (!describe_if_agreed(files, entry, text, &file.choice, result, err))
+		return false;
+	if (result->child)
 		return true;
-	entry_match_find(&file.build->resolver, files->log, entry, &match);
-
-	const struct build_evidence *evidence = &file.build->evidence;
-	if (match.is_settled)
-		*place = (struct entry_place){
-			&file.build->resolver,
-			match.found.locations[0].address,
-			match.found.locations[0].use,
-			build_evidence_of(evidence, entry->report).entry ||
-				!build_evidence_check_banner(evidence, entry, &ignored),
-		};
-	return true;
+	add_entry(entry, text, log_entry_use(entry, NULL), result);
+	return describe_without_build(files, entry, &file, result, err);
 }

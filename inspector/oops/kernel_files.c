@@ -228,9 +228,10 @@ static bool prefer_packaged(struct kernel_files *files, const struct log_entry *
 	return true;
 }
 
-static void explain_absence(const struct named_file *file, const struct build_choice *choice,
-			    struct error *missing)
+static void explain_absence(const struct kernel_files *files, const struct named_file *file,
+			    const struct build_choice *choice, struct error *missing)
 {
+	bool has_one_kernel = files->named.items[file->vmlinux].list.builds.count < 2;
 	struct identity tied[BUILDS_MAX];
 
 	*missing = file->list.missing;
@@ -242,7 +243,7 @@ static void explain_absence(const struct named_file *file, const struct build_ch
 	if (missing->kind == ERR_CONFLICT)
 		error_prefix(missing, "%s",
 			     !*file->list.filter.release ? "give `release`, as the log has none"
-			     : *file->module && file->list.filter.near.size
+			     : *file->module && has_one_kernel
 				     ? "nothing in the log tells the builds apart"
 				     : "give `kernel`");
 }
@@ -261,7 +262,7 @@ bool kernel_files_find(struct kernel_files *files, const struct log_entry *entry
 	file->build =
 		choice->count == 1 && choice->builds[0]->resolver.file ? choice->builds[0] : NULL;
 	if (choice->count != 1)
-		explain_absence(named, choice, &file->missing);
+		explain_absence(files, named, choice, &file->missing);
 	else if (!file->build)
 		file->missing = choice->builds[0]->problem;
 	return true;

@@ -116,6 +116,15 @@ def test_values_are_also_given_by_their_types(crashed):
     ]
 
 
+@pytest.mark.parametrize("flags, access", [([], "item->value"), (["-Dvalue=worth"], None)])
+def test_builds_that_nothing_tells_apart_must_agree(crashed, tmp_path, flags, access):
+    first = crashed("x86_64")
+    second = build(tmp_path, CPUS["x86_64"], "clang-19", *flags)
+    [report] = decode(first.logs[0], first.kernel, second)
+    assert report["explanation"]["access"] == access
+    assert access or "different variables" in report["explanation"]["note"]
+
+
 def assembled(cpu, text):
     """The bytes that LLVM makes of one instruction."""
     triple = "thumbv7" if "-mthumb" in cpu.flags else cpu.triple

@@ -288,10 +288,10 @@ def test_without_a_release_nothing_is_guessed(site):
     assert "ambiguous" in result["error"] and "`release`" in result["error"]
 
 
-def test_rebuilt_kernels_need_a_build_id(site):
+def test_a_build_id_chooses_among_rebuilt_kernels(site):
     ids = [build_id_of(build.kernel) for build in site.rebuilt]
     [result] = decode(site, heading(REBUILT), site.at)
-    assert all(word in result["error"] for word in ("ambiguous", *ids))
+    assert {result["build_id"], *result["other_builds"]} == set(ids)
     for build_id in ids:
         [given] = decode(site, heading(REBUILT), site.at, query=f"?kernel={build_id}")
         [logged] = decode(site, f"{heading(REBUILT)} {build_id}", site.at)

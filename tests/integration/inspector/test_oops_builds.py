@@ -125,6 +125,26 @@ def test_builds_that_nothing_tells_apart_are_candidates(built):
     assert sorted(map(place, result["candidates"])) == [("probe", STORE), ("probe", STORE + 20)]
 
 
+def test_kernels_that_nothing_tells_apart_need_a_build_id(built):
+    files = built.kernel, built.later
+    [result] = decode(files, cpu_line(""), rip(built.kernel))
+    assert all(word in result["error"] for word in ("`kernel`", *map(build_id_of, files)))
+
+
+def test_builds_that_give_one_answer_are_not_ambiguous(built, tmp_path):
+    """The copy is built in another folder, and only its `detach` has moved."""
+    copy = make_module(tmp_path, DRIVER.replace("void detach", "\nvoid detach"))
+    detach = f" {Function(built.module, 'detach').at(line_of(DRIVER, 'detach'))} [demo]"
+    same, moved = decode([built.module, copy], cpu_line(), rip(built.module), "Call Trace:", detach)
+    assert place(same) == ("probe", STORE)
+    assert {same["build_id"], *same["other_builds"]} == set(map(build_id_of, [built.module, copy]))
+    assert "nothing in the log tells the builds apart" in moved["error"]
+    for path in built.module, copy:
+        source = decode([path], cpu_line(), rip(path))[0]["frames"][0]["file"]
+        heading = f"WARNING: CPU: 0 PID: 1 at {source}:{STORE} {rip(path).partition('0010:')[2]}"
+        assert decode([built.module, copy], heading, cpu_line())[0]["frames"][0]["file"] == source
+
+
 NOP5 = "0f1f440000"
 ALTERNATIVE = """1: .byte 0x31, 0xc0, 0x90; .pushsection .altinstructions, \\"a\\";
     .long 1b - ., 0, {}; .popsection"""
