@@ -63,8 +63,7 @@ static bool note_stacked(const struct report_page *page, const cJSON *report,
 /* A title, and the summary after an oops, repeat the pc. */
 static bool repeats_pc(const cJSON *result, const cJSON *pc)
 {
-	return pc && (result == pc || text_equal(json_get_text(result, "address") ?: "",
-						 json_get_text(pc, "address") ?: ""));
+	return pc && results_are_alike(result, pc);
 }
 
 static bool list_reports(struct report_page *page, const cJSON *answer,

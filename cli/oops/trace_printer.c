@@ -31,6 +31,11 @@ static uint64_t result_hash(uint64_t hash, const cJSON *result)
 			 address ?: logged_name(result));
 }
 
+bool results_are_alike(const cJSON *a, const cJSON *b)
+{
+	return result_hash(0, a) == result_hash(0, b);
+}
+
 static void collect(struct report_page *page, const cJSON *stack, bool with_guesses,
 		    struct trace *trace)
 {
@@ -65,7 +70,7 @@ void trace_collect(struct report_page *page, const cJSON *pc, const cJSON *stack
 		return;
 	trace->items->mark = trace->items[1].mark;
 	/* Some CPUs begin the trace with the pc. */
-	if (result_hash(0, pc) == result_hash(0, trace->items[1].result))
+	if (results_are_alike(pc, trace->items[1].result))
 		memmove(trace->items + 1, trace->items + 2,
 			(--trace->count - 1) * sizeof *trace->items);
 }

@@ -29,3 +29,6 @@ void trace_print(struct report_page *page, const struct trace *trace, size_t lim
 
 /* Appends, within a line, where the task is or what it waits in. */
 void trace_print_gist(struct report_page *page, const struct trace *trace);
+
+/* Whether they are of one place: by its file and address, or else by what the log called it. */
+bool results_are_alike(const cJSON *a, const cJSON *b);

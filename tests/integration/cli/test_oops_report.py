@@ -149,3 +149,9 @@ def test_a_terminal_gets_the_report_and_a_pipe_the_list(crash, tmp_path):
     assert on_a_terminal(*files, NO_COLOR="1") == as_report
     assert on_a_terminal("--plain", *files) == as_list
     assert "--plain goes" in relinfo("oops", "--plain", "--all", *files, check=False).stderr
+
+
+def test_an_address_beside_the_stack_is_shown_even_if_no_file_is_known(crash):
+    log = (f"Internal error: Oops: 96000004 [#1] SMP\n{faults.TASK}\npc : fell+0x4/0x10 [gone]\n"
+           "lr : pushed+0x8/0x20 [gone]\nCall trace:\n fell+0x4/0x10 [gone]\n")
+    assert "lr : pushed+0x8/0x20" in relinfo("oops", "--report", crash.kernel, input=log).stdout
