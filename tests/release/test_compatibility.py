@@ -44,6 +44,8 @@ def api_breaks(old_root, new_root):
 
     def compare(old, new, where):
         if isinstance(old, dict) and isinstance(new, dict):
+            if "/requestBody/" in where and "anyOf" in new and "anyOf" not in old:
+                return compare_widened(old, new, where)
             if "$ref" in old or "$ref" in new:
                 return compare_references(old, new, where)
             for key in old.keys() - (set() if where.endswith("/properties") else PROSE):
@@ -53,6 +55,13 @@ def api_breaks(old_root, new_root):
                 compare(*pair, f"{where}/{number}")
         elif old != new:
             breaks.append(where)
+
+    def compare_widened(old, new, where):
+        """A request may gain forms, if the first is the old one, and nothing else narrows it."""
+        compare(old, new["anyOf"][0], where)
+        whole = resolve(old["$ref"], old_root) if "$ref" in old else old
+        breaks.extend(f"{where}/{key}" for key in new.keys() - PROSE - {"anyOf"}
+                      if new[key] != whole.get(key))
 
     def compare_references(old, new, where):
         pair = (old.get("$ref", where), new.get("$ref", where))
@@ -92,6 +101,16 @@ def test_no_route_parameter_or_field_goes_or_changes_type(release):
 def test_a_break_is_noticed(release, before, after):
     text = (release / "openapi.json").read_text()
     assert api_breaks(json.loads(text), json.loads(text.replace(before, after)))
+
+
+@pytest.mark.parametrize("place", ["requestBody", "responses"])
+def test_only_a_request_may_gain_forms(place):
+    def breaks(schema):
+        return api_breaks(*({"paths": {place: {"schema": each}}} for each in (text, schema)))
+
+    text, number = {"type": "string"}, {"type": "integer"}
+    assert bool(breaks({"anyOf": [text, number]})) == (place == "responses")
+    assert breaks({"anyOf": [number]}) and breaks({"anyOf": [text], "maxLength": 1})
 
 
 def test_no_command_or_flag_goes(release):
