@@ -1,6 +1,7 @@
 #include "service/lookup/upstream_matches.h"
 
 #include "base/text.h"
+#include "service/upstream/fetch.h"
 #include "service/upstream/upstream_files.h"
 #include "service/upstream/upstream_kernels.h"
 
@@ -118,6 +119,8 @@ bool upstream_matches_find(struct upstream_matches *matches, const struct file_l
 	for (size_t i = 0; listing && i < listing->found.count; i++)
 		if (file_filter_matches(filter, &listing->found.items[i]))
 			array_push(&found, listing->found.items[i]);
+	ARRAY_FOREACH(each, &found)
+		upstream_fetcher_expect(matches->inquiry.fetcher, &each->build_id);
 	if (found.count) {
 		identities->count = 0;
 		array_append_bytes(identities, array_bytes(&found));

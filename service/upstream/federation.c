@@ -9,7 +9,7 @@ struct federation {
 	struct upstream_context context;
 	struct upstream_array upstreams;
 	struct relay_mark mark;
-	struct fetcher fetcher;
+	struct upstream_fetcher fetcher;
 };
 
 DEFINE_AUTO_FREE(struct federation, federation_free)
@@ -38,8 +38,9 @@ bool federation_new(struct upstream_context context, struct federation **out, st
 	remove_old_caches(context.store);
 	if (!federation->upstreams.count)
 		return true;
-	federation->fetcher = (struct fetcher){ &federation->context, &federation->upstreams,
-						PTHREAD_MUTEX_INITIALIZER };
+	federation->fetcher =
+		(struct upstream_fetcher){ &federation->context, &federation->upstreams,
+					   PTHREAD_MUTEX_INITIALIZER };
 	federation->mark = relay_mark_new();
 	/* Not the URLs themselves, which may hold passwords. */
 	log_line(LOG_INFO, "upstream servers: %zu", federation->upstreams.count);
@@ -87,7 +88,7 @@ bool federation_find(struct federation *federation, const struct relay_source *a
 			    "--forwarded-ttl-limit keeps the request from being passed on");
 	if (!may_block)
 		return fail(err, ERR_WOULD_BLOCK, "upstream must be asked");
-	return fetcher_get(&federation->fetcher, name, &relay, found, NULL, err);
+	return upstream_fetcher_get(&federation->fetcher, name, &relay, found, NULL, err);
 }
 
 bool federation_has(const struct federation *federation, const struct remote_name *name)
@@ -106,8 +107,8 @@ bool federation_open(struct federation *federation, const struct origin *origin,
 
 	if (prepare_relay(federation, NULL, &relay) != RELAY_ALLOWED)
 		return fail(err, ERR_NOT_FOUND, "--forwarded-ttl-limit allows no hop");
-	if (!fetcher_get(&federation->fetcher, &origin->upstream.name, &relay, &fresh, contents,
-			 err))
+	if (!upstream_fetcher_get(&federation->fetcher, &origin->upstream.name, &relay, &fresh,
+				  contents, err))
 		return false;
 	if (content_equal(fresh.member.content, origin->upstream.content))
 		return true;

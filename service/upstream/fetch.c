@@ -19,10 +19,11 @@ enum {
 };
 
 struct fetch {
-	struct fetcher *fetcher;
+	struct upstream_fetcher *fetcher;
 	struct remote_name name;
 	struct store_key key;
 	struct relay relay;
+	double expected_until; /* no deadline is earlier */
 	/* The outcome, which is the fetch's own until it has `ended`. */
 	struct transfer download;
 	struct located_file located;
@@ -35,11 +36,18 @@ struct fetch {
 	LIST_ENTRY(fetch) link;
 };
 
+static double deadline_in(double earliest, uint64_t seconds)
+{
+	double deadline = clock_now() + (double)seconds;
+
+	return deadline > earliest ? deadline : earliest;
+}
+
 static void allow_seconds(struct fetch *fetch, uint64_t seconds)
 {
 	LOCK_SCOPE(&fetch->fetcher->lock);
 
-	fetch->deadline = clock_now() + (double)seconds;
+	fetch->deadline = deadline_in(fetch->expected_until, seconds);
 	pthread_cond_broadcast(&fetch->changed);
 }
 
@@ -184,7 +192,7 @@ static void let_go(struct fetch *fetch)
 static void run_fetch(void *context)
 {
 	struct fetch *fetch = context;
-	struct fetcher *fetcher = fetch->fetcher;
+	struct upstream_fetcher *fetcher = fetch->fetcher;
 	const struct upstream_context *upstream = fetcher->upstream;
 	bool is_stored = false;
 	bool found = obtain(fetch, &is_stored, &fetch->error);
@@ -216,7 +224,7 @@ static void run_fetch(void *context)
  * A request joins only a fetch that came by the same servers. Otherwise two servers that name each
  * other, and are asked for one file at once, would each wait for the other.
  */
-static struct fetch *find_fetch(const struct fetcher *fetcher, const struct store_key *key,
+static struct fetch *find_fetch(const struct upstream_fetcher *fetcher, const struct store_key *key,
 				const struct relay *relay)
 {
 	struct fetch *fetch;
@@ -230,10 +238,32 @@ static struct fetch *find_fetch(const struct fetcher *fetcher, const struct stor
 	return fetch;
 }
 
-static bool start_fetch(struct fetcher *fetcher, const struct remote_name *name,
+/* The caller holds the lock. */
+static struct expected_file *find_expected(struct upstream_fetcher *fetcher,
+					   const struct build_id *id)
+{
+	for (size_t i = 0; i < EXPECTED_MAX; i++)
+		if (build_id_equal(&fetcher->expected[i].id, id))
+			return &fetcher->expected[i];
+	return NULL;
+}
+
+void upstream_fetcher_expect(struct upstream_fetcher *fetcher, const struct build_id *id)
+{
+	LOCK_SCOPE(&fetcher->lock);
+	struct expected_file *file =
+		find_expected(fetcher, id)
+			?: &fetcher->expected[fetcher->expected_count++ % EXPECTED_MAX];
+
+	*file = (struct expected_file){ *id, clock_now() + OVERTIME_SECONDS };
+}
+
+static bool start_fetch(struct upstream_fetcher *fetcher, const struct remote_name *name,
 			const struct relay *relay, struct fetch **out, struct error *err)
 {
 	AUTO_FREE struct fetch *fetch = malloc(sizeof *fetch);
+	const struct expected_file *expected = find_expected(fetcher, &name->id);
+	double until = expected ? expected->until : 0;
 
 	if (!fetch)
 		return fail_no_memory(err);
@@ -242,9 +272,10 @@ static bool start_fetch(struct fetcher *fetcher, const struct remote_name *name,
 		.name = *name,
 		.key = remote_key_of(name),
 		.relay = *relay,
+		.expected_until = until,
 		.download = TRANSFER_NONE,
 		.changed = PTHREAD_COND_INITIALIZER,
-		.deadline = clock_now() + (double)fetcher->upstream->config->timeout,
+		.deadline = deadline_in(until, fetcher->upstream->config->timeout),
 		.holders = 1,
 	};
 	if (!tasks_start(fetcher->upstream->tasks, run_fetch, fetch, err))
@@ -272,13 +303,13 @@ static bool copy_outcome(const struct fetch *fetch, struct located_file *located
 }
 
 /* The other half is kept for local files, however slow upstream is. The caller holds the lock. */
-static bool check_room(const struct fetcher *fetcher, struct error *err)
+static bool check_room(const struct upstream_fetcher *fetcher, struct error *err)
 {
 	return fetcher->waiting <= fetcher->upstream->config->waiting_max ||
 	       fail(err, ERR_BUSY, "half of --max-queue is waiting for upstream already");
 }
 
-bool fetcher_start_waiting(struct fetcher *fetcher, struct error *err)
+bool upstream_fetcher_start_waiting(struct upstream_fetcher *fetcher, struct error *err)
 {
 	LOCK_SCOPE(&fetcher->lock);
 
@@ -288,15 +319,16 @@ bool fetcher_start_waiting(struct fetcher *fetcher, struct error *err)
 	return true;
 }
 
-void fetcher_end_waiting(struct fetcher *fetcher)
+void upstream_fetcher_end_waiting(struct upstream_fetcher *fetcher)
 {
 	LOCK_SCOPE(&fetcher->lock);
 
 	fetcher->waiting--;
 }
 
-bool fetcher_get(struct fetcher *fetcher, const struct remote_name *name, const struct relay *relay,
-		 struct located_file *located, struct region *contents, struct error *err)
+bool upstream_fetcher_get(struct upstream_fetcher *fetcher, const struct remote_name *name,
+			  const struct relay *relay, struct located_file *located,
+			  struct region *contents, struct error *err)
 {
 	struct store_key key = remote_key_of(name);
 	LOCK_SCOPE(&fetcher->lock);

@@ -33,8 +33,8 @@ void inquiry_reject(struct inquiry *inquiry, struct respondent *respondent, cons
 	note_silent(inquiry, respondent->url.text, reason);
 }
 
-void inquiry_init(struct inquiry *inquiry, struct fetcher *fetcher, const struct relay *relay,
-		  enum relay_verdict verdict)
+void inquiry_init(struct inquiry *inquiry, struct upstream_fetcher *fetcher,
+		  const struct relay *relay, enum relay_verdict verdict)
 {
 	*inquiry = (struct inquiry){ fetcher, *relay, .is_loop = verdict == RELAY_LOOP };
 	if (inquiry->is_loop)
@@ -85,12 +85,12 @@ static void run_attempt(void *context)
 			    api_call_run(&attempt->call, &attempt->reply, &attempt->error);
 }
 
-static void run_attempts(struct fetcher *fetcher, const struct attempt_array *attempts)
+static void run_attempts(struct upstream_fetcher *fetcher, const struct attempt_array *attempts)
 {
 	struct tasks tasks = TASKS_INIT;
 	struct error refusal;
 
-	if (!fetcher_start_waiting(fetcher, &refusal)) {
+	if (!upstream_fetcher_start_waiting(fetcher, &refusal)) {
 		ARRAY_FOREACH(each, attempts)
 			each->error = refusal;
 		return;
@@ -99,7 +99,7 @@ static void run_attempts(struct fetcher *fetcher, const struct attempt_array *at
 		if (attempts->count == 1 || !tasks_start(&tasks, run_attempt, each, &refusal))
 			run_attempt(each);
 	tasks_wait(&tasks);
-	fetcher_end_waiting(fetcher);
+	upstream_fetcher_end_waiting(fetcher);
 }
 
 static bool take_reply(struct inquiry *inquiry, struct attempt *attempt, struct error *err)

@@ -8,7 +8,7 @@
 #include "indexer/index/kernels.h"
 #include "service/upstream/api_call.h"
 
-struct fetcher;
+struct upstream_fetcher;
 
 struct respondent {
 	struct upstream *server;
@@ -26,7 +26,7 @@ struct respondent {
 };
 
 struct inquiry {
-	struct fetcher *fetcher;
+	struct upstream_fetcher *fetcher;
 	struct relay relay;
 	bool is_loop; /* the request has been here before, and has all that we would say */
 	ARRAY(struct respondent) respondents; /* in the order in which they were configured */
@@ -37,8 +37,8 @@ struct inquiry {
 	struct kernel kernels_scope;
 };
 
-void inquiry_init(struct inquiry *inquiry, struct fetcher *fetcher, const struct relay *relay,
-		  enum relay_verdict verdict);
+void inquiry_init(struct inquiry *inquiry, struct upstream_fetcher *fetcher,
+		  const struct relay *relay, enum relay_verdict verdict);
 void inquiry_fini(struct inquiry *inquiry);
 
 /*

@@ -251,7 +251,8 @@ bool inquiry_ask_within(struct inquiry *inquiry, const struct kernel *scope, boo
 		buffer_append_text(&each->target, buffer_text(target));
 		/* A server with modules alone does not know the id of their vmlinux. */
 		append_scope(&each->target, holding.named ? scope : &release);
-		each->awaits_fetch = holding.unread;
+		/* If nobody has the kernel, one that is still scanning may come to. */
+		each->awaits_fetch = holding.unread || (*scope->release && !is_read);
 	}
 	return inquiry_ask(inquiry, expected, false, err);
 }

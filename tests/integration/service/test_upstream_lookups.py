@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support.elf.kernels import Workshop, all_pages, debug_files
-from tests.support.indexer.packages import make_deb
+from tests.support.indexer.packages import make_deb, make_tar
 from tests.support.inspector.symbolizer import functions_named, llvm_frames, places
 from tests.support.programs import RELINFOD, run
 from tests.support.server.nginx import free_port
@@ -260,3 +260,19 @@ def test_the_abbreviations_of_the_timeout_still_work(flag):
     assert run(RELINFOD, flag, "5", "--version").stdout
     refused = run(RELINFOD, flag, "0", "--version", check=False)
     assert "not a number from 1" in refused.stderr
+
+
+def test_a_listed_kernel_is_awaited_while_upstream_unpacks_it(site, serve, tmp_path):
+    (tmp_path / "packages").mkdir()
+    make_tar(tmp_path / "kernel.tar", debug_files(site.vmlinux), "cat").rename(
+        tmp_path / "packages/kernel.slow")
+    unpack, slow = tmp_path / "unpack", tmp_path / "slow"
+    unpack.write_text(f'#!/bin/sh\n! rm {slow} 2>/dev/null || sleep 4\ncat "$1"\n')
+    unpack.chmod(0o755)
+    upstream = serve("--disable-search", "--disable-indexes", f"-Z.slow={unpack}",
+                     tmp_path / "packages")
+    upstream.delete_store()
+    slow.touch()
+    front = serve("--upstream-timeout=3", "--upstream", upstream.url)
+    [result] = front.api("/oops", log_of(RELEASE, frame(site.vmlinux, "queue_work")))["results"]
+    assert result["frames"] and not slow.exists()
