@@ -116,6 +116,8 @@ static void read_name(const struct request *request, const char *argument, char 
 
 static bool get_files(struct request *request, struct error *err)
 {
+	struct service *service = &request->server->service;
+	struct scan_status scan = scan_state_status(&service->scanner.context.state);
 	const char *cursor = request_argument(request, "cursor");
 	AUTO_JSON cJSON *list = cJSON_CreateObject();
 	struct file_list_filter filter = { .accepts = origin_may_be_current };
@@ -144,10 +146,13 @@ static bool get_files(struct request *request, struct error *err)
 	if (!inquiry_list_files(&inquiry, &filter, scope.is_read_here, &from, limit, err))
 		return request_fail_upstream(request, &inquiry);
 	filter.scope = scope.local;
-	return index_list_files(request->server->service.index, &filter, &from, add_file, &page,
-				err) &&
-	       files_merge(&inquiry, &filter, &from, limit, list, err) &&
-	       reply_list(request, MHD_HTTP_OK, &inquiry, list, err);
+	if (!index_list_files(service->index, &filter, &from, add_file, &page, err) ||
+	    !files_merge(&inquiry, &filter, &from, limit, list, err))
+		return false;
+	if (scan.first_scan_pending && (*filter.name || *scope.kernel.release) && !*filter.part &&
+	    !cursor && !list_first_item(list))
+		return fail(err, ERR_BUSY, SCAN_MAY_FIND_IT);
+	return reply_list(request, MHD_HTTP_OK, &inquiry, list, err);
 }
 
 static bool add_problem(void *context, const struct listed_problem *problem)

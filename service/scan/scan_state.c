@@ -28,8 +28,7 @@ bool scan_state_await_change(struct scan_state *state, uint64_t seen, bool may_b
 
 	while (state->status.changes == seen) {
 		if (state->stopping || clock_now() >= state->waiting_ends)
-			return fail(err, ERR_BUSY,
-				    "not found so far, but not all files have been scanned yet");
+			return fail(err, ERR_BUSY, SCAN_MAY_FIND_IT);
 		if (!may_block)
 			return fail(err, ERR_WOULD_BLOCK, "the first scan is under way");
 		clock_wait(&state->changed, &state->lock, state->waiting_ends);

@@ -31,6 +31,8 @@ struct scan_state {
 struct scan_status scan_state_status(struct scan_state *state);
 bool scan_state_is_stopping(struct scan_state *state);
 
+#define SCAN_MAY_FIND_IT "not found so far, but not all files have been scanned yet"
+
 /*
  * For a miss during the first scan: waits until `changes` differs from `seen`. ERR_BUSY once that
  * scan has taken longer than --startup-wait. ERR_WOULD_BLOCK in place of waiting, unless
