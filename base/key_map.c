@@ -2,6 +2,9 @@
 
 #include <xxhash.h>
 
+/* Multiplying by it spreads numbers that are close over all 64 bits. */
+#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
+
 void key_map_fini(struct key_map *map)
 {
 	free(map->slots);
@@ -10,7 +13,7 @@ void key_map_fini(struct key_map *map)
 
 static struct key_slot *slot_for(const struct key_map *map, uint64_t key)
 {
-	size_t mask = map->capacity - 1, i = (key * UINT64_C(0x9e3779b97f4a7c15)) >> 32 & mask;
+	size_t mask = map->capacity - 1, i = (key * GOLDEN_RATIO) >> 32 & mask;
 
 	while (map->slots[i].key && map->slots[i].key != key)
 		i = (i + 1) & mask;
@@ -52,7 +55,9 @@ bool key_map_put(struct key_map *map, uint64_t key, uint64_t value, struct error
 
 uint64_t hash_bytes(uint64_t hash, struct bytes bytes)
 {
-	return XXH3_64bits_withSeed(bytes.data, bytes.size, hash) ?: 1;
+	/* XXH3 only xors its seed into up to 3 bytes, so near seeds would make up for other bytes.
+	 */
+	return XXH3_64bits_withSeed(bytes.data, bytes.size, hash * GOLDEN_RATIO) ?: 1;
 }
 
 uint64_t hash_number(uint64_t hash, uint64_t number)
