@@ -13,7 +13,7 @@
 #define REFUSED SCMP_ACT_ERRNO(EPERM)
 
 enum {
-	DESCRIPTORS_MAX = 1024
+	DESCRIPTORS_MAX = 16384 /* a question may name 4096 modules, and each takes up to four */
 };
 
 /* clang-format off */
