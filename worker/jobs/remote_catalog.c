@@ -87,6 +87,7 @@ static bool open_split_remote(struct catalog *self, const struct split_request *
 	return true;
 }
 
+/* A file that cannot be asked about just now has not changed, for all that is known. */
 static bool inputs_are_current(struct worker *worker, const struct index_entry *entry)
 {
 	SCOPED(message_fini) struct message message = MESSAGE_NONE;
@@ -99,7 +100,7 @@ static bool inputs_are_current(struct worker *worker, const struct index_entry *
 
 		if (ask_file(worker, &question, &message, &answer, &cause)
 			    ? answer.version != input->version
-			    : input->version != 0)
+			    : cause.kind == ERR_NOT_FOUND && input->version)
 			return false;
 	}
 	return true;
