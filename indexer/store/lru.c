@@ -1,10 +1,13 @@
 #include "indexer/store/lru.h"
 
 #include <search.h>
+#include <sys/param.h>
 
-/* What has lain unused for this long may be evicted even by a scan. */
 enum {
-	STALE_AFTER_SECONDS = 24 * 60 * 60
+	/* What has lain unused for this long may be evicted even by a scan. */
+	STALE_AFTER_SECONDS = 24 * 60 * 60,
+	/* Then an index gives way to a new one, or those of files long gone would keep all out. */
+	INDEX_STALE_AFTER_SECONDS = 7 * STALE_AFTER_SECONDS,
 };
 
 static int compare_keys(const void *left, const void *right)
@@ -87,7 +90,9 @@ void lru_note_use(struct lru *lru, struct lru_entry *entry, time_t now)
 
 static bool is_stale(const struct lru_entry *entry, time_t now)
 {
-	return entry && now - entry->last_use > STALE_AFTER_SECONDS;
+	return entry && now - entry->last_use > (store_key_is_index(&entry->id.key)
+							 ? INDEX_STALE_AFTER_SECONDS
+							 : STALE_AFTER_SECONDS);
 }
 
 /* The rest is for files, which questions without an index and downloads need. */
@@ -108,11 +113,14 @@ struct lru_entry *lru_victim(const struct lru *lru, enum admission admission, ti
 		return used;
 	if (admission == ADMIT_SCANNED)
 		return NULL;
-	if (admission == ADMIT_REQUESTED && lru->indexes.bytes > share_of_indexes(lru))
+
+	bool may_evict_index =
+		admission == ADMIT_REQUESTED || (admission == ADMIT_INDEX && is_stale(index, now));
+	if (may_evict_index && lru->indexes.bytes > share_of_indexes(lru))
 		return index;
 	if (unused || admission == ADMIT_LIKELY)
 		return unused;
-	return used || admission == ADMIT_INDEX ? used : index;
+	return used || !may_evict_index ? used : index;
 }
 
 static uint64_t stale_bytes(const struct lru_queue *queue, uint64_t enough, time_t now)
@@ -138,8 +146,12 @@ bool lru_can_fit(const struct lru *lru, uint64_t size, enum admission admission,
 
 	if (admission == ADMIT_REQUESTED)
 		return size <= lru->limit;
-	if (admission == ADMIT_INDEX)
-		return lru->indexes.bytes + size <= share_of_indexes(lru);
+	if (admission == ADMIT_INDEX) {
+		uint64_t wanted = lru->indexes.bytes + size;
+
+		bytes = wanted - MIN(wanted, share_of_indexes(lru));
+		return stale_bytes(&lru->indexes, bytes, now) >= bytes;
+	}
 	return (admission == ADMIT_LIKELY ? lru->unused.bytes
 					  : stale_bytes(&lru->unused, bytes, now)) +
 		       stale_bytes(&lru->used, bytes, now) >=

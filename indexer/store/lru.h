@@ -9,7 +9,7 @@
 enum admission {
 	ADMIT_SCANNED,   /* only what has lain unused for long */
 	ADMIT_LIKELY,    /* that, and what no request has used yet */
-	ADMIT_INDEX,     /* those, and all else but indexes; and only within their share */
+	ADMIT_INDEX,     /* those, and all else but indexes in use; only within their share */
 	ADMIT_REQUESTED, /* anything, in the order above */
 };
 
