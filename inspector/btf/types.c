@@ -1,6 +1,7 @@
 #include "inspector/btf/types.h"
 
 #include <bpf/libbpf.h>
+#include <errno.h>
 
 #include "base/cursor.h"
 #include "inspector/btf/fields.h"
@@ -87,7 +88,8 @@ bool btf_types_new(struct bytes bytes, const struct btf *base, struct btf **out,
 	if (bytes.size > INT32_MAX)
 		return fail(err, ERR_BAD_INPUT, "its BTF is larger than the format allows");
 	*out = btf__new(bytes.data, (uint32_t)bytes.size);
-	return *out || fail(err, ERR_BAD_INPUT, "libbpf cannot read its BTF: %m");
+	return *out || fail(err, errno == ENOMEM ? ERR_NO_MEMORY : ERR_BAD_INPUT,
+			    "libbpf cannot read its BTF: %m");
 }
 
 void btf_types_free(struct btf *types)
