@@ -1,7 +1,7 @@
 #include "elf/outline.h"
 
 enum {
-	SECTION_SIZE_MIN = 9 /* a byte for each field */
+	SECTION_SIZE_MIN = 10 /* a byte for each field */
 };
 
 static void append_numbers(struct buffer *out, const uint64_t *numbers, size_t count)
@@ -24,7 +24,7 @@ void elf_outline_write(const struct elf_image *image, struct buffer *out)
 		const struct elf_section *section = &image->sections[i];
 		const uint64_t fields[] = { section->type, section->flags,     section->address,
 					    section->size, section->alignment, section->entry_size,
-					    section->link, section->info };
+					    section->link, section->info,      section->offset };
 
 		buffer_append(out, section->name, strlen(section->name) + 1);
 		append_numbers(out, fields, COUNT_OF(fields));
@@ -42,6 +42,7 @@ static void read_section(struct cursor *c, struct elf_section *section)
 	section->entry_size = cursor_uleb(c);
 	section->link = (uint32_t)cursor_uleb(c);
 	section->info = (uint32_t)cursor_uleb(c);
+	section->offset = cursor_uleb(c);
 }
 
 bool elf_outline_read(struct cursor *c, struct elf_image *image, struct error *err)

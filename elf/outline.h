@@ -8,6 +8,6 @@ void elf_outline_write(const struct elf_image *image, struct buffer *out);
 
 /*
  * Reads an outline and moves `c`, which is little-endian, past it. The image borrows the cursor's
- * bytes, and no section has `data` or `offset`. Call elf_image_fini() whether or not this succeeds.
+ * bytes, and no section has `data`. Call elf_image_fini() whether or not this succeeds.
  */
 MUST_CHECK bool elf_outline_read(struct cursor *c, struct elf_image *image, struct error *err);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "elf/inflate.h"
+#include "inspector/file_index.h"
 
 struct named_value {
 	uint64_t value;
@@ -80,7 +81,22 @@ static void describe(const struct elf_image *image, uint32_t index, cJSON *item)
 	if (section_is_compressed(section) && section_inflated_size(image, section, &inflated))
 		json_add_uint(item, "uncompressed_size", inflated);
 	json_add_uint(item, "alignment", section->alignment);
-	cJSON_AddBoolToObject(item, "has_contents", section->data && section->size);
+	cJSON_AddBoolToObject(item, "has_contents", section->type != SHT_NOBITS && section->size);
+}
+
+/* An index has the headers, which say all but how large a compressed section becomes. */
+static bool open_headers(struct catalog *catalog, const struct build_id *id,
+			 struct debug_file **file)
+{
+	if (!catalog->open_index || !catalog->open_index(catalog, id, INDEX_ADDRESSES, file))
+		return false;
+	for (uint32_t i = 1; i < (*file)->image.section_count; i++) {
+		const struct elf_section *section = &(*file)->image.sections[i];
+
+		if (section->flags & SHF_COMPRESSED || text_starts_with(section->name, ".zdebug"))
+			return false;
+	}
+	return true;
 }
 
 static bool open_for_role(const struct query *query, enum role *role, struct debug_file **file,
@@ -94,10 +110,13 @@ static bool open_for_role(const struct query *query, enum role *role, struct deb
 	if (wanted && !text_equal(wanted, role_name(*role)))
 		return fail(err, ERR_BAD_REQUEST,
 			    "role: '%.100s' is neither debuginfo nor executable", wanted);
+	if (!query_build_id(query, "build_id", &id, err))
+		return false;
+	if (*role == ROLE_DEBUGINFO && open_headers(query->catalog, &id, file))
+		return true;
 	if (wanted)
-		return query_build_id(query, "build_id", &id, err) &&
-		       query->catalog->open(query->catalog, &id, *role, file, err);
-	if (!query_open(query, "build_id", *role, file, err))
+		return query->catalog->open(query->catalog, &id, *role, file, err);
+	if (!catalog_open_either(query->catalog, &id, *role, file, err))
 		return false;
 	if (!(*file)->identity.debug_grade)
 		*role = ROLE_EXECUTABLE;

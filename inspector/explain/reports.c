@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "inspector/explain/disassembly.h"
 #include "inspector/explain/explanation.h"
+#include "inspector/file_index.h"
 
 enum {
 	/* Each may take a pass over a unit. Fatal reports and others are counted apart. */
@@ -29,7 +30,7 @@ static void add_code(struct catalog *catalog, const struct kernel_log *log,
 	struct build_id id;
 
 	if (code->size && !arch && build_id_of(pc, &id) &&
-	    catalog_open_either(catalog, &id, ROLE_DEBUGINFO, &file, &ignored)) {
+	    catalog_open_indexed(catalog, &id, INDEX_ADDRESSES, &file, &ignored)) {
 		arch = arch_find(file->image.machine);
 		place.is_64_bit = file->image.is64;
 	}
