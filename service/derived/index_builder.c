@@ -22,7 +22,11 @@ void index_builder_run(void *self)
 		    !deriver_make_indexes(&builder->deriver, &file, &err))
 			log_line(LOG_DEBUG, "cannot index %s: %s", build_id_format(&id).text,
 				 err.message);
-		deriver_fini(&builder->deriver);
+		/* Until then, the next file may be one that came out of the package with this one.
+		 */
+		if (index_queue_length(&builder->queue) == 1)
+			deriver_fini(&builder->deriver);
 		index_queue_pop(&builder->queue);
 	}
+	deriver_fini(&builder->deriver);
 }
