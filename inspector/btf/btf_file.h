@@ -4,7 +4,7 @@
 #include "inspector/derived_file.h"
 
 enum {
-	BTF_FILE_FORMAT = 2
+	BTF_FILE_FORMAT = 1
 };
 
 /* A module's is split BTF on that of its kernel. The note's source is "btf" or "dwarf". */

@@ -11,7 +11,7 @@
 
 /* Raise it with any change to the layout of a part, or to what the DWARF or symbols are read as. */
 enum {
-	ADDRESS_INDEX_FORMAT = 4
+	ADDRESS_INDEX_FORMAT = 1
 };
 
 enum address_index_part {
