@@ -2,15 +2,19 @@
 
 import os
 import random
+import string
 import tarfile
+import time
 
 import pytest
 
 from tests.support.elf.copies import Copies
+from tests.support.programs import TOP, run
 from tests.support.server.process import wait_until
 
 INDEXES = "*1d1d1d1d.raw"
 KINDS = 2
+DAY = 24 * 60 * 60
 
 
 @pytest.fixture
@@ -24,7 +28,7 @@ def ask(server, build_id):
     layout = server.api(f"/buildid/{build_id}/types/struct/{types['items'][0]['name']}")
     lines = server.api("/symbolize", request)
     assert layout["members"] and lines["results"][0]["frames"][0]["line"]
-    return types, layout, lines
+    return types, layout, lines, server.api(f"/buildid/{build_id}/sections")
 
 
 def requests(server, result):
@@ -100,6 +104,80 @@ def test_they_leave_a_quarter_of_the_store_to_files(serve, copies, tmp_path):
     server = serve("--store-size=128K", copies.pack(tmp_path / "a.tar"))
     blocks = sum(-(-path.stat().st_size // 4096) for path in server.store.rglob(INDEXES))
     assert 64 < 4 * blocks <= 96
+
+
+def age(paths, seconds):
+    for path in paths:
+        os.utime(path, (time.time() - seconds,) * 2)
+
+
+def test_long_unused_ones_make_way_for_those_of_new_files(serve, copies, tmp_path):
+    first = serve("--store-size=128K", copies.pack(tmp_path / "old.tar", range(20)))
+    first.stop()
+    age(first.store.rglob(INDEXES), 8 * DAY)
+    package = copies.pack(tmp_path / "new.tar", [20, 21])
+    server = serve("--store-size=128K", package, state=first.state)
+    ask(server, copies.build_id(21))
+    assert requests(server, "miss") == 0
+    assert sum(-(-path.stat().st_size // 4096) for path in server.store.rglob("*.*")) <= 32
+
+
+def library_of(path, source, build_id, *flags):
+    run("gcc", "-g", "-shared", "-nostdlib", f"-Wl,--build-id=0x{build_id}", "-xc", "-", "-o", path,
+        *flags, input=source)
+    return path
+
+
+def test_a_supplement_that_must_be_waited_for_has_not_changed(serve, tmp_path):
+    """Where the kernel's caches cannot be asked, the first look for any file is put off."""
+    served, shim = tmp_path / "served", tmp_path / "slow_disk.so"
+    served.mkdir()
+    source = "struct s { int a, b, c; }; int f(struct s *s) { return s->b; }"
+    files = [library_of(served / f"{n}.so", source, n * 40) for n in "12"]
+    run("dwz", "-m", served / "common.debug", *files)
+    run("gcc", "-shared", "-fPIC", TOP / "tests/fixtures/slow_disk.c", "-o", shim)
+    server = serve("-F", served, env={
+        "LD_PRELOAD": shim, "ASAN_OPTIONS": "verify_asan_link_order=0",
+        "SLOW_CALLS": "cached", "SLOW_PATH": served, "SLOW_GATE": served,
+    })
+    request = {"modules": [{"build_id": "1" * 40}], "addresses": ["0x1000"]}
+    assert server.api("/symbolize", request)["results"][0]["frames"][0]["function"] == "f"
+    assert requests(server, "miss") == 0 < requests(server, "hit")
+
+
+def test_one_question_can_open_all_files_of_a_kernel(serve, tmp_path):
+    first = library_of(tmp_path / "a.so", "int f(void) { return 1; }", "11" * 20).read_bytes()
+    ids = [f"{number:040x}" for number in range(1, 1200)]
+    (tmp_path / "served").mkdir()
+    for each in ids:
+        (tmp_path / "served" / each).write_bytes(first.replace(b"\x11" * 20, bytes.fromhex(each)))
+    server = serve("--disable-indexes", "--disable-search", "-F", tmp_path / "served")
+    answer = server.api("/symbolize", {
+        "modules": [{"build_id": each, "bias": hex(n << 20)} for n, each in enumerate(ids)],
+        "addresses": [hex((n << 20) + 0x1000) for n in range(len(ids))],
+    })
+    assert {result.get("error") or result["frames"][0]["function"]
+            for result in answer["results"]} == {"f"}
+
+
+def test_a_compressed_section_still_tells_its_size(serve, tmp_path):
+    source = "".join(f"int variable_{number};" for number in range(100))
+    server = serve("-F", library_of(tmp_path / "a.so", source, "11" * 20, "-gz"))
+    sections = server.api(f"/buildid/{'11' * 20}/sections")["items"]
+    [info] = [each for each in sections if each["name"] == ".debug_info"]
+    assert info["uncompressed_size"] > info["size"]
+
+
+def test_short_names_of_different_kinds_stay_apart(serve, tmp_path):
+    kinds = random.Random(0).choices(["struct", "union"], k=len(string.ascii_letters))
+    sizes = {(kind, f"ab{letter}"): ord(letter)
+             for kind, letter in zip(kinds, string.ascii_letters)}
+    source = "".join(f"{kind} {name} {{ char c[{size}]; }} {name};"
+                     for (kind, name), size in sizes.items())
+    server = serve("-F", library_of(tmp_path / "a.so", source, "11" * 20))
+    for (kind, name), size in sizes.items():
+        layout = server.api(f"/buildid/{'11' * 20}/types/{kind}/{name}")
+        assert (layout["size"], layout["alternatives"]) == (size, [])
 
 
 @pytest.fixture
