@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/debug/drgn_hook.h"
+#include "cli/debug/kdump_header.h"
 #include "cli/debug/stub_process.h"
 #include "cli/debug/tool_files.h"
 #include "cli/input_file.h"
@@ -91,6 +92,8 @@ static bool start_drgn(const char *program, struct debug_target *target, struct 
 	AUTO_ARRAY struct string_array command = { 0 };
 	struct path hook;
 
+	if (!kdump_header_complete(target->dump, target->workspace, &target->dump_path, err))
+		return false;
 	/* By itself it would take the p_vaddr of QEMU's segments, which is 0, for an address. */
 	setenv("DRGN_USE_LIBKDUMPFILE_FOR_ELF", "1", false);
 	add_words(&command, program, "--no-default-symbols");
@@ -158,22 +161,33 @@ static bool start_gdb(const char *program, struct debug_target *target, struct e
 	return become(&command, target->arguments, err);
 }
 
-static void append_crash_modules(const struct debug_target *target, bool by_gdb,
-				 struct buffer *script)
+static void append_mod_commands(const struct debug_target *target, struct buffer *script)
 {
 	ARRAY_FOREACH(module, &target->modules) {
 		const char *name = module->loaded->name;
 
-		if (by_gdb) {
-			buffer_append_text(script, "gdb ");
-			append_placement(target, module, script);
-			buffer_append_text(script, " > /dev/null\n");
-		} else if (tool_word_is_plain(name)) {
+		if (tool_word_is_plain(name))
 			buffer_printf(script, "mod -s %s %s\n", name, module->file.text);
-		} else {
+		else
 			log_line(LOG_WARNING, "crash cannot be told a module's name of '%s'", name);
-		}
 	}
+}
+
+/* In a file of their own, as a line of crash's may have only 100 words. */
+static bool append_gdb_placements(const struct debug_target *target, struct buffer *script,
+				  struct error *err)
+{
+	AUTO_BUFFER struct buffer lines = { 0 };
+	struct path path;
+
+	ARRAY_FOREACH(module, &target->modules) {
+		append_placement(target, module, &lines);
+		buffer_append_text(&lines, "\n");
+	}
+	if (!buffer_check(&lines, err) || !keep_script(target, buffer_bytes(&lines), &path, err))
+		return false;
+	buffer_printf(script, "gdb source %s > /dev/null\n", path.text);
+	return true;
 }
 
 static bool start_crash(const char *program, struct debug_target *target, struct error *err)
@@ -205,7 +219,10 @@ static bool start_crash(const char *program, struct debug_target *target, struct
 		snprintf(cpus, sizeof cpus, "%" PRIu64, count);
 		add_words(&command, "--cpus", cpus);
 	}
-	append_crash_modules(target, is_too_old, &script);
+	if (!is_too_old)
+		append_mod_commands(target, &script);
+	else if (!append_gdb_placements(target, &script, err))
+		return false;
 	/* It takes one file of commands, so the user's follow ours. */
 	for (char *const *word = target->arguments; *word; word++)
 		if (!text_equal(*word, "-i") || !word[1])

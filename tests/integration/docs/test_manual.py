@@ -51,4 +51,5 @@ def complete(*words):
 def test_bash_completes_commands_and_flags():
     assert complete("relinfo", "") == commands()
     assert complete("relinfo", "relocate", "--v") == ["--view"]
+    assert complete("relinfo", "debug", "--with", "") == ["drgn", "crash", "gdb"]
     assert complete("relinfod", "--store") == ["--store", "--store-size"]

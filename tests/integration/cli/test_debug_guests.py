@@ -1,0 +1,65 @@
+"""relinfo debug with the real drgn, crash and gdb, on Debian's kernels."""
+
+import re
+
+import pytest
+
+from tests.support.cli import crash_guest, debian_crashes
+from tests.support.programs import relinfo
+from tests.support.server.nginx import free_port
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
+
+DRGN = """
+from drgn.helpers.linux import for_each_task
+holder = next(task for task in for_each_task(prog) if task.comm.string_() == b"crasher/holder")
+print(prog.stack_trace(holder), prog["crasher_good"], prog.type("struct xfs_log_vec"))
+"""
+GDB = ["info line crasher_holder", "print crasher_good", "ptype struct xfs_log_vec"]
+
+
+@pytest.fixture(scope="module", params=["6.1", "6.12"])
+def series(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def debug(series, serve_shared, tmp_path_factory):
+    server = serve_shared(debian_crashes.debug_package(series, "amd64"), wait=False)
+    folder = tmp_path_factory.mktemp("debug")
+    (folder / "drgn").write_text(DRGN)
+    (folder / "crash").write_text("".join(f"gdb {line}\n" for line in GDB) + "quit\n")
+    arguments = {"drgn": ["drgn"], "crash": ["-s", "-i", "crash"],
+                 "gdb": ["-nx", "-batch", *(f"-ex={line}" for line in GDB)]}
+
+    def check(tool, *target):
+        result = relinfo("debug", "--server", server.url, "--with", tool, *target,
+                         "--", *arguments[tool], cwd=folder, input="",
+                         env={"DEBUGINFOD_CACHE_PATH": str(folder / "cache")})
+        found = re.search(r'Line (\d+) of ".*crasher.c"|crasher.c:(\d+)', result.stdout)
+        above = crash_guest.CRASHER.read_text().splitlines()[:int(found[1] or found[2])]
+        assert "crasher_holder" in next(line for line in above[::-1] if line.startswith("static"))
+        assert re.search(r"value = (\(int\))?42", result.stdout) and "lv_niovecs" in result.stdout
+        assert "no debuginfo" not in result.stderr
+
+    return check
+
+
+@pytest.mark.parametrize("form", ["elf", "flat"])
+@pytest.mark.parametrize("tool", ["drgn", "crash", "gdb"])
+def test_a_dump(series, debug, tool, form):
+    folder = debian_crashes.crashed(series, "amd64")
+    debug(tool, folder / f"vmcore.{form}", folder / "crasher.ko")
+
+
+def test_a_live_guest(series, debug, tmp_path, monkeypatch):
+    address = f"127.0.0.1:{free_port()}"
+    packages = [path for path in debian_crashes.packages(series, "amd64").glob("*.deb")
+                if "-dbg_" not in path.name]
+    machine = crash_guest.MACHINES["amd64"]
+    monkeypatch.setitem(machine, "qemu", f"{machine['qemu']} -gdb tcp:{address}")
+    attached = []
+    monkeypatch.setattr(crash_guest, "dump_guest", lambda *_: attached.append(
+        debug("gdb", "--remote", address, tmp_path / "crasher.ko")))
+    crash_guest.crash(packages, "amd64", tmp_path)
+    assert attached
