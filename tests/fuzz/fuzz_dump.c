@@ -85,8 +85,8 @@ bool kernel_data_fields(struct kernel_data *data, const struct wanted_field *wan
 
 static void check_file(const uint8_t *data, size_t size)
 {
-	struct region file = fuzz_file(data, size);
-	AUTO_CLOSE int in = file.fd, out = fuzz_file(data, 0).fd;
+	AUTO_CLOSE int in = fuzz_file(data, size).fd, out = fuzz_file(data, 0).fd;
+	struct region file = { in, 0, size };
 	AUTO_ARRAY struct lost_range_array lost = { 0 };
 	enum dump_form form = dump_file_form(file);
 	struct kdump_header header;

@@ -27,7 +27,8 @@ def lists():
 
 
 def write(folder):
-    lines, notes = ["first", "", "two\nlines", 100 * "x"], dump_files.note("VMCOREINFO", 0, b"A=1\n")
+    lines = ["first", "", "two\nlines", 100 * "x"]
+    notes = dump_files.note("VMCOREINFO", 0, b"A=1\n")
     kdump = dump_files.kdump_file("x86_64", notes, b"x" * 5000)
     seeds = [
         memory(*dump_files.printk_rings(START, lines)),

@@ -114,7 +114,7 @@ def test_another_cpu_is_told_what_is_missing(toy, vmcore):
     assert vmcore(dump, "--log").stdout == log_text(kernel.log())
     text = vmcore(dump, kernel.vmlinux, kernel.driver).stdout
     assert "modules (1): demo" in text and "BUG: kernel NULL pointer" in text
-    assert "no tasks or backtraces: they are read only for x86_64 and aarch64, not for riscv" in text
+    assert "backtraces: they are read only for x86_64 and aarch64, not for riscv64" in text
 
 
 @pytest.mark.parametrize("write_log", [dump_files.printk_rings, dump_files.printk_records])
@@ -151,7 +151,8 @@ def test_a_kernel_that_has_not_panicked_shows_what_runs(toy, vmcore):
     machine = Machine(toy())
     machine.write(toy().at["panic_cpu"], struct.pack("<i", -1))
     answer = json.loads(vmcore(machine.elf(), toy().vmlinux.parent, "--json").stdout)
-    assert [(task["pid"], task["crashed"]) for task in answer["tasks"]] == [(40, False), (30, False)]
+    assert tasks_of(answer) == [TASKS[1], TASKS[0]]
+    assert not any(task["crashed"] for task in answer["tasks"])
 
 
 @pytest.mark.parametrize("flags", [["--all"], ["--all", "--json"]])
@@ -166,8 +167,8 @@ def test_a_server_gives_what_files_do(toy, server, vmcore, flags):
 def test_a_server_is_sent_no_memory_and_sends_no_dwarf(toy, serve, vmcore, flags):
     """The module is at hand, and vmlinux only on the server."""
     with Relay(serve(toy().vmlinux).port) as relay:
-        result = vmcore(Machine(toy()).elf(), toy().driver, "--server", relay.url, "--all", "--json",
-                        *flags)
+        result = vmcore(Machine(toy()).elf(), toy().driver, "--server", relay.url, "--all",
+                        "--json", *flags)
         sent = relay.sent.decode()
     assert tasks_of(json.loads(result.stdout)) == TASKS
     assert ("NULL pointer" in sent) == (not flags)
@@ -262,7 +263,8 @@ def test_a_broken_list_is_read_from_both_ends(toy, findings, target, reason):
     machine.redirect("server", at["culprit"] + link, at[target] + link if target in at else target)
     answer = findings(toy(), machine.elf())
     assert tasks_of(answer) == TASKS
-    assert "the list of tasks is broken" in answer["warnings"][0] and reason in answer["warnings"][0]
+    (warning,) = answer["warnings"]
+    assert "the list of tasks is broken" in warning and reason in warning
 
 
 def test_a_corrupt_stack_ends_with_the_reason(toy, findings):

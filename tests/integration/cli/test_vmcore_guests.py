@@ -19,7 +19,8 @@ RESTLESS = re.compile(r"init|kworker|ksoftirqd|rcu_(preempt|sched)|crasher/(main
 def noted_stacks(truth):
     """By pid: the name, and each frame's function and offset. The scheduler's are left out."""
     tasks = re.findall(r"(?m)^task (\d+) (.*)\n((?:\[<.*\n)*)", truth)
-    return {int(pid): (name, re.findall(r"\] (\S+)\+(0x\w+)/", stack)) for pid, name, stack in tasks}
+    return {int(pid): (name, re.findall(r"\] (\S+)\+(0x\w+)/", stack))
+            for pid, name, stack in tasks}
 
 
 def frames_of(task):
@@ -36,7 +37,8 @@ def check_kernel(answer, truth, folder):
                 for module in answer["modules"] for name, address in module["sections"].items()}
     noted = re.findall(r"/sys/module/(\w+)/sections/(\S+):(\w+)", truth)
     assert sections == {(module, name): int(address, 16) for module, name, address in noted}
-    assert [module["name"] for module in answer["modules"]] == re.findall(r"(?m)^(\w+) .* Live", truth)
+    names = [module["name"] for module in answer["modules"]]
+    assert names == re.findall(r"(?m)^(\w+) .* Live", truth)
     assert answer["modules"][0]["build_id"] == build_id_of(folder / "crasher.ko")
     with open(folder / "vmcore.elf", "rb") as dump:
         assert f"KERNELOFFSET={answer['kernel_offset'][2:]}\n".encode() in dump.read(1 << 16)
@@ -47,7 +49,8 @@ def check_crash(answer, folder, place):
     assert (crashed["crashed"], crashed["cpu"], spinner["cpu"]) == (True, 0, 1)
     ending = "crasher_main kthread" if place == "thread" else "crasher_tick call_timer_fn .+"
     assert re.search(f"(panic|oops_end) .* crasher_sum {ending} ", functions_of(crashed))
-    assert spinner["comm"] == "crasher/spinner" and "crasher_spinner kthread" in functions_of(spinner)
+    assert spinner["comm"] == "crasher/spinner"
+    assert "crasher_spinner kthread" in functions_of(spinner)
 
     fault = next(result for result in crashed["results"] if result["symbol"] == "crasher_sum")
     text = int(answer["modules"][0]["sections"][".text"], 16)

@@ -143,9 +143,9 @@ def await_words(qemu, console, pattern):
 
 def filter_dump(out):
     """As kdump-tools does."""
-    with (out / "vmcore.flat").open("wb") as flat:
-        flat.write(output("makedumpfile", "-F", "-c", "-d31", out / "vmcore.elf"))
-    output("makedumpfile", "-l", "-d31", out / "vmcore.elf", out / "vmcore.kdump")
+    command = ["makedumpfile", "--message-level=4", "-d31"]
+    (out / "vmcore.flat").write_bytes(output(*command, "-F", "-c", out / "vmcore.elf"))
+    output(*command, "-l", out / "vmcore.elf", out / "vmcore.kdump")
 
 
 def dump_guest(monitor, out):
@@ -181,7 +181,8 @@ def crash(packages, arch, out, in_timer=False, memory=256, by_kexec=False):
         (work / "initramfs").write_bytes(
             make_initramfs(root, release, machine, out / "crasher.ko", in_timer, guest)
         )
-        options = "ignore_loglevel log_buf_len=1M oops=panic panic=0" + " crashkernel=160M" * by_kexec
+        options = "ignore_loglevel log_buf_len=1M oops=panic panic=0"
+        options += " crashkernel=160M" * by_kexec
         command = [
             *machine["qemu"].split(),
             *f"-accel tcg -smp 2 -m {memory} -nodefaults -nic none -display none".split(),

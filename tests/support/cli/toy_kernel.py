@@ -43,7 +43,8 @@ class ToyKernel:
         self.driver_text = self.base + 0x1000_0000
         self.in_driver = symbols_of(self.driver)["in_driver"]
         macros = {
-            "RELEASE": f'"{RELEASE}"', "MODULE_FORM": module_form, "DRIVER_TEXT": hex(self.driver_text),
+            "RELEASE": f'"{RELEASE}"', "MODULE_FORM": module_form,
+            "DRIVER_TEXT": hex(self.driver_text),
             "IN_DRIVER": hex(self.driver_text + self.in_driver),
             "DRIVER_ID": ",".join(map(str, bytes.fromhex(build_id_of(self.driver)))),
         }
@@ -67,7 +68,8 @@ class ToyKernel:
             .rodata : {{ *(.rodata*) }} .init.data : {{ *(.init.data) }}
             .bss : {{ *(.bss .sbss) }} .data : {{ *(.sdata .data) }}
             .stacks : {{ *(.stacks.init_task .stacks.[a-hj-z]*) *(.stacks.init) }} }}""")
-        run("ld.lld-19", "--build-id=sha1", "-e0", "-T", script, self.folder / "kernel.o", "-o", path)
+        run("ld.lld-19", "--build-id=sha1", "-e0", "-T", script, self.folder / "kernel.o",
+            "-o", path)
         return path
 
     def log(self):
