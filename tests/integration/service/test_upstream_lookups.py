@@ -2,6 +2,7 @@
 
 import json
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
@@ -14,6 +15,7 @@ from tests.support.server.nginx import free_port
 from tests.support.server.openapi import problem_from
 from tests.support.server.process import wait_until
 from tests.support.server.reference import ask_reference
+from tests.support.service.gate import Gate
 from tests.support.service.upstream import PATIENT, Upstream, head, raw
 
 RELEASE = "1.0+deb12"
@@ -276,3 +278,42 @@ def test_a_listed_kernel_is_awaited_while_upstream_unpacks_it(site, serve, tmp_p
     front = serve("--upstream-timeout=3", "--upstream", upstream.url)
     [result] = front.api("/oops", log_of(RELEASE, frame(site.vmlinux, "queue_work")))["results"]
     assert result["frames"] and not slow.exists()
+
+
+@pytest.fixture
+def scanning(site, serve, tmp_path):
+    """Starts a server whose first scan is held before it reaches the kernel."""
+    gate = Gate(tmp_path / "packages", tmp_path)
+    make_deb(tmp_path / "packages/kernel.deb", debug_files(site.vmlinux, site.modules[0]), "gzip")
+
+    def start(*flags):
+        server = serve(*gate.flags, *flags, tmp_path / "packages", wait=False)
+        gate.wait_until_reached()
+        return server
+
+    log = log_of(RELEASE, frame(site.vmlinux, "queue_work"))
+    return SimpleNamespace(start=start, gate=gate, log=log)
+
+
+def test_a_log_waits_for_the_first_scan(scanning):
+    server = scanning.start("--startup-wait=1000")
+    with ThreadPoolExecutor(1) as pool:
+        answer = pool.submit(server.api, "/oops", scanning.log)
+        assert server.api("/status")["scanning"] and not answer.done()
+        scanning.gate.open()
+        assert answer.result()["results"][0]["frames"]
+
+
+def test_a_kernel_that_a_first_scan_may_yet_find_gives_503(scanning, serve):
+    server = scanning.start("--startup-wait=0")
+    front = serve(*PATIENT, "--upstream", server.url)
+    for each in server, front:
+        for response in (each.request("POST", "/api/v1/oops", scanning.log.encode()),
+                         each.get(f"/api/v1/files?release={RELEASE}&name=vmlinux")):
+            assert response.status == 503 and response.headers["Retry-After"]
+    [result] = server.api("/oops", log_of(RELEASE, " f+0x1/0x10 [gone]"))["results"]
+    assert "not all files have been scanned" in result["error"]
+    scanning.gate.open()
+    server.wait_for_scans(1)
+    assert front.api("/oops", scanning.log)["results"][0]["frames"]
+    assert "no vmlinux" in front.api("/oops", log_of("9.9", " f+0x1/0x10"))["results"][0]["error"]
