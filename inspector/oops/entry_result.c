@@ -160,7 +160,7 @@ static bool describe_if_agreed(struct kernel_files *files, const struct log_entr
 		AUTO_JSON cJSON *own = cJSON_CreateObject();
 
 		/* Without the release, the right build is as likely to be one that is missing. */
-		if (!build->resolver.file || build->tie > TIE_RELEASE)
+		if (!build->resolver.file || build->tie == TIE_NAME)
 			return true;
 		if (!describe_in_build(files, entry, text, build, own, err))
 			return false;

@@ -139,6 +139,8 @@ def test_builds_that_give_one_answer_are_not_ambiguous(built, tmp_path):
     assert place(same) == ("probe", STORE)
     assert {same["build_id"], *same["other_builds"]} == set(map(build_id_of, [built.module, copy]))
     assert "nothing in the log tells the builds apart" in moved["error"]
+    [borrowed] = decode([built.module, copy], cpu_line(release="6.6.0-2-demo"), rip(built.module))
+    assert doubted_place(borrowed) == ("probe", STORE) and RELEASE in borrowed["warning"]
     for path in built.module, copy:
         source = decode([path], cpu_line(), rip(path))[0]["frames"][0]["file"]
         heading = f"WARNING: CPU: 0 PID: 1 at {source}:{STORE} {rip(path).partition('0010:')[2]}"
