@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "cli/history/history_command.h"
 #include "cli/question.h"
 #include "cli/types/printers.h"
 #include "inspector/types/lookup.h"
@@ -152,6 +153,25 @@ const struct command type_commands[] = {
 			{ "to-id", 0, "ID", "choose among NEW's" },
 		},
 		run_diff,
+	},
+	{
+		"history",
+		"KIND NAME[.MEMBER] [FILE]...",
+		2,
+		INT_MAX,
+		"show in which kernels a type, member, function or variable differs",
+		{
+			{ "json", 0, NULL, "print what the server's API would" },
+			{ "arch", 0, "CPU", "only the kernels of this CPU" },
+			CLIENT_FLAGS,
+			{ "flavour", 0, "NAME", "only those of this flavour, such as generic" },
+			{ "from", 0, "VERSION", "only those from this version on" },
+			{ "to", 0, "VERSION", "only those up to this one" },
+			{ "member", 0, "PATH", "the same as NAME.PATH" },
+			{ "module", 0, "NAME", "look only in this module, or in vmlinux" },
+			{ "file", 0, "PATH", "choose among things of one name by their source" },
+		},
+		run_history,
 	},
 	{ 0 },
 };

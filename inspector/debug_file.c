@@ -76,10 +76,8 @@ static void close_dwarf(struct debug_file *file)
 	skeletons_fini(&file->skeletons);
 }
 
-void debug_file_release(struct debug_file *file)
+void debug_file_drop_attachments(struct debug_file *file)
 {
-	if (!file || --file->holders)
-		return;
 	/* Backwards, as a later one may use an earlier one. */
 	for (size_t i = file->attachments.count; i-- > 0;) {
 		const struct attachment *attachment = &file->attachments.items[i];
@@ -87,6 +85,13 @@ void debug_file_release(struct debug_file *file)
 		attachment->type->destroy(attachment->value);
 	}
 	array_fini(&file->attachments);
+}
+
+void debug_file_release(struct debug_file *file)
+{
+	if (!file || --file->holders)
+		return;
+	debug_file_drop_attachments(file);
 	close_dwarf(file);
 	ARRAY_FOREACH(companion, &file->companions)
 		debug_file_release(companion->file);

@@ -106,3 +106,6 @@ struct attachment_type {
 /* Builds the attachment of this type unless the file has it. A failure is not remembered. */
 MUST_CHECK bool debug_file_attachment(struct debug_file *file, const struct attachment_type *type,
 				      struct catalog *catalog, void **out, struct error *err);
+
+/* Frees them all. Nothing that came from one may be used again. */
+void debug_file_drop_attachments(struct debug_file *file);

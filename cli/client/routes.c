@@ -2,6 +2,7 @@
 
 #include "inspector/addresses/symbolize.h"
 #include "inspector/btf/query.h"
+#include "inspector/history/history.h"
 #include "inspector/oops/oops.h"
 #include "inspector/sframe/query.h"
 #include "inspector/types/queries.h"
@@ -15,6 +16,7 @@ static const struct api_route routes[] = {
 	{ query_variables, "/buildid/{build_id}/variables", "items" },
 	{ query_type, "/buildid/{build_id}/types/{kind}/{name}", "members" },
 	{ query_diff, "/diff", "identical next" },
+	{ query_history, "/history/{kind}/{name}", "kernels" },
 	{ query_sframe, "/buildid/{build_id}/sframe", "function_count" },
 	{ query_sframe_functions, "/buildid/{build_id}/sframe/functions", "items" },
 	{ query_sframe_uncovered, "/buildid/{build_id}/sframe/uncovered", "items" },

@@ -42,6 +42,8 @@ MUST_CHECK bool local_file_adopt(struct local_file *local, struct spool *content
 
 void local_file_close(struct local_file *local);
 
+typedef bool local_file_test(void *context, struct debug_file *file);
+
 /* Its name without folders and endings: "nf_nat" for /a/nf-nat.ko.xz, and "vmlinux" for a kernel.
  */
 struct file_stem {

@@ -3,6 +3,7 @@
 #include <fts.h>
 #include <stdio.h>
 
+#include "base/key_map.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/input_file.h"
@@ -392,4 +393,85 @@ bool local_files_keep(struct local_files *local, struct debug_file *file, struct
 	kept->identity = file->identity;
 	kept->file = file;
 	return true;
+}
+
+bool local_files_find_all(struct local_files *local, const struct file_filter *filter,
+			  struct identity_array *identities, struct error *err)
+{
+	bool wants_modules = filter->kinds & 1U << KIND_MODULE;
+	struct wanted wanted = { .filter = filter };
+
+	for (enum effort effort = 0; effort < EFFORT_COUNT; effort++)
+		for (size_t i = 0; i < local->files.count; i++) {
+			struct local_file *file = local->files.items[i];
+
+			if (is_worth_reading(local, file, &wanted, effort) ||
+			    (wants_modules && file->state == LOCAL_PACKED))
+				read_file(local, file, effort);
+		}
+	if (!list_matches(local, &wanted, identities, err))
+		return false;
+	ARRAY_FOREACH(each, identities) {
+		const struct local_file *best =
+			best_for(local, &(struct wanted){ &each->build_id }, ROLE_DEBUGINFO);
+
+		if (best)
+			each->debug_grade = best->identity.debug_grade;
+	}
+	return true;
+}
+
+/* A debug file may not say what its executable does. */
+static struct local_file *debuginfo_of(const struct local_files *local, struct local_file *file)
+{
+	if (file->identity.debug_grade != DEBUG_FULL)
+		file = best_for(local, &(struct wanted){ &file->identity.build_id },
+				ROLE_DEBUGINFO);
+	return file && file->identity.debug_grade == DEBUG_FULL ? file : NULL;
+}
+
+static int compare_members(const void *left, const void *right)
+{
+	const struct local_file *a = *(struct local_file *const *)left;
+	const struct local_file *b = *(struct local_file *const *)right;
+
+	return strcmp(a->package, b->package)
+		       ?: (a->position > b->position) - (a->position < b->position);
+}
+
+bool local_files_sift(struct local_files *local, const struct file_filter *filter,
+		      local_file_test *keeps, void *context, struct error *err)
+{
+	AUTO_ARRAY struct local_file_array packaged = { 0 }, of_one = { 0 };
+	SCOPED(key_map_fini) struct key_map seen = { 0 };
+
+	for (size_t i = 0; i < local->files.count; i++) {
+		struct local_file *file = local->files.items[i];
+
+		if (!matches(file, &(struct wanted){ .filter = filter }) ||
+		    !(file = debuginfo_of(local, file)) || key_map_find(&seen, (uintptr_t)file))
+			continue;
+		if (!key_map_put(&seen, (uintptr_t)file, 0, err))
+			return false;
+		if (file->file)
+			keeps(context, file->file);
+		else if (file->package)
+			array_push(&packaged, file);
+		else if (!local_file_open(file, local->workspace, err))
+			return fail_within(err, "%s", file->path);
+		else if (!keeps(context, file->file))
+			local_file_close(file);
+	}
+	array_sort(&packaged, compare_members);
+	for (size_t i = 0; i < packaged.count; i++) {
+		if (!array_add(&of_one, err, packaged.items[i]))
+			return false;
+		if (i + 1 < packaged.count &&
+		    text_equal(packaged.items[i]->package, packaged.items[i + 1]->package))
+			continue;
+		if (!package_members_sift(&of_one, local->workspace, keeps, context, err))
+			return false;
+		of_one.count = 0;
+	}
+	return array_check(&packaged, err);
 }

@@ -43,3 +43,14 @@ MUST_CHECK bool local_files_add(struct local_files *local, const char *path, str
 /* Takes over a file from elsewhere. */
 MUST_CHECK bool local_files_keep(struct local_files *local, struct debug_file *file,
 				 struct error *err);
+
+/*
+ * As the catalog's `find`, but it reads all that could match, and not only until something does.
+ * Each build id has the grade of its best debuginfo.
+ */
+MUST_CHECK bool local_files_find_all(struct local_files *local, const struct file_filter *filter,
+				     struct identity_array *identities, struct error *err);
+
+/* After that: opens each match that has DWARF, and leaves open those that `keeps` wants. */
+MUST_CHECK bool local_files_sift(struct local_files *local, const struct file_filter *filter,
+				 local_file_test *keeps, void *context, struct error *err);

@@ -156,3 +156,26 @@ bool package_members_open(struct local_file *member, const struct workspace *wor
 	}
 	return false;
 }
+
+bool package_members_sift(const struct local_file_array *members, const struct workspace *workspace,
+			  local_file_test *keeps, void *context, struct error *err)
+{
+	SCOPED(pass_fini) struct pass pass = pass_over(members->items[0]->package, workspace);
+
+	ARRAY_FOREACH(each, members) {
+		struct local_file *member = *each;
+
+		do {
+			if (!next_entry(&pass, err))
+				return false;
+			if (!pass.entry.name)
+				return fail(err, ERR_CONFLICT, "%s has changed", member->package);
+		} while (pass.entry.position != member->position);
+		if (!load_entry(&pass, err) ||
+		    !local_file_adopt(member, &pass.contents, workspace, err))
+			return false;
+		if (!keeps(context, member->file))
+			local_file_close(member);
+	}
+	return true;
+}

@@ -15,3 +15,11 @@ MUST_CHECK bool package_members_add(const struct local_file *package, struct byt
 /* Opens one that was not left open. */
 MUST_CHECK bool package_members_open(struct local_file *member, const struct workspace *workspace,
 				     struct error *err);
+
+/*
+ * Opens each of `members`, which are of one package and in its order, in one pass. Each is closed
+ * again unless `keeps` says otherwise.
+ */
+MUST_CHECK bool package_members_sift(const struct local_file_array *members,
+				     const struct workspace *workspace, local_file_test *keeps,
+				     void *context, struct error *err);

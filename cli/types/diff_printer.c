@@ -9,8 +9,7 @@ enum {
 
 static const char *const verdicts[] = { "added", "removed", "changed", "moved" };
 
-/* Such as "int at 8, 4 bytes", or only "8". */
-static void put_part(const cJSON *part, bool place_only, struct buffer *out)
+void put_part(const cJSON *part, bool place_only, struct buffer *out)
 {
 	uint64_t bit = number_of(part, "bit_offset"), width = number_of(part, "bit_size");
 
@@ -55,9 +54,18 @@ static void put_side(const cJSON *side, struct buffer *out)
 	print_field(side, " on ", "arch", "", out);
 }
 
+void print_member_changes(const cJSON *changes, struct buffer *out)
+{
+	const cJSON *entry;
+
+	for (size_t i = 0; i < COUNT_OF(verdicts); i++)
+		cJSON_ArrayForEach(entry, json_get(changes, verdicts[i]))
+			print_entry(verdicts[i], entry, out);
+}
+
 void print_type_diff(const cJSON *answer, struct buffer *out)
 {
-	const cJSON *from = json_get(answer, "from"), *to = json_get(answer, "to"), *entry;
+	const cJSON *from = json_get(answer, "from"), *to = json_get(answer, "to");
 
 	put_kind_and_name(out, to);
 	buffer_append_text(out, ": ");
@@ -66,9 +74,7 @@ void print_type_diff(const cJSON *answer, struct buffer *out)
 	put_side(to, out);
 	buffer_append_text(out,
 			   cJSON_IsTrue(json_get(answer, "identical")) ? ", identical\n" : "\n");
-	for (size_t i = 0; i < COUNT_OF(verdicts); i++)
-		cJSON_ArrayForEach(entry, json_get(answer, verdicts[i]))
-			print_entry(verdicts[i], entry, out);
+	print_member_changes(answer, out);
 	put_alternatives(out, from, "--from-id");
 	put_alternatives(out, to, "--to-id");
 }

@@ -80,6 +80,17 @@ bool index_count_modules(struct index *index, const struct kernel *kernel, uint6
 	return sql_check(&query, err);
 }
 
+bool index_has_modules(struct index *index, const struct kernel *kernel, bool *has_any,
+		       struct error *err)
+{
+	AUTO_SQL query =
+		sql_read(index, "SELECT 1 FROM elves e WHERE e.kind = 1 AND " OF_KERNEL " LIMIT 1",
+			 SQL_KERNEL(kernel));
+
+	*has_any = sql_next(&query);
+	return sql_check(&query, err);
+}
+
 /* Digests lose their high bits, so the sum cannot overflow. An executable may rename a file. */
 #define SELECT_DEBUG_FILES                                                                          \
 	"SELECT d.build_id, sum(DISTINCT m.digest & 0xffffffffffff) + (max(d.code_grade) OR EXISTS" \

@@ -24,6 +24,10 @@ MUST_CHECK bool index_list_kernels(struct index *index, const struct kernel *fil
 MUST_CHECK bool index_count_modules(struct index *index, const struct kernel *kernel,
 				    uint64_t *count, struct error *err);
 
+/* Quicker than to count them. */
+MUST_CHECK bool index_has_modules(struct index *index, const struct kernel *kernel, bool *has_any,
+				  struct error *err);
+
 /* A build id for which there is full DWARF. Plain data, with no padding. */
 struct dwarf_file {
 	uint64_t digest; /* changes with the bytes of its debug files, and when an executable comes

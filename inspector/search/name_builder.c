@@ -46,6 +46,15 @@ static bool add_entry(struct name_builder *builder, struct name_entry entry, con
 {
 	if (!*name || !name_is_searchable(name))
 		return true;
+	/* Most are from headers. As with a type, the first file that has one stands for all. */
+	if (entry.kind == NAME_OTHER_FUNCTION && builder->shares_types) {
+		uint64_t key = hash_text(entry.type, name);
+
+		if (key_map_find(&builder->type_keys, key))
+			return true;
+		if (!key_map_put(&builder->type_keys, key, 0, err))
+			return false;
+	}
 	if (!number_spelling(builder, name, &entry.spelling, err))
 		return false;
 	array_push(&builder->entries, entry);
@@ -103,7 +112,7 @@ bool name_builder_add(struct name_builder *builder, const struct indexed_file *f
 				return false;
 		}
 		entry.kind = record.kind;
-		entry.type = has_type ? (uint32_t)builder->types.count - 1 : 0;
+		entry.type = has_type ? (uint32_t)builder->types.count - 1 : record.line;
 		if ((in_new_type || !has_type) && !add_entry(builder, entry, record.name, err))
 			return false;
 	}

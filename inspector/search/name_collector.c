@@ -1,5 +1,7 @@
 #include "inspector/search/name_collector.h"
 
+#include "base/text.h"
+#include "inspector/addresses/symbol_table.h"
 #include "inspector/dwarf/fingerprint.h"
 #include "inspector/dwarf/location.h"
 #include "inspector/dwarf/member.h"
@@ -12,6 +14,7 @@
 struct collector {
 	Dwarf *dwarf;
 	struct buffer *out;
+	bool is_of_kernel;
 	struct locator locator;
 	struct scopes scopes;
 	struct buffer qualified;
@@ -110,6 +113,45 @@ static bool add_symbol(struct collector *collector, const char *name, enum name_
 	return key_map_put(&collector->listed, key, 0, err);
 }
 
+static bool add_other_function(struct collector *collector, const char *name, uint32_t line,
+			       struct error *err)
+{
+	uint64_t key = hash_text(hash_number(NAME_OTHER_FUNCTION, line), name);
+
+	if (!name || !collector->is_of_kernel || key_map_find(&collector->listed, key))
+		return true;
+	name_record_write(&(struct name_record){ NAME_OTHER_FUNCTION, name, .line = line },
+			  collector->out);
+	return key_map_put(&collector->listed, key, 0, err);
+}
+
+/* A module's functions that have a symbol and no DWARF. A history looks in vmlinux in any case. */
+static bool add_bare_symbols(struct collector *collector, struct debug_file *file,
+			     struct catalog *catalog, struct error *err)
+{
+	struct symbol_table *table;
+	size_t count;
+
+	if (!file->identity.relocatable)
+		return true;
+	if (!symbol_table_of(file, catalog, &table, err))
+		return err->kind == ERR_BAD_INPUT;
+
+	const struct function_symbol *symbols = symbol_table_all(table, &count);
+	for (size_t i = 0; i < count; i++) {
+		const char *name = symbols[i].name;
+
+		/* These mark the padding before each function. */
+		if (strchr(name, '.') || text_starts_with(name, "__pfx_") ||
+		    text_starts_with(name, "__cfi_") ||
+		    key_map_find(&collector->listed, hash_text(NAME_FUNCTION, name)))
+			continue;
+		if (!add_other_function(collector, name, 0, err))
+			return false;
+	}
+	return true;
+}
+
 static bool visit(void *context, const struct walk_step *step, struct error *err)
 {
 	bool is_function = step->tag == DW_TAG_subprogram, located = false;
@@ -119,6 +161,10 @@ static bool visit(void *context, const struct walk_step *step, struct error *err
 
 	if (type_kind_of_tag(step->tag) != TYPE_NONE)
 		return add_type(collector, step->die, 0, err);
+	if (is_function && collector->is_of_kernel && die_has(step->die, DW_AT_inline) &&
+	    !(scopes_name(&collector->scopes, step->die, &collector->qualified, &name, err) &&
+	      add_other_function(collector, name, inline_function_line(step->die), err)))
+		return false;
 	if ((is_function || (step->tag == DW_TAG_variable && !step->local)) &&
 	    !locator_find(&collector->locator, step->die, &location, &located, err))
 		return false;
@@ -160,6 +206,10 @@ static bool collect_from_packing(struct collector *collector, struct packing *pa
 	ARRAY_FOREACH(function, &lists[DEFINITION_FUNCTION])
 		if (!add_symbol(collector, function->name, NAME_FUNCTION, err))
 			return false;
+	ARRAY_FOREACH(function, &lists[DEFINITION_INLINE_FUNCTION])
+		if (!add_other_function(collector, function->name,
+					inline_function_line(&function->die), err))
+			return false;
 	ARRAY_FOREACH(variable, &lists[DEFINITION_VARIABLE])
 		if (!variable->local && !add_symbol(collector, variable->name, NAME_VARIABLE, err))
 			return false;
@@ -170,12 +220,15 @@ bool names_collect_from(struct debug_file *file, struct catalog *catalog, struct
 			struct buffer *out, struct error *err)
 {
 	SCOPED(collector_fini)
-	struct collector collector = { .out = out, .locator = { file } };
+	struct collector collector = { .out = out,
+				       .is_of_kernel = file->identity.kind == KIND_KERNEL ||
+						       file->identity.relocatable,
+				       .locator = { file } };
 
 	return debug_file_dwarf(file, catalog, &collector.dwarf, err) &&
 	       (packing ? collect_from_packing(&collector, packing, err)
 			: collect_from_dwarf(&collector, file, err)) &&
-	       buffer_check(out, err);
+	       add_bare_symbols(&collector, file, catalog, err) && buffer_check(out, err);
 }
 
 bool names_collect(struct debug_file *file, struct catalog *catalog, struct buffer *out,

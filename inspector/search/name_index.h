@@ -10,7 +10,7 @@
 
 /* Raise it with any change to this layout, to which names are collected, or to fingerprints. */
 enum {
-	NAME_INDEX_FORMAT = 2
+	NAME_INDEX_FORMAT = 3
 };
 
 struct name_index_header {
@@ -37,7 +37,7 @@ struct indexed_type {
 /* One thing that can be found. */
 struct name_entry {
 	uint32_t spelling, file, kind;
-	uint32_t type; /* that it is, or is part of; else 0, and unused */
+	uint32_t type; /* that it is, or is part of; or the `line` of its record */
 };
 
 struct spelling {

@@ -11,6 +11,9 @@ enum name_kind {
 	NAME_VARIABLE,
 	NAME_MEMBER,
 	NAME_ENUMERATOR,
+	/* A kernel's function that is inlined, or in assembly. It is for histories, not searches.
+	 */
+	NAME_OTHER_FUNCTION,
 	NAME_KIND_COUNT,
 	NAME_GAP = UINT8_MAX, /* no name, but a record that says that split units were not read */
 };
@@ -37,6 +40,7 @@ struct name_record {
 	/* For types alone. Copies of a type have the same key, which is never 0, in every file. */
 	uint64_t key, size;
 	const char *id;
+	uint32_t line; /* for NAME_OTHER_FUNCTION: it tells those of one name apart */
 };
 
 void name_record_write(const struct name_record *record, struct buffer *out);

@@ -77,6 +77,8 @@ static void find_at_start(struct pass *pass)
 				take_spelling(pass, i, match);
 		end_match(pass);
 	}
+	if (pass->search->is_exact)
+		return;
 	for (uint32_t i = end; wants_more(pass) && compare_start(pass, i) == 0; i++)
 		take_spelling(pass, i, MATCH_PREFIX);
 	end_match(pass);
@@ -126,7 +128,8 @@ bool name_index_search(const struct name_index *index, struct name_search *searc
 		*c = name_fold(*c);
 	if (index->counts.spelling_count && name_is_searchable(needle)) {
 		find_at_start(&pass);
-		find_within(&pass);
+		if (!search->is_exact)
+			find_within(&pass);
 	}
 
 	size_t count = search->hits.count;

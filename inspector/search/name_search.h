@@ -22,6 +22,7 @@ struct name_search {
 	const char *text; /* not empty */
 	uint32_t kinds;   /* a bit for each enum type_kind and enum name_kind */
 	size_t wanted;
+	bool is_exact; /* but for case */
 
 	/* These two may change from one index to the next. */
 	const char *arch;   /* only the files of this CPU; or empty */

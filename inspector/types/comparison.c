@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "inspector/types/describe.h"
 #include "inspector/types/spell.h"
 
 static void flat_fini(struct flat_type *flat)
@@ -131,7 +132,7 @@ static uint64_t hash_spelling(const char *text)
 	return hash_number(hash, integer);
 }
 
-static bool spelled_alike(const char *a, const char *b)
+bool spelled_alike(const char *a, const char *b)
 {
 	return text_equal(a, b) || hash_spelling(a) == hash_spelling(b);
 }
@@ -260,4 +261,40 @@ struct type_variant *type_counterpart(const struct type_variant *variant,
 		}
 	}
 	return best;
+}
+
+static void describe_part(const struct type_part *part, cJSON *entry, const char *key)
+{
+	cJSON *object = part ? cJSON_AddObjectToObject(entry, key) : NULL;
+
+	if (!part) {
+		cJSON_AddNullToObject(entry, key);
+	} else if (part->type) {
+		json_add_text(object, "type", part->type);
+		describe_place(&part->field, part->base, object);
+	} else {
+		describe_value(&part->enumerator, object);
+	}
+}
+
+void describe_differences(const struct difference_array *differences, cJSON *answer)
+{
+	static const char *const aspects[ASPECT_COUNT] = { "type", "size", "bit_size", "offset",
+							   "value" };
+	cJSON *lists[VERDICT_COUNT];
+
+	for (enum verdict i = 0; i < VERDICT_COUNT; i++)
+		lists[i] = cJSON_AddArrayToObject(answer, verdict_name(i));
+	ARRAY_FOREACH(each, differences) {
+		cJSON *entry = json_append_object(lists[each->verdict]);
+
+		cJSON_AddStringToObject(entry, "name", (each->to ?: each->from)->name);
+		describe_part(each->from, entry, "from");
+		describe_part(each->to, entry, "to");
+
+		cJSON *list = cJSON_AddArrayToObject(entry, "differences");
+		for (unsigned aspect = 0; list && aspect < ASPECT_COUNT; aspect++)
+			if (each->aspects & 1U << aspect)
+				cJSON_AddItemToArray(list, cJSON_CreateString(aspects[aspect]));
+	}
 }

@@ -59,6 +59,12 @@ MUST_CHECK bool comparison_init(struct comparison *comparison, struct query *que
 				struct error *err);
 void comparison_fini(struct comparison *comparison);
 
+/* Adds a list for each verdict. */
+void describe_differences(const struct difference_array *differences, cJSON *answer);
+
+/* Whether two types are the same C, though one says `long unsigned int` and one `unsigned long`. */
+bool spelled_alike(const char *a, const char *b);
+
 /*
  * Which of `others` is the same type in another build: preferably one from a source file of the
  * same name, and then one of the same structure. `taken`, if not NULL, marks those to pass over.

@@ -88,6 +88,7 @@ void definitions_fini(struct definitions *definitions)
 	}
 	locator_fini(&definitions->locator);
 	buffer_fini(&definitions->qualified);
+	key_map_fini(&definitions->inlined);
 }
 
 static void definitions_free(void *attachment)
@@ -97,10 +98,26 @@ static void definitions_free(void *attachment)
 }
 DEFINE_AUTO_FREE(struct definitions, definitions_free)
 
+static bool note_inline_function(struct definitions *definitions, Dwarf_Die *die, struct error *err)
+{
+	struct definition function = { *die };
+
+	if (!scopes_name(definitions->scopes, die, &definitions->qualified, &function.name, err))
+		return false;
+
+	uint64_t key = hash_text(inline_function_line(die), function.name);
+	return !function.name || key_map_find(&definitions->inlined, key) ||
+	       (key_map_put(&definitions->inlined, key, 0, err) &&
+		definitions_add(definitions, DEFINITION_INLINE_FUNCTION, function, err));
+}
+
 static bool visit(void *context, const struct walk_step *step, struct error *err)
 {
 	struct definition *added;
 
+	if (step->tag == DW_TAG_subprogram && die_has(step->die, DW_AT_inline) &&
+	    !note_inline_function(context, step->die, err))
+		return false;
 	return definitions_note(context, step->die, step->local, &added, err);
 }
 
@@ -175,5 +192,14 @@ bool definition_list_name(const struct definition_list *list, size_t position, c
 	if (!definition_list_get(list, position, &definition, err))
 		return false;
 	*name = definition.name;
+	return true;
+}
+
+bool function_origin(Dwarf_Die *function, const char *name, struct error *err)
+{
+	for (unsigned i = 0; die_has(function, DW_AT_abstract_origin); i++)
+		if (i == DIE_DEPTH_MAX || !die_reference(function, DW_AT_abstract_origin, function))
+			return fail(err, ERR_BAD_INPUT, "function %.200s has no valid origin",
+				    name);
 	return true;
 }

@@ -10,7 +10,7 @@ enum definition_kind {
 	DEFINITION_VARIABLE,
 	/*
 	 * Each different function that has an abstract instance, whether or not it has code too.
-	 * Only a stored index lists these, and they have no location.
+	 * They have no location.
 	 */
 	DEFINITION_INLINE_FUNCTION,
 	DEFINITION_KIND_COUNT,
@@ -48,11 +48,27 @@ MUST_CHECK bool definition_list_get(const struct definition_list *list, size_t p
 MUST_CHECK bool definition_list_name(const struct definition_list *list, size_t position,
 				     const char **name, struct error *err);
 
+/*
+ * Replaces a function with its abstract instance, if it has one. An optimised instance may have
+ * lost parameters, or have them in another order.
+ */
+MUST_CHECK bool function_origin(Dwarf_Die *function, const char *name, struct error *err);
+
+/* Tells inline functions of one name apart, while each unit's copy of one has the same. */
+static inline uint32_t inline_function_line(Dwarf_Die *function)
+{
+	uint64_t line = 0;
+
+	die_number(function, DW_AT_decl_line, &line);
+	return (uint32_t)line;
+}
+
 /* Collects them from DWARF. Set `scopes` and the locator's file, and zero the rest. */
 struct definitions {
 	struct scopes *scopes;
 	struct locator locator;
 	struct buffer qualified;
+	struct key_map inlined; /* the names and lines of those that are listed */
 	struct definition_array lists[DEFINITION_KIND_COUNT];
 };
 

@@ -20,42 +20,6 @@ static bool describe_side(struct found_type *found, const struct flat_type *flat
 	return describe_alternatives(found, side, err);
 }
 
-static void describe_part(const struct type_part *part, cJSON *entry, const char *key)
-{
-	cJSON *object = part ? cJSON_AddObjectToObject(entry, key) : NULL;
-
-	if (!part) {
-		cJSON_AddNullToObject(entry, key);
-	} else if (part->type) {
-		json_add_text(object, "type", part->type);
-		describe_place(&part->field, part->base, object);
-	} else {
-		describe_value(&part->enumerator, object);
-	}
-}
-
-static void describe_differences(const struct difference_array *differences, cJSON *answer)
-{
-	static const char *const aspects[ASPECT_COUNT] = { "type", "size", "bit_size", "offset",
-							   "value" };
-	cJSON *lists[VERDICT_COUNT];
-
-	for (enum verdict i = 0; i < VERDICT_COUNT; i++)
-		lists[i] = cJSON_AddArrayToObject(answer, verdict_name(i));
-	ARRAY_FOREACH(each, differences) {
-		cJSON *entry = json_append_object(lists[each->verdict]);
-
-		cJSON_AddStringToObject(entry, "name", (each->to ?: each->from)->name);
-		describe_part(each->from, entry, "from");
-		describe_part(each->to, entry, "to");
-
-		cJSON *list = cJSON_AddArrayToObject(entry, "differences");
-		for (unsigned aspect = 0; list && aspect < ASPECT_COUNT; aspect++)
-			if (each->aspects & 1U << aspect)
-				cJSON_AddItemToArray(list, cJSON_CreateString(aspects[aspect]));
-	}
-}
-
 static void follow_choice(const struct found_type *chosen, struct found_type *other)
 {
 	if (!chosen->variant || !other->variant)

@@ -109,11 +109,8 @@ static bool describe_function(struct type_index *index, const struct definition 
 {
 	Dwarf_Die die = function->die;
 
-	/* An optimised instance may have lost parameters, or have them in another order. */
-	for (unsigned i = 0; die_has(&die, DW_AT_abstract_origin); i++)
-		if (i == DIE_DEPTH_MAX || !die_reference(&die, DW_AT_abstract_origin, &die))
-			return fail(err, ERR_BAD_INPUT, "function %.200s has no valid origin",
-				    function->name);
+	if (!function_origin(&die, function->name, err))
+		return false;
 	json_add_uint(item, "size", function->location.size);
 	return spell_to_json(index, die, function->name, item, "signature", err);
 }

@@ -48,6 +48,16 @@ static bool read_field(struct type_index *index, Dwarf_Die *die, uint64_t record
 	return true;
 }
 
+bool record_read_field(struct type_index *index, Dwarf_Die *type, Dwarf_Die *member,
+		       struct record_field *field, struct error *err)
+{
+	uint64_t size;
+
+	*field = (struct record_field){ 0 };
+	return type_size(index, *type, &size, err) &&
+	       read_field(index, member, size == SIZE_UNKNOWN ? 0 : size, field, err);
+}
+
 struct field_reader {
 	struct type_index *index;
 	uint64_t record_size;

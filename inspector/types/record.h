@@ -47,6 +47,10 @@ MUST_CHECK bool record_init(struct record *record, struct type_index *index, Dwa
 			    struct error *err);
 void record_fini(struct record *record);
 
+/* One field alone: `member` is a child of `type` that takes room. */
+MUST_CHECK bool record_read_field(struct type_index *index, Dwarf_Die *type, Dwarf_Die *member,
+				  struct record_field *field, struct error *err);
+
 /*
  * The struct or union whose members belong with the field's own record: its type if that is
  * anonymous or an array of such, or if the field is anonymous. Otherwise void.

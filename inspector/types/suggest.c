@@ -1,7 +1,6 @@
 #include "inspector/types/suggest.h"
 
 #include <ctype.h>
-#include <limits.h>
 #include <sys/param.h>
 
 enum {
@@ -9,7 +8,6 @@ enum {
 	SUGGESTIONS_IN_MESSAGE = 4,
 	COMPARED_LENGTH_MAX = 96,
 	EDITS_MAX = 3,
-	UNRELATED = INT_MAX,
 };
 
 struct suggestion {
@@ -24,7 +22,7 @@ static size_t edit_distance(const char *a, const char *b, size_t most)
 
 	if (b_length > COMPARED_LENGTH_MAX || a_length > b_length + most ||
 	    b_length > a_length + most)
-		return UNRELATED;
+		return NAME_UNRELATED;
 	for (size_t j = 0; j <= b_length; j++)
 		row[j] = j;
 	for (size_t i = 0; i < a_length; i++) {
@@ -39,13 +37,12 @@ static size_t edit_distance(const char *a, const char *b, size_t most)
 			least = MIN(least, row[j + 1]);
 		}
 		if (least > most)
-			return UNRELATED;
+			return NAME_UNRELATED;
 	}
 	return row[b_length];
 }
 
-/* Slips of the finger rank first, then the name in some scope, then longer names that hold it. */
-static size_t distance_between(const char *wanted, const char *name)
+size_t name_distance(const char *wanted, const char *name)
 {
 	size_t length = strlen(wanted), most = MIN(EDITS_MAX, (length + 2) / 3);
 	size_t edits = edit_distance(name, wanted, most);
@@ -55,7 +52,7 @@ static size_t distance_between(const char *wanted, const char *name)
 
 	const char *part = strcasestr(name, wanted);
 	if (!part)
-		return UNRELATED;
+		return NAME_UNRELATED;
 	if (part > name && part[-1] == ':' && (!part[length] || part[length] == '<'))
 		return 1;
 	return EDITS_MAX + strlen(name) - length;
@@ -72,10 +69,11 @@ static bool find_nearest(struct type_index *index, const char *text,
 		if (!type_index_name(index, i, &each, err))
 			return false;
 
-		size_t distance = each->copy_count ? distance_between(text, each->text) : UNRELATED;
+		size_t distance =
+			each->copy_count ? name_distance(text, each->text) : NAME_UNRELATED;
 		size_t at = *count;
 
-		if (distance == UNRELATED)
+		if (distance == NAME_UNRELATED)
 			continue;
 		for (; at && best[at - 1].distance > distance; at--)
 			best[at] = best[at - 1];

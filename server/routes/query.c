@@ -8,6 +8,7 @@
 #include "inspector/unwind/query.h"
 #include "server/http/reply.h"
 #include "server/routes/routes.h"
+#include "service/search/history_plan.h"
 #include "worker/jobs/query_job.h"
 
 static bool add_parameters(cJSON *object, const struct parameter_array *list, struct error *err)
@@ -22,6 +23,7 @@ static bool add_parameters(cJSON *object, const struct parameter_array *list, st
 
 static bool query_route(struct request *request, struct error *err)
 {
+	struct service *service = &request->server->service;
 	AUTO_JSON cJSON *parameters = cJSON_CreateObject();
 	AUTO_BUFFER struct buffer result = { 0 };
 	struct error unusable;
@@ -29,8 +31,10 @@ static bool query_route(struct request *request, struct error *err)
 	if (!add_parameters(parameters, &request->captures, err) ||
 	    !add_parameters(parameters, &request->arguments, err))
 		return false;
-	if (!query_run(&request->server->service.queries, request->route->query, parameters,
-		       buffer_bytes(&request->body), &result, err)) {
+	if (request->route->query == query_history
+		    ? !history_run(&service->queries, service->searcher, parameters, &result, err)
+		    : !query_run(&service->queries, request->route->query, parameters,
+				 buffer_bytes(&request->body), &result, err)) {
 		if (result.size &&
 		    json_parse(BYTES(result.data + 1, result.size - 1), &request->problem,
 			       &unusable) &&
@@ -59,6 +63,8 @@ const struct route query_routes[] = {
 		    "id format cache_line_size exhaustive"),
 	QUERY_ROUTE("GET", "/diff", query_diff,
 		    "from to type from_id to_id q kind status limit cursor"),
+	QUERY_ROUTE("GET", "/history/{kind}/{name}", query_history,
+		    "member arch flavour from to module file"),
 	QUERY_ROUTE("POST", "/symbolize", query_symbolize, ""),
 	QUERY_ROUTE("POST", "/oops", query_oops, "release kernel arch explain"),
 	QUERY_ROUTE("GET", "/buildid/{build_id}/sframe", query_sframe, "address section"),

@@ -121,7 +121,20 @@ static bool locate_asked(struct catalog_server *server, const struct build_id *a
 
 	if (!build_id_from_bytes(BYTES(asked->data, asked->size), &id))
 		return fail(err, ERR_NOT_FOUND, "the file has no build id");
+	if (server->stays_local)
+		return index_find(server->locator->index, &id, role, origin_may_be_current, located,
+				  err);
 	return locate_or_defer(server, &id, role, located, err);
+}
+
+bool file_is_at_hand(const struct file_cache *files, const struct located_file *file)
+{
+	if (file->origin.kind != ORIGIN_REPOSITORY)
+		return true;
+
+	struct store_key key =
+		file_cache_key(file, &(struct variant){ view_likely(&file->elf.identity) });
+	return store_contains_any(files->store, &key);
 }
 
 static void describe_file(struct catalog_server *server, const struct located_file *located,
@@ -142,9 +155,14 @@ static bool find_file(struct catalog_server *server, const struct file_question 
 	struct variant variant = { .view = role == ROLE_DEBUGINFO ? VIEW_PORTABLE : VIEW_ORIGINAL };
 	struct located_file located;
 
-	if (!locate_asked(server, &question->id, role, &located, err) ||
-	    (question->wants_contents &&
-	     !file_cache_get(server->files, &located, &variant, NEED_PLAIN, true, contents, err)))
+	if (!locate_asked(server, &question->id, role, &located, err))
+		return false;
+	if (question->wants_contents && server->stays_local &&
+	    !file_is_at_hand(server->files, &located))
+		return fail(err, ERR_WOULD_BLOCK, "%s would have to be downloaded",
+			    located.name.text);
+	if (question->wants_contents &&
+	    !file_cache_get(server->files, &located, &variant, NEED_PLAIN, true, contents, err))
 		return false;
 	answer->size = contents->body_size;
 	describe_file(server, &located, file_cache_key(&located, &variant), answer);
@@ -175,7 +193,8 @@ static bool find_index(struct catalog_server *server, const struct index_questio
 		    "relinfod_index_requests_total{kind=\"%s\",result=\"%s\"}",
 		    derived_formats[kind].name, found ? "hit" : "miss");
 	if (!found) {
-		array_push(&server->unindexed, located.elf.identity.build_id);
+		if (!server->stays_local || file_is_at_hand(server->files, &located))
+			array_push(&server->unindexed, located.elf.identity.build_id);
 		return false;
 	}
 	answer->size = contents->body_size;

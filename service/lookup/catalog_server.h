@@ -13,6 +13,8 @@ struct catalog_server {
 	 * says.
 	 */
 	bool defers;
+	/* In place of that: nothing is fetched. A file that would have to be is ERR_WOULD_BLOCK. */
+	bool stays_local;
 	ARRAY(struct deferred) deferred;
 	ARRAY(struct file_filter) kernels; /* that were refused, as they must be fetched first */
 	size_t kernels_awaited;
@@ -26,6 +28,9 @@ void catalog_server_fini(struct catalog_server *server);
 /* A job's on_message, whose context is the catalog_server. */
 MUST_CHECK bool catalog_server_answer(void *server, struct channel *channel,
 				      struct message *message, struct error *err);
+
+/* Whether the bytes of a file can be had without a download. */
+bool file_is_at_hand(const struct file_cache *files, const struct located_file *file);
 
 /* Waits for the files that the last run was refused. Returns whether there were any. */
 bool catalog_server_await(struct catalog_server *server);

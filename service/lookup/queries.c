@@ -21,8 +21,11 @@ bool query_run(const struct query_runner *runner, query_handler *handler, const 
 	AUTO_FREE char *text = cJSON_PrintUnformatted(parameters);
 	AUTO_BUFFER struct buffer input = { 0 };
 	SCOPED(catalog_server_fini)
-	struct catalog_server catalog = { runner->locator, runner->files, .defers = true };
-	struct query_job head = { CODE_REFERENCE(handler), runner->files->no_indexes };
+	struct catalog_server catalog = { runner->locator, runner->files,
+					  .defers = !runner->is_sweep,
+					  .stays_local = runner->is_sweep };
+	struct query_job head = { CODE_REFERENCE(handler), runner->files->no_indexes,
+				  runner->is_sweep };
 	bool done;
 
 	if (!text)

@@ -12,6 +12,9 @@ struct query_runner {
 	const struct file_cache *files;
 	struct pool *pool;
 	struct index_queue *unindexed;
+	/* For a question about many files: it fetches none, and copes with a damaged index itself.
+	 */
+	bool is_sweep;
 };
 
 /* On success `result` is as worker/jobs/query_job.h says. It blocks. */

@@ -194,3 +194,40 @@ bool search_indexes_find(struct search_indexes *indexes, bool is_fresh, const st
 	pthread_rwlock_unlock(&indexes->lock);
 	return done;
 }
+
+static bool add_modules(const struct search_index *index, bool is_fresh, struct name_search *search,
+			struct history_kernel *kernel, struct error *err)
+{
+	const struct name_index *names = &index->snapshot.index;
+
+	if (!is_fresh || index->pending)
+		kernel->module_omission = OMISSION_NAMES_PENDING;
+	for (uint32_t i = 0; i < names->counts.file_count; i++)
+		kernel->has_unread_modules |= names->files[i].skipped || names->files[i].incomplete;
+	if (!name_index_search(names, search, err))
+		return false;
+	ARRAY_FOREACH(hit, &search->hits) {
+		const struct build_id *id = &names->files[hit->entry->file].build_id;
+
+		if (hit->match == MATCH_EXACT && !build_id_equal(id, &kernel->build_id))
+			history_kernel_add_module(kernel, id);
+	}
+	return true;
+}
+
+bool search_indexes_add_modules(struct search_indexes *indexes, bool is_fresh,
+				struct name_search *search, struct history_kernel *kernel,
+				struct error *err)
+{
+	struct kernel wanted = { .arch = kernel->arch, .build_id = kernel->build_id };
+
+	memcpy(wanted.release, kernel->release, sizeof wanted.release);
+	pthread_rwlock_rdlock(&indexes->lock);
+
+	const struct search_index *index = index_of(indexes, &wanted);
+	bool done = !index || add_modules(index, is_fresh, search, kernel, err);
+	pthread_rwlock_unlock(&indexes->lock);
+	if (!index)
+		kernel->module_omission = OMISSION_NAMES_PENDING;
+	return done;
+}

@@ -1,7 +1,7 @@
 /* The search index of every kernel. One thread changes them; any may search. */
 #pragma once
 
-#include "inspector/query.h"
+#include "inspector/history/history.h"
 #include "inspector/search/name_search.h"
 #include "service/search/kernel_index.h"
 
@@ -24,6 +24,11 @@ void search_indexes_publish(struct search_indexes *indexes, struct search_index 
 			    const struct search_plan *plan, struct search_snapshot *snapshot);
 
 uint64_t search_indexes_pending(const struct search_indexes *indexes);
+
+/* As searcher_add_modules(). */
+MUST_CHECK bool search_indexes_add_modules(struct search_indexes *indexes, bool is_fresh,
+					   struct name_search *search,
+					   struct history_kernel *kernel, struct error *err);
 
 /* As searcher_find(). `is_fresh` says whether the indexes stand for all that is to be served. */
 MUST_CHECK bool search_indexes_find(struct search_indexes *indexes, bool is_fresh,

@@ -258,3 +258,24 @@ bool searcher_find(struct searcher *searcher, const struct kernel *scope, const 
 	array_fini(&search.hits);
 	return done;
 }
+
+bool searcher_is_disabled(const struct searcher *searcher)
+{
+	return searcher->context->disabled;
+}
+
+bool searcher_add_modules(struct searcher *searcher, const char *name, uint32_t kinds,
+			  struct history_kernel_array *kernels, struct error *err)
+{
+	struct name_search search = { name, kinds, HITS_MAX, .is_exact = true, .arch = "" };
+	bool is_fresh = check_up_to_date(searcher), done = true;
+
+	ARRAY_FOREACH(each, kernels) {
+		search.hits.count = 0;
+		done = done &&
+		       (each->omission || search_indexes_add_modules(&searcher->indexes, is_fresh,
+								     &search, each, err));
+	}
+	array_fini(&search.hits);
+	return done;
+}

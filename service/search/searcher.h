@@ -2,7 +2,7 @@
 #pragma once
 
 #include "indexer/index/kernels.h"
-#include "inspector/query.h"
+#include "inspector/history/history.h"
 #include "service/search/context.h"
 
 struct searcher;
@@ -25,3 +25,12 @@ uint64_t searcher_backlog(struct searcher *searcher);
 MUST_CHECK bool searcher_find(struct searcher *searcher, const struct kernel *scope,
 			      const char *text, uint32_t kinds, struct page *page,
 			      struct error *err);
+
+bool searcher_is_disabled(const struct searcher *searcher);
+
+/*
+ * Adds to each kernel that has no omission the modules that have exactly this name, as one of
+ * `kinds`, and says if there may be more. It may block.
+ */
+MUST_CHECK bool searcher_add_modules(struct searcher *searcher, const char *name, uint32_t kinds,
+				     struct history_kernel_array *kernels, struct error *err);

@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-from tests.bench import btf, debian, index, indexing, kernel, queries, repository
+from tests.bench import btf, debian, history, index, indexing, kernel, queries, repository
 from tests.bench.results import Results
 from tests.support.programs import run
 
@@ -17,6 +17,7 @@ CASES = {
     "million": index.million,
     "rescan": index.rescan,
     "growth": index.growth,
+    "history": history.of_a_member,
     "btf": btf.made_from_dwarf,
     "isf": btf.volatility_table,
     "queries": queries.cold_questions,

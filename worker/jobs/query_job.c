@@ -44,6 +44,6 @@ bool run_query_job(struct worker *worker, struct message *job, struct error *err
 	};
 	do
 		done = run_query(&head, query, &worker->result, err);
-	while (remote_catalog_drop_rejected(&remote));
+	while (remote_catalog_drop_rejected(&remote) && !head.runs_once);
 	return done;
 }

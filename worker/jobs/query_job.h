@@ -17,6 +17,7 @@ enum {
 
 struct query_job {
 	code_reference handler; /* a query_handler */
-	uint64_t no_indexes;
-	char warning[576]; /* for an answer in JSON; or empty */
+	uint32_t no_indexes;
+	uint32_t runs_once; /* even if it has rejected an index */
+	char warning[576];  /* for an answer in JSON; or empty */
 };

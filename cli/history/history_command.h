@@ -1,0 +1,5 @@
+#pragma once
+
+#include "cli/command.h"
+
+MUST_CHECK bool run_history(const struct invocation *call, struct error *err);

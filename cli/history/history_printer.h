@@ -1,0 +1,5 @@
+#pragma once
+
+#include "cli/answer.h"
+
+answer_printer print_history;
