@@ -3,7 +3,6 @@
 #include "base/log.h"
 #include "service/lookup/catalog_server.h"
 #include "worker/jobs/derive_job.h"
-#include "worker/jobs/index_entry.h"
 #include "worker/pool/file_client.h"
 
 enum {
@@ -126,11 +125,24 @@ static void derivation_fini(struct derivation *run)
 	catalog_server_fini(&run->catalog);
 }
 
+/* So that what is too much for a worker, or for the store, is not tried at every question. */
+static void note_failure(struct derivation *run, enum index_kind kind)
+{
+	const struct file_cache *files = run->catalog.files;
+	SCOPED(stored_fini) struct stored entry = STORED_NONE;
+	struct error ignored;
+
+	if (stored_from_bytes(&entry, NO_BYTES, &run->head.index_keys[kind],
+			      &files->origins->workers->config.workspace.scratch, &ignored))
+		store_admit(files->store, &run->head.index_keys[kind], &entry, run->admission);
+}
+
 static bool on_message(void *context, struct channel *channel, struct message *message,
 		       struct error *err)
 {
 	SCOPED(stored_fini) struct stored entry = STORED_NONE;
 	struct derivation *run = context;
+	struct store *store = run->catalog.files->store;
 	uint32_t kind;
 
 	if (message->type != TELL_INDEX)
@@ -141,24 +153,11 @@ static bool on_message(void *context, struct channel *channel, struct message *m
 		return fail(err, ERR_CRASHED, "the worker made an index that it was not asked for");
 	if (!stored_init(&entry, TAKE_FD(message->fd), &run->head.index_keys[kind], err))
 		return false;
-	store_admit(run->catalog.files->store, &run->head.index_keys[kind], &entry, run->admission);
+	if (!store_admit(store, &run->head.index_keys[kind], &entry, run->admission) &&
+	    entry.body_size > store_usage(store).limit / 2)
+		note_failure(run, kind);
 	run->head.kinds &= ~(1U << kind);
 	return true;
-}
-
-/* So that a file which is too much for a worker is not tried at every question. */
-static void store_no_index(struct derivation *run, enum index_kind kind)
-{
-	const struct file_cache *files = run->catalog.files;
-	SCOPED(stored_fini) struct stored entry = STORED_NONE;
-	AUTO_BUFFER struct buffer body = { 0 };
-	struct error ignored;
-
-	index_entry_write(NULL, &(struct index_input_array){ 0 }, NO_BYTES, &body);
-	if (buffer_check(&body, &ignored) &&
-	    stored_from_bytes(&entry, buffer_bytes(&body), &run->head.index_keys[kind],
-			      &files->origins->workers->config.workspace.scratch, &ignored))
-		store_admit(files->store, &run->head.index_keys[kind], &entry, run->admission);
 }
 
 static bool derive(struct deriver *deriver, uint32_t kinds, enum admission admission,
@@ -199,7 +198,7 @@ static bool derive(struct deriver *deriver, uint32_t kinds, enum admission admis
 			return false;
 		log_line(LOG_DETAIL, "%s gets no index of %s: %s", file->name.text,
 			 derived_formats[failed].name, err->message);
-		store_no_index(&run, failed);
+		note_failure(&run, failed);
 		run.head.kinds &= ~(1U << failed);
 	}
 	return true;

@@ -2,6 +2,7 @@
  * An index as the store holds it: the other files that were asked for while it was made, such as a
  * dwz supplement, and then what file_index_wrap() writes. It holds for as long as the server has
  * the same copies of those. A file that can have no index has an entry that ends after the list.
+ * An empty entry is the server's note that making or keeping it failed, and holds for a day.
  */
 #pragma once
 

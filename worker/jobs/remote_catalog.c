@@ -1,6 +1,13 @@
 #include "worker/jobs/remote_catalog.h"
 
+#include <sys/stat.h>
+#include <time.h>
+
 #include "worker/jobs/index_entry.h"
+
+enum {
+	RETRY_SECONDS = 24 * 60 * 60
+};
 
 struct opened_index {
 	struct debug_file *file; /* the worker holds it */
@@ -116,6 +123,14 @@ static void tell_unusable(struct worker *worker, struct index_question question)
 			   &expected);
 }
 
+/* What kept an index from being made, such as a killed worker or a busy machine, may pass. */
+static bool is_time_to_retry(int fd)
+{
+	struct stat status;
+
+	return fstat(fd, &status) == 0 && time(NULL) - status.st_mtime > RETRY_SECONDS;
+}
+
 /* *out is NULL if the file can have no index. ERR_BAD_INPUT if it must be made again. */
 static bool open_index_entry(struct worker *worker, int fd, const struct file_answer *answer,
 			     struct debug_file **out, struct error *err)
@@ -124,6 +139,9 @@ static bool open_index_entry(struct worker *worker, int fd, const struct file_an
 	SCOPED(mapping_fini) struct mapping mapped = { 0 };
 	struct index_entry entry;
 
+	*out = NULL;
+	if (!answer->size)
+		return !is_time_to_retry(fd) || fail(err, ERR_BAD_INPUT, "it is to be tried again");
 	if (!mapping_init(&mapped, fd, answer->size, false, err) ||
 	    !index_entry_read(BYTES(mapped.data, mapped.size), &entry, err))
 		return false;

@@ -128,6 +128,26 @@ def library_of(path, source, build_id, *flags):
     return path
 
 
+def test_one_that_cannot_be_kept_is_tried_again_only_the_next_day(serve, tmp_path):
+    names = random.Random(0)
+    members = "".join(f"int m{names.randbytes(20).hex()};" for _ in range(1000))
+    library = library_of(tmp_path / "a.so", f"struct wide {{ {members} }} wide;", "11" * 20)
+
+    def ask_and_list(server):
+        assert server.api(f"/buildid/{'11' * 20}/types/struct/wide")["size"] == 4000
+        settle(server)
+        return {(path, path.stat().st_mtime) for path in server.store.rglob(INDEXES)}
+
+    small = serve("--disable-search", "--store-size=16K", "-F", library)
+    noted = ask_and_list(small)
+    assert len(noted) == KINDS
+    small.stop()
+    server = serve("--disable-search", "-F", library, state=small.state)
+    assert ask_and_list(server) == noted
+    age(server.store.rglob(INDEXES), 2 * DAY)
+    assert max(path.stat().st_size for path, _ in ask_and_list(server)) > 16 << 10
+
+
 def test_a_supplement_that_must_be_waited_for_has_not_changed(serve, tmp_path):
     """Where the kernel's caches cannot be asked, the first look for any file is put off."""
     served, shim = tmp_path / "served", tmp_path / "slow_disk.so"
