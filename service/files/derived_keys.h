@@ -13,3 +13,6 @@ struct store_key derived_key(enum derived_kind kind, struct store_key inputs, ui
 
 struct store_key file_index_key(const struct file_cache *files, const struct located_file *file,
 				enum index_kind kind);
+
+bool file_or_index_is_stored(struct store *store, const struct worker_config *workers,
+			     const struct located_file *file);

@@ -103,7 +103,8 @@ void read_package_store(struct remote *remote, const struct remote_package *pack
 }
 
 /* In doubt, it has. */
-static bool store_has_some(struct remote *remote, const struct remote_package *package)
+static bool store_has_some(struct remote *remote, const struct remote_package *package,
+			   stored_file_test *is_stored)
 {
 	AUTO_ARRAY struct build_id_array ids = { 0 };
 	struct store_key key = key_of(&package->file);
@@ -119,15 +120,14 @@ static bool store_has_some(struct remote *remote, const struct remote_package *p
 				NULL, &file, &err) ||
 		    file.origin.row != package->origin.row)
 			continue;
-		key = extraction_key(
-			&(struct extraction){ file.member, view_likely(&file.elf.identity) });
-		if (store_contains_any(remote->store, &key))
+		if (is_stored(remote->store, &remote->workers->config, &file))
 			return true;
 	}
 	return false;
 }
 
-bool read_package_is_lost(struct remote *remote, const struct origin *origin)
+bool read_package_is_lost(struct remote *remote, const struct origin *origin,
+			  stored_file_test *is_stored)
 {
 	struct remote_package package;
 	struct error err;
@@ -141,5 +141,5 @@ bool read_package_is_lost(struct remote *remote, const struct origin *origin)
 		return false;
 	}
 	return package.dropped_at && package.dropped_at < time(NULL) - DROPPED_PACKAGE_SECONDS &&
-	       !store_has_some(remote, &package);
+	       !store_has_some(remote, &package, is_stored);
 }

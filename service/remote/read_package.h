@@ -19,5 +19,10 @@ MUST_CHECK bool read_package_keep(struct remote *remote, const struct remote_pac
 void read_package_store(struct remote *remote, const struct remote_package *package,
 			struct region contents);
 
+/* Whether the store has something of the file that can still be served. */
+typedef bool stored_file_test(struct store *store, const struct worker_config *workers,
+			      const struct located_file *file);
+
 /* Whether it has long been gone, and nothing of it is left. Notices if its kept copy is missing. */
-bool read_package_is_lost(struct remote *remote, const struct origin *origin);
+bool read_package_is_lost(struct remote *remote, const struct origin *origin,
+			  stored_file_test *is_stored);

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "indexer/index/packages.h"
+#include "service/files/derived_keys.h"
 
 struct grooming {
 	struct remote *remote;
@@ -17,11 +18,12 @@ static bool is_gone(void *context, const struct origin *package)
 	if (grooming->seen && key_map_find(grooming->seen, (uint64_t)package->row))
 		return false;
 
-	bool gone = package->kind == ORIGIN_REPOSITORY
-			    ? read_package_is_lost(grooming->remote, package)
-			    : !origin_may_be_current(package) ||
-				      (grooming->rules && package->kind != ORIGIN_UPLOAD &&
-				       !scan_rules_allow(grooming->rules, package->path.text));
+	bool gone =
+		package->kind == ORIGIN_REPOSITORY
+			? read_package_is_lost(grooming->remote, package, file_or_index_is_stored)
+			: !origin_may_be_current(package) ||
+				  (grooming->rules && package->kind != ORIGIN_UPLOAD &&
+				   !scan_rules_allow(grooming->rules, package->path.text));
 	grooming->stale += gone;
 	grooming->fresh += !gone;
 	return gone;

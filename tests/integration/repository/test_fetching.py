@@ -1,7 +1,10 @@
 """What a request fetches, what is fetched again, and what outlives its repository."""
 
 import shutil
+import signal
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -333,6 +336,36 @@ def test_a_dropped_kernel_is_served_while_the_store_has_it(serve, apt, mirror, k
     server.delete_store()
     response = server.get(debuginfo(kernel.module, ""))
     assert response.status == 404 and "--keep-dir" in response.text
+
+
+def test_a_long_gone_kernel_is_kept_for_its_indexes(serve, apt, mirror, kernel):
+    """The index is edited, as that takes 30 days."""
+    apt.add_kernel(kernel)
+    apt.publish()
+    server = serve("--repository", apt.line(mirror.url), "--disable-search")
+    route = f"/buildid/{kernel.module.build_id}/types"
+    types = server.api(route)
+    wait_until(lambda: not server.api("/status")["background_jobs"], "the indexes")
+    drop_all(apt, server)
+    with closing(sqlite3.connect(server.index, timeout=60)) as index, index:
+        index.execute("UPDATE remote_packages SET dropped_at = 1")
+
+    def groomed():
+        return sum(count for name, count in server.metrics().items() if "groomed_total" in name)
+
+    def groom():
+        before = groomed()
+        server.process.send_signal(signal.SIGUSR2)
+        wait_until(lambda: groomed() > before, "the grooming")
+
+    for entry in list(server.store.rglob("*.*")):
+        if not entry.name.endswith("1d1d1d1d.raw"):
+            entry.unlink()
+    groom()
+    assert server.api(route) == types
+    server.delete_store()
+    groom()
+    assert server.get(f"/api/v1/buildid/{kernel.module.build_id}").status == 404
 
 
 @pytest.mark.parametrize("from_the_start", [True, False])
