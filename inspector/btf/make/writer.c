@@ -81,6 +81,15 @@ static int write_field(const struct btf_writer *writer, const struct part *owner
 		       : btf__add_enum_value(writer->btf, part->name, (int64_t)part->value);
 }
 
+/* By way of a copy: libbpf looks each name up in the base, and that can move the base's data. */
+static int write_base_type(const struct btf_writer *writer, const struct btf_type *type)
+{
+	AUTO(btf_types_free) struct btf *copy = btf__new_empty();
+	int id = copy ? btf__add_type(copy, writer->base->btf, type) : -ENOMEM;
+
+	return id < 0 ? id : btf__add_type(writer->btf, copy, btf__type_by_id(copy, (uint32_t)id));
+}
+
 static int write_record(const struct btf_writer *writer, const struct record *record)
 {
 	const struct part *part = &record->part;
@@ -93,7 +102,7 @@ static int write_record(const struct btf_writer *writer, const struct record *re
 			base_types_find_scalar(writer->base, part, fields ? fields->part : NULL);
 
 		if (same)
-			return btf__add_type(writer->btf, writer->base->btf, same);
+			return write_base_type(writer, same);
 	}
 
 	int result = write_head(writer, record);
