@@ -32,7 +32,9 @@ static void add_details(struct log_report *report, const struct line_fields *fie
  */
 static bool blame_for_panic(struct log_reader *reader)
 {
-	const char *message = strstr(reader->line.prefix.message, "Kernel panic");
+	const char *line = reader->line.prefix.message;
+	/* The heading was matched with its runs of spaces joined. */
+	const char *message = strstr(line, "Kernel panic") ?: line;
 	/* arm64 puts the name of the oops between. */
 	bool ends_oops = strstr(message, ": Fatal exception");
 	size_t index = ends_oops ? reader->last_death : reader->last_report;

@@ -27,6 +27,7 @@ def write(folder):
     logs += ["\n".join(lines_of(sample.log)) for sample in [*DUMPS.values(), *KINDS.values()]]
     logs += [form(OOPS[:6]) for form in FORMS.values()]
     logs.append(f"{head}\n[<ffffffff81000010>]\nKernel panic - not syncing: x\nKernel Offset: 0x10")
+    logs += [log.replace(" ", "  ") for log in logs]
     seeds = [b"\0" + log.encode() for log in logs]
     seeds += [b"\0" + paste([head, f"RIP: {at}"]) for paste in PASTES.values()]
     for parameters in {"release": "6.13.0", "arch": "amd64"}, {"kernel": build_id_of(kernel)}:

@@ -216,7 +216,9 @@ def test_interrupted_registers_are_the_reports_own_only_in_a_stall(server, headi
 
 def test_a_panic_makes_only_its_cause_fatal(server):
     blames = "Kernel panic - not syncing: kernel: panic_on_warn set ..."
-    for panic, cause in (blames, blames), ("Kernel panic - not syncing: IO-APIC", None):
+    spaced = blames.replace(" ", "  ", 1)
+    for panic, cause in (
+            (blames, blames), (spaced, spaced), ("Kernel panic - not syncing: IO-APIC", None)):
         reports = read(server, [*WARNING, *WARNING, panic, TASK, TRACE])["reports"]
         assert [(r["fatal"], r["panic"]) for r in reports] == [
             (False, None), (bool(cause), cause), (True, panic),
