@@ -46,8 +46,9 @@ embedded.c: tools/embed sources.am $(embedded_files)
 	$(AM_V_GEN)(cd $(srcdir) && tools/embed $(embedded_files)) >$@.new && mv $@.new $@
 
 # For ./run fuzz, whose build is made with clang.
-fuzz_%: tests/fuzz/fuzz_%.c libserver.a libcore.a
-	$(AM_V_CCLD)$(COMPILE) -fsanitize=fuzzer -o $@ $^ $(relinfod_LDADD) $(LIBS)
+fuzz_%: tests/fuzz/fuzz_%.c tests/fuzz/mapping_guard.c libserver.a libcore.a
+	$(AM_V_CCLD)$(COMPILE) -fsanitize=fuzzer -Wl,--wrap=mapping_init -o $@ $^ $(relinfod_LDADD) \
+		$(LIBS)
 
 fuzz_answers: cli/client/exchange.o cli/client/refusal.o cli/fields.o cli/merge.o \
 	cli/result_printer.o cli/sframe_printer.o cli/types/diff_printer.o \
