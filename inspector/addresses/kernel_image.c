@@ -5,6 +5,10 @@
 #include "elf/relocations.h"
 #include "elf/symbols.h"
 
+enum {
+	PATCH_TABLES_MAX = 64 /* a kernel has a few, and each takes a pass over all sections */
+};
+
 struct section_window {
 	const struct elf_image *image;
 	const struct elf_section *section;
@@ -125,9 +129,10 @@ static void mark_table(const struct section_window *window, const struct elf_sec
  * struct alt_instr has had three sizes, and no table says which it is. Reading it in each that
  * divides it marks a little too much at worst.
  */
-static void mark_patch_tables(const struct section_window *window)
+static bool mark_patch_tables(const struct section_window *window)
 {
 	static const struct patch_format alternatives[] = { { 12, 10 }, { 13, 10 }, { 14, 12 } };
+	unsigned count = 0;
 
 	for (uint32_t i = 1; i < window->image->section_count; i++) {
 		const struct elf_section *table = &window->image->sections[i];
@@ -139,7 +144,12 @@ static void mark_patch_tables(const struct section_window *window)
 			mark_table(window, table, (struct patch_format){ 4, .length = 16 });
 		else if (text_starts_with(table->name, "runtime_shift_"))
 			mark_table(window, table, (struct patch_format){ 4, .length = 4 });
+		else
+			continue;
+		if (++count > PATCH_TABLES_MAX)
+			return false;
 	}
+	return true;
 }
 
 bool kernel_image_mark_patched(const struct elf_image *image, const struct elf_section *section,
@@ -149,8 +159,7 @@ bool kernel_image_mark_patched(const struct elf_image *image, const struct elf_s
 
 	for (size_t i = 0; i < size; i++)
 		is_fixed[i] = offset + i < section->size;
-	mark_patch_tables(&window);
-	return image->type != ET_REL || mark_relocations(&window);
+	return mark_patch_tables(&window) && (image->type != ET_REL || mark_relocations(&window));
 }
 
 bool kernel_image_in_tree(const struct elf_image *image)

@@ -96,8 +96,11 @@ static inline bool both_ways_compare_contents(struct both_ways *both, uint32_t s
 					      uint64_t address, struct error *err)
 {
 	struct code_window real = { address, CODE_WINDOW_MAX }, indexed = real;
-	const struct resolver *a = &both->real, *b = &both->indexed;
+	struct resolver with_files = both->indexed;
+	const struct resolver *a = &both->real, *b = &with_files;
 
+	/* An index may leave a section to the file. */
+	with_files.catalog = a->catalog;
 	if (!kernel_table_of(b->file) ||
 	    !kernel_contents_code(a, &a->file->image.sections[section], &real))
 		return true;

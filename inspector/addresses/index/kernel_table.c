@@ -12,6 +12,11 @@ struct section_row {
 	uint64_t section, start;
 };
 
+enum {
+	/* Each takes a pass over all sections. The code of any others is read from the file. */
+	SECTIONS_MAX = 64
+};
+
 /* A section whose patches cannot be told is left out. */
 static bool append_section(const struct elf_image *image, const struct elf_section *section,
 			   struct buffer *code)
@@ -41,12 +46,13 @@ bool kernel_table_write(const struct debug_file *file, ZSTD_CCtx *zstd, struct b
 	    (identity->kind != KIND_KERNEL && identity->kind != KIND_MODULE))
 		return true;
 	/* Only sections that overlap could outgrow the file. */
-	for (uint32_t i = 1; i < image->section_count && code.size < 2 * image->size; i++) {
+	for (uint32_t i = 1, tried = 0; i < image->section_count && code.size < 2 * image->size;
+	     i++) {
 		const struct elf_section *section = &image->sections[i];
 		struct section_row row = { i, code.size };
 
 		if (section->flags & SHF_EXECINSTR && section->data && section->size &&
-		    append_section(image, section, &code))
+		    tried++ < SECTIONS_MAX && append_section(image, section, &code))
 			array_push(&sections, row);
 	}
 

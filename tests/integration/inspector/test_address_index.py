@@ -93,3 +93,12 @@ def test_a_file_whose_symbols_are_in_its_executable_has_none(site, tmp_path):
     assert compare_index(tmp_path / "debug") == "same"
     run("objcopy", "--strip-all", "--keep-section=.debug_*", tmp_path / "debug")
     assert compare_index(tmp_path / "debug", "--with", site.kernel) == "no index"
+
+
+def test_the_code_of_very_many_sections_is_left_to_the_file(tmp_path):
+    module = build_driver(tmp_path)
+    source = "".join(f'.section .text.{n},"ax"\n.long {n}\n' for n in range(100))
+    run("clang-19", "--target=x86_64-linux-gnu", "-c", "-xassembler", "-", "-o", tmp_path / "more",
+        input=source)
+    run("ld.lld-19", "-r", "--build-id", module, tmp_path / "more", "-o", tmp_path / "many.ko")
+    assert compare_index(tmp_path / "many.ko") == "same"
