@@ -48,7 +48,8 @@ def check_crash(answer, folder, place):
     crashed, spinner = answer["tasks"][:2]
     assert (crashed["crashed"], crashed["cpu"], spinner["cpu"]) == (True, 0, 1)
     ending = "crasher_main kthread" if place == "thread" else "crasher_tick call_timer_fn .+"
-    assert re.search(f"(panic|oops_end) .* crasher_sum {ending} ", functions_of(crashed))
+    # kexec saves the registers of the fault, and QEMU finds the CPU in panic().
+    assert re.search(f"(^|panic .* )crasher_sum {ending} ", functions_of(crashed))
     assert spinner["comm"] == "crasher/spinner"
     assert "crasher_spinner kthread" in functions_of(spinner)
 
