@@ -200,6 +200,21 @@ static bool open_file(struct dump *dump, const char *path, const struct workspac
 	return true;
 }
 
+static uint64_t number_attribute(struct dump *dump, const char *key)
+{
+	kdump_num_t number;
+
+	return kdump_get_number_attr(dump->library, key, &number) == KDUMP_OK ? number : 0;
+}
+
+/* libkdumpfile 0.5.1 crashes in freeing a context that failed to open a kdump file. */
+static void abandon_library(struct dump *dump)
+{
+	static kdump_ctx_t *volatile for_leak_checkers __attribute__((unused));
+
+	for_leak_checkers = TAKE(dump->library);
+}
+
 /* `arch` is NULL, or what the library is to take the CPU for. */
 static bool start_library(struct dump *dump, const char *arch, struct error *err)
 {
@@ -211,19 +226,20 @@ static bool start_library(struct dump *dump, const char *arch, struct error *err
 	if (kdump_set_number_attr(dump->library, KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER) ||
 	    kdump_set_number_attr(dump->library, "cache.size", CACHED_PAGES) ||
 	    (arch && kdump_set_string_attr(dump->library, KDUMP_ATTR_ARCH_NAME, arch)) ||
-	    kdump_open_fd(dump->library, dump->file.fd))
-		return fail(err, ERR_BAD_INPUT, "%s", kdump_get_err(dump->library));
-	return info_line(dump, "OSRELEASE") ||
-	       fail(err, ERR_BAD_INPUT,
-		    "it has no VMCOREINFO, so it is no kernel's dump, or is cut off, or was made by "
-		    "QEMU without -device vmcoreinfo and the guest's qemu_fw_cfg");
-}
+	    kdump_open_fd(dump->library, dump->file.fd)) {
+		error_set(err, ERR_BAD_INPUT, "%s", kdump_get_err(dump->library));
+		abandon_library(dump);
+		return false;
+	}
+	if (!info_line(dump, "OSRELEASE"))
+		return fail(
+			err, ERR_BAD_INPUT,
+			"it has no VMCOREINFO, so it is no kernel's dump, or is cut off, or was made by "
+			"QEMU without -device vmcoreinfo and the guest's qemu_fw_cfg");
 
-static uint64_t number_attribute(struct dump *dump, const char *key)
-{
-	kdump_num_t number;
-
-	return kdump_get_number_attr(dump->library, key, &number) == KDUMP_OK ? number : 0;
+	uint64_t page_size = number_attribute(dump, KDUMP_ATTR_PAGE_SIZE);
+	return (page_size >= PAGE_SIZE_MIN && page_size <= PAGE_SIZE_MAX) ||
+	       fail(err, ERR_BAD_INPUT, "the PAGESIZE of its VMCOREINFO is missing or corrupt");
 }
 
 /* Counts the pages in the file, up to `most`. `next` gets the frame number after the last. */

@@ -8,7 +8,6 @@
 
 enum {
 	FLAT_HEADER_SIZE = 4096,
-	PAGE_SIZE_MAX = 256 << 10, /* libkdumpfile refuses what is larger */
 	KDUMP_VERSION_AT = 8,
 	KDUMP_MACHINE_AT = 12 + 4 * 65,
 	/* Of block_size, sub_hdr_size and bitmap_blocks, which follow a struct timeval. */
@@ -121,7 +120,8 @@ bool dump_file_check_elf(struct region file, struct arch_name *arch, struct lost
 	GElf_Ehdr header;
 	GElf_Phdr segment;
 
-	if (!elf || !gelf_getehdr(elf, &header))
+	if (!elf || !gelf_getehdr(elf, &header) ||
+	    header.e_phentsize != gelf_fsize(elf, ELF_T_PHDR, 1, EV_CURRENT))
 		return fail(err, ERR_BAD_INPUT, "its ELF header is cut off or malformed");
 	*arch = arch_name_of(&(struct elf_image){
 		.machine = header.e_machine,

@@ -5,7 +5,8 @@
 #include "elf/arch.h"
 
 enum {
-	PAGE_SIZE_MIN = 4096
+	PAGE_SIZE_MIN = 4096,
+	PAGE_SIZE_MAX = 256 << 10, /* libkdumpfile refuses what is larger */
 };
 
 enum dump_form {

@@ -67,13 +67,16 @@ static bool find_by_release(struct kernel_data *data, struct build_id *id, struc
 	struct question *question = data->question;
 	const struct client *client;
 	struct identity found;
+	struct error ignored;
 
 	text_copy(filter.release, sizeof filter.release, data->kernel->release, SIZE_MAX);
 	text_copy(filter.arch, sizeof filter.arch, data->kernel->arch.text, SIZE_MAX);
 	if (!*filter.release)
 		return fail(err, ERR_NOT_FOUND, "it has no release");
 	if (!catalog_find_one(&question->local.catalog, &filter, &found, err) &&
-	    (err->kind != ERR_NOT_FOUND || !question_server(question, &client, err) ||
+	    (err->kind != ERR_NOT_FOUND ||
+	     !question_server(question, &client,
+			      local_files_given(&question->local) ? &ignored : err) ||
 	     !catalog_find_one(&question->catalog, &filter, &found, err)))
 		return false;
 	*id = found.build_id;

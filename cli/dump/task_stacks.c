@@ -133,11 +133,19 @@ static void name_module(const struct loaded_modules *modules, cJSON *result)
 	if (json_get_text(result, "module") ||
 	    !text_parse_address(json_get_text(result, "address") ?: "", &address))
 		return;
-	ARRAY_FOREACH(module, &modules->list)
-		if (address - module->base < module->size) {
-			cJSON_DeleteItemFromObjectCaseSensitive(result, "module");
-			json_add_text(result, "module", module->name);
-		}
+	ARRAY_FOREACH(module, &modules->list) {
+		if (address - module->base >= module->size)
+			continue;
+		cJSON_DeleteItemFromObjectCaseSensitive(result, "module");
+		json_add_text(result, "module", module->name);
+		if (module->build_id.size)
+			continue;
+		/* It was not placed, so the answer is about its neighbour. */
+		cJSON_DeleteItemFromObjectCaseSensitive(result, "build_id");
+		cJSON_DeleteItemFromObjectCaseSensitive(result, "error");
+		cJSON_AddNullToObject(result, "build_id");
+		json_add_text(result, "error", "the dump does not give this module's build id");
+	}
 }
 
 bool task_stacks_describe(const struct task_stacks *stacks, size_t task, cJSON *out,

@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-from tests.bench import btf, debian, history, index, indexing, kernel, queries, repository
+from tests.bench import btf, debian, history, index, indexing, kernel, queries, repository, vmcore
 from tests.bench.results import Results
 from tests.support.programs import run
 
@@ -23,6 +23,7 @@ CASES = {
     "queries": queries.cold_questions,
     "indexing": indexing.build_and_compare,
     "repository": repository.all_cases,
+    "vmcore": vmcore.every_backtrace,
     "full": kernel.full_kernel,
 }
 
@@ -38,6 +39,8 @@ def prepare(cases: list[str]) -> None:
         debian.packages_index()
     if "queries" in cases:
         debian.older_vmlinux()
+    if "vmcore" in cases:
+        vmcore.prepare()
     if "full" in cases:
         debian.kernel("amd64")
 

@@ -195,6 +195,16 @@ def test_a_module_without_its_file_is_named(toy, vmcore):
     assert result["module"] == "demo" and build_id_of(toy().driver) in result["error"]
 
 
+def test_a_module_without_a_build_id_is_named(toy, findings):
+    machine = Machine(toy())
+    machine.write(toy().at["driver_note"], bytes(16))
+    answer = findings(toy(), machine.elf())
+    assert answer["warnings"] == ["the build id of module demo cannot be read"]
+    result = answer["tasks"][0]["results"][2]
+    assert (result["module"], result["build_id"]) == ("demo", None)
+    assert "does not give this module's build id" in result["error"]
+
+
 def test_an_old_kernel_is_found_by_its_release_and_checked(toy, server, vmcore):
     machine = Machine(toy())
     del machine.info["BUILD-ID"]
@@ -281,10 +291,8 @@ def test_a_running_task_without_registers_gets_no_stale_stack(toy, findings):
     assert (task["crashed"], task["results"], task["end"]) == (True, [], "no_registers")
 
 
-def oversized_page(machine):
-    dump = bytearray(machine.kdump())
-    struct.pack_into("<I", dump, 4 * PAGE + 24 + 8, 3 * PAGE)
-    return dump
+def changed(dump, offset, number):
+    return dump[:offset] + struct.pack("<I", number) + dump[offset + 4:]
 
 
 @pytest.mark.parametrize("make, reason", [
@@ -294,7 +302,10 @@ def oversized_page(machine):
     (lambda machine: machine.kdump()[:5000], "truncated before its first page"),
     (lambda machine: machine.elf().replace(b"VMCOREINFO", b"VMCOREINF0"), "no VMCOREINFO"),
     (lambda machine: flattened(b"")[:4096] + b"\x80" * 32, "record at offset 4096 is malformed"),
-    (oversized_page, "page descriptor 1 is corrupt"),
+    (lambda machine: changed(machine.kdump(), 4 * PAGE + 32, 3 * PAGE), "descriptor 1 is corrupt"),
+    (lambda machine: changed(machine.elf(), 52, 64), "ELF header is cut off or malformed"),
+    (lambda machine: changed(machine.kdump(), 440, 1 << 30), "Invalid diskdump header"),
+    (lambda machine: machine.elf().replace(b"PAGESIZE=4096", b"PAGESIZE=0000"), "PAGESIZE"),
 ])
 def test_what_is_no_dump_is_refused(toy, vmcore, make, reason):
     result = vmcore(make(Machine(toy())), "--log", check=False)
