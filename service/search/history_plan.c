@@ -1,5 +1,8 @@
 #include "service/search/history_plan.h"
 
+#include <sys/param.h>
+
+#include "base/tasks.h"
 #include "indexer/index/files.h"
 #include "inspector/history/request.h"
 #include "service/files/derived_keys.h"
@@ -9,11 +12,19 @@
 /* A few of a distribution's vmlinux files. */
 #define DWARF_BUDGET GIB
 
+enum {
+	THREADS_MAX = 8
+};
+
 struct planner {
 	const struct query_runner *runner;
 	struct history_request request;
 	struct history_kernel_array kernels;
+	_Atomic size_t next_kernel; /* to be checked */
+
+	pthread_mutex_t lock; /* guards these two while kernels are checked */
 	struct build_id_array unindexed;
+	struct error failure;
 };
 
 static void planner_fini(struct planner *planner)
@@ -53,6 +64,8 @@ static bool check_file(struct planner *planner, const struct build_id *id,
 		return true;
 	}
 	kernel->omission = kernel->omission ?: OMISSION_UNINDEXED;
+
+	LOCK_SCOPE(&planner->lock);
 	return array_add(&planner->unindexed, err, *id);
 }
 
@@ -65,10 +78,39 @@ static bool add_kernel(struct planner *planner, const struct kernel_status *stat
 	memcpy(kernel.release, status->kernel.release, sizeof kernel.release);
 	if (status->state == KERNEL_LISTED || status->state == KERNEL_FETCHING)
 		kernel.omission = OMISSION_LISTED;
-	else if (kernel.build_id.size &&
-		 !check_file(planner, &kernel.build_id, &kernel, &kernel.has_dwarf, err))
-		return false;
 	return array_add(&planner->kernels, err, kernel);
+}
+
+static void check_next_kernels(void *context)
+{
+	struct planner *planner = context;
+	struct error err;
+
+	for (size_t i; (i = planner->next_kernel++) < planner->kernels.count;) {
+		struct history_kernel *kernel = &planner->kernels.items[i];
+
+		if (kernel->omission || !kernel->build_id.size ||
+		    check_file(planner, &kernel->build_id, kernel, &kernel->has_dwarf, &err))
+			continue;
+
+		LOCK_SCOPE(&planner->lock);
+		planner->failure = err;
+	}
+}
+
+/* On several cores, as the store reads the whole of an index at its first use in a run. */
+static bool check_kernels(struct planner *planner, struct error *err)
+{
+	size_t threads = MIN(MIN(cpu_count(), THREADS_MAX), planner->kernels.count);
+	struct tasks tasks = TASKS_INIT;
+	struct error ignored;
+
+	while (threads-- > 1 && tasks_start(&tasks, check_next_kernels, planner, &ignored))
+		continue;
+	check_next_kernels(planner);
+	tasks_wait(&tasks);
+	*err = planner->failure;
+	return err->kind == ERR_NONE;
 }
 
 static bool add_named_module(struct planner *planner, struct history_kernel *kernel,
@@ -150,7 +192,7 @@ bool history_run(const struct query_runner *runner, struct searcher *searcher,
 {
 	const struct file_locator *locator = runner->locator;
 	struct scan_status scan = scan_state_status(&locator->scan->state);
-	SCOPED(planner_fini) struct planner planner = { runner };
+	SCOPED(planner_fini) struct planner planner = { runner, .lock = PTHREAD_MUTEX_INITIALIZER };
 	AUTO_ARRAY struct kernel_status_array all = { 0 };
 	AUTO_BUFFER struct buffer body = { 0 };
 	struct query_runner sweep = *runner;
@@ -167,6 +209,8 @@ bool history_run(const struct query_runner *runner, struct searcher *searcher,
 					   each->kernel.arch.text) &&
 		    !add_kernel(&planner, each, err))
 			return false;
+	if (!check_kernels(&planner, err))
+		return false;
 	if (history_request_wants_modules(&planner.request) &&
 	    !add_modules(&planner, searcher, err))
 		return false;

@@ -124,7 +124,9 @@ def test_members_enumerators_typedefs_and_variables(server):
         ([CANDIDATE], 32 + 5 * 8, 8, "long int"),
         ([FINAL], 32 + 5 * 16 + 8, 8, "long int"),
     ]
-    assert amd64(server, "enum/zone?member=ZONE_NORMAL", "value") == [(AMD64[:2], 1), (AMD64[2:], 2)]
+    assert amd64(server, "enum/zone?member=ZONE_NORMAL", "value") == [
+        (AMD64[:2], 1), (AMD64[2:], 2),
+    ]
     assert amd64(server, "typedef/sector_t", "type", "size") == [
         (AMD64[:2], "int", 4), (AMD64[2:], "long long int", 8),
     ]
