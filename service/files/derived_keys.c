@@ -2,7 +2,7 @@
 
 #include "worker/jobs/index_entry.h"
 
-struct store_key derived_key(enum derived_kind kind, struct store_key inputs, uint64_t option,
+struct store_key derived_key(unsigned kind, struct store_key inputs, uint64_t option,
 			     const struct worker_config *workers)
 {
 	const struct derived_format *format = &derived_formats[kind];
@@ -22,8 +22,7 @@ static struct store_key index_key(const struct worker_config *workers,
 	struct store_key key = file_cache_key(file, &(struct variant){ .view = VIEW_PORTABLE });
 
 	/* Warnings in an index name the file, and a copy may have another name. */
-	return derived_key((enum derived_kind)kind,
-			   store_key_derive(key, BYTES_OF_TEXT(file->elf.identity.name)),
+	return derived_key(kind, store_key_derive(key, BYTES_OF_TEXT(file->elf.identity.name)),
 			   INDEX_ENTRY_FORMAT, workers);
 }
 

@@ -6,9 +6,10 @@
 
 /*
  * The key of what is derived from `inputs`. `option` is whatever else shapes it. The key changes
- * with the format, the relocator, and the limits that decide which files can be read.
+ * with the format, the relocator, and the limits that decide which files can be read. `kind` is an
+ * enum derived_kind or an enum index_kind.
  */
-struct store_key derived_key(enum derived_kind kind, struct store_key inputs, uint64_t option,
+struct store_key derived_key(unsigned kind, struct store_key inputs, uint64_t option,
 			     const struct worker_config *workers);
 
 struct store_key file_index_key(const struct file_cache *files, const struct located_file *file,
