@@ -54,6 +54,8 @@ fuzz_answers: cli/client/exchange.o cli/client/refusal.o cli/fields.o cli/merge.
 	cli/result_printer.o cli/sframe_printer.o cli/types/diff_printer.o \
 	cli/types/layout_printer.o cli/types/list_printers.o cli/types/phrases.o
 
+fuzz_gdb_packets: cli/debug/dump_stub.o cli/debug/gdb_cpus.o cli/debug/gdb_packets.o
+
 fuzz_report: cli/fields.o cli/oops/kernel_paths.o cli/oops/machine_printer.o \
 	cli/oops/report_page.o cli/oops/report_printer.o cli/oops/source_printer.o \
 	cli/oops/stacks_printer.o cli/oops/trace_printer.o

@@ -13,6 +13,11 @@
 #include "cli/debug/tool_files.h"
 #include "cli/input_file.h"
 
+enum {
+	/* A line of crash's has at most 100 words and 1500 bytes. */
+	CRASH_SECTIONS_MAX = 27
+};
+
 #define TOOL_VERSION(major, minor, patch) ((major) * 1000000UL + (minor) * 1000UL + (patch))
 
 /* 0 if `program --version` does not tell. */
@@ -109,22 +114,35 @@ static bool start_drgn(const char *program, struct debug_target *target, struct 
 }
 
 /* The .init sections of a live module are freed, and their addresses may be another's by now. */
-static void append_placement(const struct debug_target *target, const struct placed_module *module,
-			     struct buffer *script)
+static bool is_placed(const struct loaded_module *module, const struct elf_section *section)
 {
+	return section->flags & SHF_ALLOC && tool_word_is_plain(section->name) &&
+	       !(module->is_live && text_starts_with(section->name, ".init"));
+}
+
+/* Code comes first, then variables, and then as many constants as make `most` sections. */
+static void append_placement(const struct debug_target *target, const struct placed_module *module,
+			     size_t most, struct buffer *script)
+{
+	static const uint64_t kinds[] = { SHF_EXECINSTR, SHF_WRITE, 0 };
 	SCOPED(input_file_fini) struct input_file file = input_file_in(target->workspace);
-	const struct loaded_module *loaded = module->loaded;
 	bool is_read = input_file_load(&file, module->file.text, &(struct error){ 0 });
 
 	buffer_printf(script, "add-symbol-file %s", module->file.text);
-	ARRAY_FOREACH(section, &loaded->sections) {
-		const struct elf_section *own =
-			is_read ? elf_find_section(&file.image, section->name) : NULL;
+	for (size_t kind = 0; is_read && kind < COUNT_OF(kinds); kind++)
+		for (uint32_t i = 0; i < file.image.section_count; i++) {
+			const struct elf_section *own = &file.image.sections[i];
+			uint64_t flags = own->flags & SHF_EXECINSTR ?: own->flags & SHF_WRITE;
 
-		if (own && own->flags & SHF_ALLOC && tool_word_is_plain(section->name) &&
-		    !(loaded->is_live && text_starts_with(section->name, ".init")))
-			buffer_printf(script, " -s %s 0x%" PRIx64, section->name, section->address);
-	}
+			if (flags != kinds[kind] || !is_placed(module->loaded, own))
+				continue;
+			ARRAY_FOREACH(section, &module->loaded->sections)
+				if (most && text_equal(section->name, own->name)) {
+					buffer_printf(script, " -s %s 0x%" PRIx64, own->name,
+						      section->address);
+					most--;
+				}
+		}
 }
 
 static bool start_gdb(const char *program, struct debug_target *target, struct error *err)
@@ -141,7 +159,7 @@ static bool start_gdb(const char *program, struct debug_target *target, struct e
 		      target->vmlinux.text, target->data->kernel->offset, target->vmlinux.text);
 	ARRAY_FOREACH(module, &target->modules) {
 		buffer_append_text(&script, "pipe ");
-		append_placement(target, module, &script);
+		append_placement(target, module, SIZE_MAX, &script);
 		buffer_append_text(&script, " | cat >/dev/null\n");
 	}
 	if (!buffer_check(&script, err) ||
@@ -173,21 +191,13 @@ static void append_mod_commands(const struct debug_target *target, struct buffer
 	}
 }
 
-/* In a file of their own, as a line of crash's may have only 100 words. */
-static bool append_gdb_placements(const struct debug_target *target, struct buffer *script,
-				  struct error *err)
+static void append_gdb_placements(const struct debug_target *target, struct buffer *script)
 {
-	AUTO_BUFFER struct buffer lines = { 0 };
-	struct path path;
-
 	ARRAY_FOREACH(module, &target->modules) {
-		append_placement(target, module, &lines);
-		buffer_append_text(&lines, "\n");
+		buffer_append_text(script, "gdb ");
+		append_placement(target, module, CRASH_SECTIONS_MAX, script);
+		buffer_append_text(script, " > /dev/null\n");
 	}
-	if (!buffer_check(&lines, err) || !keep_script(target, buffer_bytes(&lines), &path, err))
-		return false;
-	buffer_printf(script, "gdb source %s > /dev/null\n", path.text);
-	return true;
 }
 
 static bool start_crash(const char *program, struct debug_target *target, struct error *err)
@@ -208,8 +218,7 @@ static bool start_crash(const char *program, struct debug_target *target, struct
 	if (is_too_old) {
 		log_line(
 			LOG_WARNING,
-			"this crash is too old for Linux %s, which needs 8.0.4 or later: only its gdb "
-			"is given the modules, and commands such as mod, ps and bt may fail",
+			"this crash is too old for Linux %s, and may fail or die: get 8.0.4 or later, or use drgn or gdb. Only its gdb is given the modules",
 			kernel->release);
 		add_words(&command, "--no_modules", NULL);
 	}
@@ -219,10 +228,7 @@ static bool start_crash(const char *program, struct debug_target *target, struct
 		snprintf(cpus, sizeof cpus, "%" PRIu64, count);
 		add_words(&command, "--cpus", cpus);
 	}
-	if (!is_too_old)
-		append_mod_commands(target, &script);
-	else if (!append_gdb_placements(target, &script, err))
-		return false;
+	(is_too_old ? append_gdb_placements : append_mod_commands)(target, &script);
 	/* It takes one file of commands, so the user's follow ours. */
 	for (char *const *word = target->arguments; *word; word++)
 		if (!text_equal(*word, "-i") || !word[1])

@@ -192,7 +192,8 @@ def test_only_tools_older_than_the_kernel_are_worked_around(toy, stand_in):
     given = Machine(kernel).elf(), kernel.vmlinux.parent
     old, new = (stand_in("crash", version, *given) for version in ("8.0.2", "8.0.4++"))
     assert "too old" in old["stderr"] and "--no_modules --cpus 3" in " ".join(old["words"])
-    assert after(old, "-i")[0].startswith(b"gdb source /")
+    placement = f"gdb add-symbol-file {kernel.driver} -s .text {kernel.driver_text:#x} "
+    assert after(old, "-i")[0].startswith(placement.encode())
     assert after(new, "-i")[0].startswith(b"mod -s") and not new["stderr"]
     old, new = (stand_in("drgn", version, *given) for version in ("0.0.22", "0.1.0"))
     assert (len(old["files"]), len(new["files"])) == (4, 3)

@@ -46,7 +46,10 @@ def debug(series, serve_shared, tmp_path_factory):
 
 
 @pytest.mark.parametrize("form", ["elf", "flat"])
-@pytest.mark.parametrize("tool", ["drgn", "crash", "gdb"])
+# Debian 12's crash is too old for Linux 6.12.
+@pytest.mark.parametrize("series, tool", [
+    ("6.1", "drgn"), ("6.1", "crash"), ("6.1", "gdb"), ("6.12", "drgn"), ("6.12", "gdb"),
+], indirect=["series"], scope="module")
 def test_a_dump(series, debug, tool, form):
     folder = debian_crashes.crashed(series, "amd64")
     debug(tool, folder / f"vmcore.{form}", folder / "crasher.ko")
