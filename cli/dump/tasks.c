@@ -21,6 +21,7 @@ struct task_reader {
 	struct dumped_task_array *tasks;
 	struct buffer *problems;
 	size_t faults;
+	size_t threads_listed;
 };
 
 static void task_reader_fini(struct task_reader *reader)
@@ -110,6 +111,15 @@ static bool add_process(struct task_reader *reader, uint64_t leader, struct erro
 
 	if (!add_task(reader, leader, NULL, -1, err))
 		return false;
+	/* A thread is in one list. Lists that share them could be read over and over. */
+	if (reader->threads_listed > reader->seen.count) {
+		error_set(&fault, ERR_BAD_INPUT,
+			  "lists of threads overlap, so that of the task at 0x%" PRIx64
+			  " is not read",
+			  leader);
+		note_fault(reader, &fault);
+		return true;
+	}
 	if (kernel_read_field(reader->kernel, leader, reader->signal, &signal)
 		    ? !kernel_read_list(reader->kernel, signal + reader->thread_head.offset, &links,
 					&fault)
@@ -118,6 +128,7 @@ static bool add_process(struct task_reader *reader, uint64_t leader, struct erro
 			     leader);
 		note_fault(reader, &fault);
 	}
+	reader->threads_listed += links.count;
 	ARRAY_FOREACH(link, &links)
 		if (!add_task(reader, *link - reader->thread_node.offset, NULL, -1, err))
 			return false;

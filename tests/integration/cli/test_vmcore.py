@@ -277,6 +277,17 @@ def test_a_broken_list_is_read_from_both_ends(toy, findings, target, reason):
     assert "the list of tasks is broken" in warning and reason in warning
 
 
+def test_lists_of_threads_that_overlap_are_not_read_again_and_again(toy, findings):
+    machine, at = Machine(toy()), toy().at
+    for name in "init", "culprit", "spinner":
+        machine.redirect(name, at[f"{name}_signal"], at["threads"])
+    machine.redirect("zombie", at["nobody"], at["threads"])
+    answer = findings(toy(), machine.elf())
+    assert tasks_of(answer) == TASKS
+    (warning,) = answer["warnings"]
+    assert "lists of threads overlap" in warning
+
+
 def test_a_corrupt_stack_ends_with_the_reason(toy, findings):
     machine, records = Machine(toy()), toy().at["init_stack"] + 24
     machine.write(records, struct.pack("<2Q", records, toy().at["in_worker"]))
