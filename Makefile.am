@@ -59,3 +59,6 @@ fuzz_gdb_packets: cli/debug/dump_stub.o cli/debug/gdb_cpus.o cli/debug/gdb_packe
 fuzz_report: cli/fields.o cli/oops/kernel_paths.o cli/oops/machine_printer.o \
 	cli/oops/report_page.o cli/oops/report_printer.o cli/oops/source_printer.o \
 	cli/oops/stacks_printer.o cli/oops/trace_printer.o
+
+fuzz_dump: cli/dump/booted_kernel.o cli/dump/cpus.o cli/dump/dump_file.o cli/dump/loaded_modules.o \
+	cli/dump/printk_log.o cli/dump/saved_registers.o cli/dump/tasks.o
