@@ -10,11 +10,9 @@ static const char *const reasons[OMISSION_COUNT] = {
 	[OMISSION_LISTED] = "listed by a repository, and not read yet",
 	[OMISSION_EVICTED] = "the store has no index, and making one would take a download",
 	[OMISSION_NO_DWARF] = "there is no debuginfo to look in",
-	[OMISSION_NO_SEARCH] = "vmlinux lacks the name, and with --disable-search only a `module`"
-			       " that is named can be searched",
+	[OMISSION_NO_SEARCH] = "vmlinux lacks the name; with --disable-search, name a `module`",
 	[OMISSION_TOO_MANY_MODULES] = "too many modules have the name, so a `module` must be named",
-	[OMISSION_TOO_MUCH_DWARF] = "without indexes only a few kernels are read for one question,"
-				    " which `from` and `to` can choose",
+	[OMISSION_TOO_MUCH_DWARF] = "without indexes only a few are read; use `from` and `to`",
 	[OMISSION_UNREADABLE] = "the debuginfo cannot be read",
 	[OMISSION_NEEDLESS] = "the modules were not searched",
 };
