@@ -53,7 +53,7 @@ static bool connect_to(const char *address, int *fd, struct error *err)
 		setsockopt(opened, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
 		setsockopt(opened, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){ PATIENCE_MS / 1000 },
 			   sizeof(struct timeval));
-		if (connect(opened, each->ai_addr, each->ai_addrlen) == 0) {
+		if (opened >= 0 && connect(opened, each->ai_addr, each->ai_addrlen) == 0) {
 			*fd = TAKE_FD(opened);
 			return true;
 		}
