@@ -9,7 +9,8 @@ def entry(inputs, is64):
     """With one segment and two sections."""
     header = bytes([is64, 0, 2, 62, 0, 16, 1, 2])
     sections = bytes(9) + b".text\0" + bytes([1, 6, 16, 32, 4, 0, 0, 0])
-    head = struct.pack("<Q", inputs) + INPUT * inputs + header + bytes(56 if is64 else 32) + sections
+    segment = bytes(56 if is64 else 32)
+    head = struct.pack("<Q", inputs) + INPUT * inputs + header + segment + sections
     return head + bytes(-len(head) % 8) + b"payload"
 
 
