@@ -1,9 +1,10 @@
 """A server's state with 100 indexed kernels: copies of vmlinux with other ids and releases.
 
-As a program, it writes the package of the copy that a file's name gives.
+As a program, it writes the package of the copy whose number a file holds.
 """
 
 import hashlib
+import shlex
 import shutil
 import sqlite3
 import sys
@@ -41,8 +42,8 @@ def write_package(number: int) -> None:
 
 
 def arguments(state: Path, *options: str) -> list[str | Path]:
-    rule = f"-Z.copy={sys.executable} -m {__spec__.name}"
-    return [rule, "--disable-search", *options, state / "packages"]
+    command = ["env", f"XDG_CACHE_HOME={debian.CACHE.parent}", sys.executable, "-m", __spec__.name]
+    return [f"-Z.copy={shlex.join(command)}", "--disable-search", *options, state / "packages"]
 
 
 def _scan_copies(state: Path) -> None:
@@ -66,6 +67,7 @@ def prepare() -> Path:
         shutil.rmtree(state, ignore_errors=True)
         state.mkdir()
         _scan_copies(state)
+        assert len(_digests(state)) == COUNT
         (state / "scanned").touch()
     return state
 
@@ -87,4 +89,4 @@ def with_indexes_of(indexed: Path) -> Path:
 
 
 if __name__ == "__main__":
-    write_package(int(Path(sys.argv[1]).stem))
+    write_package(int(Path(sys.argv[1]).read_text()))
