@@ -10,7 +10,7 @@ export const world = JSON.parse(process.env.EXPLORER_WORLD);
 export const ROWS = ".list-body .list-row";
 export const WIDGET = `/buildid/${world.old}/types/struct/widget`;
 
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 1000 * (process.env.PATIENCE ?? 120);
 const WINDOW = { width: 1300, height: 800 };
 
 const browser = await chromium.launch({
@@ -62,6 +62,7 @@ async function rest() {
  * it in `refusal`; nothing else may be logged.
  */
 export function flow(name, body, { refusal } = {}) {
+  if (!name.includes(process.env.FLOW ?? "")) return;
   test(name, async () => {
     complaints = [];
     await page.setViewportSize(WINDOW);

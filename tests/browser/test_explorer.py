@@ -1,6 +1,11 @@
-"""Builds the fixtures, starts the servers, and runs the tests of main.js in one Chromium."""
+"""Builds the fixtures, starts the servers, and runs each file of flows in a browser of its own.
+
+`-k compare` runs one file, and FLOW='part of a name' only the flows that are named so.
+"""
 
 import json
+import os
+import re
 import shutil
 
 import pytest
@@ -19,6 +24,16 @@ MARKUP = {
     b"image_tag_placeholder_______": b"<img src=x onerror=alert(1)>",
 }
 TOKEN = "open-sesame"
+FLOW = os.environ.get("FLOW", "")
+
+
+def flow_files():
+    """Those with a flow that is wanted."""
+    wanted = re.compile(rf"^\s*flow\(\s*.*{re.escape(FLOW)}", re.MULTILINE)
+    scripts = sorted((TOP / "tests/browser").glob("*.js"))
+    files = [script for script in scripts if wanted.search(script.read_text())]
+    assert files, f"no flow has {FLOW!r} in its name"
+    return files
 
 
 def link(output, *objects):
@@ -62,9 +77,10 @@ def symbol_size(path, name):
         return ELFFile(file).get_section_by_name(".symtab").get_symbol_by_name(name)[0]["st_size"]
 
 
-@pytest.fixture
-def world(serve, tmp_path):
+@pytest.fixture(scope="module")
+def world(serve_shared, tmp_path_factory):
     """What harness.js describes as `world`."""
+    serve, tmp_path = serve_shared, tmp_path_factory.mktemp("world")
     old, new = build_widget(tmp_path, "1.0-old"), build_widget(tmp_path, "2.0-new", "-DNEXT")
     many, odd = build_many_functions(tmp_path), build_odd(tmp_path)
     workshop = Workshop(tmp_path / "workshop")
@@ -113,11 +129,12 @@ def world(serve, tmp_path):
 
 
 @pytest.mark.timeout(900)
-def test_every_flow_in_a_browser(world):
+@pytest.mark.parametrize("flows", flow_files(), ids=lambda path: path.stem)
+def test_flows(world, flows):
     chromium = shutil.which("chromium")
     assert chromium, "chromium is not on PATH"
     result = run(
-        "node", "--test-reporter=spec", TOP / "tests/browser/main.js", check=False,
+        "node", "--test-reporter=spec", flows, check=False,
         env={"EXPLORER_WORLD": json.dumps({**world, "chromium": chromium})},
     )
     print(result.stdout, result.stderr)
