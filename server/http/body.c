@@ -1,6 +1,8 @@
 #include "server/http/body.h"
 
+#include "base/clock.h"
 #include "base/text.h"
+#include "server/http/linger.h"
 
 /* All bodies in memory together may be as large as this many of the largest. */
 enum {
@@ -52,10 +54,11 @@ bool body_spill(struct request *request, struct error *err)
 	return true;
 }
 
-bool body_drop(struct body_receiver *receiver, const struct request *request, size_t size)
+bool body_drop(struct body_receiver *receiver)
 {
-	receiver->received += size;
-	return receiver->received <= limit_for(request) + UNWANTED_BODY_MAX;
+	if (receiver->drop_until == 0)
+		receiver->drop_until = clock_now() + LINGER_SECONDS;
+	return clock_now() < receiver->drop_until;
 }
 
 void body_receiver_fini(struct body_receiver *receiver)

@@ -5,7 +5,7 @@
 
 #include "server/http/request.h"
 
-/* How much of a refused body we read and drop, to be able to say why it was refused. */
+/* A refused body up to this size is read and dropped, and its connection stays open. */
 enum {
 	UNWANTED_BODY_MAX = 16 << 20
 };
@@ -14,6 +14,7 @@ struct body_receiver {
 	atomic_uint_fast64_t *in_memory; /* bytes of all requests' bodies; borrowed */
 	uint64_t counted;                /* our part of those */
 	uint64_t received;
+	double drop_until; /* by clock_now(); 0 until a part is dropped */
 };
 
 /* Refuses a body that is announced to be too large, before it is sent. */
@@ -32,6 +33,6 @@ MUST_CHECK bool body_spill(struct request *request, struct error *err);
  * Drops a part of a refused request's body. libmicrohttpd can only reply at the end of one, so this
  * is false when we have waited long enough, and the connection is to be closed instead.
  */
-bool body_drop(struct body_receiver *receiver, const struct request *request, size_t size);
+bool body_drop(struct body_receiver *receiver);
 
 void body_receiver_fini(struct body_receiver *receiver);

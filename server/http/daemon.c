@@ -8,6 +8,7 @@
 #include "server/http/body.h"
 #include "server/http/connections.h"
 #include "server/http/guard.h"
+#include "server/http/linger.h"
 #include "server/http/listener.h"
 #include "server/http/reply.h"
 
@@ -24,6 +25,7 @@ struct http {
 	struct MHD_Daemon *daemon;
 	struct tasks waiting; /* one for each suspended request */
 	struct connections connections;
+	struct lingerer linger;
 	atomic_uint_fast64_t body_bytes;
 
 	pthread_mutex_t lock; /* guards all below */
@@ -39,6 +41,7 @@ struct exchange {
 	struct body_receiver body;
 	double started;
 	bool handled;
+	bool body_is_unread;
 };
 
 static void run_handler(struct request *request, struct error *err)
@@ -119,6 +122,13 @@ static bool accept_head(struct exchange *exchange, uint64_t body_size, struct er
 }
 
 /* A reply this early closes the connection, which is what spares us a body or a client. */
+static enum MHD_Result reply_before_body(struct exchange *exchange, uint64_t body_size)
+{
+	exchange->body_is_unread =
+		body_size || request_header(&exchange->request, MHD_HTTP_HEADER_TRANSFER_ENCODING);
+	return send_reply(exchange);
+}
+
 static enum MHD_Result begin(struct exchange *exchange)
 {
 	struct request *request = &exchange->request;
@@ -130,16 +140,17 @@ static enum MHD_Result begin(struct exchange *exchange)
 		return MHD_NO;
 	if (!connections_admit(request, &err)) {
 		refuse(exchange, &err);
-		return send_reply(exchange);
+		return reply_before_body(exchange, size);
 	}
 	exchange->handled = guard_answer_preflight(request);
 	if (exchange->handled || accept_head(exchange, size, &err))
 		return MHD_YES;
 	refuse(exchange, &err);
 
-	/* But a client that is already sending would lose the reply to a reset. */
+	/* A short body costs less than a new connection. */
 	bool client_waits = request_header(request, MHD_HTTP_HEADER_EXPECT) != NULL;
-	return client_waits || size > UNWANTED_BODY_MAX ? send_reply(exchange) : MHD_YES;
+	return client_waits || size > UNWANTED_BODY_MAX ? reply_before_body(exchange, size)
+							: MHD_YES;
 }
 
 /* Leaves *size alone if the part is to be offered again. */
@@ -155,7 +166,7 @@ static enum MHD_Result take_body(struct exchange *exchange, const char *data, si
 	}
 	*size = 0;
 	if (exchange->handled)
-		return body_drop(&exchange->body, &exchange->request, part.size) ? MHD_YES : MHD_NO;
+		return body_drop(&exchange->body) ? MHD_YES : MHD_NO;
 	if (!body_take(&exchange->body, &exchange->request, part, &err))
 		refuse(exchange, &err);
 	return MHD_YES;
@@ -218,6 +229,10 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
 
 	if (!exchange)
 		return;
+	if (exchange->body_is_unread)
+		linger_on(&http->linger,
+			  MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+				  ->connect_fd);
 	body_receiver_fini(&exchange->body);
 	request_fini(&exchange->request);
 	free(exchange);
@@ -246,6 +261,7 @@ bool http_new(struct server *server, const struct route *const *tables, struct h
 		.tables = tables,
 		.waiting = TASKS_INIT,
 		.connections = { options, PTHREAD_MUTEX_INITIALIZER },
+		.linger = { TASKS_INIT, pool_stop_fd(server->service.workers.lanes[LANE_FILES]) },
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.drained = PTHREAD_COND_INITIALIZER,
 	};
@@ -304,6 +320,7 @@ void http_free(struct http *http)
 	service_stop_jobs(&http->server->service);
 	tasks_wait(&http->waiting);
 	MHD_stop_daemon(http->daemon);
+	linger_fini(&http->linger);
 	free(http);
 }
 

@@ -143,10 +143,11 @@ def test_queue_length(serve, module):
 
 @pytest.mark.parametrize("chunked", [False, True])
 def test_body_size(serve, chunked):
-    body = bytes(100_000)
+    """Python's client sends no Expect, and reads only once it has sent everything."""
     server = serve("--max-body-size=1K")
-    refusal = server.request("POST", "/api/v1/oops", iter([body]) if chunked else body)
-    assert refusal.status == 413 and "--max-body-size" in refusal.json()["detail"]
+    for body in bytes(100_000), bytes(48 * MIB):
+        refusal = server.request("POST", "/api/v1/oops", iter([body]) if chunked else body)
+        assert refusal.status == 413 and "--max-body-size" in refusal.json()["detail"]
 
 
 def test_a_huge_body_is_refused_before_it_is_sent(serve):
@@ -167,6 +168,7 @@ def test_connections(serve, flag, status):
     refusal = server.get("/healthz")
     assert refusal.status == status and flag in refusal.text
     assert int(refusal.headers["Retry-After"]) > 0
+    assert server.request("POST", "/api/v1/oops", bytes(15 * MIB)).status == status
     for connection in held:
         connection.close()
     wait_until(lambda: server.get("/healthz").status == 200, "room for a connection")
