@@ -104,19 +104,15 @@ static bool offer(const char *path, const struct workspace *workspace, struct pa
 static bool offer_local(const struct local_files *local, const struct debug_file *file,
 			struct path *out, struct error *err)
 {
-	AUTO_CLOSE int copy = -1;
+	const char *own = local_files_path_of(local, file);
+	AUTO_CLOSE int fd = -1, copy = -1;
 	struct error ignored;
 	struct stat status;
 	struct path path;
 
-	ARRAY_FOREACH(each, &local->files) {
-		AUTO_CLOSE int fd = -1;
-
-		if ((*each)->file == file && !(*each)->package &&
-		    file_open((*each)->path, &fd, &status, &ignored) &&
-		    input_file_is_plain((struct region){ fd, 0, (uint64_t)status.st_size }))
-			return offer((*each)->path, local->workspace, out, err);
-	}
+	if (own && file_open(own, &fd, &status, &ignored) &&
+	    input_file_is_plain((struct region){ fd, 0, (uint64_t)status.st_size }))
+		return offer(own, local->workspace, out, err);
 	return scratch_create(&local->workspace->scratch, &copy, err) &&
 	       fd_write(copy, BYTES(file->image.data, file->image.size), err) &&
 	       path_format(&path, err, "/proc/self/fd/%d", copy) &&

@@ -17,7 +17,7 @@ MUST_CHECK bool tool_path_of_file(const char *path, struct path *out, struct err
 MUST_CHECK bool tool_files_cache_path(const struct build_id *id, struct path *out,
 				      struct error *err);
 
-/* ERR_NOT_FOUND if nobody has its DWARF.  */
+/* ERR_NOT_FOUND if nobody has its DWARF. */
 MUST_CHECK bool tool_files_get(struct question *question, struct local_files *local,
 			       const struct build_id *id, const char *name, struct path *out,
 			       struct error *err);

@@ -395,6 +395,14 @@ bool local_files_keep(struct local_files *local, struct debug_file *file, struct
 	return true;
 }
 
+const char *local_files_path_of(const struct local_files *local, const struct debug_file *file)
+{
+	ARRAY_FOREACH(each, &local->files)
+		if ((*each)->file == file && !(*each)->package && *(*each)->path)
+			return (*each)->path;
+	return NULL;
+}
+
 bool local_files_find_all(struct local_files *local, const struct file_filter *filter,
 			  struct identity_array *identities, struct error *err)
 {

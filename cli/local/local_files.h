@@ -44,6 +44,9 @@ MUST_CHECK bool local_files_add(struct local_files *local, const char *path, str
 MUST_CHECK bool local_files_keep(struct local_files *local, struct debug_file *file,
 				 struct error *err);
 
+/* The path on disk of a file that the catalog gave; NULL if it came from a package or elsewhere. */
+const char *local_files_path_of(const struct local_files *local, const struct debug_file *file);
+
 /*
  * As the catalog's `find`, but it reads all that could match, and not only until something does.
  * Each build id has the grade of its best debuginfo.
