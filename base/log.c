@@ -87,6 +87,14 @@ void log_line(enum log_level level, const char *format, ...)
 	log_record(level, text, NULL);
 }
 
+void log_lines(enum log_level level, const char *text)
+{
+	char line[2 * PATH_MAX];
+
+	while (text_next_word(&text, "\n", line, sizeof line))
+		log_record(level, line, NULL);
+}
+
 void log_progress(const char *text)
 {
 	AUTO_BUFFER struct buffer line = { 0 };

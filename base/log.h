@@ -28,6 +28,9 @@ void log_setup(enum log_level most_detail, enum log_format format);
 bool log_wants(enum log_level level);
 void log_line(enum log_level level, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* A record for each line of `text`. */
+void log_lines(enum log_level level, const char *text);
+
 struct cJSON;
 
 /* Logs `text`. As JSON, the line also gets the members of `fields`, which is changed. */

@@ -25,10 +25,7 @@ static bool print_log(struct dump *dump, struct error *err)
 		    fd_write(STDOUT_FILENO, buffer_bytes(&log), err);
 
 	dump_describe_gaps(dump, &problems);
-
-	char *rest = (char *)problems.data;
-	for (const char *line; (line = next_line(&rest));)
-		log_line(LOG_WARNING, "%s", line);
+	log_lines(LOG_WARNING, buffer_text(&problems));
 	return done;
 }
 

@@ -105,7 +105,6 @@ static bool find_vmlinux(struct session *session, struct error *err)
 static bool list_modules(struct session *session, struct error *err)
 {
 	struct buffer *problems = &session->loaded.problems;
-	char line[1024];
 
 	if (!loaded_modules_read(&session->data, &session->loaded, err)) {
 		if (error_is_transient(err))
@@ -117,9 +116,7 @@ static bool list_modules(struct session *session, struct error *err)
 			    session->guest.fault.message);
 	if (session->target.dump)
 		dump_describe_gaps(session->target.dump, problems);
-	for (const char *rest = buffer_text(problems);
-	     text_next_word(&rest, "\n", line, sizeof line);)
-		log_line(LOG_WARNING, "%s", line);
+	log_lines(LOG_WARNING, buffer_text(problems));
 	return true;
 }
 
@@ -171,15 +168,12 @@ bool debug_run(const struct invocation *call, struct error *err)
 	const struct tool *tool;
 	struct path program;
 
-	if (!read_command_line(&session, call, err) ||
-	    !tool_find(invocation_flag(call, "with", 0) ?: "", &tool, &program, err) ||
-	    (!session.target.remote && !open_dump(&session, err)) ||
-	    !question_init(&session.question, &session.call, err) ||
-	    (session.target.remote &&
-	     !live_guest_init(&session.guest, session.target.remote, err)) ||
-	    !find_vmlinux(&session, err) || !list_modules(&session, err) ||
-	    !place_modules(&session, err))
-		return false;
-	live_guest_hand_over(&session.guest);
-	return tool->start(program.text, &session.target, err);
+	return read_command_line(&session, call, err) &&
+	       tool_find(invocation_flag(call, "with", 0) ?: "", &tool, &program, err) &&
+	       (session.target.remote || open_dump(&session, err)) &&
+	       question_init(&session.question, &session.call, err) &&
+	       (!session.target.remote ||
+		live_guest_init(&session.guest, session.target.remote, err)) &&
+	       find_vmlinux(&session, err) && list_modules(&session, err) &&
+	       place_modules(&session, err) && tool->start(program.text, &session.target, err);
 }

@@ -248,20 +248,12 @@ bool live_guest_find_offset(struct live_guest *guest, const struct elf_image *vm
 	return fail(err, ERR_BAD_INPUT, "vmlinux has no section with its build id");
 }
 
-void live_guest_hand_over(struct live_guest *guest)
-{
-	if (guest->is_connected) {
-		close(guest->channel.in);
-		signal(SIGPIPE, SIG_DFL);
-	}
-	guest->is_connected = false;
-}
-
 void live_guest_fini(struct live_guest *guest)
 {
-	/* QEMU wants the process named once any gdb has been attached. */
-	if (guest->is_connected)
+	if (guest->is_connected) {
+		/* QEMU wants the process named once any gdb has been attached. */
 		ask(guest, "D;1");
-	live_guest_hand_over(guest);
+		close(guest->channel.in);
+	}
 	buffer_fini(&guest->reply);
 }

@@ -21,11 +21,9 @@ struct live_guest {
 /* Connects to HOST:PORT or :PORT, and finds the kernel's release and build id in its memory. */
 MUST_CHECK bool live_guest_init(struct live_guest *guest, const char *address, struct error *err);
 
-/* Lets the guest run again, unless it was handed over. */
+/* Lets the guest run again. An exec() instead hangs up, and leaves it paused for the next debugger.
+ */
 void live_guest_fini(struct live_guest *guest);
 
 MUST_CHECK bool live_guest_find_offset(struct live_guest *guest, const struct elf_image *vmlinux,
 				       struct error *err);
-
-/* Hangs up and leaves the guest paused, as a stub talks to one debugger at a time. */
-void live_guest_hand_over(struct live_guest *guest);

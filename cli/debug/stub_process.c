@@ -3,7 +3,6 @@
 #include <pty.h>
 
 #include "base/log.h"
-#include "base/text.h"
 #include "cli/debug/dump_stub.h"
 #include "cli/debug/gdb_cpus.h"
 #include "cli/debug/tool_files.h"
@@ -14,14 +13,11 @@ static bool read_cpus(struct dump *dump, struct kernel_data *data, struct dumped
 {
 	AUTO_BUFFER struct buffer problems = { 0 };
 	struct saved_registers saved;
-	char line[512];
 
 	if (!saved_registers_init(&saved, data, err) ||
 	    !dumped_cpus_read(dump, data, &saved, cpus, &problems, err))
 		log_line(LOG_WARNING, "gdb gets no registers: %s", err->message);
-	for (const char *rest = buffer_text(&problems);
-	     text_next_word(&rest, "\n", line, sizeof line);)
-		log_line(LOG_WARNING, "%s", line);
+	log_lines(LOG_WARNING, buffer_text(&problems));
 	return cpus->count || array_add(cpus, err, (struct dumped_cpu){ 0 });
 }
 

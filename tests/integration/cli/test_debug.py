@@ -218,6 +218,15 @@ def test_a_guest_of_an_unknown_kernel_is_named_and_runs_on(toy, server, debug):
         assert "no CPU shows" in debug("gdb", None, "--remote", stub.address, check=False).stderr
 
 
+def test_a_guest_runs_on_if_gdb_cannot_be_started(toy, debug, tmp_path):
+    (tmp_path / "gdb").write_text("no program")
+    (tmp_path / "gdb").chmod(0o755)
+    with Gdbstub(toy()) as stub:
+        result = debug("gdb", None, "--remote", stub.address, toy().vmlinux.parent,
+                       env={"PATH": str(tmp_path)}, check=False)
+        assert "cannot run" in result.stderr and stub.is_running
+
+
 @pytest.mark.parametrize("said, cause", [(b"$x#00", "does not speak"), (b"SSH-2.0\r\n", "closed")])
 def test_what_is_no_gdbstub_is_told(debug, said, cause):
     class Other(socketserver.BaseRequestHandler):
