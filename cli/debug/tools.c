@@ -86,6 +86,7 @@ static bool become(struct string_array *command, char *const *arguments, struct 
 	if (!array_add(command, err, NULL))
 		return false;
 	signal(SIGXFSZ, SIG_DFL);
+	signal(SIGPIPE, SIG_DFL);
 	execv(command->items[0], (char *const *)command->items);
 	return fail_errno(err, "cannot run %s", command->items[0]);
 }
@@ -113,11 +114,11 @@ static bool start_drgn(const char *program, struct debug_target *target, struct 
 	return become(&command, target->arguments, err);
 }
 
-/* The .init sections of a live module are freed, and their addresses may be another's by now. */
+/* The .init sections of a loaded module are freed, and their addresses may be another's by now. */
 static bool is_placed(const struct loaded_module *module, const struct elf_section *section)
 {
 	return section->flags & SHF_ALLOC && tool_word_is_plain(section->name) &&
-	       !(module->is_live && text_starts_with(section->name, ".init"));
+	       (module->is_loading || !text_starts_with(section->name, ".init"));
 }
 
 /* Code comes first, then variables, and then as many constants as make `most` sections. */

@@ -11,7 +11,7 @@ static const struct kernel_field whole_int = { 0, 4 };
 /* Addresses of variables are 0 where a kernel has none: without SMP, or without kexec. */
 struct cpu_places {
 	uint64_t count, offsets, panic_cpu, notes, queues;
-	struct kernel_field current, idle, online;
+	struct kernel_field current, idle, online, pid;
 };
 
 static bool find_places(struct kernel_data *data, struct cpu_places *at, struct error *err)
@@ -20,6 +20,7 @@ static bool find_places(struct kernel_data *data, struct cpu_places *at, struct 
 		{ "rq.curr", &at->current },
 		{ "rq.idle", &at->idle },
 		{ "rq.online", &at->online, true },
+		{ "task_struct.pid", &at->pid },
 	};
 	bool found;
 
@@ -48,22 +49,36 @@ static bool read_cpu(const struct booted_kernel *kernel, const struct cpu_places
 }
 
 /*
- * kexec's notes are read from memory, as the dump's copies skip CPUs and do not say which. A
- * hypervisor writes one for each CPU; QEMU puts the CPU's number plus one in place of the pid.
+ * kexec's notes are read from memory if they can be, as the dump's copies skip CPUs and do not say
+ * which: only the pid tells. QEMU writes one for each CPU, with its number plus one for the pid.
  */
 static void take_notes(struct dump *dump, const struct saved_registers *saved,
-		       struct dumped_cpu_array *cpus)
+		       struct kernel_field pid_field, struct dumped_cpu_array *cpus)
 {
+	bool is_by_kexec = false;
+	size_t taken = 0;
+
 	ARRAY_FOREACH(cpu, cpus)
-		if (cpu->has_registers)
-			return;
+		is_by_kexec |= cpu->has_registers;
 	ARRAY_FOREACH(cpu, cpus) {
 		size_t number = (size_t)(cpu - cpus->items);
+		uint64_t noted, running;
 
-		cpu->has_registers = saved_registers_of_prstatus(saved, dump_prstatus(dump, number),
-								 &cpu->registers, &cpu->pid);
-		if (cpu->pid == number + 1)
-			cpu->pid = ANY_PID;
+		if (!cpu->has_registers &&
+		    saved_registers_of_prstatus(saved, dump_prstatus(dump, taken), &cpu->registers,
+						&noted)) {
+			if (!is_by_kexec && taken == number && noted == number + 1) {
+				cpu->has_registers = true;
+			} else if (!cpu->is_offline) {
+				cpu->pid = noted;
+				cpu->has_registers =
+					!cpu->current ||
+					!kernel_read_field(dump_kernel(dump), cpu->current,
+							   pid_field, &running) ||
+					running == noted;
+			}
+		}
+		taken += cpu->has_registers;
 	}
 }
 
@@ -92,6 +107,6 @@ bool dumped_cpus_read(struct dump *dump, struct kernel_data *data,
 		buffer_printf(problems,
 			      "the run queue cannot be read for %" PRIu64 " of %" PRIu64 " CPUs\n",
 			      unread, count);
-	take_notes(dump, saved, cpus);
+	take_notes(dump, saved, at.pid, cpus);
 	return array_check(cpus, err);
 }

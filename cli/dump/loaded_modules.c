@@ -9,6 +9,7 @@ enum {
 	MODULES_MAX = 4096,
 	SECTIONS_MAX = 1 << 18, /* of all modules together */
 	NOTE_HEAD_SIZE = 16,
+	STATE_COMING = 1,
 };
 
 struct module_fields {
@@ -115,7 +116,7 @@ static bool read_module(const struct booted_kernel *kernel, const struct module_
 			      at);
 		return true;
 	}
-	module.is_live = !state;
+	module.is_loading = state == STATE_COMING;
 	text_append_printable(&name, module.name);
 
 	bool has_all = read_sections(kernel, f, at, &module.sections, budget);
@@ -173,6 +174,6 @@ bool loaded_section_is_code(const struct loaded_module *module,
 {
 	/* What was freed may have been given to another module. */
 	if (text_starts_with(section->name, ".init"))
-		return !module->is_live && text_starts_with(section->name, ".init.text");
+		return module->is_loading && text_starts_with(section->name, ".init.text");
 	return section->address - module->base < module->size;
 }

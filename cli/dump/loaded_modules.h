@@ -14,7 +14,7 @@ struct loaded_module {
 	char name[64];
 	struct build_id build_id;             /* none, if it has no note or that cannot be read */
 	uint64_t base, size;                  /* of its code */
-	bool is_live;                         /* so its .init sections have been freed */
+	bool is_loading;                      /* so its .init sections are not freed yet */
 	struct loaded_section_array sections; /* as in /sys/module/NAME/sections */
 };
 

@@ -90,11 +90,14 @@ static bool read_descriptor(struct log_pass *pass, const struct rings *rings, ui
 	if (begin & 1)
 		return begin == 1 || append_record(pass, time, 0, 0);
 
-	/* A block that would wrap lies at the start instead. Each begins with its id. */
-	uint64_t start = begin / size == next / size ? begin % size : 0;
-	start += kernel->pointer_size;
-	return start <= next % size &&
-	       append_record(pass, time, rings->data + start, MIN(length, next % size - start));
+	/*
+	 * A block that would wrap lies at the start instead. Only newer kernels let one end where
+	 * the ring does. Each begins with its id.
+	 */
+	uint64_t start = begin % size, end = (next - 1) % size + 1;
+	start = (start < end ? start : 0) + kernel->pointer_size;
+	return start <= end &&
+	       append_record(pass, time, rings->data + start, MIN(length, end - start));
 }
 
 static bool read_rings(struct log_pass *pass)
@@ -151,10 +154,18 @@ static bool read_records(struct log_pass *pass)
 {
 	const struct booted_kernel *kernel = pass->kernel;
 	const struct kernel_field number = { 0, 4 };
-	uint64_t head_size = info(pass, "SIZE(printk_log)"), buffer, size, at, end;
-	struct kernel_field time_field = field(pass, "OFFSET(printk_log.ts_nsec)", 8);
-	struct kernel_field step_field = field(pass, "OFFSET(printk_log.len)", 2);
-	struct kernel_field length_field = field(pass, "OFFSET(printk_log.text_len)", 2);
+	/* The struct got its present name in Linux 3.11, which is after RHEL 7's. */
+	static const char *const keys[][4] = {
+		{ "SIZE(printk_log)", "OFFSET(printk_log.ts_nsec)", "OFFSET(printk_log.len)",
+		  "OFFSET(printk_log.text_len)" },
+		{ "SIZE(log)", "OFFSET(log.ts_nsec)", "OFFSET(log.len)", "OFFSET(log.text_len)" },
+	};
+	uint64_t buffer, size, at, end;
+	const char *const *key = keys[dump_info(pass->dump, "SIZE(log)", &size)];
+	uint64_t head_size = info(pass, key[0]);
+	struct kernel_field time_field = field(pass, key[1], 8);
+	struct kernel_field step_field = field(pass, key[2], 2);
+	struct kernel_field length_field = field(pass, key[3], 2);
 
 	if (!kernel_read_pointer(kernel, info(pass, "SYMBOL(log_buf)"), &buffer) ||
 	    !kernel_read_field(kernel, info(pass, "SYMBOL(log_buf_len)"), number, &size) ||

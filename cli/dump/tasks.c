@@ -91,7 +91,8 @@ static bool add_task(struct task_reader *reader, uint64_t address,
 		note_fault(reader, &fault);
 		return true;
 	}
-	task.state = state_letter(state | exit_state);
+	/* Before Linux 4.14, the state of a task that has exited was today's bit for parked. */
+	task.state = state_letter(exit_state ?: state);
 	task.has_stack = stack;
 	task.is_on_cpu = kernel_read_field(kernel, address, reader->on_cpu, &value) && value;
 	if (cpu < 0 && kernel_read_field(kernel, address, reader->cpu, &value))

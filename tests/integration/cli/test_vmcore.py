@@ -117,7 +117,10 @@ def test_another_cpu_is_told_what_is_missing(toy, vmcore):
     assert "backtraces: they are read only for x86_64 and aarch64, not for riscv64" in text
 
 
-@pytest.mark.parametrize("write_log", [dump_files.printk_rings, dump_files.printk_records])
+@pytest.mark.parametrize("write_log", [
+    dump_files.printk_rings, functools.partial(dump_files.printk_rings, fits_exactly=True),
+    dump_files.printk_records, functools.partial(dump_files.printk_records, name="log"),
+])
 def test_the_log_needs_no_debuginfo(toy, vmcore, write_log):
     result = vmcore(Machine(toy(), write_log=write_log).elf(), "--log")
     assert (result.stdout, result.stderr) == (log_text(toy().log()), "")
@@ -300,6 +303,31 @@ def test_a_running_task_without_registers_gets_no_stale_stack(toy, findings):
     del machine.notes[2]
     task = task_of(findings(toy(), machine.elf()), 30)
     assert (task["crashed"], task["results"], task["end"]) == (True, [], "no_registers")
+
+
+def test_kexecs_notes_skip_cpus(toy, findings):
+    """Its copies in memory are lost. CPU 1 is offline, and then CPU 0 has not stopped either."""
+    machine = Machine(toy(), by_kexec=True)
+    machine.write(toy().at["crash_notes"], bytes(8))
+    assert tasks_of(findings(toy(), machine.elf())) == TASKS
+    del machine.notes[0]
+    assert tasks_of(findings(toy(), machine.elf()))[:2] == [TASKS[0], (*TASKS[1][:4], "")]
+
+
+def test_an_old_kernels_zombie_is_not_parked(toy, findings):
+    machine = Machine(toy())
+    machine.write(toy().at["zombie"] + 16, struct.pack("<I", 0x40))
+    assert task_of(findings(toy(), machine.elf()), 50)["state"] == "Z"
+
+
+@pytest.mark.parametrize("state, is_placed", [(0, False), (1, True), (2, False)])
+def test_init_code_is_placed_only_while_its_module_loads(toy, server, vmcore, state, is_placed):
+    """That of a module which is being removed was freed long ago."""
+    machine = Machine(toy())
+    machine.write(toy().at["driver"], struct.pack("<I", state))
+    with Relay(server.port) as relay:
+        vmcore(machine.elf(), "--server", relay.url, "--no-report")
+        assert (b".init.text" in relay.sent) == is_placed
 
 
 def changed(dump, offset, number):

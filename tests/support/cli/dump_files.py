@@ -102,15 +102,16 @@ def log_text(lines):
                    for tick, line in enumerate(lines) for part in line.split("\n"))
 
 
-def printk_rings(address, lines):
+def printk_rings(address, lines, fits_exactly=False):
     """The bytes for that address, and VMCOREINFO. Ids and text both wrap, as in Linux 5.10."""
-    count_bits, size_bits, first_id, position = 5, 12, (1 << 62) - 3, (1 << 64) - 96
+    count_bits, size_bits, first_id = 5, 12, (1 << 62) - 3
+    position = (1 << 64) - (8 + len(lines[0]) + -len(lines[0]) % 8 if fits_exactly else 96)
     descs, infos, data = 128, 128 + 32 * 24, 2048
     memory = bytearray(data + (1 << size_bits))
     for tick, line in enumerate(lines):
         text, number = line.encode(), (first_id + tick) % (1 << 62)
         size, begin = 8 + len(text) + -len(text) % 8, position
-        if text and (position % 4096) + size >= 4096:
+        if text and (position % 4096) + size >= 4096 + fits_exactly:
             position += 4096 - position % 4096
         if text:
             struct.pack_into(f"<Q{len(text)}s", memory, data + position % 4096, number, text)
@@ -133,7 +134,7 @@ def printk_rings(address, lines):
     }
 
 
-def printk_records(address, lines):
+def printk_records(address, lines, name="printk_log"):
     """The same for Linux 3.5 to 5.9. The buffer ends after the first record."""
     def record(tick, text):
         size = 16 + len(text) + -len(text) % 8
@@ -144,7 +145,7 @@ def printk_records(address, lines):
     head = struct.pack("<4Q", address + 32, 4096, 3072, len(rest))
     names = ["log_buf", "log_buf_len", "log_first_idx", "log_next_idx"]
     return head + (rest.ljust(3072, b"\0") + first).ljust(4096, b"\0"), {
-        **{f"SYMBOL({name})": f"{address + 8 * index:x}" for index, name in enumerate(names)},
-        "SIZE(printk_log)": 16, "OFFSET(printk_log.ts_nsec)": 0, "OFFSET(printk_log.len)": 8,
-        "OFFSET(printk_log.text_len)": 10,
+        **{f"SYMBOL({each})": f"{address + 8 * index:x}" for index, each in enumerate(names)},
+        f"SIZE({name})": 16, f"OFFSET({name}.ts_nsec)": 0, f"OFFSET({name}.len)": 8,
+        f"OFFSET({name}.text_len)": 10,
     }
