@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 
 #include "base/clock.h"
+#include "base/requester.h"
 #include "base/text.h"
 
 enum {
@@ -53,8 +54,10 @@ static bool wait_to_retry(struct channel *channel, ssize_t result, short events,
 		channel->closed = true;
 		return fail(err, ERR_CRASHED, "the other process has gone");
 	}
-	return clock_poll(&(struct pollfd){ channel->fd, events }, INFINITY, channel->stop_fd,
-			  channel->deadline, err);
+	return requester_check(err) &&
+	       clock_poll(&(struct pollfd){ channel->fd, events },
+			  requester_current() ? REQUESTER_CHECK_SECONDS : INFINITY,
+			  channel->stop_fd, channel->deadline, err);
 }
 
 static void consume(struct msghdr *header, size_t count)

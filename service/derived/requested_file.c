@@ -113,6 +113,7 @@ static bool run_job(struct making *making, struct buffer *result, struct error *
 		.on_message = on_message,
 		.context = making,
 		.result = result,
+		.dropping = DROP_EARLY,
 	};
 	bool done;
 

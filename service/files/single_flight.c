@@ -2,14 +2,18 @@
 
 #include <fcntl.h>
 
+#include "base/requester.h"
+
 struct shared_work {
+	struct requester requester; /* stands for all who wait */
 	struct single_flight *group;
 	struct work_plan plan;
 	pthread_cond_t settled_changed;
-	bool settled;
+	bool settled, is_abandoned;
+	bool is_unasked;      /* someone wants it made without waiting for it */
 	struct stored result; /* without a descriptor, `error` says why */
 	struct error error;
-	unsigned holders;
+	unsigned holders; /* its own thread, and those who wait */
 	LIST_ENTRY(shared_work) link;
 };
 
@@ -38,13 +42,28 @@ void shared_work_deliver(struct shared_work *work, struct stored *result)
 	settle(work);
 }
 
+/* Once abandoned it is no longer pending, so whoever asks later starts it afresh. */
+static bool is_wanted(struct requester *self)
+{
+	struct shared_work *work = (struct shared_work *)self;
+	LOCK_SCOPE(&work->group->lock);
+
+	if (!work->settled && !work->is_unasked && work->holders == 1) {
+		work->is_abandoned = true;
+		settle(work);
+	}
+	return !work->is_abandoned;
+}
+
 static void run_work(void *context)
 {
 	struct shared_work *work = context;
 	struct error err;
 
+	requester_replace(&work->requester);
 	if (work->plan.run(work, work->plan.context, &err))
 		error_set(&err, ERR_CRASHED, "the job ended without a result");
+	requester_replace(NULL);
 	work->plan.release(work->plan.context);
 
 	LOCK_SCOPE(&work->group->lock);
@@ -74,8 +93,10 @@ static bool start_work(struct single_flight *group, const struct work_plan *plan
 
 	if (!work)
 		return fail_no_memory(err);
-	*work = (struct shared_work){ group, *plan, PTHREAD_COND_INITIALIZER, .result = STORED_NONE,
-				      .holders = 1 };
+	*work = (struct shared_work){
+		requester_inherit(is_wanted), group,       *plan, PTHREAD_COND_INITIALIZER,
+		.result = STORED_NONE,        .holders = 1
+	};
 	if (!tasks_start(group->tasks, run_work, work, err))
 		return false;
 	LIST_INSERT_HEAD(&group->pending, work, link);
@@ -102,14 +123,16 @@ bool single_flight_join(struct single_flight *group, const struct work_plan *pla
 
 	if (work || !start_work(group, plan, &work, err))
 		plan->release(plan->context);
-	if (!work || !out)
-		return work != NULL;
+	if (!work)
+		return false;
+	if (!out)
+		return work->is_unasked = true;
 
 	work->holders++;
-	while (!work->settled)
-		pthread_cond_wait(&work->settled_changed, &group->lock);
+	while (!work->settled && requester_wait(&work->settled_changed, &group->lock, err))
+		continue;
 
-	bool done = copy_result(work, out, err);
+	bool done = work->settled && copy_result(work, out, err);
 	let_go(work);
 	return done;
 }

@@ -21,7 +21,10 @@ struct work_plan {
 	void (*release)(void *context); /* called exactly once, whether or not `run` is */
 };
 
-/* Starts the work unless it is under way, and waits for its result unless `out` is NULL. */
+/*
+ * Starts the work unless it is under way, and waits for its result unless `out` is NULL. The wait
+ * ends with that of the thread's requester, and work that all have stopped waiting for is dropped.
+ */
 MUST_CHECK bool single_flight_join(struct single_flight *group, const struct work_plan *plan,
 				   struct stored *out, struct error *err);
 

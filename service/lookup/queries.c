@@ -43,6 +43,7 @@ bool query_run(const struct query_runner *runner, query_handler *handler, const 
 		.on_message = catalog_server_answer,
 		.context = &catalog,
 		.result = result,
+		.dropping = DROP_ALWAYS,
 	};
 	if (!buffer_check(&input, err))
 		return false;

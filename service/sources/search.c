@@ -102,7 +102,8 @@ bool source_run_job(const struct source_search *search, job_handler *handler, st
 		    struct bytes body, struct buffer *result, struct error *err)
 {
 	struct source_job head = { input.size, source_series_choice(search) };
-	struct job job = { handler, BYTES_OF(head), body, input.fd, .result = result };
+	struct job job = { handler,  BYTES_OF(head),   body,
+			   input.fd, .result = result, .dropping = DROP_EARLY };
 
 	return pool_run(search->finder->queries->files->pool, &job, err);
 }

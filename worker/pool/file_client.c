@@ -140,6 +140,8 @@ static bool run(struct pool *pool, struct job job, struct exchange with, struct 
 	job.on_retry = start_over;
 	job.context = &exchange;
 	job.result = &result;
+	/* What a scan finds is for everyone. */
+	job.dropping = exchange.records ? DROP_NEVER : DROP_EARLY;
 	return pool_run(pool, &job, err) &&
 	       (!exchange.records || take_records(&exchange, buffer_bytes(&result), err));
 }

@@ -15,7 +15,7 @@ bool workers_init(struct workers *workers, const struct worker_config *config,
 	unsigned processors = MAX(cpu_count(), 2);
 	struct pool_config lanes[LANE_COUNT] = {
 		[LANE_FILES] = { "files", .size = processors + 1 },
-		[LANE_QUERIES] = { "queries", .size = processors },
+		[LANE_QUERIES] = { "queries", .size = processors + 1, .reserve = 1 },
 		[LANE_SCAN] = { "scan", .size = (unsigned)config->concurrency, .niceness = 10 },
 		[LANE_BACKGROUND] = { "background", .size = 1, .niceness = 19 },
 		[LANE_UPSTREAM] = { "upstream", .size = UPSTREAM_WORKERS, .may_use_network = true },

@@ -15,11 +15,9 @@ struct slot {
 struct pool {
 	struct pool_config config;
 	int stop_fd;
+	struct turns turns;
 
 	pthread_mutex_t lock; /* guards all below */
-	pthread_cond_t changed;
-	bool stopped;
-	uint64_t next_ticket, next_served; /* first come, first served */
 	unsigned busy_count;
 	struct slot slots[];
 };
@@ -41,7 +39,7 @@ bool pool_new(const struct pool_config *config, struct pool **out, struct error 
 	pool->config = *config;
 	set_busy_count(pool, 0);
 	pthread_mutex_init(&pool->lock, NULL);
-	pthread_cond_init(&pool->changed, NULL);
+	turns_init(&pool->turns, config->name, config->size, config->reserve, config->metrics);
 	pool->stop_fd = eventfd(0, EFD_CLOEXEC);
 	if (pool->stop_fd < 0)
 		return fail_errno(err, "cannot create a worker pool");
@@ -73,20 +71,11 @@ static int suitability(const struct slot *slot, const struct job *job)
 	return !slot->process.pid ? 2 : slot->affinity == job->affinity ? 4 : 3;
 }
 
-/* NULL once the pool has stopped. */
+/* It is the job's turn, so one is free. */
 static struct slot *acquire(struct pool *pool, const struct job *job)
 {
 	LOCK_SCOPE(&pool->lock);
-	uint64_t ticket = pool->next_ticket++;
 	struct slot *best = &pool->slots[0];
-
-	while (!pool->stopped &&
-	       (ticket != pool->next_served || pool->busy_count == pool->config.size))
-		pthread_cond_wait(&pool->changed, &pool->lock);
-	pool->next_served++;
-	pthread_cond_broadcast(&pool->changed);
-	if (pool->stopped)
-		return NULL;
 
 	for (unsigned i = 1; i < pool->config.size; i++)
 		if (suitability(&pool->slots[i], job) > suitability(best, job))
@@ -103,7 +92,6 @@ static void release(struct pool *pool, struct slot *slot)
 
 	slot->busy = false;
 	set_busy_count(pool, pool->busy_count - 1);
-	pthread_cond_broadcast(&pool->changed);
 }
 
 static bool make_ready(const struct pool *pool, struct slot *slot, const struct job *job,
@@ -160,7 +148,8 @@ static bool converse(const struct pool *pool, struct channel *channel, const str
 	while (channel_receive(channel, message, err)) {
 		if (message->type == JOB_DONE || message->type == JOB_FAILED)
 			return true;
-		if (!handle(pool, channel, job, message, err))
+		/* An answer may have been cut short for want of a requester. */
+		if (!handle(pool, channel, job, message, err) || !requester_check(err))
 			return false;
 	}
 	return false;
@@ -200,13 +189,13 @@ static bool attempt(struct pool *pool, struct slot *slot, const struct job *job,
 	return fail_within(err, "needs more than --max-job-memory");
 }
 
-bool pool_run(struct pool *pool, const struct job *job, struct error *err)
+static bool run_in_turn(struct pool *pool, struct turn *turn, const struct job *job,
+			struct error *err)
 {
 	struct slot *slot = acquire(pool, job);
 	bool died = false;
 
-	if (!slot)
-		return fail(err, ERR_BUSY, "the server is stopping");
+	turn->worker = &slot->process.pid;
 
 	bool done = attempt(pool, slot, job, &died, err);
 	/* The input may be blameless: something else can have killed the worker, even at rest. */
@@ -216,42 +205,51 @@ bool pool_run(struct pool *pool, const struct job *job, struct error *err)
 	return done;
 }
 
+bool pool_run(struct pool *pool, const struct job *job, struct error *err)
+{
+	struct turn turn = turn_for(&pool->turns, job->dropping);
+	bool done;
+
+	do {
+		if (!turn_begin(&turn, err))
+			return false;
+		done = run_in_turn(pool, &turn, job, err);
+	} while (turn_end(&turn) && (!job->on_retry || job->on_retry(job->context)));
+	return done;
+}
+
 void pool_start_worker(struct pool *pool)
 {
 	const struct job any = { .disassembles = true };
-	struct slot *slot = acquire(pool, &any);
+	struct turn turn = turn_for(&pool->turns, DROP_NEVER);
 	struct error ignored;
 
-	if (!slot)
+	if (!turn_begin(&turn, &ignored))
 		return;
+
+	struct slot *slot = acquire(pool, &any);
 	if (!make_ready(pool, slot, &any, &ignored))
 		process_end(&slot->process, false);
 	release(pool, slot);
+	turn_end(&turn);
 }
 
 bool pool_has_waiters(struct pool *pool)
 {
-	LOCK_SCOPE(&pool->lock);
-
-	return pool->next_ticket != pool->next_served;
+	return turns_waiting(&pool->turns);
 }
 
 unsigned pool_load(struct pool *pool)
 {
-	LOCK_SCOPE(&pool->lock);
-
-	return pool->busy_count + (unsigned)(pool->next_ticket - pool->next_served);
+	return turns_load(&pool->turns);
 }
 
 void pool_stop(struct pool *pool)
 {
 	if (!pool)
 		return;
-
-	LOCK_SCOPE(&pool->lock);
-	pool->stopped = true;
+	turns_stop(&pool->turns);
 	eventfd_write(pool->stop_fd, 1);
-	pthread_cond_broadcast(&pool->changed);
 }
 
 int pool_stop_fd(const struct pool *pool)

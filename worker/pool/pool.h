@@ -6,6 +6,7 @@
 
 #include "base/metrics.h"
 #include "worker/jobs/worker.h"
+#include "worker/pool/turns.h"
 
 struct worker_config {
 	struct workspace workspace; /* whose scratch files come from a folder */
@@ -17,6 +18,7 @@ struct worker_config {
 struct pool_config {
 	const char *name; /* for the metrics */
 	unsigned size;
+	unsigned reserve; /* of those, how many are kept for quick jobs */
 	int niceness;
 	bool may_use_network;
 	const struct worker_config *workers; /* borrowed, as is `metrics` */
@@ -38,6 +40,8 @@ struct job {
 	bool (*on_retry)(void *context);
 	void *context;
 	struct buffer *result; /* gets the body of JOB_DONE or JOB_FAILED; may be NULL */
+	/* One that may be dropped may also be postponed, which is a retry. */
+	enum dropping dropping;
 };
 
 struct pool;
