@@ -91,7 +91,12 @@ static bool exchange(const struct api_call *call, struct transfer *answer, struc
 	if (!buffer_check(&url, err))
 		return false;
 
-	bool arrived = transfer_run(call->upstream, &request, answer, err);
+	bool arrived;
+	do
+		arrived = transfer_run(call->upstream, &request, answer, err);
+	while (arrived && answer->retry_after &&
+	       transfer_await_retry(call->upstream, answer, patience.started + patience.seconds));
+
 	bool done = arrived && check_api(server, answer, err);
 	double spent = patience.started == 0 ? 0 : clock_now() - patience.started;
 

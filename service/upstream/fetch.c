@@ -172,10 +172,14 @@ static bool ask_all(struct fetch *fetch, bool *is_stored, struct error *err)
 
 static bool obtain(struct fetch *fetch, bool *is_stored, struct error *err)
 {
-	uint64_t retries = fetch->fetcher->upstream->client.retries;
+	const struct upstream_context *upstream = fetch->fetcher->upstream;
+	uint64_t retries = upstream->client.retries;
 
 	while (!ask_all(fetch, is_stored, err))
-		if (err->kind != ERR_BUSY || !retries-- || !go_on(fetch, false))
+		if (err->kind != ERR_BUSY || !go_on(fetch, false) ||
+		    !(fetch->download.retry_after
+			      ? transfer_await_retry(upstream, &fetch->download, fetch->deadline)
+			      : retries--))
 			return false;
 	return true;
 }

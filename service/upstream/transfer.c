@@ -8,7 +8,8 @@
 #include "base/text.h"
 
 enum {
-	STATUS_OVER_MAXSIZE = 406
+	STATUS_OVER_MAXSIZE = 406,
+	STATUS_TOO_MANY_REQUESTS = 429,
 };
 
 struct pace {
@@ -135,6 +136,7 @@ bool transfer_run(const struct upstream_context *upstream, const struct transfer
 	bool done = download_run(upstream->workers, &get, &download, err);
 
 	out->status = download.status;
+	out->retry_after = download.status == STATUS_TOO_MANY_REQUESTS ? download.retry_after : 0;
 	out->has_sender = download.status / 100 == 2;
 	out->sender = download.chosen;
 	out->size = download.end;
@@ -145,4 +147,14 @@ bool transfer_run(const struct upstream_context *upstream, const struct transfer
 	return (ftruncate(out->fd, (off_t)out->size) == 0 ||
 		fail_errno(err, "cannot write a download")) &&
 	       check_whole(out, &download, err);
+}
+
+bool transfer_await_retry(const struct upstream_context *upstream, const struct transfer *refused,
+			  double deadline)
+{
+	struct pollfd stop = { pool_stop_fd(upstream->workers->lanes[LANE_UPSTREAM]), POLLIN };
+	double seconds = (double)refused->retry_after;
+
+	return clock_now() + seconds < deadline &&
+	       poll(&stop, 1, (int)fmin(1000 * seconds, INT_MAX)) == 0;
 }

@@ -18,8 +18,9 @@ struct transfer_request {
 };
 
 struct transfer {
-	int fd;          /* owned */
-	unsigned status; /* HTTP's, or 0 */
+	int fd;               /* owned */
+	uint64_t retry_after; /* the seconds that a 429 asks for; else 0 */
+	unsigned status;      /* HTTP's, or 0 */
 	uint64_t size;
 	int64_t mtime;
 	struct buffer headers; /* for download_header() */
@@ -38,3 +39,7 @@ void transfer_fini(struct transfer *transfer);
 MUST_CHECK bool transfer_run(const struct upstream_context *upstream,
 			     const struct transfer_request *request, struct transfer *out,
 			     struct error *err);
+
+/* Waits out its `retry_after`. False, at once, if that would end after `deadline`. */
+bool transfer_await_retry(const struct upstream_context *upstream, const struct transfer *refused,
+			  double deadline);
