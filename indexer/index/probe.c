@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/buffer.h"
+#include "indexer/index/page_checksums.h"
 #include "indexer/index/schema.h"
 
 DEFINE_AUTO_FREE(sqlite3, sqlite3_close)
@@ -34,7 +35,8 @@ static int open_untouched(const char *path, sqlite3 **db)
 	buffer_append_text(&uri, "?immutable=1");
 	return uri.failed ? SQLITE_NOMEM
 			  : sqlite3_open_v2(buffer_text(&uri), db,
-					    SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL);
+					    SQLITE_OPEN_READONLY | SQLITE_OPEN_URI,
+					    page_checksums_vfs(LOG_INDEX_IN_FILE));
 }
 
 bool probe_index(const char *path, struct probe *probe, struct error *err)

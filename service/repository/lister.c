@@ -15,7 +15,7 @@ enum {
 };
 
 /* A damaged index is started afresh, so each round does this again. */
-static bool register_all(struct lister *lister, bool drops_others, struct error *err)
+static bool register_all(struct lister *lister, struct error *err)
 {
 	struct index *index = lister->fetcher->remote->index;
 	AUTO_ARRAY ARRAY(int64_t) ids = { 0 };
@@ -32,8 +32,12 @@ static bool register_all(struct lister *lister, bool drops_others, struct error 
 			return false;
 		array_push(&ids, each->id);
 	}
-	return array_check(&ids, err) &&
-	       (!drops_others || index_drop_other_repositories(index, ids.items, ids.count, err));
+	if (!array_check(&ids, err))
+		return false;
+	lister->has_dropped_others =
+		lister->has_dropped_others ||
+		index_drop_other_repositories(index, ids.items, ids.count, err);
+	return lister->has_dropped_others;
 }
 
 bool lister_init(struct lister *lister, struct fetcher *fetcher, struct error *err)
@@ -43,7 +47,12 @@ bool lister_init(struct lister *lister, struct fetcher *fetcher, struct error *e
 		return true;
 	ARRAY_FOREACH(spec, &fetcher->remote->specs.list)
 		array_push(&lister->repositories, (struct listed_repository){ spec });
-	return array_check(&lister->repositories, err) && register_all(lister, true, err);
+	if (!array_check(&lister->repositories, err))
+		return false;
+	/* A full disk or a damaged index must not keep the server from starting. */
+	if (!register_all(lister, err))
+		log_line(LOG_WARNING, "cannot record the repositories: %s", err->message);
+	return true;
 }
 
 void lister_fini(struct lister *lister)
@@ -191,7 +200,7 @@ static void read_some(struct lister *lister, bool only_failed)
 	LOCK_SCOPE(&lister->lock);
 	struct error err;
 
-	if (!only_failed && !register_all(lister, false, &err))
+	if (!only_failed && !register_all(lister, &err))
 		log_line(LOG_ERROR, "%s", err.message);
 	ARRAY_FOREACH(each, &lister->repositories) {
 		if (!remote->stopping &&

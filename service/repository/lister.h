@@ -23,6 +23,7 @@ struct lister {
 	struct fetcher *fetcher; /* borrowed */
 	pthread_mutex_t lock;    /* is held while reading, and guards the list */
 	ARRAY(struct listed_repository) repositories;
+	bool has_dropped_others; /* those that only an earlier run was given */
 };
 
 /* Makes the index's repositories those of the flags. A zeroed lister may be finished. */

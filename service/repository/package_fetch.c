@@ -56,6 +56,19 @@ static bool await_sound(struct package_fetch *fetch, struct error *err)
 	return false;
 }
 
+/* An index that has been rebuilt meanwhile may have given the package's id to another. */
+static bool check_id(const struct package_fetch *fetch, struct error *err)
+{
+	const struct remote_package *package = &fetch->package;
+	struct remote_package now;
+	bool is_found = index_find_remote(fetch->remote->index, package->id, &now, err);
+
+	if (!is_found && err->kind != ERR_NOT_FOUND)
+		return false;
+	return (is_found && checksum_equal(&now.file.checksum, &package->file.checksum)) ||
+	       fail(err, ERR_BUSY, "the index was rebuilt while it was being fetched");
+}
+
 /* Its files are served only after this. */
 static bool confirm(struct file_scan *self, struct bytes records, struct error *err)
 {
@@ -64,7 +77,7 @@ static bool confirm(struct file_scan *self, struct bytes records, struct error *
 	struct remote *remote = fetch->remote;
 	struct region contents = checked_download_region(&fetch->download);
 
-	if (!await_sound(fetch, err))
+	if (!await_sound(fetch, err) || !check_id(fetch, err))
 		return false;
 	/* It is served all the same, and keeping it is tried again. */
 	if (*remote->keep_dir.text && !read_package_keep(remote, package, contents, err))
@@ -142,7 +155,7 @@ static bool keep_now(struct package_fetch *fetch, struct error *err)
 	if (!begin_download(fetch, err))
 		return false;
 	checked_download_run(&fetch->download, false);
-	if (!checked_download_result(&fetch->download, err) ||
+	if (!checked_download_result(&fetch->download, err) || !check_id(fetch, err) ||
 	    !read_package_keep(fetch->remote, &fetch->package,
 			       checked_download_region(&fetch->download), err))
 		return false;
@@ -181,6 +194,7 @@ bool package_fetch_learn(struct package_fetch *fetch, struct error *err)
 
 	bool done = file_client_scan(workers->lanes[LANE_SCAN], &head, package->file.path,
 				     fetch->download.fd, NULL, &records, err) &&
+		    check_id(fetch, err) &&
 		    index_record_remote_ids(fetch->remote->index, package->id,
 					    spool_bytes(&records), err);
 	struct remote_package now;

@@ -9,7 +9,7 @@
 #include "service/scan/scan_metrics.h"
 #include "service/scan/scan_pass.h"
 
-/* How often the thread looks at the index's file while it has no chore. */
+/* How often the index's files are looked at. */
 #define WATCH_SECONDS 1.0
 
 static void expect_first_scan(struct scanner *scanner)
@@ -48,22 +48,60 @@ void scanner_fini(struct scanner *scanner)
 	key_map_fini(&scanner->context.unreadable);
 }
 
-static void watch_index(struct scanner *scanner)
+static bool reopen_index(struct scanner *scanner, struct error *err)
 {
-	struct index *index = scanner->context.index;
-	bool replaced = false;
-	struct error err;
+	struct scan_context *scan = &scanner->context;
+	bool replaced;
 
-	if (scanner->context.config->passive) {
-		if (!index_follow_replacement(index, &replaced, &err))
-			log_line(LOG_ERROR, "%s", err.message);
-		else if (replaced)
-			log_line(LOG_INFO, "now serving the new %s", index_path(index));
-	} else if (index_is_damaged(index)) {
-		expect_first_scan(scanner);
-		if (!index_recover(index, &err))
-			log_line(LOG_ERROR, "cannot rebuild the index: %s", err.message);
+	if (scan->config->passive) {
+		if (!index_follow_replacement(scan->index, &replaced, err))
+			return false;
+		if (replaced)
+			log_line(LOG_INFO, "now serving the new %s", index_path(scan->index));
+		return true;
 	}
+	if (index_is_sound(scan->index))
+		return true;
+	/* First, so that nothing that the new index lacks is a miss. */
+	expect_first_scan(scanner);
+	scan->origins->remote->expects_listing = scan->list_repositories != NULL;
+	return index_recover(scan->index, err);
+}
+
+/* Returns whether chores can be done. A fault that lasts is logged once. */
+static bool mend_index(struct scanner *scanner)
+{
+	uint64_t logged = scanner->logged_error;
+	struct error err;
+	bool done = reopen_index(scanner, &err);
+
+	scanner->logged_error = done ? 0 : hash_text(0, err.message);
+	if (!done && scanner->logged_error != logged)
+		log_line(LOG_ERROR, "index %s: %s", index_path(scanner->context.index),
+			 err.message);
+	return done;
+}
+
+/* False once we are stopping. */
+static bool rest(const struct scan_context *scan)
+{
+	struct pollfd stop = { pool_stop_fd(scan->workers->lanes[LANE_SCAN]), POLLIN };
+
+	return poll(&stop, 1, (int)(1000 * WATCH_SECONDS)) <= 0;
+}
+
+/* On a thread of its own, as a scan may take hours. */
+static void watch_index(void *context)
+{
+	struct scan_context *scan = context;
+
+	while (rest(scan))
+		index_watch(scan->index);
+}
+
+static int is_stopping(void *state)
+{
+	return scan_state_is_stopping(state);
 }
 
 /* Returns the chore that is due, after marking it as begun, or CHORE_COUNT after a short wait. */
@@ -102,12 +140,16 @@ static void do_chore(struct scanner *scanner, enum chore chore)
 	uint64_t period =
 		chore == CHORE_SCAN ? scan->config->rescan_time : scan->config->groom_time;
 
+	if (chore == CHORE_GROOM || index_is_suspect(scan->index))
+		index_verify(scan->index, is_stopping, &scan->state);
+	if (!index_is_sound(scan->index))
+		return;
 	if (chore == CHORE_SCAN)
 		scan_all(scan);
 	else
 		groom(scan, NULL);
 	index_checkpoint(scan->index);
-	if (chore == CHORE_SCAN && !index_is_damaged(scan->index))
+	if (chore == CHORE_SCAN && index_is_sound(scan->index))
 		scan_state_finish(&scan->state);
 
 	LOCK_SCOPE(&scanner->lock);
@@ -120,8 +162,11 @@ void scanner_run(void *self)
 	static const char *const roles[] = { [CHORE_SCAN] = "traverse", [CHORE_GROOM] = "groom" };
 	struct scanner *scanner = self;
 	struct scan_context *scan = &scanner->context;
+	struct tasks watching = TASKS_INIT;
 	struct error err;
 
+	if (!scan->config->passive && !tasks_start(&watching, watch_index, scan, &err))
+		log_line(LOG_ERROR, "cannot watch the index: %s", err.message);
 	store_load(scan->store);
 	if (scan->config->max_groom) {
 		groom(scan, NULL);
@@ -130,9 +175,13 @@ void scanner_run(void *self)
 		else
 			log_line(LOG_ERROR, "cannot compact the index: %s", err.message);
 	}
-	for (; !scan_state_is_stopping(&scan->state); watch_index(scanner)) {
-		enum chore chore = next_chore(scanner);
+	while (!scan_state_is_stopping(&scan->state)) {
+		if (!mend_index(scanner)) {
+			rest(scan);
+			continue;
+		}
 
+		enum chore chore = next_chore(scanner);
 		if (chore == CHORE_COUNT)
 			continue;
 		metrics_set(scan->metrics, 1, "thread_busy{role=\"%s\"}", roles[chore]);
@@ -140,6 +189,7 @@ void scanner_run(void *self)
 		metrics_set(scan->metrics, 0, "thread_busy{role=\"%s\"}", roles[chore]);
 		metrics_add(scan->metrics, 1, "thread_work_total{role=\"%s\"}", roles[chore]);
 	}
+	tasks_wait(&watching);
 }
 
 void scanner_stop(struct scanner *scanner)

@@ -15,6 +15,8 @@ struct scanner {
 	pthread_mutex_t lock; /* guards `due` */
 	pthread_cond_t due_changed;
 	double due[CHORE_COUNT];
+
+	uint64_t logged_error; /* a hash of why the index cannot be used; for the thread alone */
 };
 
 /* Takes the borrowed half of `context`. A zeroed scanner may be stopped and finished. */
@@ -22,7 +24,7 @@ MUST_CHECK bool scanner_init(struct scanner *scanner, const struct scan_context 
 			     struct error *err);
 void scanner_fini(struct scanner *scanner);
 
-/* For tasks_start(). It returns soon after scanner_stop(). */
+/* For tasks_start(). It returns soon after scanner_stop(), once LANE_SCAN is stopped too. */
 void scanner_run(void *self);
 void scanner_stop(struct scanner *scanner);
 

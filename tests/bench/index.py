@@ -3,17 +3,16 @@
 import hashlib
 import io
 import signal
-import sqlite3
 import tarfile
 import tempfile
 import time
-from contextlib import closing
 from pathlib import Path
 
 from tests.bench import debian
 from tests.bench.kernel import PARTIES, modules
 from tests.bench.results import Results, wall_seconds
 from tests.bench.servers import URL, Client, Running, requests_per_second
+from tests.support.indexer.index_file import edited
 from tests.support.programs import run
 
 
@@ -43,7 +42,7 @@ def synthetic_id(number: int) -> bytes:
 
 def multiply_rows(index: Path, count: int) -> None:
     """Gives the one file of the index `count` more build ids."""
-    with closing(sqlite3.connect(index)) as db, db:
+    with edited(index) as db:
         db.create_function("synthetic_id", 1, synthetic_id)
         db.execute("PRAGMA cache_size = -500000")
         for table in ["members", "elves"]:

@@ -2,13 +2,13 @@
 
 import os
 import select
-import sqlite3
 from contextlib import closing
 from urllib.parse import quote
 
 import pytest
 
 from tests.support.elf.samples import small_program
+from tests.support.indexer.index_file import edited
 from tests.support.indexer.packages import make_tar
 from tests.support.programs import run
 from tests.support.service.upstream import PATIENT
@@ -117,7 +117,7 @@ def with_many_names(serve, package, count, name, *arguments):
     """A server whose /usr/bin/hello has `count` more hard links, each `name` and a number."""
     first = serve(package)
     first.stop()
-    with closing(sqlite3.connect(first.index)) as index, index:
+    with edited(first.index) as index:
         index.execute(
             "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)"
             " INSERT INTO members SELECT package, 100 + i, ? || i, parent, position, form, offset,"

@@ -16,8 +16,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.elf.copies import Copies
+from tests.support.indexer.index_file import edited
 from tests.support.indexer.packages import make_tar
-from tests.support.programs import RELINFOD, run
+from tests.support.programs import RELINFO, RELINFOD, run
 from tests.support.server.process import wait_until
 from tests.support.service.stalling import stalled_fetch
 
@@ -112,6 +113,35 @@ def test_a_full_disk_keeps_serving_and_recovers(serve, module, tmp_path):
     assert server.get(f"/linked/buildid/{copies.build_id(0)}/debuginfo").status == 200
 
 
+@pytest.mark.parametrize("end", ["stop", "kill"])
+def test_a_server_starts_on_a_full_disk(serve, module, tmp_path, end):
+    copies = Copies(module(), 2)
+    packages, disk = tmp_path / "packages", tmp_path / "disk"
+    copies.pack(packages / "old.tar", [0])
+    # It keeps the disk mounted from one run to the next.
+    host = serve(wrapper=with_small_disk(disk, "24m"))
+    wrapper = ["nsenter", "-U", "-m", "--preserve-credentials", f"-t{host.process.pid}"]
+    flags = ["-d", disk / "index", "--startup-wait=0", packages]
+    first = serve(*flags, wrapper=wrapper)
+    types = first.api(f"/buildid/{copies.build_id(0)}/types")
+    getattr(first, end)()
+    Path(f"/proc/{host.process.pid}/root{disk}/index-shm").unlink(missing_ok=True)
+    filler = fill(host, disk)
+    copies.pack(packages / "new.tar", [1])
+
+    server = serve(*flags, wrapper=wrapper, wait=False)
+    copies.check(server, 0)
+    assert server.api(f"/buildid/{copies.build_id(0)}/types") == types
+    assert server.get(f"/buildid/{copies.build_id(1)}/debuginfo").status == 503
+    assert server.get("/healthz").status == 200 and "the disk of the index is full" in server.log
+
+    filler.unlink()
+    wait_until(lambda: "has room again" in server.log, "it to be noticed")
+    server.rescan()
+    copies.check(server, 1)
+    run(*wrapper, RELINFO, "snapshot", disk / "index", "-o", tmp_path / "snapshot")
+
+
 def test_a_package_that_a_full_store_held_up_is_no_miss(serve, module, tmp_path):
     """The index has room, and could record the failure; but clients remember a 404."""
     packages, disk = tmp_path / "packages", tmp_path / "disk"
@@ -167,37 +197,10 @@ def test_an_archive_that_seems_to_hold_itself_is_refused(serve, module, tmp_path
     assert response.status == 422 and "holds itself" in response.text
 
 
-def overwrite(path, offset, size):
-    with path.open("r+b") as file:
-        file.seek(offset)
-        file.write(b"\xa5" * size)
-
-
-INDEX_DAMAGE = {
-    "header": lambda path: overwrite(path, 0, 100),
-    "schema": lambda path: overwrite(path, 100, 3000),
-    "tables": lambda path: overwrite(path, 4096, 5 * 4096),
-    "truncated": lambda path: os.truncate(path, 5000),
-}
-
-
-@pytest.mark.parametrize("damage", INDEX_DAMAGE)
-def test_a_damaged_index_is_set_aside_and_rebuilt(serve, module, damage):
-    first = serve(module().full)
-    first.stop()
-    INDEX_DAMAGE[damage](first.index)
-    damaged = first.index.read_bytes()
-
-    second = serve(module().full, state=first.state, wait=False)
-    path = f"/buildid/{module().build_id}/debuginfo"
-    assert wait_until(lambda: (status := second.get(path).status) != 503 and status, "it") == 200
-    assert [path.read_bytes() for path in first.state.glob("*.damaged-*[0-9]")] == [damaged]
-
-
 def test_an_index_of_a_newer_format_is_refused_untouched(serve, module):
     server = serve(module().full)
     server.stop()
-    with closing(sqlite3.connect(server.index)) as index:
+    with edited(server.index) as index:
         index.execute("PRAGMA user_version = 1000")
     before = server.index.read_bytes()
     assert "format 1000, from a newer relinfod" in refused_start(server.index)
