@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -137,6 +138,18 @@ class Server:
         """The process ids of its workers."""
         found = subprocess.run(["pgrep", "-P", str(self.process.pid)], capture_output=True)
         return [int(word) for word in found.stdout.split()]
+
+    def usage(self):
+        """Private memory and the index's write-ahead log in bytes, and open descriptors."""
+        memory, descriptors = [], 0
+        for pid in [self.process.pid, *self.workers()]:
+            # A worker may be ending.
+            with suppress(OSError):
+                found = re.search(r"RssAnon:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
+                memory.append(int(found[1]) << 10 if found else 0)
+                descriptors += len(os.listdir(f"/proc/{pid}/fd"))
+        return {"memory": memory[0], "workers' memory": sum(memory[1:]),
+                "descriptors": descriptors, "wal": Path(f"{self.index}-wal").stat().st_size}
 
     def kill(self):
         self.killed = True
