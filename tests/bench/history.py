@@ -21,6 +21,7 @@ def drgn_seconds() -> float:
 
 
 def of_a_member(results: Results) -> None:
+    many_kernels.prepare()
     with Running(True, debian.kernel_as_zstd().parent, "--disable-search") as real:
         real.wait_for_scan()
         # A question that misses the indexes has them made.

@@ -13,14 +13,15 @@ from tests.bench.servers import Client, Running, cpu_seconds_of
 
 def peers_seconds() -> float:
     script = """
-        pahole -J --btf_encode_detached=base "$0" && llvm-gsymutil-19 --convert "$0" -q -o gsym
+        pahole -J --btf_encode_detached=base "$0"
+        llvm-gsymutil-19 --convert "$0" --quiet -o gsym
         while read -r file; do
             pahole -J --btf_base=base --btf_encode_detached=btf "$file"
-            llvm-gsymutil-19 --convert "$file" -q -o gsym
-        done; true"""
+            llvm-gsymutil-19 --convert "$file" --quiet -o gsym
+        done"""
     with tempfile.TemporaryDirectory(dir=debian.CACHE) as folder:
         names = "".join(f"{module.path}\n" for module in modules())
-        return cpu_seconds("sh", "-c", script, vmlinux().path, input=names, cwd=folder)
+        return cpu_seconds("sh", "-ec", script, vmlinux().path, input=names, cwd=folder)
 
 
 def all_items(client: Client, route: str) -> list[dict]:

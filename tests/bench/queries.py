@@ -131,7 +131,7 @@ def measure_addresses(results: Results, server: Running) -> None:
     results.add("resident memory for them", "MB", "llvm-symbolizer", kibibytes * 1024 / 1e6)
 
     def convert(folder: Path) -> None:
-        run("llvm-gsymutil-19", "--convert", vmlinux().path, "-q", "-o", folder / "vmlinux")
+        run("llvm-gsymutil-19", "--convert", vmlinux().path, "--quiet", "-o", folder / "vmlinux")
 
     gsym = debian.cached("gsym", convert) / "vmlinux"
     lines = "".join(f"{address} {gsym}\n" for address in addresses)
