@@ -103,3 +103,11 @@ bool index_totals(struct index *index, struct index_totals *totals, struct error
 	}
 	return sql_check(&query, err);
 }
+
+bool index_count_build_ids(struct index *index, uint64_t *count, struct error *err)
+{
+	AUTO_SQL query = sql_read(index, "SELECT count(DISTINCT build_id) FROM elves");
+
+	*count = sql_next(&query) ? (uint64_t)sql_int(&query) : 0;
+	return sql_check(&query, err);
+}

@@ -36,3 +36,5 @@ MUST_CHECK bool index_groom_step(struct index *index, int64_t *after,
 				 void *context, struct error *err);
 
 MUST_CHECK bool index_totals(struct index *index, struct index_totals *totals, struct error *err);
+/* Copies of a file, and its debug and stripped halves, are one. It takes time for each file. */
+MUST_CHECK bool index_count_build_ids(struct index *index, uint64_t *count, struct error *err);

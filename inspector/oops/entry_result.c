@@ -42,6 +42,18 @@ static bool add_candidates(struct resolver *resolver, const struct log_entry *en
 	return true;
 }
 
+static void add_sought_file(const struct kernel_file *file, cJSON *result)
+{
+	if (file->missing.kind != ERR_NOT_FOUND && file->missing.kind != ERR_CONFLICT)
+		return;
+
+	cJSON *sought = cJSON_AddObjectToObject(result, "sought_file");
+	json_add_text(sought, "name", file->sought->name);
+	json_add_text(sought, "release", file->sought->release);
+	json_add_text(sought, "outcome",
+		      file->missing.kind == ERR_NOT_FOUND ? "absent" : "ambiguous");
+}
+
 static bool describe_without_build(const struct kernel_files *files, const struct log_entry *entry,
 				   const struct kernel_file *file, cJSON *result, struct error *err)
 {
@@ -57,6 +69,7 @@ static bool describe_without_build(const struct kernel_files *files, const struc
 		if (!add_candidates(resolver, entry, &match.found, result, err))
 			return false;
 	}
+	add_sought_file(file, result);
 	return describe_failure(entry,
 				choice->count == 1 ? &choice->builds[0]->identity.build_id
 						   : &entry->mention.module_id,

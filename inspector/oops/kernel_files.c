@@ -256,6 +256,7 @@ bool kernel_files_find(struct kernel_files *files, const struct log_entry *entry
 
 	if (!search(files, named, err))
 		return false;
+	file->sought = &named->list.filter;
 	*choice = build_choice_for(&named->list, entry);
 	if (choice->count > 1 && *named->module && !prefer_packaged(files, entry, choice, err))
 		return false;

@@ -26,7 +26,8 @@ const char *kernel_files_release(const struct kernel_files *files,
 struct kernel_file {
 	struct build *build; /* which `files` owns, and is open; or NULL if `missing` says why */
 	struct error missing;
-	struct build_choice choice; /* without a build: those that fit equally well, if any */
+	const struct file_filter *sought; /* which `files` owns */
+	struct build_choice choice;       /* without a build: those that fit equally well, if any */
 };
 
 /* `entry` is one of the log's own. A file that is not there is no failure. */

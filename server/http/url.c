@@ -86,7 +86,7 @@ bool parameters_add_argument(struct parameter_array *parameters, const char *nam
 
 	if (!encoded)
 		return fail_no_memory(err);
-	if (text_lists_word("release from to", name))
+	if (text_lists_word("release near from to", name))
 		restore_plus_signs(encoded);
 	return parameters_add_encoded(parameters, BYTES_OF_TEXT(name), BYTES_OF_TEXT(encoded), err);
 }

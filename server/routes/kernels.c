@@ -1,6 +1,9 @@
 /* The kernels that are served or listed, and the repositories that list them. */
+#include "base/text.h"
 #include "indexer/index/repositories.h"
+#include "inspector/history/release.h"
 #include "server/http/reply.h"
+#include "server/routes/kernel_order.h"
 #include "server/routes/routes.h"
 #include "server/routes/scope.h"
 #include "service/repository/kernel_states.h"
@@ -9,9 +12,11 @@ static bool describe(struct index *index, const struct merged_kernel *kernel, cJ
 		     struct error *err)
 {
 	const struct kernel_status *status = kernel->local;
+	struct release release = release_parse(kernel->kernel.release);
 
 	if (!kernel_describe(index, kernel, item, err))
 		return false;
+	json_add_text(item, "flavour", release.flavour);
 	/* A server from before there were states has only kernels that are ready. */
 	if (!json_get(item, "state"))
 		json_add_text(item, "state",
@@ -66,6 +71,23 @@ static bool reply_kernels(struct request *request, unsigned status,
 	return reply_list(request, status, &listing->inquiry, list, err);
 }
 
+static bool sort_kernels(const struct request *request, struct merged_kernel_array *kernels,
+			 struct error *err)
+{
+	const char *order = request_argument(request, "sort") ?: "";
+	struct file_filter near;
+
+	file_filter_set_release(&near, request_argument(request, "near") ?: "");
+	if (*order && !text_equal(order, "newest"))
+		return fail(err, ERR_BAD_REQUEST, "sort: '%.100s' is not newest", order);
+	if (*order && *near.release)
+		return fail(err, ERR_BAD_REQUEST,
+			    "near: it is an order, so it cannot go with sort");
+	if (*near.release)
+		return kernels_sort_near(kernels, near.release, err);
+	return !*order || kernels_sort_newest(kernels, err);
+}
+
 static bool get_kernels(struct request *request, struct error *err)
 {
 	SCOPED(listing_fini) struct kernel_listing listing = { 0 };
@@ -74,7 +96,8 @@ static bool get_kernels(struct request *request, struct error *err)
 	if (!listing.inquiry.is_loop && (!scope_read(request, &listing.scope, err) ||
 					 !list_kernels(&request->server->service, &listing, err)))
 		return false;
-	return reply_kernels(request, MHD_HTTP_OK, &listing, err);
+	return sort_kernels(request, &listing.merged, err) &&
+	       reply_kernels(request, MHD_HTTP_OK, &listing, err);
 }
 
 static bool post_fetch(struct request *request, struct error *err)
@@ -115,7 +138,7 @@ static bool get_repositories(struct request *request, struct error *err)
 }
 
 const struct route kernel_routes[] = {
-	API_ROUTE("/kernels", get_kernels, "release kernel arch limit cursor"),
+	API_ROUTE("/kernels", get_kernels, "release kernel arch sort near limit cursor"),
 	{ "POST", "/api/v1/kernels/fetch", post_fetch, ROUTE_BLOCKS, .arguments = "release arch",
 	  .label = "api" },
 	API_ROUTE("/repositories", get_repositories, ""),

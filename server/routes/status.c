@@ -1,8 +1,27 @@
 /* The server's own state, for people, probes and Prometheus. */
 #include <sys/param.h>
 
+#include "base/text.h"
 #include "indexer/index/packages.h"
 #include "server/http/reply.h"
+
+/* The other counts are kept up to date, but this one reads a row for each file. */
+static bool count_on_request(struct request *request, cJSON *counts, struct error *err)
+{
+	const char *wanted = request_argument(request, "count");
+	uint64_t build_ids;
+
+	if (!wanted)
+		return true;
+	if (!text_equal(wanted, "build_ids"))
+		return fail(err, ERR_BAD_REQUEST, "count: '%.100s' is not build_ids", wanted);
+	if (!request->may_block)
+		return fail(err, ERR_WOULD_BLOCK, "the build ids have to be counted");
+	if (!index_count_build_ids(request->server->service.index, &build_ids, err))
+		return false;
+	json_add_uint(counts, "build_ids", build_ids);
+	return true;
+}
 
 static bool get_status(struct request *request, struct error *err)
 {
@@ -45,6 +64,8 @@ static bool get_status(struct request *request, struct error *err)
 	json_add_uint(counts, "loose_files", totals.loose_files);
 	json_add_uint(counts, "elf_files", totals.elves);
 	json_add_uint(counts, "problems", totals.problems);
+	if (!count_on_request(request, counts, err))
+		return false;
 
 	cJSON *store = cJSON_AddObjectToObject(status, "store");
 	json_add_uint(store, "bytes", usage.bytes);
@@ -104,7 +125,7 @@ static bool get_health(struct request *request, struct error *err)
 }
 
 const struct route status_routes[] = {
-	{ "GET", "/api/v1/status", get_status, .arguments = "", .label = "api" },
+	{ "GET", "/api/v1/status", get_status, .arguments = "count", .label = "api" },
 	{ "GET", "/metrics", get_metrics, ROUTE_IN_VIEWS, .label = "metrics" },
 	{ "GET", "/healthz", get_health, ROUTE_PUBLIC, .label = "health" },
 	{ 0 },

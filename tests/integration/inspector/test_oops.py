@@ -235,7 +235,7 @@ def test_signs_of_another_build_are_reported(site):
     )
     assert places(resized) == CALL and "another build" in resized["warning"]
     assert "another build" in beyond["error"]
-    assert renamed["error"] == "vmlinux has no function gone"
+    assert renamed["error"] == "vmlinux has no function gone" and "sought_file" not in renamed
 
 
 def test_an_unknown_module_spoils_only_its_own_line(site):
@@ -244,6 +244,11 @@ def test_an_unknown_module_spoils_only_its_own_line(site):
     )
     assert by_name["error"] == f"no module nvidia of release {RELEASE} is known"
     assert by_id["build_id"] == "ab" * 20 and "ab" * 20 in by_id["error"]
+    assert [result.get("sought_file") for result in (by_name, by_id, known)] == [
+        {"name": "nvidia", "release": RELEASE, "outcome": "absent"},
+        {"name": "my_driver", "release": RELEASE, "outcome": "absent"},
+        None,
+    ]
     assert places(known) == CALL
 
 
@@ -286,6 +291,7 @@ def test_a_modules_build_id_stands_in_for_the_release(site):
 def test_without_a_release_nothing_is_guessed(site):
     [result] = decode(site, site.at)
     assert "ambiguous" in result["error"] and "`release`" in result["error"]
+    assert result["sought_file"] == {"name": "vmlinux", "release": None, "outcome": "ambiguous"}
 
 
 def test_a_build_id_chooses_among_rebuilt_kernels(site):

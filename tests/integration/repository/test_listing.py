@@ -26,7 +26,7 @@ def test_listing_costs_only_the_indexes(serve, apt, mirror, kernel, publishing):
 
     assert server.api("/kernels")["items"] == [
         {"release": kernel.release, "arch": "x86_64", "build_id": None, "path": None, "modules": 0,
-         "state": "listed"}]
+         "flavour": "amd64", "state": "listed"}]
     repository = repository_of(server)
     assert (repository["url"], repository["packages"], repository["error"]) == (mirror.url, 2, None)
     assert repository["last_read"]

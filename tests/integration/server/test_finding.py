@@ -76,6 +76,43 @@ def test_kernels_are_filtered(site):
         assert [k["release"] for k in site.server.api("/kernels?" + query)["items"]] == releases
 
 
+def test_kernels_are_sorted_by_version_or_by_likeness(site, serve, tmp_path):
+    newest_first = [
+        "6.12.1-amd64", "6.2.0-1-amd64", "6.1.0-50-amd64", "6.1.0-12-cloud-amd64", "6.1.0-11-amd64",
+        "6.1.0-10-amd64", "6.1.0-9-amd64", "5.10.0-8-cloud-amd64",
+    ]
+    placeholder = "x" * 20
+    module = Workshop(tmp_path / "shop").driver(placeholder, "led")
+    (served := tmp_path / "served").mkdir()
+    for number, release in enumerate(newest_first):
+        copy = module.stripped.read_bytes().replace(
+            placeholder.encode(), release.encode().ljust(len(placeholder)))
+        copy = copy.replace(bytes.fromhex(module.build_id), bytes([number + 1]) * 20)
+        (served / f"{number}.ko").write_bytes(copy)
+    server = serve("-F", served)
+
+    def releases(**arguments):
+        return [kernel["release"] for kernel in all_pages(server, "/kernels", 3, **arguments)]
+
+    assert releases(sort="newest") == newest_first
+    assert releases(near="6.1.0-12-amd64") == [
+        "6.1.0-50-amd64", "6.1.0-11-amd64", "6.1.0-10-amd64", "6.1.0-9-amd64", "6.2.0-1-amd64",
+        "6.12.1-amd64", "6.1.0-12-cloud-amd64", "5.10.0-8-cloud-amd64",
+    ]
+    assert releases(near="6.1.0-10-amd64")[:3] == [f"6.1.0-{n}-amd64" for n in (10, 11, 9)]
+    flavours = [kernel["flavour"] for kernel in server.api("/kernels?sort=newest")["items"]]
+    assert flavours[2:4] == ["amd64", "cloud-amd64"]
+    for query in "sort=oldest", "sort=newest&near=6.1":
+        assert server.get(f"/api/v1/kernels?{query}").status == 400
+
+
+def test_the_status_counts_files_as_they_are_listed(site):
+    counts = site.server.api("/status?count=build_ids")["counts"]
+    assert (counts["build_ids"], counts["elf_files"]) == (len(files(site)), 14)
+    assert "build_ids" not in site.server.api("/status")["counts"]
+    assert site.server.get("/api/v1/status?count=kernels").status == 400
+
+
 def test_each_build_id_is_listed_once_in_order_of_name(site):
     assert files(site) == [
         "disk", "disk", "libanswer.so.1", "lonely", "net", "net_failover", "outside", "virtio_net",
