@@ -2,7 +2,7 @@
 import { isField, isModified } from "./lib/dom.js";
 import { Router } from "./lib/router.js";
 import { compareView } from "./views/compare/compare.js";
-import { crashView } from "./views/crash.js";
+import { crashView } from "./views/crash/crash.js";
 import { errorPage } from "./views/error.js";
 import { btfIdsView } from "./views/file/btf-ids.js";
 import { functionsView, typesView, unitsView, variablesView } from "./views/file/lists.js";
@@ -12,7 +12,10 @@ import { sframeView } from "./views/file/sframe.js";
 import { sourceView } from "./views/file/source.js";
 import { symbolView } from "./views/file/symbol.js";
 import { filesView } from "./views/files.js";
+import { historyView } from "./views/history/history.js";
 import { homeView } from "./views/home.js";
+import { kernelView } from "./views/kernels/kernel.js";
+import { kernelsView } from "./views/kernels/list.js";
 import { problemsView } from "./views/problems.js";
 import { searchView } from "./views/search.js";
 import { typeView } from "./views/type/type.js";
@@ -21,10 +24,13 @@ import { loading } from "./widgets/states.js";
 
 const routes = {
   "/": homeView,
+  "/kernels": kernelsView,
+  "/kernels/:release": kernelView,
   "/files": filesView,
   "/problems": problemsView,
   "/search": searchView,
   "/compare": compareView,
+  "/history/:kind/:name": historyView,
   "/crash": crashView,
   "/buildid/:id": overviewView,
   "/buildid/:id/types": typesView,
@@ -52,6 +58,7 @@ const router = new Router(part("main"), routes, {
   shown: (page) => (searchBox.scope = page.scope ?? {}),
 });
 router.show();
+part("main").addEventListener("retry", () => router.show());
 
 // A field names the key that focuses it in data-key.
 addEventListener("keydown", (event) => {

@@ -1,20 +1,56 @@
 import assert from "node:assert/strict";
-import { copied, flow, intercept, lineOf, open, page, press, see, world } from "./harness.js";
+import { randomBytes } from "node:crypto";
+import {
+  copied, eventually, flow, intercept, lineOf, open, page, press, see, texts, world,
+} from "./harness.js";
 
 const LOG = `[ 9.1] CPU: 0 PID: 1 Comm: <b>init</b> Not tainted 1.0-old #1
 [ 9.2] RIP: 0010:widget_poke+0x0/0x${world.pokeSize.toString(16)} [widget]
 [ 9.3] Call Trace:
 [ 9.4]  ? vanished+0x10/0x20 [widget]`;
 
-async function decode(text) {
-  await open("/crash");
+const POKE = `widget_poke+0x0/0x${world.pokeSize.toString(16)} [widget]`;
+const WARNING = `WARNING: CPU: 0 PID: 5 at widget.c:1 ${POKE}
+CPU: 0 PID: 5 Comm: early Not tainted 1.0-old #1
+RIP: 0010:${POKE}
+---[ end trace 0000000000000000 ]---`;
+const sleeper = (pid, state) => `task:worker${pid} state:${state} stack:0 pid:${pid} ppid:2
+Call Trace:
+ ${POKE}`;
+/** The code is `movb $1, (%rdi)`. */
+const DMESG = `${WARNING}
+${WARNING}
+sysrq: Show State
+${[sleeper(1, "S"), sleeper(2, "S"), sleeper(3, "S"), sleeper(4, "D")].join("\n")}
+BUG: kernel NULL pointer dereference, address: 0000000000000000
+Oops: 0002 [#1] SMP
+CPU: 1 PID: 9 Comm: poker Not tainted 1.0-old #1
+RIP: 0010:${POKE}
+Code: <c6> 07 01
+RSP: 0018:ffffc90000003e90 EFLAGS: 00000206
+RDX: 0000000000000003 RSI: 0000000000000007 RDI: 0000000000000000
+CR2: 0000000000000000
+Kernel panic - not syncing: Fatal exception`;
+
+const { url: AGED, startSize, tenth } = world.aged;
+const TRACE = `Call Trace:\n${` start_kernel+0x1/0x${startSize.toString(16)}\n`.repeat(3)}`;
+const logOf = (release) => `CPU: 0 PID: 1 Comm: init Not tainted ${release} #1\n${TRACE}`;
+const chosenKernel = () => page.locator("select").evaluate((menu) => menu.selectedOptions[0].text);
+
+async function paste(text) {
   await page.getByLabel("Kernel log").fill(text);
   await press("Decode");
+}
+
+async function decode(text, server) {
+  await open("/crash", server);
+  await paste(text);
 }
 
 flow("an oops is decoded with its inlined frames, and its URL can be shared", async () => {
   await decode(LOG);
   await see(".trace li:last-child", /vanished.*\? guess unresolved/);
+  await see(".sharing", /can be shared/);
   await page.reload();
   const [store, call] = [lineOf("(volatile char *)"), lineOf("\ttouch(widget);")];
   await see(".frame", new RegExp(`^touch inlined \\S+:${store}\nwidget_poke \\S+:${call}$`));
@@ -44,4 +80,89 @@ flow("demangled names stand in for mangled ones, as text", async () => {
   await decode(LOG);
   await see(".trace li:first-child code", /^lab::Meter<b>::read\(\) const\+0x0/);
   await see(".frame", /\nlab::Meter<b>::read\(\) const \S+:\d+$/);
+});
+
+flow("the fatal report leads, with its cause, source, code and registers", async () => {
+  await decode(DMESG);
+  await see(".report h2", /^BUG: kernel NULL.*\nWARNING: CPU.*\nsysrq: Show State$/);
+  await see(".report[open] > summary", /^fatal oops .* poker \(pid 9\) · CPU 1 · 1\.0-old · log/);
+  await see(".preamble p", [
+    "widget was NULL, and widget->tag was written.",
+    "Then: Kernel panic - not syncing: Fatal exception",
+  ]);
+  await see(".source [aria-current]", /volatile char/);
+  await see(".instructions [aria-current]", ["+0x0 c6 07 01 movb $1, (%rdi)"]);
+  await see(".registers", /rsi 0x7 rdi 0x0 widget/);
+});
+
+flow("other reports are folded, and what recurs is told once", async () => {
+  await decode(DMESG);
+  await see(".report:not([open]) > summary", /1\.0-old · log line 1 2 times\n/);
+  await page.getByText("sysrq: Show State").last().click();
+  await eventually(() => page.url(), /open=/);
+  await page.reload();
+  await see(".task > summary > :first-child", [
+    "worker4 (pid 4) blocked",
+    "worker1 (pid 1), worker2 (pid 2) and 1 more asleep",
+  ]);
+});
+
+flow("a kernel that is not served gets one notice, which offers the nearest", async () => {
+  await decode(logOf("6.1.0-11-amd64"), AGED);
+  await see(".notice b", ["The kernel 6.1.0-11-amd64 is not served."]);
+  await see(".notice .button", /^6\.1\.0-10-amd64 .*\n6\.1\.0-9-amd64 /);
+  assert.deepEqual(await texts(".trace .remark"), []);
+  await page.locator(".notice .button").first().click();
+  await see(".notice b", ["This log is of 6.1.0-11-amd64, but it is decoded with 6.1.0-10-amd64."]);
+  await see(".outcome .dim", ["· 0 of 3 lines resolved, 3 doubtful"]);
+  assert.match(await chosenKernel(), /^6\.1\.0-10-amd64/);
+  assert.match(await copied("Copy as text"), /doubtful: the log is of the release 6\.1\.0-11/);
+});
+
+flow("a module that is not served gets one notice", async () => {
+  await decode(`${logOf("6.1.0-10-amd64")} one+0x1/0x9 [nvidia]\n two+0x1/0x9 [nvidia]`, AGED);
+  await see(".notice b", ["The module nvidia is not served for this kernel, 6.1.0-10-amd64."]);
+  await see(".outcome .dim", ["· 3 of 5 lines resolved, 2 unresolved"]);
+  assert.deepEqual(await texts(".trace .remark"), []);
+});
+
+flow("a kernel chosen for a log with no release decodes it, and not the next log", async () => {
+  await decode(TRACE, AGED);
+  await see(".notice b", ["The log does not say which kernel printed it."]);
+  const label = `6.1.0-10-amd64 · x86_64 · ${tenth.slice(0, 12)}`;
+  await page.getByLabel("Kernel", { exact: true }).selectOption({ label });
+  await see(".outcome .dim, .notice", ["· 3 of 3 lines resolved"]);
+  await paste(logOf("6.1.0-9-amd64"));
+  await see(".report summary", /6\.1\.0-9-amd64/);
+  await see(".outcome .dim, .notice", ["· 3 of 3 lines resolved"]);
+  assert.equal(await chosenKernel(), "The kernel that the log names");
+});
+
+flow("the menu shows the release that a link names, served or not", async () => {
+  await open("/crash?release=6.1.0-10-amd64", AGED);
+  assert.match(await chosenKernel(), /^6\.1\.0-10-amd64 · x86_64/);
+  await open("/crash?release=7.7-unknown", AGED);
+  assert.equal(await chosenKernel(), "7.7-unknown");
+});
+
+flow("candidates are shown, and copied", async () => {
+  // Neither function of this name is one byte long.
+  await decode("CPU: 0 PID: 1 Comm: a Not tainted 6.2.0-1-amd64 #1\n show+0x0/0x1", AGED);
+  await see(".candidate", /kernel\.c.*\n.*other\.c/);
+  const text = await copied("Copy as text");
+  assert.match(text, /unresolved: .*\n +candidate 1: show at .*\n +candidate 2: show at /);
+});
+
+flow("a long log is not called shareable, and a link that lacks it says so", async () => {
+  const withNoise = (size) => `${LOG}\n${randomBytes(size).toString("base64")}`;
+  await decode(withNoise(9000));
+  await see(".sharing", /address may be cut/);
+  await page.getByLabel("Kernel log").evaluate((area, text) => (area.value = text), withNoise(4e5));
+  await press("Decode");
+  await see(".sharing", /too long for an address/);
+  await see(".frame", /widget_poke/);
+  assert.ok(page.url().length < 100);
+  await page.evaluate(() => sessionStorage.clear());
+  await page.reload();
+  await see(".note", /too long to be put in it/);
 });

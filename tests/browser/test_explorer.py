@@ -11,6 +11,7 @@ import shutil
 import pytest
 from elftools.elf.elffile import ELFFile
 
+from tests.support.elf.aged_kernels import build_aged_kernel
 from tests.support.elf.kernels import Workshop, debug_files
 from tests.support.elf.modules import build_id_of
 from tests.support.indexer.packages import make_deb
@@ -72,6 +73,14 @@ def build_many_functions(folder):
     return link(folder / "many.ko", folder / "many.o")
 
 
+def with_lost_kernels(index):
+    """A repository's index, and 200 kernels more whose packages it does not have."""
+    names = (f"linux-image-3.0.0-{number}-cloud-amd64-dbg" for number in range(200))
+    return index + "".join(
+        f"Package: {name}\nVersion: 1\nArchitecture: amd64\nFilename: pool/{name}.deb\n"
+        f"Size: 1000\nSHA256: {number:064x}\n\n" for number, name in enumerate(names))
+
+
 def symbol_size(path, name):
     with open(path, "rb") as file:
         return ELFFile(file).get_section_by_name(".symtab").get_symbol_by_name(name)[0]["st_size"]
@@ -92,7 +101,9 @@ def world(serve_shared, tmp_path_factory):
         "/usr/lib/debug/lib/modules/2.0-new/widget.ko": new,
         "/usr/src/debug/widget/widget.c": FIXTURES / "widget.c",
     })
-    for file in many, odd:
+    run("x86_64-linux-gnu-as", FIXTURES / "frames.s", "-o", tmp_path / "bare.o")
+    stripped = link(tmp_path / "bare.ko", tmp_path / "bare.o")
+    for file in many, odd, stripped:
         shutil.copy(file, served)
     for number, file in enumerate([*rebuilt, driver]):
         make_deb(served / f"rebuilt-{number}.deb", debug_files(file))
@@ -101,9 +112,14 @@ def world(serve_shared, tmp_path_factory):
     tokens.write_text(f"read {TOKEN}\n")
 
     apt = AptRepository(tmp_path / "repository", signer=None)
-    for release in "4.0.0-9-amd64", "4.0.0-10-amd64":
+    for release in "4.0.0-8-amd64", "4.0.0-9-amd64", "4.0.0-10-amd64":
         apt.add_kernel(Kernel(workshop, release))
-    apt.publish(signature=None)
+    apt.publish(signature=None, edit=with_lost_kernels)
+
+    ages = {"6.1.0-9-amd64": 1, "6.1.0-10-amd64": 1, "6.2.0-1-amd64": 3, "6.1.0-9-cloud-amd64": 1}
+    for release, age in ages.items():
+        build_aged_kernel(tmp_path / "aged" / release, release, age)
+    aged, tenth = serve("-F", tmp_path / "aged"), tmp_path / "aged/6.1.0-10-amd64/vmlinux"
 
     server, empty = serve(served), serve(later)
     listing = serve("--repository", f"deb [arch=amd64 trusted=yes] file:{apt.root} stable main")
@@ -115,12 +131,15 @@ def world(serve_shared, tmp_path_factory):
         "url": server.url,
         "empty": {"url": empty.url, "pid": empty.process.pid, "folder": str(later)},
         "listing": listing.url,
+        "aged": {"url": aged.url, "tenth": build_id_of(tenth),
+                 "startSize": symbol_size(tenth, "start_kernel")},
         "guarded": {"url": guarded.url, "token": TOKEN},
         "package": str(package),
         "oldFile": str(old),
         "old": build_id_of(old),
         "new": build_id_of(new),
         "many": build_id_of(many),
+        "stripped": build_id_of(stripped),
         "odd": build_id_of(odd),
         "rebuilt": [kernel.build_id for kernel in rebuilt],
         "driver": driver.build_id,

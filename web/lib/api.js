@@ -3,6 +3,8 @@ import { stored } from "./storage.js";
 
 /** Where the server is, with any path prefix that a proxy adds. */
 export const serverUrl = new URL("../../", import.meta.url);
+/** The same, as other clients are given it. */
+export const serverAddress = serverUrl.href.replace(/\/$/, "");
 
 /** @typedef {Record<string, string | number | null | undefined>} Query */
 
@@ -12,11 +14,18 @@ export class ApiError extends Error {
    * @param {number} status 0 if there was no answer
    * @param {string} detail
    * @param {Record<string, any>} problem
+   * @param {number | null} retryAfter seconds that the server asks for before another try
    */
-  constructor(status, detail, problem = {}) {
+  constructor(status, detail, problem = {}, retryAfter = null) {
     super(detail);
     this.status = status;
     this.problem = problem;
+    this.retryAfter = retryAfter;
+  }
+
+  /** Whether the same request may succeed later, with nothing else changed. */
+  get isPassing() {
+    return [0, 408, 429].includes(this.status) || this.status >= 500;
   }
 }
 
@@ -48,6 +57,13 @@ export function queryString(query) {
  */
 export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));
 
+/** @param {string | null} header a number of seconds, or from a proxy perhaps a date */
+function retryDelay(header) {
+  if (!header) return null;
+  const seconds = /^\d+$/.test(header) ? Number(header) : (Date.parse(header) - Date.now()) / 1000;
+  return Number.isNaN(seconds) ? null : Math.max(1, Math.ceil(seconds));
+}
+
 /**
  * A proxy's refusal may have any body, and HTTP/2 has no status text.
  * @param {Response} response
@@ -57,7 +73,8 @@ async function refusalOf(response) {
   const type = headers.get("Content-Type") ?? "";
   const problem = type.includes("json") ? await response.json().catch(() => null) : null;
   const detail = type.startsWith("text/plain") ? await response.text() : problem?.detail;
-  return new ApiError(status, (detail || `HTTP ${status} ${statusText}`).trim(), problem ?? {});
+  const message = (detail || `HTTP ${status} ${statusText}`).trim();
+  return new ApiError(status, message, problem ?? {}, retryDelay(headers.get("Retry-After")));
 }
 
 /**
@@ -84,14 +101,32 @@ export async function request(route, options = {}) {
 export const apiRoute = (route, query = {}) => `api/v1${route}${queryString(query)}`;
 
 /**
+ * @param {string} route
+ * @param {RequestInit} options
+ * @returns {Promise<any>}
+ */
+async function requestJson(route, options) {
+  return (await request(route, options)).json().catch(() => {
+    options.signal?.throwIfAborted();
+    throw new ApiError(0, "The answer was cut short, or is not the server's.");
+  });
+}
+
+/**
  * @param {string} route under /api/v1
  * @param {Query} [query]
  * @param {AbortSignal} [signal]
- * @returns {Promise<any>}
  */
-export async function get(route, query, signal) {
-  return (await request(apiRoute(route, query), { signal })).json();
-}
+export const get = (route, query, signal) => requestJson(apiRoute(route, query), { signal });
+
+/**
+ * @param {string} route under /api/v1
+ * @param {Query} query
+ * @param {string | null} body
+ * @param {AbortSignal} [signal]
+ */
+export const post = (route, query, body, signal) =>
+  requestJson(apiRoute(route, query), { method: "POST", body, signal });
 
 /**
  * Every item of a list, over as many pages as it takes.

@@ -15,6 +15,15 @@ export const getFile = (buildId, signal) => get(path`/buildid/${buildId}`, {}, s
 /** @param {File} file */
 export const nameOf = (file) => file.name ?? shortId(file.build_id);
 
+/**
+ * What to save something of a file as. Every kernel has files of the same names.
+ * @param {File} file
+ * @param {string} suffix
+ * @param {string} [name] of that thing, if it is not the file
+ */
+export const downloadName = (file, suffix, name = nameOf(file)) =>
+  (file.release ? `${name}-${file.release}` : name) + suffix;
+
 /** @param {{release: string | null, arch: string}} file */
 export const buildOf = ({ release, arch }) => (release ? `${release} · ${arch}` : arch);
 

@@ -54,6 +54,13 @@ export function shortPath(path) {
   return kept.join("/").replace(KERNEL_TREE, "");
 }
 
+/** A source's folder and name, which are the same wherever it was built. @param {string} path */
+export const pathEnding = (path) => shortPath(path).split("/").slice(-2).join("/");
+
+/** Text from a file, as one word of a shell's command. @param {string} text */
+export const shellWord = (text) =>
+  /^\w[\w.+~-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+
 /**
  * @param {string} path
  * @param {number | null} [line]

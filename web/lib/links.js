@@ -45,3 +45,14 @@ export const compareUrl = (query) => `#/compare${queryString(query)}`;
 
 /** @param {Query} query */
 export const crashUrl = (query) => `#/crash${queryString(query)}`;
+
+/** @param {{release: string, arch: string, build_id: string | null}} kernel */
+export const kernelUrl = ({ release, arch, build_id }) =>
+  path`#/kernels/${release}` + queryString(build_id ? { kernel: build_id } : { arch });
+
+/**
+ * @param {{kind: string, name: string}} subject
+ * @param {Query} [query]
+ */
+export const historyUrl = ({ kind, name }, query = {}) =>
+  path`#/history/${kind}/${name}` + queryString(query);

@@ -8,8 +8,10 @@
  *   relocations: {resolved: number, kept: number, unsupported: number},
  *   debuginfo: Origin & {dwarf: boolean} | null, executable: Origin & {signed: boolean} | null,
  * }} File
- * @typedef {{release: string, arch: string, build_id: string | null, modules: number,
- *   state?: string, progress?: {done: number, total: number}}} Kernel
+ * @typedef {{
+ *   release: string, arch: string, flavour?: string | null, build_id: string | null,
+ *   path: string | null, modules: number, state: string, progress?: {done: number, total: number},
+ * }} Kernel
  * @typedef {{path: string, member: string | null, reason: string}} ScanProblem
  * @typedef {{
  *   version: string, scanning: boolean, background_jobs: number,
@@ -62,16 +64,6 @@
  *   from_size: number | null, to_size: number | null, added: number, removed: number,
  *   changed: number, moved: number,
  * }} DifferingType
- *
- * @typedef {{
- *   function: string | null, file: string | null, line: number | null, inlined: boolean,
- *   demangled?: string,
- * }} SourceFrame
- * @typedef {{
- *   build_id: string | null, module?: string, frames?: SourceFrame[], warning?: string,
- *   error?: string, demangled_symbol?: string,
- * }} Resolved
- * @typedef {Resolved & {text: string, reliable: boolean, candidates?: Resolved[]}} TraceLine
  *
  * @typedef {{base: string, offset: number, indirect: boolean, text: string}} SframeRule
  * @typedef {{

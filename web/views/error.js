@@ -1,10 +1,25 @@
 /** What stands in for a view that failed, with a way forward. */
 import { isRefusal } from "../lib/api.js";
 import { link } from "../lib/dom.js";
-import { kernelName } from "../lib/files.js";
-import { button } from "../widgets/controls.js";
-import { failure } from "../widgets/states.js";
+import { getFile, kernelName } from "../lib/files.js";
+import { deferred, failure, retryButton } from "../widgets/states.js";
+import { noDwarf } from "./file/absent.js";
 import { tokenPage } from "./token.js";
+
+/**
+ * @param {unknown} error
+ * @param {import("../lib/router.js").Visit} visit
+ */
+function explanation(error, visit) {
+  /** @type {import("../lib/shapes.js").Kernel[]} */
+  const kernels = (isRefusal(error, 409) && error.problem.candidates) || [];
+  const choices = kernels.map((each) =>
+    link(visit.urlWith({ kernel: each.build_id, release: null, arch: null }), kernelName(each)),
+  );
+  // A scan may yet bring what is missing.
+  const again = isRefusal(error, 404) && retryButton("Try again");
+  return failure(error, choices, again, link("#/", "Go to the home page"));
+}
 
 /**
  * @param {unknown} error
@@ -14,11 +29,11 @@ import { tokenPage } from "./token.js";
  */
 export function errorPage(error, visit, retry) {
   if (isRefusal(error, 401)) return tokenPage(retry);
-  /** @type {import("../lib/shapes.js").Kernel[]} */
-  const kernels = (isRefusal(error, 409) && error.problem.candidates) || [];
-  const choices = kernels.map((each) =>
-    link(visit.urlWith({ kernel: each.build_id, release: null, arch: null }), kernelName(each)),
-  );
-  const ways = choices.length ? choices : button("Try again", retry);
-  return { title: "Error", content: failure(error, ways, link("#/", "Go to the home page")) };
+  const { id, name } = visit.params;
+  const mayLackDwarf = id && name && (isRefusal(error, 404) || isRefusal(error, 422));
+  if (!mayLackDwarf) return { title: "Error", content: explanation(error, visit) };
+  const content = getFile(id, visit.signal)
+    .catch(() => null)
+    .then((file) => (file && !file.debuginfo?.dwarf ? noDwarf(file) : explanation(error, visit)));
+  return { title: "Error", content: deferred(content) };
 }

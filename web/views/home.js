@@ -1,22 +1,23 @@
 /** What the server has, what it is doing and how to use it. */
-import { apiRoute, get, getAll, request, serverUrl, token } from "../lib/api.js";
+import { get, serverAddress, serverUrl, token } from "../lib/api.js";
 import { div, fill, h, link, span } from "../lib/dom.js";
 import { buildOf, nameOf } from "../lib/files.js";
 import { bytes, count, plural, shortId } from "../lib/format.js";
-import { filesUrl, fileUrl, scopeOf, typeUrl } from "../lib/links.js";
+import { getKernels, isOnlyModules, isUnread } from "../lib/kernels.js";
+import { filesUrl, fileUrl } from "../lib/links.js";
 import { badge, button } from "../widgets/controls.js";
+import { keepFresh, refill } from "../widgets/live.js";
 import { card, figure, meter, table } from "../widgets/panels.js";
-import { empty, messageOf, notify, notifying, warningNote } from "../widgets/states.js";
+import { empty, warningNote } from "../widgets/states.js";
 import { commandLine } from "../widgets/transfer.js";
+import { contents, kernelLink, shortcuts, stateBadge, stateTally } from "./kernels/parts.js";
 import { problemList } from "./problems.js";
+import { setupCard } from "./setup.js";
 
 /** @typedef {import("../lib/shapes.js").Status} Status */
 /** @typedef {import("../lib/shapes.js").Kernel} Kernel */
 
-const BUSY_POLL_MS = 1000;
-const IDLE_POLL_MS = 4000;
 const PREVIEW = 8;
-const WELL_KNOWN_STRUCTS = ["task_struct", "page", "sk_buff", "inode"];
 
 /** @param {Status} status */
 function progress({ scanning, scan, repositories, background_jobs }) {
@@ -36,43 +37,28 @@ function progress({ scanning, scan, repositories, background_jobs }) {
   return div("note", `Indexing names for the search box: ${plural(background_jobs, "job")} left`);
 }
 
-/** What stands for the files of a kernel that has not been read. @param {Kernel} kernel */
-function fetchControl({ release, arch, progress: fetched }) {
-  if (fetched) return span("dim", `fetching, ${Math.floor((100 * fetched.done) / fetched.total)}%`);
-  const start = async () => {
-    await request(apiRoute("/kernels/fetch", { release, arch }), { method: "POST" });
-    notify(`Fetching ${release}`);
-  };
-  return button("Fetch", () => notifying(start));
-}
-
-/** @param {Kernel} kernel */
-function kernelRow(kernel) {
-  const { release, arch, build_id, modules, state } = kernel;
-  if (state === "listed" || state === "fetching") {
-    const id = build_id ? span("mono dim", shortId(build_id)) : span("dim", "not known yet");
-    return [span("mono", release), badge(arch), fetchControl(kernel), id, null];
-  }
-  const files = filesUrl(scopeOf(kernel));
-  const shortcuts = (/** @type {string} */ id) =>
-    WELL_KNOWN_STRUCTS.map((name) => link(typeUrl(id, { kind: "struct", name }), name));
-  return [
-    h("a", { class: "mono strong", href: build_id ? fileUrl(build_id) : files }, release),
-    [badge(arch), state === "gone" && [" ", badge("gone")]],
-    link(files, plural(modules, "module")),
-    build_id ? span("mono dim", shortId(build_id)) : span("dim", "not served"),
-    build_id && div("cluster mono shortcuts", shortcuts(build_id)),
-  ];
-}
-
 /**
- * A repository lists many. Those that are read come first, and then the newest.
+ * A repository lists many. Those that can be used come first.
  * @param {Kernel[]} all
+ * @param {AbortSignal} signal
+ * @param {() => unknown} onFetch
  */
-function usableFirst(all) {
-  const listed = all.filter(({ state }) => state === "listed");
-  listed.sort((a, b) => b.release.localeCompare(a.release, "en", { numeric: true }));
-  return [...all.filter(({ state }) => state !== "listed"), ...listed];
+function kernelsCard(all, signal, onFetch) {
+  const rank = (/** @type {Kernel} */ each) => (isOnlyModules(each) ? 2 : each.state === "listed");
+  const first = all.toSorted((a, b) => Number(rank(a)) - Number(rank(b))).slice(0, PREVIEW);
+  const rows = first.map((kernel) => [
+    kernelLink(kernel),
+    badge(kernel.arch),
+    stateBadge(kernel),
+    contents(kernel, signal, onFetch),
+    kernel.build_id && span("mono dim", shortId(kernel.build_id)),
+    kernel.build_id && !isUnread(kernel) && shortcuts(kernel.build_id),
+  ]);
+  const states = stateTally(all.filter((kernel) => !isOnlyModules(kernel)));
+  return card(
+    ["Kernels", span("dim", states), link("#/kernels", "See all")],
+    table(["Release", "?CPU", "State", ">Modules", "?vmlinux", "?Start with"], rows),
+  );
 }
 
 /** @param {import("../lib/shapes.js").File} file */
@@ -86,57 +72,64 @@ const fileRow = (file) => [
 const tally = (amount, noun, href) => figure(count(amount), amount === 1 ? noun : `${noun}s`, href);
 
 const howToAdd = () =>
-  h("section", { class: "card" }, empty(
-    "Nothing is served yet",
-    h("p", {}, "Start the server with a distribution's repositories:"),
-    commandLine("relinfod --repository /etc/apt/sources.list.d/debian.sources"),
-    h("p", {}, "Or with packages, or folders of packages and ELF files:"),
-    commandLine("relinfod /path/to/packages /usr/lib/debug"),
-    h("p", {}, "After adding to a folder that it already scans, make it look again:"),
-    commandLine("pkill -USR1 -ox relinfod"),
-  ));
+  h(
+    "section",
+    { class: "card" },
+    empty(
+      "Nothing is served yet",
+      h("p", {}, "Start the server with a distribution's repositories:"),
+      commandLine("relinfod --repository /etc/apt/sources.list.d/debian.sources"),
+      h("p", {}, "Or with packages, or folders of packages and ELF files:"),
+      commandLine("relinfod /path/to/packages /usr/lib/debug"),
+      h("p", {}, "After adding to a folder that it already scans, make it look again:"),
+      commandLine("pkill -USR1 -ox relinfod"),
+    ),
+  );
 
 /**
  * @param {Status} status
+ * @param {HTMLElement} setup
  * @param {AbortSignal} signal
+ * @param {() => unknown} onFetch
  */
-async function holdings({ counts, store, scanning }, signal) {
-  const [kernels, files, problems] = await Promise.all([
-    getAll("/kernels", {}, signal).then(usableFirst),
+async function holdings({ counts, store, scanning }, setup, signal, onFetch) {
+  const [kernels, files, problems, counted] = await Promise.all([
+    getKernels(signal),
     get("/files", { limit: PREVIEW }, signal),
     get("/problems", { limit: PREVIEW }, signal),
+    // A scan would have this count, which is not cheap, made every second.
+    scanning ? null : get("/status", { count: "build_ids" }, signal),
   ]);
   const failures =
     problems.items.length > 0 &&
-    card(
-      ["Files that failed", link("#/problems", "See all")],
-      problemList(problems.items),
-    );
+    card(["Files that failed", link("#/problems", "See all")], problemList(problems.items));
   const note = warningNote(files.warning);
   if (!files.items.length && !kernels.length) return [note ?? (!scanning && howToAdd()), failures];
   return [
     note,
     div(
       "figures",
-      tally(kernels.length, "kernel"),
-      tally(counts.elf_files, "ELF file", filesUrl()),
+      tally(kernels.filter((kernel) => !isOnlyModules(kernel)).length, "kernel", "#/kernels"),
+      counted
+        ? tally(counted.counts.build_ids, "file", filesUrl())
+        : figure("…", "files", filesUrl()),
       tally(counts.packages, "package"),
       figure(bytes(store.bytes), `stored, of ${bytes(store.limit)}`),
       figure(count(counts.problems), "failed", counts.problems ? "#/problems" : undefined),
     ),
-    kernels.length > 0 &&
-      card(
-        "Kernels",
-        table(["Release", "CPU", ">Modules", "?vmlinux", "?Start with"], kernels.map(kernelRow)),
-      ),
+    kernels.length > 0 && kernelsCard(kernels, signal, onFetch),
     div(
       "halves",
-      files.items.length > 0 &&
-        card(
-          ["Files", link(filesUrl(), "See all")],
-          table(["Name", "?Kind", "Build"], files.items.map(fileRow)),
-        ),
-      div("stack", failures, hints()),
+      div("stack", setup, hints()),
+      div(
+        "stack",
+        files.items.length > 0 &&
+          card(
+            ["Files", link(filesUrl(), "See all")],
+            table(["Name", "?Kind", "Build"], files.items.map(fileRow)),
+          ),
+        failures,
+      ),
     ),
   ];
 }
@@ -151,17 +144,6 @@ function hints() {
   return card(["Press", h("kbd", {}, "/"), "to search"], table(["Type", "To find"], rows));
 }
 
-/**
- * As fill(), but a link that had the focus keeps it: a scan changes the page every second.
- * @param {HTMLElement} parent
- * @param {import("../lib/dom.js").Child} content
- */
-function refill(parent, content) {
-  const focused = parent.querySelector("a:focus")?.getAttribute("href");
-  const links = [...fill(parent, content).querySelectorAll("a")];
-  links.find((each) => each.getAttribute("href") === focused)?.focus({ preventScroll: true });
-}
-
 /** @param {Status} status */
 const stateOf = ({ counts, scanning, repositories }) =>
   JSON.stringify([counts, scanning, repositories]);
@@ -171,24 +153,17 @@ export async function homeView({ signal }) {
   /** @type {Status} */
   let status = await get("/status", {}, signal);
   const activity = div("activity", progress(status));
-  const body = div("stack", await holdings(status, signal));
+  const setup = setupCard();
+  const body = div("stack", await holdings(status, setup, signal, refresh));
 
   async function refresh() {
-    try {
-      const latest = await get("/status", {}, signal);
-      if (stateOf(latest) !== stateOf(status)) refill(body, await holdings(latest, signal));
-      status = latest;
-      fill(activity, progress(status));
-    } catch (error) {
-      fill(activity, div("note warn", `This page is out of date: ${messageOf(error)}`));
+    const latest = await get("/status", {}, signal);
+    if (stateOf(latest) !== stateOf(status)) {
+      refill(body, await holdings(latest, setup, signal, refresh));
     }
-    schedule();
+    status = latest;
+    fill(activity, progress(status));
   }
-  function schedule() {
-    const busy = status.scanning || status.background_jobs;
-    if (!signal.aborted) setTimeout(refresh, busy ? BUSY_POLL_MS : IDLE_POLL_MS);
-  }
-  schedule();
 
   const signOut = () => {
     token.set(null);
@@ -204,8 +179,9 @@ export async function homeView({ signal }) {
           h("h1", {}, "Kernel debuginfo, already relocated"),
           span("dim", "Browse its types here, or point gdb, pahole, drgn and perf at it."),
         ),
-        commandLine(`export DEBUGINFOD_URLS=${serverUrl.href.replace(/\/$/, "")}`),
+        commandLine(`export DEBUGINFOD_URLS=${serverAddress}`),
       ),
+      keepFresh(signal, () => status.scanning || status.background_jobs, refresh),
       activity,
       body,
       h(

@@ -37,16 +37,20 @@ export const commandLine = (text) =>
  * @param {string} label
  * @param {string} route
  * @param {string} name of the saved file
+ * @param {(headers: Headers) => void} [onFetched] has it fetched so in any case. It is for a file
+ *   that the server makes on request, which may fail or come with a warning
  */
-export function downloadLink(label, route, name) {
+export function downloadLink(label, route, name, onFetched) {
   async function save() {
     notify(`Fetching ${name}…`);
-    const href = URL.createObjectURL(await (await request(route)).blob());
+    const response = await request(route);
+    const href = URL.createObjectURL(await response.blob());
+    onFetched?.(response.headers);
     h("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
   const onclick = (/** @type {Event} */ event) => {
-    if (!token.get()) return;
+    if (!token.get() && !onFetched) return;
     event.preventDefault();
     notifying(save);
   };

@@ -5,14 +5,14 @@ import shutil
 
 import pytest
 
-from tests.support.elf.modules import build_id_of, clang_target
+from tests.support.elf.aged_kernels import SOURCES, build_aged_kernel
+from tests.support.elf.modules import build_id_of
 from tests.support.indexer.packages import make_deb
 from tests.support.inspector.layouts import pahole
-from tests.support.programs import TOP, relinfo, run
+from tests.support.programs import relinfo, run
 from tests.support.server.openapi import problem_from
 from tests.support.server.process import wait_until
 
-SOURCES = TOP / "tests/fixtures/history"
 NINE, TEN, CANDIDATE, FINAL = AMD64 = [
     "6.1.0-9-amd64", "6.1.0-10-amd64", "6.2.0-rc3-amd64", "6.2.0-1-amd64",
 ]
@@ -25,23 +25,11 @@ KERNELS = [
 ]
 
 
-def build(folder, release, age, cpu):
-    folder.mkdir()
-    compiler = ["gcc"] if cpu == "x86_64" else ["clang-19", f"--target={clang_target(cpu)}"]
-    run(*compiler, "-g", "-O2", "-fno-pic", f"-DAGE={age}", f'-DRELEASE="{release}"', "-c",
-        *SOURCES.glob("*.c"), cwd=folder)
-    link = ["ld.lld-19", "--build-id=sha1"]
-    run(*link, "--entry=start_kernel", "kernel.o", "other.o", "-o", "vmlinux", cwd=folder)
-    run(*link, "-r", "tunnel.o", "-o", "tunnel.ko", cwd=folder)
-    for path in folder.glob("*.o"):
-        path.unlink()
-
-
 @pytest.fixture(scope="module")
 def tree(tmp_path_factory):
     top = tmp_path_factory.mktemp("kernels")
     for kernel in KERNELS:
-        build(top / kernel[0], *kernel)
+        build_aged_kernel(top / kernel[0], *kernel)
     return top
 
 

@@ -1,10 +1,11 @@
 /** The heading and tabs that every view of one file shares. */
-import { getLasting, path } from "../../lib/api.js";
+import { getLasting, isRefusal, path } from "../../lib/api.js";
 import { div, h, link, span } from "../../lib/dom.js";
 import { buildOf, getFile, nameOf, scopeOfFile } from "../../lib/files.js";
 import { filesUrl, fileUrl } from "../../lib/links.js";
 import { badge } from "../../widgets/controls.js";
 import { deferred } from "../../widgets/states.js";
+import { noDwarf, noSframe } from "./absent.js";
 
 /** @typedef {import("../../lib/shapes.js").File} File */
 /** @typedef {import("../../lib/router.js").Visit} Visit */
@@ -21,6 +22,8 @@ const TITLES = {
   sframe: "SFrame",
   "btf-ids": "BTF ids",
 };
+
+const DWARF_TABS = ["types", "functions", "variables", "units"];
 
 /**
  * @param {File} file
@@ -54,7 +57,7 @@ function tabs(file, current) {
       { href: fileUrl(file.build_id, tab), "aria-current": tab === current && "page" },
       TITLES[tab],
     );
-  const dwarf = file.debuginfo?.dwarf ? ["types", "functions", "variables", "units"] : [];
+  const dwarf = file.debuginfo?.dwarf ? DWARF_TABS : [];
   const bar = h("nav", { class: "tabs", "aria-label": "Parts of the file" });
   bar.append(...["", ...dwarf, "sections"].map(tabLink));
   getSections(file).then(
@@ -76,7 +79,15 @@ function tabs(file, current) {
  */
 export const fileTab = (tab, render) => async (visit) => {
   const file = await getFile(visit.params.id, visit.signal);
-  const content = render(file, visit).then((children) => div("stack", children));
+  async function content() {
+    if (DWARF_TABS.includes(tab) && !file.debuginfo?.dwarf) return noDwarf(file);
+    try {
+      return div("stack", await render(file, visit));
+    } catch (error) {
+      if (tab === "sframe" && isRefusal(error, 404)) return noSframe(file);
+      throw error;
+    }
+  }
   const title = div("cluster", h("h1", { class: "mono" }, nameOf(file)), badge(file.kind));
   return {
     title: tab ? `${TITLES[tab]} of ${nameOf(file)}` : nameOf(file),

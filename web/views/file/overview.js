@@ -1,14 +1,15 @@
 /** What a file is, where it came from, and how to get it. */
 import { getLasting, path } from "../../lib/api.js";
 import { div, h, link, span } from "../../lib/dom.js";
-import { nameOf, scopeOfFile } from "../../lib/files.js";
+import { downloadName, scopeOfFile } from "../../lib/files.js";
 import { bytes, count, plural } from "../../lib/format.js";
-import { compareUrl, filesUrl, fileUrl } from "../../lib/links.js";
+import { compareUrl, filesUrl, fileUrl, kernelUrl } from "../../lib/links.js";
 import { badge } from "../../widgets/controls.js";
 import { card, facts, figure, meter, table } from "../../widgets/panels.js";
-import { deferred, empty, warningNote } from "../../widgets/states.js";
+import { deferred, warningNote } from "../../widgets/states.js";
 import { copyButton, downloadLink } from "../../widgets/transfer.js";
-import { fileTab } from "./frame.js";
+import { noDwarf } from "./absent.js";
+import { fileTab, getSections } from "./frame.js";
 
 /** @typedef {import("../../lib/shapes.js").File} File */
 /** @typedef {import("../../lib/dom.js").Child} Child */
@@ -19,16 +20,40 @@ const originOf = (origin) =>
     ? div("mono", origin.path, origin.member && div("dim", origin.member))
     : span("dim", "not served");
 
+/**
+ * Which kinds of debugging data it has, and which not.
+ * @param {File} file
+ */
+function contents(file) {
+  /** @type {(name: string, present: unknown) => HTMLElement} */
+  const mark = (name, present) => (present ? badge(name, "good") : badge(`no ${name}`));
+  const marks = div("cluster", mark("DWARF", file.debuginfo?.dwarf));
+  getSections(file).then(
+    (sections) => marks.append(mark("SFrame", sections.some(({ name }) => name === ".sframe"))),
+    () => {}, // Its Sections tab says what is wrong.
+  );
+  return marks;
+}
+
 /** @param {File} file */
 function identity(file) {
-  const { build_id, release, kernel, kind } = file;
+  const { build_id, release, arch, kernel, kind } = file;
+  const vmlinux = kind === "kernel" ? build_id : kernel;
   return card(
     ["Identity", link(compareUrl({ from: build_id }), "Compare with…")],
     facts({
       "Build id": div("cluster", h("code", {}, build_id), copyButton("Copy", () => build_id)),
       CPU: `${file.arch}, ${file.bits}-bit, ${file.endian}-endian`,
-      Release: release && link(filesUrl(scopeOfFile(file)), release),
+      Release:
+        release &&
+        div(
+          "cluster",
+          link(kernelUrl({ release, arch, build_id: vmlinux ?? null }), release),
+          "·",
+          link(filesUrl(scopeOfFile(file)), "its files"),
+        ),
       Kernel: kind === "module" && kernel && link(fileUrl(kernel), "vmlinux"),
+      Has: contents(file),
       Debuginfo: originOf(file.debuginfo),
       Executable: [originOf(file.executable), file.executable?.signed && badge("signed", "good")],
     }),
@@ -61,13 +86,13 @@ function downloads(file) {
   const route = path`buildid/${build_id}/`;
   /** @type {(view: string, label: string, purpose: string) => Child[]} */
   const row = (view, label, purpose) => [
-    downloadLink(label, `${view}/${route}debuginfo`, `${nameOf(file)}.${view}.debug`),
+    downloadLink(label, `${view}/${route}debuginfo`, downloadName(file, `.${view}.debug`)),
     span("dim", purpose),
   ];
   const isRelocatable = kind === "module" || kind === "object";
   const suffix = kind === "module" ? ".ko" : "";
   const code = executable && [
-    downloadLink("Executable", `${route}executable`, nameOf(file) + suffix),
+    downloadLink("Executable", `${route}executable`, downloadName(file, suffix)),
     span("dim", `Code as packaged; ${bytes(executable.size)}`),
   ];
   const rows = [
@@ -115,7 +140,7 @@ export const overviewView = fileTab("", async (file) =>
     "halves",
     div("stack", identity(file), relocations(file), downloads(file)),
     file.debuginfo?.dwarf
-      ? deferred(dwarfSummary(file.build_id), "Reading its DWARF…")
-      : empty("No DWARF", h("p", {}, "Serve its debug package to see types and functions.")),
+      ? deferred(() => dwarfSummary(file.build_id), "Reading its DWARF…")
+      : noDwarf(file),
   ),
 );

@@ -1,12 +1,13 @@
 /** One type: what it is, what can be done with it, and its layout or its values. */
 import { ApiError, apiRoute, isRefusal, request } from "../../lib/api.js";
 import { div, h, link, span } from "../../lib/dom.js";
-import { getFile, nameOf, scopeOfFile } from "../../lib/files.js";
+import { downloadName, getFile, nameOf, scopeOfFile } from "../../lib/files.js";
 import { count, hex, plural, sourcePlace, typeName } from "../../lib/format.js";
 import { compareUrl, fileUrl, searchUrl, typeUrl } from "../../lib/links.js";
 import { getType, typeRoute } from "../../lib/types.js";
 import { badge } from "../../widgets/controls.js";
 import { declaration } from "../../widgets/declaration.js";
+import { historyLink } from "../../widgets/history-link.js";
 import { card, facts } from "../../widgets/panels.js";
 import { sourceLink } from "../../widgets/source-link.js";
 import { failure, warningNote } from "../../widgets/states.js";
@@ -41,16 +42,20 @@ function statistics(type) {
   );
 }
 
-/** @param {Type} type */
-function actions(type) {
+/**
+ * @param {Type} type
+ * @param {import("../../lib/shapes.js").File} file that has it
+ */
+function actions(type, file) {
   const { build_id, kind, name, id } = type;
   const route = (/** @type {string} */ format) => apiRoute(typeRoute(type), { id, format });
   const comparison = compareUrl({ from: build_id, type: `${kind}/${name}`, from_id: id });
   return div(
     "cluster",
+    historyLink(file, type, type.alternatives.length ? type.file : null),
     name && h("a", { class: "button", href: comparison }, "Compare with…"),
     copyButton("Copy as C", async () => (await request(route("c"))).text()),
-    downloadLink("Download JSON", route("json"), `${name ?? kind}.json`),
+    downloadLink("Download JSON", route("json"), downloadName(file, ".json", name ?? kind)),
   );
 }
 
@@ -124,7 +129,7 @@ export async function typeView(visit) {
           link(fileUrl(file.build_id), nameOf(file)),
           link(fileUrl(file.build_id, "types"), "types"),
         ),
-        div("cluster spread", h("h1", { class: "mono" }, title), actions(type)),
+        div("cluster spread", h("h1", { class: "mono" }, title), actions(type, file)),
         statistics(type),
       ),
       warningNote(type.warning),
