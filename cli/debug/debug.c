@@ -90,10 +90,8 @@ static bool find_vmlinux(struct session *session, struct error *err)
 	for (int i = 0; i < session->call.operand_count; i++)
 		if (!question_add_file(question, session->call.operands[i], NULL, NULL, err))
 			return false;
-
-	bool has_id = session->data.kernel->build_id.size;
-	if (!add_cached_vmlinux(session, err) || !kernel_data_find_vmlinux(&session->data, err) ||
-	    (!has_id && !findings_check_build(target->dump, &session->data, err)))
+	if (!add_cached_vmlinux(session, err) ||
+	    !findings_find_vmlinux(target->dump, &session->data, err))
 		return false;
 	if (!tool_files_get(question, &question->local, &session->data.kernel->build_id, "vmlinux",
 			    &target->vmlinux, err))

@@ -7,8 +7,8 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "cli/debug/drgn_dump.h"
 #include "cli/debug/drgn_hook.h"
-#include "cli/debug/kdump_header.h"
 #include "cli/debug/stub_process.h"
 #include "cli/debug/tool_files.h"
 #include "cli/input_file.h"
@@ -48,19 +48,19 @@ static unsigned long version_of(const char *program)
 	return version;
 }
 
-/* Linux 6.4 replaced the core_layout of struct module, which tools read before `version`. */
-static bool predates_modules(const char *program, unsigned long version,
-			     struct debug_target *target)
+static bool is_before(unsigned long installed, unsigned long version)
+{
+	return installed && installed < version;
+}
+
+/* Linux 6.4 replaced the core_layout of struct module, which old tools read. */
+static bool has_new_modules(struct debug_target *target)
 {
 	struct kernel_field regions;
 	struct error ignored;
 
-	if (!kernel_data_fields(target->data, &(struct wanted_field){ "module.mem", &regions }, 1,
-				&ignored))
-		return false;
-
-	unsigned long installed = version_of(program);
-	return installed && installed < version;
+	return kernel_data_fields(target->data, &(struct wanted_field){ "module.mem", &regions }, 1,
+				  &ignored);
 }
 
 static void add_words(struct string_array *command, const char *first, const char *second)
@@ -93,12 +93,13 @@ static bool become(struct string_array *command, char *const *arguments, struct 
 
 static bool start_drgn(const char *program, struct debug_target *target, struct error *err)
 {
-	bool needs_hook =
-		target->modules.count && predates_modules(program, TOOL_VERSION(0, 0, 23), target);
+	unsigned long version = version_of(program);
+	bool needs_hook = target->modules.count && is_before(version, TOOL_VERSION(0, 0, 23)) &&
+			  has_new_modules(target);
 	AUTO_ARRAY struct string_array command = { 0 };
 	struct path hook;
 
-	if (!kdump_header_complete(target->dump, target->workspace, &target->dump_path, err))
+	if (!drgn_dump_mend(target, is_before(version, TOOL_VERSION(0, 0, 25)), err))
 		return false;
 	/* By itself it would take the p_vaddr of QEMU's segments, which is 0, for an address. */
 	setenv("DRGN_USE_LIBKDUMPFILE_FOR_ELF", "1", false);
@@ -114,44 +115,13 @@ static bool start_drgn(const char *program, struct debug_target *target, struct 
 	return become(&command, target->arguments, err);
 }
 
-/* The .init sections of a loaded module are freed, and their addresses may be another's by now. */
-static bool is_placed(const struct loaded_module *module, const struct elf_section *section)
-{
-	return section->flags & SHF_ALLOC && tool_word_is_plain(section->name) &&
-	       (module->is_loading || !text_starts_with(section->name, ".init"));
-}
-
-/* Code comes first, then variables, and then as many constants as make `most` sections. */
-static void append_placement(const struct debug_target *target, const struct placed_module *module,
-			     size_t most, struct buffer *script)
-{
-	static const uint64_t kinds[] = { SHF_EXECINSTR, SHF_WRITE, 0 };
-	SCOPED(input_file_fini) struct input_file file = input_file_in(target->workspace);
-	bool is_read = input_file_load(&file, module->file.text, &(struct error){ 0 });
-
-	buffer_printf(script, "add-symbol-file %s", module->file.text);
-	for (size_t kind = 0; is_read && kind < COUNT_OF(kinds); kind++)
-		for (uint32_t i = 0; i < file.image.section_count; i++) {
-			const struct elf_section *own = &file.image.sections[i];
-			uint64_t flags = own->flags & SHF_EXECINSTR ?: own->flags & SHF_WRITE;
-
-			if (flags != kinds[kind] || !is_placed(module->loaded, own))
-				continue;
-			ARRAY_FOREACH(section, &module->loaded->sections)
-				if (most && text_equal(section->name, own->name)) {
-					buffer_printf(script, " -s %s 0x%" PRIx64, own->name,
-						      section->address);
-					most--;
-				}
-		}
-}
-
 static bool start_gdb(const char *program, struct debug_target *target, struct error *err)
 {
 	const struct client *client;
 	AUTO_ARRAY struct string_array command = { 0 };
 	AUTO_BUFFER struct buffer script = { 0 };
 	struct path stub, path, attach;
+	uint64_t nowhere = NOWHERE;
 
 	if (target->dump && !stub_process_start(target->dump, target->data, &stub, err))
 		return false;
@@ -160,7 +130,7 @@ static bool start_gdb(const char *program, struct debug_target *target, struct e
 		      target->vmlinux.text, target->data->kernel->offset, target->vmlinux.text);
 	ARRAY_FOREACH(module, &target->modules) {
 		buffer_append_text(&script, "pipe ");
-		append_placement(target, module, SIZE_MAX, &script);
+		module_placement_append(target->workspace, module, SIZE_MAX, &nowhere, &script);
 		buffer_append_text(&script, " | cat >/dev/null\n");
 	}
 	if (!buffer_check(&script, err) ||
@@ -196,7 +166,8 @@ static void append_gdb_placements(const struct debug_target *target, struct buff
 {
 	ARRAY_FOREACH(module, &target->modules) {
 		buffer_append_text(script, "gdb ");
-		append_placement(target, module, CRASH_SECTIONS_MAX, script);
+		module_placement_append(target->workspace, module, CRASH_SECTIONS_MAX, NULL,
+					script);
 		buffer_append_text(script, " > /dev/null\n");
 	}
 }
@@ -204,7 +175,8 @@ static void append_gdb_placements(const struct debug_target *target, struct buff
 static bool start_crash(const char *program, struct debug_target *target, struct error *err)
 {
 	const struct booted_kernel *kernel = target->data->kernel;
-	bool is_too_old = predates_modules(program, TOOL_VERSION(8, 0, 4), target);
+	bool is_too_old =
+		has_new_modules(target) && is_before(version_of(program), TOOL_VERSION(8, 0, 4));
 	AUTO_ARRAY struct string_array command = { 0 };
 	AUTO_BUFFER struct buffer script = { 0 };
 	char offset[32], cpus[32];

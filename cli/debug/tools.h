@@ -1,24 +1,7 @@
 /* How each debugger is told where a kernel's files are. */
 #pragma once
 
-#include "cli/dump/dump.h"
-#include "cli/dump/loaded_modules.h"
-
-struct placed_module {
-	const struct loaded_module *loaded;
-	struct path file;
-};
-
-/* What a tool is started on. Its paths need no quoting; see tool_files.h. */
-struct debug_target {
-	const struct workspace *workspace;
-	struct kernel_data *data;
-	struct dump *dump;  /* NULL for a live guest */
-	const char *remote; /* that guest's HOST:PORT */
-	struct path dump_path, vmlinux;
-	ARRAY(struct placed_module) modules;
-	char *const *arguments; /* the user's, for the tool; NULL ends them */
-};
+#include "cli/debug/debug_target.h"
 
 struct tool {
 	const char *name;

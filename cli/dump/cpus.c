@@ -44,8 +44,10 @@ static bool read_cpu(const struct booted_kernel *kernel, const struct cpu_places
 			     saved_registers_of_note(saved, notes + offset, &cpu->registers);
 	cpu->is_offline =
 		kernel_read_field(kernel, at->queues + offset, at->online, &online) && !online;
-	return kernel_read_field(kernel, at->queues + offset, at->current, &cpu->current) &&
-	       kernel_read_field(kernel, at->queues + offset, at->idle, &cpu->idle);
+	if (!kernel_read_field(kernel, at->queues + offset, at->current, &cpu->current))
+		return false;
+	kernel_read_field(kernel, cpu->current, at->pid, &cpu->current_pid);
+	return kernel_read_field(kernel, at->queues + offset, at->idle, &cpu->idle);
 }
 
 /*
@@ -53,7 +55,7 @@ static bool read_cpu(const struct booted_kernel *kernel, const struct cpu_places
  * which: only the pid tells. QEMU writes one for each CPU, with its number plus one for the pid.
  */
 static void take_notes(struct dump *dump, const struct saved_registers *saved,
-		       struct kernel_field pid_field, struct dumped_cpu_array *cpus)
+		       struct dumped_cpu_array *cpus)
 {
 	bool is_by_kexec = false;
 	size_t taken = 0;
@@ -62,20 +64,17 @@ static void take_notes(struct dump *dump, const struct saved_registers *saved,
 		is_by_kexec |= cpu->has_registers;
 	ARRAY_FOREACH(cpu, cpus) {
 		size_t number = (size_t)(cpu - cpus->items);
-		uint64_t noted, running;
+		uint64_t noted;
 
 		if (!cpu->has_registers &&
 		    saved_registers_of_prstatus(saved, dump_prstatus(dump, taken), &cpu->registers,
 						&noted)) {
 			if (!is_by_kexec && taken == number && noted == number + 1) {
-				cpu->has_registers = true;
+				cpu->has_registers = cpu->has_numbered_note = true;
 			} else if (!cpu->is_offline) {
 				cpu->pid = noted;
 				cpu->has_registers =
-					!cpu->current ||
-					!kernel_read_field(dump_kernel(dump), cpu->current,
-							   pid_field, &running) ||
-					running == noted;
+					cpu->current_pid == ANY_PID || cpu->current_pid == noted;
 			}
 		}
 		taken += cpu->has_registers;
@@ -98,7 +97,9 @@ bool dumped_cpus_read(struct dump *dump, struct kernel_data *data,
 	if (!at.panic_cpu || !kernel_read_field(kernel, at.panic_cpu, whole_int, &panic_cpu))
 		buffer_append_text(problems, "which CPU has panicked cannot be read\n");
 	for (uint64_t i = 0; i < count; i++) {
-		struct dumped_cpu cpu = { .has_panicked = i == panic_cpu, .pid = ANY_PID };
+		struct dumped_cpu cpu = { .current_pid = ANY_PID,
+					  .has_panicked = i == panic_cpu,
+					  .pid = ANY_PID };
 
 		unread += !read_cpu(kernel, &at, saved, i, &cpu);
 		array_push(cpus, cpu);
@@ -107,6 +108,6 @@ bool dumped_cpus_read(struct dump *dump, struct kernel_data *data,
 		buffer_printf(problems,
 			      "the run queue cannot be read for %" PRIu64 " of %" PRIu64 " CPUs\n",
 			      unread, count);
-	take_notes(dump, saved, at.pid, cpus);
+	take_notes(dump, saved, cpus);
 	return array_check(cpus, err);
 }

@@ -8,7 +8,9 @@
 
 struct dumped_cpu {
 	uint64_t current, idle; /* tasks; 0 if they cannot be read */
+	uint64_t current_pid;   /* or ANY_PID */
 	bool has_panicked, is_offline, has_registers;
+	bool has_numbered_note; /* they are from a note that has the CPU's number for a pid */
 	struct registers registers;
 	uint64_t pid; /* that they must be of; or ANY_PID */
 };

@@ -26,7 +26,8 @@ static bool do_without(struct findings *findings, const char *part, const struct
 	return true;
 }
 
-bool findings_check_build(struct dump *dump, struct kernel_data *data, struct error *err)
+/* A release alone may lead to another build, in which nothing is where the dump has it. */
+static bool check_build(struct dump *dump, struct kernel_data *data, struct error *err)
 {
 	uint64_t dumped, linked;
 	bool found;
@@ -43,19 +44,24 @@ bool findings_check_build(struct dump *dump, struct kernel_data *data, struct er
 		    linked);
 }
 
+bool findings_find_vmlinux(struct dump *dump, struct kernel_data *data, struct error *err)
+{
+	bool has_id = data->kernel->build_id.size;
+
+	return kernel_data_find_vmlinux(data, err) && (has_id || check_build(dump, data, err));
+}
+
 static bool find_kernel(struct findings *findings, struct dump *dump, char *const *files,
 			size_t file_count, struct error *err)
 {
 	struct kernel_data *data = &findings->data;
-	bool has_id = data->kernel->build_id.size;
 
 	/* The log names the modules, which are then kept as a package is read for its vmlinux. */
 	data->question->local.hint = &findings->log;
 	for (size_t i = 0; i < file_count; i++)
 		if (!question_add_file(data->question, files[i], NULL, NULL, err))
 			return false;
-	return kernel_data_find_vmlinux(data, err) &&
-	       (has_id || findings_check_build(dump, data, err));
+	return findings_find_vmlinux(dump, data, err);
 }
 
 bool findings_gather(struct findings *findings, struct dump *dump, struct question *question,

@@ -25,6 +25,6 @@ MUST_CHECK bool findings_gather(struct findings *findings, struct dump *dump,
 				struct error *err);
 void findings_fini(struct findings *findings);
 
-/* A release alone may lead to another build, in which nothing is where the dump has it. */
-MUST_CHECK bool findings_check_build(struct dump *dump, struct kernel_data *data,
-				     struct error *err);
+/* kernel_data_find_vmlinux(); and if the kernel has no build id, a check against the dump. */
+MUST_CHECK bool findings_find_vmlinux(struct dump *dump, struct kernel_data *data,
+				      struct error *err);

@@ -4,7 +4,6 @@
 #include "base/text.h"
 
 enum {
-	PRSTATUS_PID_AT = 32,
 	PRSTATUS_REGISTERS_AT = 112,
 	SLOTS_MAX = 33,
 	NOTE_HEAD_SIZE = 20, /* with the name "CORE" */

@@ -4,6 +4,10 @@
 #include "cli/dump/kernel_data.h"
 #include "inspector/unwind/registers.h"
 
+enum {
+	PRSTATUS_PID_AT = 32
+};
+
 /* Plain data. */
 struct saved_registers {
 	const struct arch *arch;

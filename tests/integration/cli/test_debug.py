@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 import re
 import socketserver
 import sys
@@ -165,15 +166,52 @@ def after(seen, flag):
 def test_drgn_gets_a_whole_dump_and_each_file(toy, stand_in, tmp_path):
     kernel = toy()
     dump = Machine(kernel).kdump()
-    seen = stand_in("drgn", "0.0.22", flattened(dump), kernel.vmlinux.parent, "--", "x.py", "-m")
+    seen = stand_in("drgn", "0.0.25", flattened(dump), kernel.vmlinux.parent, "--", "x.py", "-m")
     (given,) = after(seen, "-c")
     names = [given[12 + 65 * n:][:65].rstrip(b"\0").decode() for n in (0, 2, 4)]
     assert names == ["Linux", RELEASE, "x86_64"] and given[402:] == dump[402:]
     assert seen["words"][-2:] == ["x.py", "-m"]
     assert after(seen, "-s") == [kernel.vmlinux.read_bytes(), kernel.driver.read_bytes()]
     assert seen["env"]["DRGN_USE_LIBKDUMPFILE_FOR_ELF"] == "1" and len(seen["files"]) == 3
-    assert after(stand_in("drgn", "0.0.22", dump, kernel.vmlinux), "-c") == [given]
+    assert after(stand_in("drgn", "0.0.25", dump, kernel.vmlinux), "-c") == [given]
     assert (tmp_path / "a dump").read_bytes() == dump
+
+
+@pytest.mark.parametrize("form", [Machine.elf, Machine.kdump])
+@pytest.mark.parametrize("wrap", [bytes, flattened])
+def test_an_old_drgn_is_told_which_tasks_ran(toy, stand_in, form, wrap):
+    """QEMU numbers its CPUs where the pids belong."""
+    machine = Machine(toy())
+    dump = wrap(form(machine))
+    old, new = (after(stand_in("drgn", version, dump, toy().vmlinux), "-c")[0]
+                for version in ("0.0.24", "0.0.25"))
+    for note, pid in zip(machine.notes, [40, 0, 30]):
+        assert note in new
+        new = new.replace(note, note[:52] + bytes([pid]) + note[53:])
+    assert old == new
+
+
+def test_a_large_dump_is_not_copied_for_its_pids(toy, tmp_path):
+    (tmp_path / "drgn").write_text('#!/bin/sh\necho "drgn 0.0.22 $*"')
+    (tmp_path / "drgn").chmod(0o755)
+    (tmp_path / "dump").write_bytes(Machine(toy()).elf())
+    os.truncate(tmp_path / "dump", 5 << 30)
+    result = relinfo("debug", "--with", "drgn", tmp_path / "dump", toy().vmlinux.parent,
+                     env={"PATH": str(tmp_path)})
+    assert f"-c {tmp_path / 'dump'} " in result.stdout and "gives wrong stacks" in result.stderr
+
+
+def test_gdb_has_freed_code_away_from_null_and_from_the_kernel(toy, debug, tmp_path):
+    (tmp_path / "init.c").write_text(
+        '__attribute__((section(".init.text"))) int demo_init(void) { return 0; }')
+    run("clang-19", "--target=x86_64-linux-gnu", "-g", "-c", "init.c", cwd=tmp_path)
+    run("ld.lld-19", "-r", f"--build-id=0x{build_id_of(toy().driver)}", toy().driver, "init.o",
+        "-o", "demo.ko", cwd=tmp_path)
+    result = debug("gdb", Machine(toy()).elf(), toy().vmlinux, "demo.ko",
+                   *commands(toy(), "info line demo_init"))
+    check_gdb(toy(), result.stdout)
+    address = int(re.search(r'init.c" starts at address (\w+)', result.stdout)[1], 16)
+    assert 1 << 48 < address < 1 << 63
 
 
 def test_crash_gets_the_offset_and_the_modules_before_the_users_commands(toy, stand_in, tmp_path):

@@ -14,6 +14,9 @@ DRGN = """
 from drgn.helpers.linux import for_each_task
 holder = next(task for task in for_each_task(prog) if task.comm.string_() == b"crasher/holder")
 print(prog.stack_trace(holder), prog["crasher_good"], prog.type("struct xfs_log_vec"))
+for task in for_each_task(prog):
+    if task.pid == 1 or task.comm.string_() == b"crasher/main":
+        assert ("crasher_sum" in str(prog.stack_trace(task))) == (task.pid != 1)
 """
 GDB = ["info line crasher_holder", "print crasher_good", "ptype struct xfs_log_vec"]
 
