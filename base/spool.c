@@ -26,7 +26,7 @@ static bool append(struct writer *self, struct bytes bytes, struct error *err)
 	struct spool *spool = (struct spool *)self;
 
 	spool->size += bytes.size;
-	if (spool->fd >= 0 || spool->size > MEMORY_MAX)
+	if (spool->fd >= 0 || spool->size > spool->memory_max)
 		return move_to_file(spool, err) && fd_write(spool->fd, bytes, err);
 	buffer_append(&spool->memory, bytes.data, bytes.size);
 	return buffer_check(&spool->memory, err);
@@ -34,7 +34,9 @@ static bool append(struct writer *self, struct bytes bytes, struct error *err)
 
 struct spool spool_in(const struct scratch *scratch)
 {
-	return (struct spool){ .writer.write = append, .scratch = scratch, .fd = -1 };
+	return (struct spool){
+		.writer.write = append, .scratch = scratch, .memory_max = MEMORY_MAX, .fd = -1
+	};
 }
 
 void spool_fini(struct spool *spool)
@@ -85,7 +87,7 @@ bool spool_fill(struct spool *spool, struct reader *in, uint64_t expected, uint6
 	while (limit) {
 		size_t wanted = MIN(limit, CHUNK_SIZE), got;
 
-		if (MAX(expected, spool->size) > MEMORY_MAX && !move_to_file(spool, err))
+		if (MAX(expected, spool->size) > spool->memory_max && !move_to_file(spool, err))
 			return false;
 		if (!fill_chunk(spool, in, wanted, &got, err))
 			return false;

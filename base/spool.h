@@ -11,6 +11,7 @@ struct spool {
 	const struct scratch *scratch; /* borrowed */
 	uint8_t *data;                 /* the contents, writable; set by spool_seal() */
 	size_t size;
+	size_t memory_max; /* it may be lowered before the first append */
 
 	struct buffer memory;
 	int fd; /* -1 while the contents are in memory */

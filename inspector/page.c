@@ -29,6 +29,7 @@ cJSON *page_add(struct page *page, uint64_t position)
 		return NULL;
 	if (page->room) {
 		page->room--;
+		json_stream_drain(page->stream, "items", page->items);
 		return json_append_object(page->items);
 	}
 	page->full = true;

@@ -9,12 +9,13 @@
  */
 #pragma once
 
-#include "base/json.h"
+#include "base/json_stream.h"
 
 struct page {
 	cJSON *list, *items;
 	uint64_t first, room;
 	bool full;
+	struct json_stream *stream; /* if this is set, earlier items leave `items` for it */
 };
 
 enum {
@@ -26,7 +27,10 @@ enum {
 MUST_CHECK bool page_init(struct page *page, const char *limit, const char *cursor, cJSON *list,
 			  struct error *err);
 
-/* An object to fill, or NULL if the item is not on this page. Positions rise, and may have gaps. */
+/*
+ * An object to fill before the next call, or NULL if the item is not on this page. Positions rise,
+ * and may have gaps.
+ */
 cJSON *page_add(struct page *page, uint64_t position);
 
 /* For a list whose cursors are not positions: replaces the one that page_add() set. */

@@ -18,6 +18,8 @@ struct query {
 	cJSON *answer;
 	/* If this is not left empty, it is the answer instead, as plain text. */
 	struct buffer text;
+	/* What prints `answer`, and takes a long array of it as that grows; or NULL. */
+	struct json_stream *stream;
 };
 
 typedef bool query_handler(struct query *query, struct error *err);
@@ -50,6 +52,9 @@ void query_warn_of_split(struct query *query, const struct debug_file *file);
 MUST_CHECK static inline bool query_page(const struct query *query, struct page *page,
 					 struct error *err)
 {
-	return page_init(page, query_parameter(query, "limit"), query_parameter(query, "cursor"),
-			 query->answer, err);
+	if (!page_init(page, query_parameter(query, "limit"), query_parameter(query, "cursor"),
+		       query->answer, err))
+		return false;
+	page->stream = query->stream;
+	return true;
 }

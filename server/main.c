@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -35,9 +36,17 @@ static void raise_descriptor_limit(void)
 	}
 }
 
+/* By default, each large block that is freed raises the size of those that glibc keeps. */
+static void return_large_blocks(void)
+{
+	mallopt(M_MMAP_THRESHOLD, 4 * MIB);
+	mallopt(M_TRIM_THRESHOLD, 4 * MIB);
+}
+
 static bool server_init(struct server *server, const struct options *options, struct error *err)
 {
 	server->options = options;
+	budgets_init(&server->budgets, options);
 	if ((options->token_file && !tokens_new(options->token_file, &server->tokens, err)) ||
 	    !service_init(&server->service, &options->service, err))
 		return false;
@@ -60,6 +69,7 @@ static bool serve(const struct options *options, struct error *err)
 
 	take_signals(&signals);
 	raise_descriptor_limit();
+	return_large_blocks();
 	if (!server_init(&server, options, err) || !http_new(&server, route_tables, &http, err))
 		return false;
 	log_line(LOG_INFO, "listening on %s", http_url(http));

@@ -20,7 +20,7 @@ struct options {
 	const char *token_file;
 	bool require_token;
 
-	uint64_t body_size, upload_size;
+	uint64_t body_size, upload_size, reply_space;
 	uint64_t connections, client_connections;
 	uint64_t idle_time;
 	uint64_t queue_length;

@@ -1,5 +1,6 @@
 #include "service/service.h"
 
+#include <malloc.h>
 #include <poll.h>
 
 #include "base/text.h"
@@ -12,7 +13,10 @@ struct service_config service_config_default(void)
 			     .job_time = 1800,
 			     .job_memory = 8 * GIB,
 			     .concurrency = cpu_count() },
-		.scan = { .rescan_time = 300, .groom_time = 86400, .startup_wait = 30 },
+		.scan = { .total_upload_size = 1024 * GIB,
+			  .rescan_time = 300,
+			  .groom_time = 86400,
+			  .startup_wait = 30 },
 		.upstream = { .timeout = 10, .hop_limit = 8 },
 		.remote = { .wait = 55, .downloads = 2, .hourly_size = 32 * GIB },
 		.prefetch = UINT64_MAX,
@@ -73,6 +77,7 @@ static void connect_parts(struct service *s, const struct service_config *config
 	s->files =
 		(struct file_cache){ s->index, s->store,    &s->origins,      lanes[LANE_FILES],
 				     &s->work, &s->metrics, config->prefetch, config->no_indexes };
+	s->files.open = &s->open_entries;
 	s->locator =
 		(struct file_locator){ s->index, &s->scanner.context, s->federation, &s->fetcher };
 	s->queries = (struct query_runner){ &s->locator, &s->files, lanes[LANE_QUERIES],
@@ -93,7 +98,9 @@ bool service_init(struct service *service, const struct service_config *config, 
 {
 	struct worker_config workers = config->workers;
 
-	*service = (struct service){ .metrics = METRICS_INIT, .tasks = TASKS_INIT };
+	*service = (struct service){ .metrics = METRICS_INIT,
+				     .tasks = TASKS_INIT,
+				     .open_entries = OPEN_ENTRIES_INIT };
 	workers.workspace.scratch = (struct scratch){ service->store_dir.text };
 	if (!open_index_and_store(service, config, err) ||
 	    !workers_init(&service->workers, &workers, &service->metrics, err))
@@ -133,6 +140,9 @@ static void maintain(void *self)
 		pool_start_worker(service->workers.lanes[LANE_QUERIES]);
 	do {
 		store_maintain(service->store);
+		open_entries_sweep(&service->open_entries);
+		/* free() keeps the pages below a block that is still in use. */
+		malloc_trim(0);
 		metrics_set(&service->metrics, file_system_free_ratio(index_path(service->index)),
 			    "filesys_free_ratio{purpose=\"database\"}");
 	} while (poll(&stop, 1, 1000) <= 0);
@@ -183,6 +193,7 @@ void service_fini(struct service *service)
 	remote_fini(&service->remote);
 	federation_free(service->federation);
 	workers_fini(&service->workers);
+	open_entries_fini(&service->open_entries);
 	store_free(service->store);
 	index_free(service->index);
 	metrics_fini(&service->metrics);

@@ -77,14 +77,16 @@ static bool write_named(const struct address_space *space, const char *text, enu
 }
 
 static bool add_results(const struct address_space *space, const struct address_array *addresses,
-			enum address_use use, uint64_t limit, cJSON *answer, struct error *err)
+			enum address_use use, struct query *query, struct error *err)
 {
 	AUTO_BUFFER struct buffer text = { 0 };
 	struct json_writer out = { &text };
+	uint64_t limit = query->workspace->limits.addresses;
 	uint64_t described = addresses->count, searches = 0;
 
 	json_begin_array(&out, NULL);
 	ARRAY_FOREACH(address, addresses) {
+		json_stream_drain_text(query->stream, "results", &text);
 		if (address->name) {
 			searches += space->module_count;
 			if (!write_named(space, address->name, use, &out, &described, err) ||
@@ -98,7 +100,7 @@ static bool add_results(const struct address_space *space, const struct address_
 		json_end_object(&out);
 	}
 	json_end_array(&out);
-	return json_add_written(answer, "results", &text, err);
+	return json_add_written(query->answer, "results", &text, err);
 }
 
 bool query_symbolize(struct query *query, struct error *err)
@@ -119,5 +121,5 @@ bool query_symbolize(struct query *query, struct error *err)
 		return false;
 
 	return add_results(&space, &addresses, cJSON_IsTrue(returns) ? ADDRESS_RETURN : ADDRESS_PC,
-			   query->workspace->limits.addresses, query->answer, err);
+			   query, err);
 }

@@ -114,21 +114,22 @@ static bool add_explanation(struct catalog *catalog, const struct log_report *re
 	return true;
 }
 
-bool reports_explain(struct query *query, const struct kernel_log *log, struct error *err)
+bool reports_explain(struct query *query, const struct kernel_log *log, const cJSON *results,
+		     struct error *err)
 {
-	AUTO_ARRAY ARRAY(const cJSON *) results = { 0 };
+	AUTO_ARRAY ARRAY(const cJSON *) by_entry = { 0 };
 	const struct log_report *report = log->reports.items;
 	size_t tried[2] = { 0 };
 	bool explains = false;
 	cJSON *item;
 
-	cJSON_ArrayForEach(item, json_get(query->answer, "results"))
-		array_push(&results, item);
-	if (!array_check(&results, err) || !query_flag(query, "explain", &explains, err))
+	cJSON_ArrayForEach(item, results)
+		array_push(&by_entry, item);
+	if (!array_check(&by_entry, err) || !query_flag(query, "explain", &explains, err))
 		return false;
 	cJSON_ArrayForEach(item, json_get(query->answer, "reports")) {
 		const cJSON *pc =
-			report->pc_entry < results.count ? results.items[report->pc_entry] : NULL;
+			report->pc_entry < by_entry.count ? by_entry.items[report->pc_entry] : NULL;
 
 		add_code(query->catalog, log, report, pc, item);
 		if (explains &&

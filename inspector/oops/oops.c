@@ -7,11 +7,19 @@
 #include "inspector/oops/log_lines.h"
 #include "inspector/oops/report_json.h"
 
+static bool is_pc(const struct kernel_log *log, size_t entry)
+{
+	size_t report = log->entries.items[entry].report;
+
+	return report < log->reports.count && log->reports.items[report].pc_entry == entry;
+}
+
 bool query_oops(struct query *query, struct error *err)
 {
 	SCOPED(kernel_log_fini) struct kernel_log log = { 0 };
 	SCOPED(kernel_files_fini) struct kernel_files files = { 0 };
 	AUTO_JSON cJSON *results = cJSON_CreateArray();
+	AUTO_JSON cJSON *pcs = cJSON_CreateArray(); /* as `results` may be drained */
 	uint64_t limit = query->workspace->limits.addresses;
 
 	if (!kernel_log_init(&log, query->body, limit, err) ||
@@ -21,11 +29,16 @@ bool query_oops(struct query *query, struct error *err)
 	const struct log_entry *entries = log.entries.items;
 	size_t count = log.entries.count;
 	for (size_t i = 0, described = count; i < count; i++) {
-		cJSON *result = json_append_object(results);
+		json_stream_drain(query->stream, "results", results);
 
+		cJSON *result = json_append_object(results);
 		if (!entry_result_fill(&files, &entries[i], result, err))
 			return false;
 		json_add_uint(result, "report", entries[i].report);
+		if (!pcs ||
+		    !cJSON_AddItemToArray(pcs, is_pc(&log, i) ? cJSON_Duplicate(result, true)
+							      : cJSON_CreateNull()))
+			return fail_no_memory(err);
 		/* Each is as large as a result, and one short line can have many. */
 		described += (size_t)cJSON_GetArraySize(json_get(result, "candidates"));
 		if (described > limit)
@@ -43,5 +56,5 @@ bool query_oops(struct query *query, struct error *err)
 		return fail_no_memory(err);
 	results = NULL;
 	return reports_describe(&log, cJSON_AddArrayToObject(query->answer, "reports"), err) &&
-	       reports_explain(query, &log, err);
+	       reports_explain(query, &log, pcs, err);
 }

@@ -171,7 +171,7 @@ static bool check_addresses(const cJSON *request, uint64_t limit, struct error *
 
 /* Each is printed at once, as a tree of them all would take many times the memory. */
 static bool write_rules(struct kernel_sites *sites, const cJSON *list, enum address_use use,
-			struct json_writer *out, struct error *err)
+			struct json_writer *out, struct json_stream *stream, struct error *err)
 {
 	const cJSON *item;
 	size_t index = 0;
@@ -186,6 +186,7 @@ static bool write_rules(struct kernel_sites *sites, const cJSON *list, enum addr
 		if (!kernel_sites_find(sites, address, use, &site, result, err))
 			return false;
 		kernel_site_to_json(&site, result);
+		json_stream_drain_text(stream, "results", out->text);
 		json_write_tree(out, NULL, result);
 		index++;
 	}
@@ -211,8 +212,9 @@ bool query_unwind_rules(struct query *query, struct error *err)
 		return fail(err, ERR_UNSUPPORTED, "there are no rules for kernels of %s",
 			    file->identity.arch.text);
 	json_begin_array(&out, NULL);
-	if (!write_rules(&sites, json_get(request, "pcs"), ADDRESS_PC, &out, err) ||
-	    !write_rules(&sites, json_get(request, "returns"), ADDRESS_RETURN, &out, err))
+	if (!write_rules(&sites, json_get(request, "pcs"), ADDRESS_PC, &out, query->stream, err) ||
+	    !write_rules(&sites, json_get(request, "returns"), ADDRESS_RETURN, &out, query->stream,
+			 err))
 		return false;
 	json_end_array(&out);
 	json_add_text(query->answer, "arch", file ? file->identity.arch.text : NULL);

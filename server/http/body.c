@@ -4,9 +4,12 @@
 #include "base/text.h"
 #include "server/http/linger.h"
 
-/* All bodies in memory together may be as large as this many of the largest. */
 enum {
-	LARGEST_BODIES_MAX = 32
+	/* All bodies together may be as large as this many of the largest. */
+	LARGEST_BODIES_MAX = 32,
+	/* While they are more than this, each keeps only SPILLED_PART_MAX in memory. */
+	IN_MEMORY_MAX = 8 << 20,
+	SPILLED_PART_MAX = 128 << 10,
 };
 
 static uint64_t limit_for(const struct request *request)
@@ -31,26 +34,48 @@ bool body_take(struct body_receiver *receiver, struct request *request, struct b
 		return false;
 	receiver->counted += request->body_dir ? 0 : part.size;
 	if (!request->body_dir &&
-	    (*receiver->in_memory += part.size) / LARGEST_BODIES_MAX > limit_for(request))
+	    (*receiver->under_way += part.size) / LARGEST_BODIES_MAX > limit_for(request))
 		return fail(err, ERR_BUSY,
 			    "the bodies under way are more than %d times --max-body-size",
 			    LARGEST_BODIES_MAX);
+	request->spills_body |= *receiver->under_way > IN_MEMORY_MAX;
 	buffer_append(&request->body, part.data, part.size);
 	return buffer_check(&request->body, err);
 }
 
 bool body_is_full(const struct request *request)
 {
-	return request->body_dir && request->body.size >= MIB;
+	return request->body_dir ? request->body.size >= MIB
+				 : request->spills_body && request->body.size >= SPILLED_PART_MAX;
 }
 
 bool body_spill(struct request *request, struct error *err)
 {
-	if ((request->body_fd < 0 &&
-	     !file_create_unnamed(request->body_dir, &request->body_fd, err)) ||
+	const char *dir = request->body_dir ?: store_dir(request->server->service.store);
+
+	if (request->check_spill && !request->check_spill(request, request->body.size, err)) {
+		fd_close(&request->body_fd);
+		charge_release(&request->body_charge);
+		return false;
+	}
+	if ((request->body_fd < 0 && !file_create_unnamed(dir, &request->body_fd, err)) ||
 	    !fd_write(request->body_fd, buffer_bytes(&request->body), err))
-		return fail_within(err, "the upload");
-	buffer_truncate(&request->body, 0);
+		return fail_within(err, "the %s", request->body_dir ? "upload" : "request's body");
+	buffer_fini(&request->body);
+	return true;
+}
+
+bool body_find_spilled(struct request *request, struct region *out, struct error *err)
+{
+	struct stat file;
+
+	if (request->body_fd < 0)
+		return true;
+	if (!body_spill(request, err))
+		return false;
+	if (fstat(request->body_fd, &file) != 0)
+		return fail_errno(err, "the request's body");
+	*out = (struct region){ request->body_fd, 0, (uint64_t)file.st_size };
 	return true;
 }
 
@@ -64,5 +89,5 @@ bool body_drop(struct body_receiver *receiver)
 void body_receiver_fini(struct body_receiver *receiver)
 {
 	if (receiver->counted)
-		*receiver->in_memory -= receiver->counted;
+		*receiver->under_way -= receiver->counted;
 }

@@ -1,4 +1,4 @@
-/* Receives a request's body: into memory, or into a file in the folder that its route names. */
+/* Receives a request's body: into memory, or into an unnamed file. */
 #pragma once
 
 #include <stdatomic.h>
@@ -11,7 +11,7 @@ enum {
 };
 
 struct body_receiver {
-	atomic_uint_fast64_t *in_memory; /* bytes of all requests' bodies; borrowed */
+	atomic_uint_fast64_t *under_way; /* bytes of all requests' bodies; borrowed */
 	uint64_t counted;                /* our part of those */
 	uint64_t received;
 	double drop_until; /* by clock_now(); 0 until a part is dropped */
@@ -28,6 +28,9 @@ bool body_is_full(const struct request *request);
 
 /* Moves what is in memory to the end of body_fd, which it creates. It blocks. */
 MUST_CHECK bool body_spill(struct request *request, struct error *err);
+
+/* If any of the body is in body_fd, moves the rest there, and sets *out to it. It blocks. */
+MUST_CHECK bool body_find_spilled(struct request *request, struct region *out, struct error *err);
 
 /*
  * Drops a part of a refused request's body. libmicrohttpd can only reply at the end of one, so this

@@ -211,7 +211,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 			     .method = method,
 			     .path = url_path_of_target(target),
 			     .body_fd = -1 },
-		.body.in_memory = &http->body_bytes,
+		.body.under_way = &http->body_bytes,
 		.http = http,
 		.started = clock_now(),
 	};

@@ -196,12 +196,17 @@ static bool reply_range(struct request *request, const char *header, struct stor
 	return true;
 }
 
+static bool is_stored_as(const struct stored *entry, enum coding coding)
+{
+	return coding == (entry->encoding == ENCODING_ZSTD ? CODING_ZSTD : CODING_IDENTITY);
+}
+
 static bool reply_whole(struct request *request, struct stored *entry, enum coding coding,
 			struct error *err)
 {
 	uint64_t size = entry->plain_size;
 
-	if (coding == (entry->encoding == ENCODING_ZSTD ? CODING_ZSTD : CODING_IDENTITY))
+	if (is_stored_as(entry, coding))
 		return reply_part(request, MHD_HTTP_OK, entry,
 				  (struct byte_range){ 0, entry->body_size }, err);
 	if (!reply_with(request, MHD_HTTP_OK, recode_response(entry, coding), size, err))
@@ -220,10 +225,33 @@ static enum coding coding_for(const struct selection *selection, const struct st
 		       : selection->coding;
 }
 
+/* Once too many downloads are being recoded, the next are sent from a plain copy. */
+static bool afford_coding(struct request *request, const struct served_file *served,
+			  const struct selection *selection, struct stored *entry,
+			  enum coding *coding, struct charge *charge, struct error *err)
+{
+	struct server *server = request->server;
+
+	if (is_stored_as(entry, *coding) ||
+	    charge_add(charge, &server->budgets.recoders, recode_memory(entry, *coding)))
+		return true;
+	if (!selection->allows_identity)
+		return fail(
+			err, ERR_BUSY,
+			"too many downloads are being compressed; Accept-Encoding may allow identity");
+	*coding = CODING_IDENTITY;
+	if (entry->encoding == ENCODING_PLAIN)
+		return true;
+	stored_fini(entry);
+	return file_cache_get(&server->service.files, served->file, &served->variant, NEED_PLAIN,
+			      request->may_block, entry, err);
+}
+
 static bool send_entry(struct request *request, const struct served_file *served,
 		       const struct selection *selection, struct error *err)
 {
 	SCOPED(stored_fini) struct stored entry = STORED_NONE;
+	SCOPED(charge_release) struct charge charge = { 0 };
 	enum encoding_need need = selection->range                       ? NEED_PLAIN
 				  : selection->coding == CODING_IDENTITY ? NEED_PLAIN_OR_ZSTD
 									 : NEED_ZSTD_OR_PLAIN;
@@ -238,9 +266,12 @@ static bool send_entry(struct request *request, const struct served_file *served
 
 	enum coding coding = coding_for(selection, &entry);
 	uint64_t size = entry.plain_size;
-	if (selection->range ? !reply_range(request, selection->range, &entry, err)
-			     : !reply_whole(request, &entry, coding, err))
+	if (selection->range
+		    ? !reply_range(request, selection->range, &entry, err)
+		    : !afford_coding(request, served, selection, &entry, &coding, &charge, err) ||
+			      !reply_whole(request, &entry, coding, err))
 		return false;
+	request->reply_charge = charge_take(&charge);
 	if (request->status != MHD_HTTP_RANGE_NOT_SATISFIABLE)
 		add_file_headers(request, served, coding, size);
 	return true;

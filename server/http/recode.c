@@ -1,6 +1,7 @@
 #include "server/http/recode.h"
 
 #define ZLIB_CONST
+#include <sys/param.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -10,6 +11,10 @@ enum {
 	INPUT_SIZE = 32 << 10,
 	GZIP_WRAPPER = 16,
 	GZIP_MEMORY_LEVEL = 8,
+	GZIP_MEMORY = 300 << 10,
+	/* Windows and buffers, which a shorter file does not touch all of. */
+	ZSTD_DECODER_MEMORY = 3 << 19,
+	ZSTD_ENCODER_MEMORY = 7 << 19,
 };
 
 struct recoder {
@@ -111,6 +116,18 @@ static struct MHD_Response *create_response(struct recoder *recoder, enum coding
 	return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, INPUT_SIZE,
 						 coding == CODING_ZSTD ? read_zstd : read_gzip,
 						 recoder, recoder_free);
+}
+
+uint64_t recode_memory(const struct stored *entry, enum coding coding)
+{
+	uint64_t size = entry->plain_size;
+	uint64_t decoder =
+		entry->encoding == ENCODING_ZSTD ? MIN(2 * size, ZSTD_DECODER_MEMORY) : 0;
+
+	return sizeof(struct recoder) + decoder +
+	       (coding == CODING_IDENTITY ? MIN(size, PLAIN_BLOCK_SIZE)
+		: coding == CODING_GZIP   ? GZIP_MEMORY
+					  : ZSTD_ENCODER_MEMORY);
 }
 
 struct MHD_Response *recode_response(struct stored *entry, enum coding coding)

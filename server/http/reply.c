@@ -7,7 +7,9 @@
 #include "base/text.h"
 
 enum {
-	RETRY_AFTER_SECONDS = 5
+	RETRY_AFTER_SECONDS = 5,
+	/* No more than its connection takes anyway. */
+	SHORT_REPLY_MAX = 32 << 10,
 };
 
 bool reply_with(struct request *request, unsigned status, struct MHD_Response *response,
@@ -15,28 +17,101 @@ bool reply_with(struct request *request, unsigned status, struct MHD_Response *r
 {
 	if (request->response)
 		MHD_destroy_response(request->response);
+	charge_release(&request->reply_charge);
 	request->response = response;
 	request->status = response ? status : 0;
 	request->reply_size = size;
 	return response || fail_no_memory(err);
 }
 
+static void add_type(struct request *request, const char *type)
+{
+	if (!type)
+		return;
+	MHD_add_response_header(request->response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
+	MHD_add_response_header(request->response, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS,
+				"nosniff");
+}
+
+static const struct scratch *scratch_of(const struct request *request)
+{
+	return &request->server->service.workers.config.workspace.scratch;
+}
+
+bool reply_unnamed_file(struct request *request, unsigned status, const char *type, int *fd,
+			struct error *err)
+{
+	struct budget *space = &request->server->budgets.replies_on_disk;
+	SCOPED(charge_release) struct charge charge = { 0 };
+	struct stat file;
+
+	if (fstat(*fd, &file) != 0)
+		return fail_errno(err, "a long answer");
+
+	uint64_t size = (uint64_t)file.st_size;
+	if (!charge_add(&charge, space, size))
+		return fail(err, ERR_BUSY,
+			    "the long answers that wait to be read fill --max-reply-space (%s)",
+			    text_of_size(space->limit).text);
+	if (!reply_with(request, status, MHD_create_response_from_fd64(size, *fd), size, err))
+		return false;
+	*fd = -1;
+	request->reply_charge = charge_take(&charge);
+	add_type(request, type);
+	return true;
+}
+
+static bool reply_from_disk(struct request *request, unsigned status, const char *type,
+			    struct buffer *body, struct error *err)
+{
+	AUTO_CLOSE int fd = -1;
+
+	if (!request->may_block)
+		return fail(err, ERR_WOULD_BLOCK, "the answer must be written to a file");
+	if (!scratch_create(scratch_of(request), &fd, err) ||
+	    !fd_write(fd, buffer_bytes(body), err))
+		return fail_within(err, "a long answer");
+	buffer_fini(body);
+	return reply_unnamed_file(request, status, type, &fd, err);
+}
+
 bool reply_buffer(struct request *request, unsigned status, const char *type, struct buffer *body,
 		  struct error *err)
 {
-	if (!buffer_check(body, err) ||
-	    !reply_with(
+	SCOPED(charge_release) struct charge charge = { 0 };
+
+	if (!buffer_check(body, err))
+		return false;
+	/* Nothing is left to answer with if an error's own reply fails. */
+	if (body->size > SHORT_REPLY_MAX && status < MHD_HTTP_BAD_REQUEST &&
+	    (body->size > JSON_STREAM_MEMORY_MAX ||
+	     !charge_add(&charge, &request->server->budgets.replies_in_memory, body->size)))
+		return reply_from_disk(request, status, type, body, err);
+	if (!reply_with(
 		    request, status,
 		    MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_MUST_FREE),
 		    body->size, err))
 		return false;
 	*body = (struct buffer){ 0 };
-	if (type) {
-		MHD_add_response_header(request->response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
-		MHD_add_response_header(request->response, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS,
-					"nosniff");
-	}
+	request->reply_charge = charge_take(&charge);
+	add_type(request, type);
 	return true;
+}
+
+struct json_stream reply_stream_start(const struct request *request)
+{
+	return json_stream_in(scratch_of(request));
+}
+
+bool reply_stream(struct request *request, unsigned status, struct json_stream *stream,
+		  const cJSON *object, struct error *err)
+{
+	struct spool *text = &stream->text;
+
+	return json_stream_finish(stream, object, err) &&
+	       (text->fd >= 0
+			? reply_unnamed_file(request, status, "application/json", &text->fd, err)
+			: reply_buffer(request, status, "application/json", &text->memory, err));
 }
 
 bool reply_json(struct request *request, unsigned status, const cJSON *json, struct error *err)

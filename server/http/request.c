@@ -11,6 +11,8 @@ void request_fini(struct request *request)
 	parameters_fini(&request->arguments);
 	buffer_fini(&request->body);
 	fd_close(&request->body_fd);
+	charge_release(&request->body_charge);
+	charge_release(&request->reply_charge);
 	cJSON_Delete(request->problem);
 	if (request->response)
 		MHD_destroy_response(request->response);

@@ -43,13 +43,18 @@ struct request {
 	struct parameter_array captures;  /* from the pattern */
 	struct parameter_array arguments; /* from the query, in order */
 	struct buffer body;
-	const char *body_dir; /* if set, body_spill() moves the body to an unnamed file there */
-	int body_fd;          /* owned; that file, or -1 */
+	const char *body_dir; /* of an upload; body_spill() moves it to an unnamed file there */
+	bool spills_body;     /* any other goes to one among the store's, while memory is short */
+	int body_fd;          /* owned; the file of a body that was spilled, or -1 */
+	/* Runs before `size` bytes more of an upload are written, and may block. May be NULL. */
+	bool (*check_spill)(struct request *request, uint64_t size, struct error *err);
+	struct charge body_charge;
 	bool may_block;
 
 	unsigned status;
 	struct MHD_Response *response;
 	uint64_t reply_size;
+	struct charge reply_charge; /* for what `response` holds */
 	cJSON *problem; /* owned; a failing handler may set it, to add to the problem document */
 };
 

@@ -1,4 +1,6 @@
 /* Finding things: the files served, and what could not be. */
+#include <sys/param.h>
+
 #include "base/text.h"
 #include "elf/module_file.h"
 #include "indexer/index/file_list.h"
@@ -114,45 +116,61 @@ static void read_name(const struct request *request, const char *argument, char 
 		to[strlen(to) - strlen(".ko")] = 0;
 }
 
+static bool upstream_has_files(const struct inquiry *inquiry)
+{
+	ARRAY_FOREACH(each, &inquiry->respondents)
+		if (list_first_item(each->answer) || json_get_text(each->answer, "next"))
+			return true;
+	return false;
+}
+
 static bool get_files(struct request *request, struct error *err)
 {
 	struct service *service = &request->server->service;
 	struct scan_status scan = scan_state_status(&service->scanner.context.state);
 	const char *cursor = request_argument(request, "cursor");
-	AUTO_JSON cJSON *list = cJSON_CreateObject();
+	SCOPED(list_reply_fini) struct list_reply reply;
 	struct file_list_filter filter = { .accepts = origin_may_be_current };
 	struct file_list_place from = { 0 };
 	SCOPED(inquiry_fini) struct inquiry inquiry;
+	struct page *page = &reply.page;
 	struct build_scope scope;
-	struct page page;
 
 	request_inquire(request, &inquiry);
 	read_name(request, "name", filter.name, sizeof filter.name);
 	read_name(request, "q", filter.part, sizeof filter.part);
-	if (!page_init(&page, request_argument(request, "limit"), NULL, list, err))
+	if (!list_reply_init(&reply, request, NULL, err))
 		return false;
 	if (cursor && !file_list_parse_cursor(cursor, &from))
 		return fail(err, ERR_BAD_REQUEST,
 			    "cursor: '%.100s' is not the `next` of an earlier page", cursor);
 	if (inquiry.is_loop)
-		return reply_json(request, MHD_HTTP_OK, list, err);
+		return list_reply_send(&reply, request, NULL, err);
 	if (!request_kinds(request, file_kind_bit, "module, kernel, executable, library, object",
 			   &filter.kinds, err) ||
-	    !scope_read_one_build(request, &inquiry, &scope, err))
+	    !scope_read_one_build(request, &inquiry, &scope, err) ||
+	    !list_reply_await_turn(&reply, request, page->room, err))
 		return false;
 
-	uint64_t limit = page.room;
+	uint64_t limit = page->room;
 	filter.scope = scope.kernel;
 	if (!inquiry_list_files(&inquiry, &filter, scope.is_read_here, &from, limit, err))
 		return request_fail_upstream(request, &inquiry);
+
+	/* A merge needs all items at once, so ours are no more than theirs. */
+	bool merges = upstream_has_files(&inquiry);
+	if (merges) {
+		page->room = limit = MIN(limit, UPSTREAM_FILES_MAX);
+		page->stream = NULL;
+	}
 	filter.scope = scope.local;
-	if (!index_list_files(service->index, &filter, &from, add_file, &page, err) ||
-	    !files_merge(&inquiry, &filter, &from, limit, list, err))
+	if (!index_list_files(service->index, &filter, &from, add_file, page, err) ||
+	    (merges && !files_merge(&inquiry, &filter, &from, limit, reply.list, err)))
 		return false;
 	if (scan.first_scan_pending && (*filter.name || *scope.kernel.release) && !*filter.part &&
-	    !cursor && !list_first_item(list))
+	    !cursor && !list_first_item(reply.list))
 		return fail(err, ERR_BUSY, SCAN_MAY_FIND_IT);
-	return reply_list(request, MHD_HTTP_OK, &inquiry, list, err);
+	return list_reply_send(&reply, request, &inquiry, err);
 }
 
 static bool add_problem(void *context, const struct listed_problem *problem)
@@ -170,13 +188,14 @@ static bool add_problem(void *context, const struct listed_problem *problem)
 
 static bool get_problems(struct request *request, struct error *err)
 {
-	AUTO_JSON cJSON *list = cJSON_CreateObject();
-	struct page page;
+	SCOPED(list_reply_fini) struct list_reply reply;
+	struct page *page = &reply.page;
 
-	return request_page(request, &page, list, err) &&
-	       index_list_problems(request->server->service.index, page.first, add_problem, &page,
+	return list_reply_init(&reply, request, request_argument(request, "cursor"), err) &&
+	       list_reply_await_turn(&reply, request, page->room, err) &&
+	       index_list_problems(request->server->service.index, page->first, add_problem, page,
 				   err) &&
-	       reply_json(request, MHD_HTTP_OK, list, err);
+	       list_reply_send(&reply, request, NULL, err);
 }
 
 const struct route finder_routes[] = {

@@ -16,13 +16,15 @@ enum {
 struct collector {
 	struct file_search search;
 	cJSON *results;
+	struct json_stream *stream;
 	size_t count;
 };
 
 static void add_result(struct collector *collector, const struct named_file *file, enum role role)
 {
-	cJSON *result = json_append_object(collector->results);
+	json_stream_drain(collector->stream, "results", collector->results);
 
+	cJSON *result = json_append_object(collector->results);
 	json_add_text(result, "type", role_name(role));
 	json_add_build_id(result, "buildid", &file->build_id);
 	json_add_text(result, "file", file->name);
@@ -74,9 +76,11 @@ static bool get_metadata(struct request *request, struct error *err)
 	bool complete =
 		!scan_state_status(&server->service.scanner.context.state).first_scan_pending;
 	AUTO_JSON cJSON *answer = cJSON_CreateObject();
+	SCOPED(json_stream_fini) struct json_stream stream = reply_stream_start(request);
 	struct collector collector = {
 		.search = { collect, seconds ? clock_now() + (double)seconds : INFINITY },
 		.results = cJSON_AddArrayToObject(answer, "results"),
+		.stream = &stream,
 	};
 
 	if (!key || !value)
@@ -89,7 +93,7 @@ static bool get_metadata(struct request *request, struct error *err)
 					      collector.results);
 	}
 	cJSON_AddBoolToObject(answer, "complete", complete && !collector.search.cut_short);
-	return reply_json(request, MHD_HTTP_OK, answer, err);
+	return reply_stream(request, MHD_HTTP_OK, &stream, answer, err);
 }
 
 const struct route metadata_routes[] = {

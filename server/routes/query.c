@@ -6,6 +6,7 @@
 #include "inspector/sections.h"
 #include "inspector/types/queries.h"
 #include "inspector/unwind/query.h"
+#include "server/http/body.h"
 #include "server/http/reply.h"
 #include "server/routes/routes.h"
 #include "service/search/history_plan.h"
@@ -21,20 +22,35 @@ static bool add_parameters(cJSON *object, const struct parameter_array *list, st
 	return true;
 }
 
-static bool query_route(struct request *request, struct error *err)
+static bool ask(struct request *request, const cJSON *parameters, struct buffer *result,
+		int *long_answer, struct error *err)
 {
 	struct service *service = &request->server->service;
+	struct query_files files = { .answer = -1 };
+
+	if (request->route->query == query_history)
+		return history_run(&service->queries, service->searcher, parameters, result, err);
+
+	bool done = body_find_spilled(request, &files.body, err) &&
+		    query_run_with_files(&service->queries, request->route->query, parameters,
+					 buffer_bytes(&request->body), &files, result, err);
+	*long_answer = files.answer;
+	buffer_fini(&request->body);
+	fd_close(&request->body_fd);
+	return done;
+}
+
+static bool query_route(struct request *request, struct error *err)
+{
 	AUTO_JSON cJSON *parameters = cJSON_CreateObject();
 	AUTO_BUFFER struct buffer result = { 0 };
+	AUTO_CLOSE int long_answer = -1;
 	struct error unusable;
 
 	if (!add_parameters(parameters, &request->captures, err) ||
 	    !add_parameters(parameters, &request->arguments, err))
 		return false;
-	if (request->route->query == query_history
-		    ? !history_run(&service->queries, service->searcher, parameters, &result, err)
-		    : !query_run(&service->queries, request->route->query, parameters,
-				 buffer_bytes(&request->body), &result, err)) {
+	if (!ask(request, parameters, &result, &long_answer, err)) {
 		if (result.size &&
 		    json_parse(BYTES(result.data + 1, result.size - 1), &request->problem,
 			       &unusable) &&
@@ -45,6 +61,8 @@ static bool query_route(struct request *request, struct error *err)
 
 	const char *type =
 		result.data[0] == QUERY_TEXT ? "text/plain; charset=utf-8" : "application/json";
+	if (result.size == 1 && long_answer >= 0)
+		return reply_unnamed_file(request, MHD_HTTP_OK, type, &long_answer, err);
 	memmove(result.data, result.data + 1, --result.size);
 	return reply_buffer(request, MHD_HTTP_OK, type, &result, err);
 }

@@ -181,6 +181,37 @@ bool request_fail_upstream(struct request *request, struct inquiry *inquiry)
 	return false;
 }
 
+bool list_reply_init(struct list_reply *reply, struct request *request, const char *cursor,
+		     struct error *err)
+{
+	*reply = (struct list_reply){ cJSON_CreateObject(), .stream = reply_stream_start(request) };
+	if (!page_init(&reply->page, request_argument(request, "limit"), cursor, reply->list, err))
+		return false;
+	reply->page.stream = &reply->stream;
+	return true;
+}
+
+void list_reply_fini(struct list_reply *reply)
+{
+	cJSON_Delete(reply->list);
+	json_stream_fini(&reply->stream);
+	list_turn_end(&reply->turn);
+}
+
+bool list_reply_await_turn(struct list_reply *reply, struct request *request, uint64_t items,
+			   struct error *err)
+{
+	return list_turn_take(&reply->turn, &request->server->budgets, items, err);
+}
+
+bool list_reply_send(struct list_reply *reply, struct request *request,
+		     const struct inquiry *inquiry, struct error *err)
+{
+	if (inquiry)
+		inquiry_report(inquiry, reply->list);
+	return reply_stream(request, MHD_HTTP_OK, &reply->stream, reply->list, err);
+}
+
 bool reply_list(struct request *request, unsigned status, const struct inquiry *inquiry,
 		cJSON *list, struct error *err)
 {

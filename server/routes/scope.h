@@ -33,6 +33,27 @@ void request_inquire(const struct request *request, struct inquiry *inquiry);
 /* For a request that the inquiry has failed: passes on an upstream's `candidates`. It is false. */
 bool request_fail_upstream(struct request *request, struct inquiry *inquiry);
 
+/* The list that a request is answered with. It must not be moved. */
+struct list_reply {
+	cJSON *list;
+	struct page page;
+	struct json_stream stream;
+	struct list_turn turn;
+};
+
+/* Reads `limit`; `cursor` may be NULL. Call list_reply_fini() whether or not this succeeds. */
+MUST_CHECK bool list_reply_init(struct list_reply *reply, struct request *request,
+				const char *cursor, struct error *err);
+void list_reply_fini(struct list_reply *reply);
+
+/* Call it before the page is filled. A long list waits for its turn. */
+MUST_CHECK bool list_reply_await_turn(struct list_reply *reply, struct request *request,
+				      uint64_t items, struct error *err);
+
+/* The list says what servers were silent, if `inquiry` is not NULL. */
+MUST_CHECK bool list_reply_send(struct list_reply *reply, struct request *request,
+				const struct inquiry *inquiry, struct error *err);
+
 /* Replies with a list, which says what servers were silent. */
 MUST_CHECK bool reply_list(struct request *request, unsigned status, const struct inquiry *inquiry,
 			   cJSON *list, struct error *err);

@@ -57,8 +57,10 @@ static void take_entry(struct entry_sink *self, const struct store_key *key, str
 
 	store_admit(request->cache->store, key, entry,
 		    is_target ? request->admission : ADMIT_LIKELY);
-	if (is_target)
-		shared_work_deliver(request->work, entry);
+	if (!is_target)
+		return;
+	open_entries_add(request->cache->open, key, entry);
+	shared_work_deliver(request->work, entry);
 }
 
 static bool convert(struct prepare_request *request, enum conversion how,
@@ -193,7 +195,9 @@ static bool prepare(struct shared_work *work, void *context, struct error *err)
 	request->work = work;
 	/* Identical work may have ended since the requester looked. */
 	if (store_open(request->cache->store, &request->key, request->encoding, true, &ready, NULL,
-		       err)) {
+		       err) ||
+	    open_entries_share(request->cache->open, &request->key, request->encoding, &ready)) {
+		open_entries_add(request->cache->open, &request->key, &ready);
 		shared_work_deliver(work, &ready);
 		return true;
 	}
@@ -276,6 +280,7 @@ bool file_cache_get(const struct file_cache *cache, const struct located_file *f
 	    (err->kind == ERR_NOT_FOUND && need != NEED_PLAIN &&
 	     store_open(cache->store, &key, second, may_block, out, &uses, err))) {
 		metrics_add(cache->metrics, 1, "relinfod_store_requests_total{result=\"hit\"}");
+		open_entries_add(cache->open, &key, out);
 		if (need == NEED_PLAIN_OR_ZSTD && uses > 1)
 			consider_plain_copy(cache, file, variant, out);
 		return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "indexer/index/locations.h"
+#include "service/files/open_entries.h"
 #include "service/files/single_flight.h"
 #include "service/origin/origin.h"
 
@@ -15,6 +16,7 @@ struct file_cache {
 	struct metrics *metrics;
 	uint64_t prefetch; /* neighbours to prepare with an extracted file, at most */
 	bool no_indexes;   /* neither make nor use those of inspector/file_index.h */
+	struct open_entries *open;
 };
 
 enum encoding_need {

@@ -14,8 +14,33 @@ static uint64_t affinity_of(query_handler *handler, const cJSON *parameters)
 	return id ? hash_text(0, id) : CODE_REFERENCE(handler);
 }
 
+struct conversation {
+	struct catalog_server *catalog;
+	struct query_files *files;
+};
+
+static bool on_message(void *context, struct channel *channel, struct message *message,
+		       struct error *err)
+{
+	const struct conversation *conversation = context;
+
+	if (message->type != LONG_ANSWER || !conversation->files)
+		return catalog_server_answer(conversation->catalog, channel, message, err);
+	fd_close(&conversation->files->answer);
+	conversation->files->answer = TAKE_FD(message->fd);
+	return conversation->files->answer >= 0 ||
+	       fail(err, ERR_IO, "the server has too many open files");
+}
+
 bool query_run(const struct query_runner *runner, query_handler *handler, const cJSON *parameters,
 	       struct bytes body, struct buffer *result, struct error *err)
+{
+	return query_run_with_files(runner, handler, parameters, body, NULL, result, err);
+}
+
+bool query_run_with_files(const struct query_runner *runner, query_handler *handler,
+			  const cJSON *parameters, struct bytes body, struct query_files *files,
+			  struct buffer *result, struct error *err)
 {
 	/* Not json_print(), which would mend the bytes of a name that is not UTF-8. */
 	AUTO_FREE char *text = cJSON_PrintUnformatted(parameters);
@@ -25,7 +50,8 @@ bool query_run(const struct query_runner *runner, query_handler *handler, const 
 					  .defers = !runner->is_sweep,
 					  .stays_local = runner->is_sweep };
 	struct query_job head = { CODE_REFERENCE(handler), runner->files->no_indexes,
-				  runner->is_sweep };
+				  runner->is_sweep, .body_file_size = files ? files->body.size : 0,
+				  .takes_long_answer = files != NULL };
 	bool done;
 
 	if (!text)
@@ -37,11 +63,11 @@ bool query_run(const struct query_runner *runner, query_handler *handler, const 
 		.handler = run_query_job,
 		.head = BYTES_OF(head),
 		.body = buffer_bytes(&input),
-		.fd = -1,
+		.fd = head.body_file_size ? files->body.fd : -1,
 		.affinity = affinity_of(handler, parameters),
 		.disassembles = handler == query_oops,
-		.on_message = catalog_server_answer,
-		.context = &catalog,
+		.on_message = on_message,
+		.context = &(struct conversation){ &catalog, files },
 		.result = result,
 		.dropping = DROP_ALWAYS,
 	};

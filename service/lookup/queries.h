@@ -21,3 +21,15 @@ struct query_runner {
 MUST_CHECK bool query_run(const struct query_runner *runner, query_handler *handler,
 			  const cJSON *parameters, struct bytes body, struct buffer *result,
 			  struct error *err);
+
+/* What is too long to hold in memory while a question waits, or its answer does. */
+struct query_files {
+	struct region body; /* if its size is not 0, in place of the body */
+	int answer; /* -1 at first. If `result` is only a letter, this may be the rest; owned */
+};
+
+/* As query_run(). `files` may be NULL. */
+MUST_CHECK bool query_run_with_files(const struct query_runner *runner, query_handler *handler,
+				     const cJSON *parameters, struct bytes body,
+				     struct query_files *files, struct buffer *result,
+				     struct error *err);

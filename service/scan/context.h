@@ -12,6 +12,7 @@ struct scan_config {
 	struct scan_rules rules;
 	struct string_array paths;
 	const char *upload_dir; /* or NULL */
+	uint64_t total_upload_size;
 	uint64_t rescan_time, groom_time, startup_wait;
 	uint64_t checkpoint_files; /* between extra checkpoints of the index; 0: none */
 	bool regex_groom, max_groom;

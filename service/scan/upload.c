@@ -1,6 +1,7 @@
 #include "service/scan/upload.h"
 
 #include <fcntl.h>
+#include <fts.h>
 #include <sys/file.h>
 
 #include "base/text.h"
@@ -20,6 +21,45 @@ bool upload_check_name(const struct scan_rules *rules, const char *name, struct 
 			NAME_MAX);
 	return rules->loose_files || scan_rules_archive(rules, name) ||
 	       fail(err, ERR_UNSUPPORTED, "this server does not scan files named like %s", name);
+}
+
+/* From the folder and not the index, so that deleting an upload makes room at once. */
+static bool measure_uploads(const char *dir, uint64_t *total, struct error *err)
+{
+	FTS *walk = fts_open((char *[]){ (char *)dir, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+
+	if (!walk)
+		return fail_errno(err, "cannot read --upload-dir");
+	for (const FTSENT *file; (file = fts_read(walk));)
+		if (file->fts_info == FTS_F)
+			*total += (uint64_t)file->fts_statp->st_size;
+	fts_close(walk);
+	return true;
+}
+
+bool upload_check_room(const struct scan_context *scan, const char *name, uint64_t size,
+		       uint64_t arriving, struct error *err)
+{
+	uint64_t limit = scan->config->total_upload_size, kept = 0;
+	struct stat earlier;
+	struct path path;
+
+	if (!path_format(&path, err, "%s/%s", scan->upload_dir.text, name))
+		return false;
+	/* The same bytes succeed again, and others conflict: neither is kept. */
+	if (stat(path.text, &earlier) == 0 && size <= (uint64_t)earlier.st_size)
+		return true;
+	if (!measure_uploads(scan->upload_dir.text, &kept, err))
+		return false;
+	if (kept + size > limit)
+		return fail(
+			err, ERR_TOO_LARGE,
+			"the uploads take %s, and with this one more than --max-total-upload-size (%s)",
+			text_of_size(kept).text, text_of_size(limit).text);
+	return kept + size + arriving <= limit ||
+	       fail(err, ERR_BUSY,
+		    "other uploads that are arriving fill --max-total-upload-size (%s)",
+		    text_of_size(limit).text);
 }
 
 /* Once this returns, the package outlasts a power cut. */
@@ -84,13 +124,15 @@ bool upload_accept(struct scanner *scanner, const char *name, int fd, bool *is_n
 		   struct error *err)
 {
 	const char *dir = scanner->context.upload_dir.text;
+	struct stat status;
 	struct path path;
 
 	/* Uploads take turns from here on; closing the folder ends ours. */
 	AUTO_CLOSE int folder = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (folder < 0 || flock(folder, LOCK_EX) != 0)
+	if (folder < 0 || flock(folder, LOCK_EX) != 0 || fstat(fd, &status) != 0)
 		return fail_errno(err, "cannot use --upload-dir");
 	if (!path_format(&path, err, "%s/%s", dir, name) ||
+	    !upload_check_room(&scanner->context, name, (uint64_t)status.st_size, 0, err) ||
 	    !keep_upload(fd, folder, path.text, is_new, err))
 		return false;
 

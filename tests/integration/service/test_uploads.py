@@ -11,7 +11,9 @@ from tests.support.elf.modules import DEMO, section_of
 from tests.support.indexer.packages import make_deb, make_tar
 from tests.support.programs import RELINFOD, run
 from tests.support.server.clients import run_client
+from tests.support.server.footprint import unnamed_files
 from tests.support.server.openapi import check_answer
+from tests.support.server.process import wait_until
 
 READ = {"Authorization": "Bearer r3ad-secret"}
 WRITE = {"Authorization": "Bearer wr1te-secret"}
@@ -189,3 +191,29 @@ def test_an_upload_with_a_forged_hash_takes_no_other_files_place(start, module, 
     assert (response.status, response.body != copies.portable(1)) == (503, True)
     copies.check(server, 1)
     assert server.metrics()["relinfod_extractions_total"] == 1
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+def test_total_upload_size(start, module, tmp_path, chunked):
+    copies, server = Copies(module(), 3), start("--max-total-upload-size=5M")
+
+    def send(number, size=2 << 20):
+        body = copies.original(number) + bytes(size)
+        return upload(server, f"m{number}.ko", iter([body]) if chunked else body)
+
+    assert [send(0).status, send(1).status] == [201, 201]
+    for refusal in send(2), send(2, size=70 << 20):
+        assert refusal.status == 413 and "--max-total-upload-size" in refusal.json()["detail"]
+    assert send(1).status == 200
+    (tmp_path / "uploads/m0.ko").unlink()
+    assert send(2).status == 201
+
+
+def test_uploads_that_are_arriving_count_against_the_total(start, module):
+    server, body = start("--max-total-upload-size=5M"), module().full.read_bytes() + bytes(4 << 20)
+    with closing(server.connect()) as slow:
+        headers = WRITE | {"Content-Length": len(body)}
+        slow.request("PUT", "/api/v1/packages/a.ko", body[:-1], headers)
+        wait_until(lambda: unnamed_files(server, 3 << 20), "most of it to arrive")
+        assert upload(server, "b.ko", body).status == 503
+    wait_until(lambda: upload(server, "a.ko", body).status == 201, "room")
