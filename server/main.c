@@ -51,6 +51,7 @@ static bool server_init(struct server *server, const struct options *options, st
 	    !service_init(&server->service, &options->service, err))
 		return false;
 	response_tallies_init(&server->responses, &server->service.metrics);
+	shares_init(&server->shares, options, &server->service.metrics);
 	return true;
 }
 
@@ -58,6 +59,7 @@ static void server_fini(struct server *server)
 {
 	service_fini(&server->service);
 	response_tallies_fini(&server->responses);
+	shares_fini(&server->shares);
 	tokens_free(server->tokens);
 }
 

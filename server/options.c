@@ -100,6 +100,14 @@ static bool add_archive(const struct flag *flag, const char *value, void *field,
 	return scan_rules_add_archive(field, value, err);
 }
 
+static bool add_network(const struct flag *flag, const char *value, void *field, struct error *err)
+{
+	struct network network;
+
+	return network_parse(value, &network, err) &&
+	       array_add((struct network_array *)field, err, network);
+}
+
 static bool add_rpm(const struct flag *flag, const char *value, void *field, struct error *err)
 {
 	return add_archive(flag, ".rpm", field, err);
@@ -208,6 +216,8 @@ static const struct flag flags[] = {
 	SWITCH("cors", 0, cors, "let web pages of any origin read the answers"),
 	FLAG("public-url", 0, "URL", set_url, public_url,
 	     "of this server, for links that must be absolute (as each request says)"),
+	{ "reverse-proxy", 0, "ADDRESS[/BITS]", "believe its X-Forwarded-For", true, add_network,
+	  FIELD(proxies) },
 	TEXT("home-redirect", 0, "URL", home_redirect, "redirect / to URL"),
 	TEXT("home-html", 0, "FILE", home_html, "serve FILE as /"),
 
@@ -248,6 +258,8 @@ static const struct flag flags[] = {
 	COUNT("max-client-connections", client_connections, 1, "from one address (1024)"),
 	SECONDS("max-idle-time", 0, idle_time, 1, "of a connection (60)"),
 	COUNT("max-queue", queue_length, 1, "requests waiting for work to be done (1024)"),
+	SECONDS("max-work-rate", 0, hourly_work, 1,
+		"of workers' time for one client in an hour (1800 for each processor)"),
 	NUMBER("max-downloads", 0, "N", service.remote.downloads, 1, 8,
 	       "packages fetched for requests at once (2)"),
 	SIZE("max-download-rate", service.remote.hourly_size,
@@ -330,6 +342,7 @@ bool options_init(struct options *options, int argc, char **argv, struct error *
 		.client_connections = 1024,
 		.idle_time = 60,
 		.queue_length = 1024,
+		.hourly_work = 1800 * (uint64_t)cpu_count(),
 	};
 	if (!parse_flags(options, argc, argv, err) || !check_combination(options, err))
 		return false;
@@ -349,6 +362,7 @@ void options_fini(struct options *options)
 	array_fini(&options->service.sources.roots);
 	array_fini(&options->service.remote.specs);
 	array_fini(&options->service.remote.globs);
+	array_fini(&options->proxies);
 	buffer_fini(&options->upstream_urls);
 }
 

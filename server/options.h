@@ -1,6 +1,7 @@
 /* The command line of relinfod. docs/relinfod.8 describes each flag. */
 #pragma once
 
+#include "server/networks.h"
 #include "service/service.h"
 
 /* Strings point into argv. Times are in seconds. */
@@ -13,6 +14,7 @@ struct options {
 	uint64_t metadata_time;
 	bool cors;
 	const char *public_url; /* or NULL */
+	struct network_array proxies;
 	const char *home_redirect, *home_html;
 
 	struct buffer upstream_urls; /* those of the flags, then DEBUGINFOD_URLS */
@@ -24,6 +26,7 @@ struct options {
 	uint64_t connections, client_connections;
 	uint64_t idle_time;
 	uint64_t queue_length;
+	uint64_t hourly_work;
 
 	uint64_t verbosity;
 	bool help, version;

@@ -3,12 +3,13 @@
 
 #include "server/budgets.h"
 #include "server/metrics.h"
-#include "server/options.h"
+#include "server/shares.h"
 
 struct server {
 	const struct options *options;
 	struct service service;
 	struct response_tallies responses;
 	struct budgets budgets;
+	struct shares shares;
 	struct tokens *tokens; /* NULL without --token-file */
 };

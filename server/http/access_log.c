@@ -16,7 +16,7 @@ void access_log(const struct request *request, double seconds)
 
 	AUTO_JSON cJSON *fields = cJSON_CreateObject();
 	AUTO_BUFFER struct buffer line = { 0 };
-	struct address_text client = request_client(request);
+	struct address_text client = address_format(request_client(request));
 
 	json_add_text(fields, "client", client.text);
 	json_add_text(fields, "method", request->method);

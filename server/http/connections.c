@@ -3,7 +3,7 @@
 #include <search.h>
 
 struct client {
-	struct address_text address;
+	uint64_t key; /* address_client() */
 	uint64_t count;
 };
 
@@ -12,8 +12,10 @@ static const char too_many_from_client;
 
 static int compare_clients(const void *left, const void *right)
 {
-	return strcmp(((const struct client *)left)->address.text,
-		      ((const struct client *)right)->address.text);
+	uint64_t first = ((const struct client *)left)->key,
+		 second = ((const struct client *)right)->key;
+
+	return (first > second) - (first < second);
 }
 
 static struct client *find_or_add(struct connections *connections, const struct client *wanted)
@@ -30,10 +32,7 @@ static struct client *find_or_add(struct connections *connections, const struct 
 
 static void *enter(struct connections *connections, struct MHD_Connection *connection)
 {
-	const struct sockaddr *peer =
-		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
-			->client_addr;
-	struct client wanted = { address_format(peer) };
+	struct client wanted = { address_client(connection_peer(connection)) };
 	LOCK_SCOPE(&connections->lock);
 	struct client *client = connections->count < connections->options->connections
 					? find_or_add(connections, &wanted)

@@ -11,6 +11,7 @@
 #include "server/http/linger.h"
 #include "server/http/listener.h"
 #include "server/http/reply.h"
+#include "server/http/waiter.h"
 
 enum {
 	DRAIN_SECONDS = 60,
@@ -39,6 +40,7 @@ struct exchange {
 	struct request request;
 	struct http *http;
 	struct body_receiver body;
+	struct waiter waiter;
 	double started;
 	bool handled;
 	bool body_is_unread;
@@ -64,10 +66,13 @@ static void run_suspended(void *context)
 	struct error err;
 
 	/* Before the body has ended, there is only that to write. */
-	if (exchange->handled)
+	if (exchange->handled) {
+		waiter_begin(&exchange->waiter);
 		run_handler(&exchange->request, &err);
-	else if (!body_spill(&exchange->request, &err))
+		waiter_leave(&exchange->waiter);
+	} else if (!body_spill(&exchange->request, &err)) {
 		refuse(exchange, &err);
+	}
 	MHD_resume_connection(exchange->request.connection);
 }
 
@@ -79,12 +84,13 @@ static bool suspend(struct exchange *exchange, struct error *err)
 
 	if (http->closed)
 		return fail(err, ERR_BUSY, "the server is stopping");
-	if (exchange->handled &&
-	    tasks_running(&http->waiting) >= http->server->options->queue_length)
-		return fail(err, ERR_BUSY, "more requests are waiting than --max-queue allows");
+	if (exchange->handled && !waiter_enter(&exchange->waiter, request, err))
+		return false;
 	request->may_block = true;
 	MHD_suspend_connection(request->connection);
 	if (!tasks_start(&http->waiting, run_suspended, exchange, err)) {
+		if (exchange->handled)
+			waiter_leave(&exchange->waiter);
 		refuse(exchange, err);
 		MHD_resume_connection(request->connection);
 	}
@@ -209,6 +215,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 		.request = { .server = http->server,
 			     .connection = connection,
 			     .method = method,
+			     .version = version,
 			     .path = url_path_of_target(target),
 			     .body_fd = -1 },
 		.body.under_way = &http->body_bytes,

@@ -1,5 +1,6 @@
 #include "server/http/reply.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -202,7 +203,8 @@ void reply_error(struct request *request, const struct error *cause)
 	if (!(is_api ? reply_problem : reply_line)(request, status, cause, &err))
 		return;
 	if (status == MHD_HTTP_SERVICE_UNAVAILABLE || status == MHD_HTTP_TOO_MANY_REQUESTS)
-		reply_header(request, MHD_HTTP_HEADER_RETRY_AFTER, "%d", RETRY_AFTER_SECONDS);
+		reply_header(request, MHD_HTTP_HEADER_RETRY_AFTER, "%" PRIu64,
+			     request->retry_after ?: RETRY_AFTER_SECONDS);
 	if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
 		reply_header(request, MHD_HTTP_HEADER_ALLOW, "%s",
 			     text_equal(request->route->method, "GET") ? "GET, HEAD"

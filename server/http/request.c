@@ -1,6 +1,5 @@
 #include "server/http/request.h"
 
-#include <arpa/inet.h>
 #include <strings.h>
 
 #include "base/text.h"
@@ -135,27 +134,32 @@ const char *request_header_lines(const struct request *request, const char *name
 	return joiner.found ? buffer_text(joined) : NULL;
 }
 
-struct address_text address_format(const struct sockaddr *address)
+struct in6_addr connection_peer(struct MHD_Connection *connection)
 {
-	const struct in6_addr *six =
-		&((const struct sockaddr_in6 *)(const void *)address)->sin6_addr;
-	struct address_text out = { "" };
-
-	if (address->sa_family == AF_INET)
-		inet_ntop(AF_INET, &((const struct sockaddr_in *)(const void *)address)->sin_addr,
-			  out.text, sizeof out.text);
-	else if (IN6_IS_ADDR_V4MAPPED(six))
-		inet_ntop(AF_INET, &six->s6_addr[12], out.text, sizeof out.text);
-	else
-		inet_ntop(AF_INET6, six, out.text, sizeof out.text);
-	return out;
+	return address_of_socket(
+		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
+			->client_addr);
 }
 
-struct address_text request_client(const struct request *request)
+/* Each proxy appends its peer. So the list is read from its end, for as long as a proxy wrote it.
+ */
+struct in6_addr request_client(const struct request *request)
 {
-	return address_format(
-		MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
-			->client_addr);
+	const struct network_array *proxies = &request->server->options->proxies;
+	struct in6_addr client = connection_peer(request->connection), earlier;
+	AUTO_BUFFER struct buffer joined = { 0 };
+	const char *hops =
+		proxies->count ? request_header_lines(request, "X-Forwarded-For", &joined) : NULL;
+
+	for (size_t end = hops ? strlen(hops) : 0; end && networks_contain(proxies, client);) {
+		const char *comma = memrchr(hops, ',', end), *hop = comma ? comma + 1 : hops;
+
+		if (!address_parse(hop, (size_t)(hops + end - hop), &earlier))
+			break;
+		client = earlier;
+		end = comma ? (size_t)(comma - hops) : 0;
+	}
+	return client;
 }
 
 struct relay_source request_asker(const struct request *request)
@@ -165,8 +169,8 @@ struct relay_source request_asker(const struct request *request)
 	if (request->server->service.federation) {
 		asker.user_agent = request_header(request, MHD_HTTP_HEADER_USER_AGENT);
 		asker.forwarded_for = request_header(request, "X-Forwarded-For");
-		text_copy(asker.client, sizeof asker.client, request_client(request).text,
-			  SIZE_MAX);
+		text_copy(asker.client, sizeof asker.client,
+			  address_format(connection_peer(request->connection)).text, SIZE_MAX);
 	}
 	return asker;
 }

@@ -35,7 +35,7 @@ struct route {
 struct request {
 	struct server *server;
 	struct MHD_Connection *connection;
-	const char *method;
+	const char *method, *version;
 	const char *path; /* as it was sent, less any scheme and host */
 	const struct route *route;
 	bool has_view; /* a prefix chose `view` */
@@ -55,6 +55,7 @@ struct request {
 	struct MHD_Response *response;
 	uint64_t reply_size;
 	struct charge reply_charge; /* for what `response` holds */
+	uint64_t retry_after;       /* seconds, if a refusal knows better than the default */
 	cJSON *problem; /* owned; a failing handler may set it, to add to the problem document */
 };
 
@@ -73,14 +74,11 @@ const char *request_header(const struct request *request, const char *name);
 const char *request_header_lines(const struct request *request, const char *name,
 				 struct buffer *joined);
 
-struct address_text {
-	char text[48];
-};
+/* The other end of a connection. */
+struct in6_addr connection_peer(struct MHD_Connection *connection);
 
-/* The peer's IP address. */
-struct address_text request_client(const struct request *request);
+/* The peer; or, if that is a --reverse-proxy, whom X-Forwarded-For says that it asks for. */
+struct in6_addr request_client(const struct request *request);
 
 /* What federation needs to know of the request. It borrows from it. */
 struct relay_source request_asker(const struct request *request);
-
-struct address_text address_format(const struct sockaddr *address);

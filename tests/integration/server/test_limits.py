@@ -136,7 +136,7 @@ def test_queue_length(serve, module):
     with stalled_fetch(server, module().build_id) as (future, _):
         refusal = server.get(f"/buildid/{module().build_id}/debuginfo")
         assert server.get("/buildid/00/debuginfo").status == 404
-    assert refusal.status == 503 and "--max-queue" in refusal.text
+    assert refusal.status == 429 and "--max-queue" in refusal.text
     assert int(refusal.headers["Retry-After"]) > 0
     assert future.result().status == 200
 
