@@ -8,7 +8,8 @@
 static bool set_subject(struct question *question, struct error *err)
 {
 	const char *subject = question->call->operands[1];
-	size_t length = strcspn(subject, ".");
+	bool is_function = text_equal(question->call->operands[0], "function");
+	size_t length = strcspn(subject, is_function ? "" : ".");
 	AUTO_BUFFER struct buffer name = { 0 };
 
 	if (subject[length] && invocation_flag(question->call, "member", 0))

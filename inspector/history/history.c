@@ -305,8 +305,8 @@ static bool fail_unknown(struct history *history, struct error *err)
 	if (json_get_text(problem, "warning"))
 		buffer_printf(hint, "; %s", json_get_text(problem, "warning"));
 	return fail(err, ERR_NOT_FOUND,
-		    "%s %.200s%s%.200s%s%.100s%s%.100s is in none of the %" PRIu64
-		    " kernels that were searched%s",
+		    "%s %.200s%s%.200s%s%.100s%s%.100s is in none of the kernels that were"
+		    " searched (%" PRIu64 ")%s",
 		    name_kind_text(request->kind), request->name, history->has_owner ? "." : "",
 		    history->has_owner ? request->member : "", request->file ? " of " : "",
 		    request->file ?: "", request->module ? " in " : "", request->module ?: "",

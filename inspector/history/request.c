@@ -51,6 +51,25 @@ static bool check_member(const struct history_request *request, struct error *er
 		    "member: '%.200s' is no path, such as se.load or rq[1].nr", request->member);
 }
 
+/* As it is pasted: "struct page", or a clone's symbol from a backtrace. */
+static bool read_name(struct history_request *request, const char *kind, struct error *err)
+{
+	const char *name = request->name;
+
+	if (!name)
+		return fail(err, ERR_BAD_REQUEST, "name: it is required");
+	if (text_starts_with(name, kind) && name[strlen(kind)] == ' ')
+		request->name = name += strlen(kind) + 1;
+	if (request->kind == NAME_FUNCTION && *name != '.' && strchr(name, '.')) {
+		text_copy(request->stem, sizeof request->stem, name, strcspn(name, "."));
+		request->name = request->stem;
+	}
+	return request->kind == NAME_FUNCTION || !strstr(name, "->") ||
+	       fail(err, ERR_BAD_REQUEST,
+		    "name: '%.200s' has ->; a member is a path with dots, and through no pointer",
+		    name);
+}
+
 bool history_request_init(struct history_request *request, const cJSON *parameters,
 			  struct error *err)
 {
@@ -72,9 +91,8 @@ bool history_request_init(struct history_request *request, const cJSON *paramete
 			    "kind: '%.100s' is none of struct, union, class, enum, typedef, base,"
 			    " function and variable",
 			    kind);
-	if (!request->name)
-		return fail(err, ERR_BAD_REQUEST, "name: it is required");
-	if (!check_member(request, err) || !read_bound(parameters, "from", &request->from, err) ||
+	if (!read_name(request, kind, err) || !check_member(request, err) ||
+	    !read_bound(parameters, "from", &request->from, err) ||
 	    !read_bound(parameters, "to", &request->to, err))
 		return false;
 	return !request->from.number_count || !request->to.number_count ||
@@ -117,8 +135,10 @@ struct file_filter history_request_modules(const struct history_request *request
 					   const char *release, const char *arch)
 {
 	struct file_filter filter = { .kinds = 1U << KIND_MODULE };
+	const char *name = request->module ?: "", *ending = strstr(name, ".ko");
 
-	text_copy(filter.name, sizeof filter.name, request->module ?: "", SIZE_MAX);
+	text_copy(filter.name, sizeof filter.name, name,
+		  ending && ending != name ? (size_t)(ending - name) : SIZE_MAX);
 	text_copy(filter.release, sizeof filter.release, release, SIZE_MAX);
 	text_copy(filter.arch, sizeof filter.arch, arch, SIZE_MAX);
 	return filter;

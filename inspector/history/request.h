@@ -5,7 +5,10 @@
 #include "inspector/history/release.h"
 #include "inspector/search/name_record.h"
 
-/* It borrows from the parameters. A text that was not given, or is empty, is NULL. */
+/*
+ * It borrows from the parameters, and must not be moved. A text that was not given, or is empty, is
+ * NULL.
+ */
 struct history_request {
 	unsigned kind; /* an enum type_kind, NAME_FUNCTION or NAME_VARIABLE */
 	const char *name;
@@ -13,6 +16,7 @@ struct history_request {
 	const char *module, *file; /* these choose among things of one name */
 	const char *arch, *flavour;
 	struct release from, to; /* without numbers if they were not given */
+	char stem[512];          /* private */
 };
 
 MUST_CHECK bool history_request_init(struct history_request *request, const cJSON *parameters,

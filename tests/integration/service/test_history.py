@@ -152,6 +152,17 @@ def test_whether_a_function_can_be_attached_to(server, tree, name, file, module)
     assert items[2]["changes"]["changed"][0]["differences"] == ["attach", "symbols"]
 
 
+def test_names_as_they_are_pasted(server, tree):
+    clone = server.api("/history/function/tunnel_pick?flavour=amd64")["items"][1]["symbols"][0]
+    for pasted, plain in [
+        (f"function/{clone}", "function/tunnel_pick"), ("struct/struct%20task", "struct/task"),
+        ("struct/packet?module=tunnel.ko", "struct/packet?module=tunnel"),
+    ]:
+        assert server.api(f"/history/{pasted}") == server.api(f"/history/{plain}")
+    assert f"renamed to {clone}" in relinfo("history", "function", clone, tree / CANDIDATE).stdout
+    assert "dots" in problem_from(server, "/history/struct/task-%3Epid", 400)["detail"]
+
+
 def test_a_function_in_assembly(server):
     assert amd64(server, "function/tunnel_cipher", "attach", "module", "signature") == [
         (AMD64, "symbol", "tunnel", None),
@@ -186,6 +197,7 @@ def test_things_that_share_a_name(server):
     ("union/task", "struct", "task"),
     ("variable/pick", "function", "pick"),
     ("function/start_kernle", "function", "start_kernel"),
+    ("struct/pakcet?module=tunnel", "struct", "packet"),
     ("struct/task?member=cpus", "member", "cpu"),
     ("struct/task?member=loads[0][0].wieght", "member", "loads[0][0].weight"),
     ("enum/zone?member=ZONE_NORMA", "enumerator", "ZONE_NORMAL"),
