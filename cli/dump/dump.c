@@ -315,8 +315,8 @@ static bool open_contents(struct dump *dump, struct error *err)
 		return dump_file_check_elf(dump->file, &dump->kernel.arch, &dump->lost, err) &&
 		       start_library(dump, NULL, err);
 	return fail(err, ERR_BAD_INPUT,
-		    "it is neither an ELF core nor a kdump file; if it is compressed as a whole, "
-		    "unpack it first");
+		    "it is neither an ELF core nor a kdump file; name the dump before other files, "
+		    "and unpack it if it is compressed as a whole");
 }
 
 static void start_translating(struct dump *dump)

@@ -56,9 +56,13 @@ static bool try_vmlinux(struct kernel_data *data, struct error *err)
 {
 	const cJSON *layout;
 
-	return question_add_file(data->question, build_id_format(&data->kernel->build_id).text,
-				 NULL, NULL, err) &&
-	       find_layout(data, "task_struct", &layout, err);
+	if (question_add_file(data->question, build_id_format(&data->kernel->build_id).text, NULL,
+			      NULL, err))
+		return find_layout(data, "task_struct", &layout, err);
+	return err->kind == ERR_NOT_FOUND && !question_has_server(data->question) &&
+	       fail(err, ERR_NOT_FOUND,
+		    "give its vmlinux or debug package, or name a relinfod with --server or"
+		    " DEBUGINFOD_URLS");
 }
 
 static bool find_by_release(struct kernel_data *data, struct build_id *id, struct error *err)

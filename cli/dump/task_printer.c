@@ -98,7 +98,7 @@ static void word_as_logged(cJSON *result)
 	print_field(result, "", json_get_text(result, "symbol") ? "symbol" : "address", "", &text);
 	if ((offset = number_of(result, "symbol_offset")))
 		buffer_printf(&text, "+0x%" PRIx64, offset);
-	print_field(result, "[", "module", "]", &text);
+	print_field(result, " [", "module", "]", &text);
 	json_add_text(result, "text", buffer_text(&text));
 	cJSON_AddBoolToObject(result, "reliable", !cJSON_IsTrue(json_get(result, "uncertain")));
 	cJSON_AddBoolToObject(result, "return_address",

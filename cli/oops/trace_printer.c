@@ -15,10 +15,12 @@ enum {
 static const char *logged_name(const cJSON *result)
 {
 	const char *text = json_get_text(result, "text") ?: "", *start = strstr(text, "+0x");
+	const char *separators = start ? " :(" : " ";
 
-	if (!start)
-		return strrchr(text, ' ') ? strrchr(text, ' ') + 1 : text;
-	while (start > text && !strchr(" :(", start[-1]))
+	/* A bare address may have its module after it. */
+	if (!start && (!(start = strrchr(text, ' ')) || start[1] != '['))
+		start = text + strlen(text);
+	while (start > text && !strchr(separators, start[-1]))
 		start--;
 	return start;
 }

@@ -196,6 +196,7 @@ def test_a_module_without_its_file_is_named(toy, vmcore):
     answer = json.loads(vmcore(Machine(toy()).elf(), toy().vmlinux, "--json").stdout)
     result = answer["tasks"][0]["results"][2]
     assert result["module"] == "demo" and build_id_of(toy().driver) in result["error"]
+    assert f"    {result['address']} [demo]" in vmcore(Machine(toy()).elf(), toy().vmlinux).stdout
 
 
 def test_a_module_without_a_build_id_is_named(toy, findings):
@@ -226,6 +227,7 @@ def test_an_unknown_kernel_is_named(toy, server, vmcore, release):
         result = vmcore(machine.elf(), *source, check=False)
         assert result.returncode == 1 and not result.stdout
         assert f"Linux {release} (x86_64, build id {'ab' * 20})" in result.stderr
+        assert source or "give its vmlinux or debug package" in result.stderr
         assert ("another build" in result.stderr) == bool(source and release == RELEASE)
 
 
