@@ -61,48 +61,6 @@ static bool search_record(struct member_search *search, Dwarf_Die record, uint64
 	return children_check(&each, err);
 }
 
-/* Moves the field on to an element, if *path gives an index in bounds for each dimension. */
-static bool enter_array(struct member_search *search, const char **path, struct error *err)
-{
-	struct record_field *field = &search->field;
-	Dwarf_Die array = field->type;
-	const char *rest = *path;
-	uint64_t position = 0, size;
-
-	search->is_found = false;
-	if (!type_resolve(search->index, &array, err))
-		return false;
-	if (die_tag(&array) != DW_TAG_array_type)
-		return true;
-
-	struct children each = children_of(&array);
-	while (children_next(&each)) {
-		uint64_t count = 0;
-		char *end;
-
-		if (*rest != '[')
-			return true;
-
-		uint64_t number = strtoull(rest + 1, &end, 10);
-		/* A flexible array has no bound, or one of 0. */
-		if ((subrange_count(&each.die, &count) && count && number >= count) ||
-		    __builtin_mul_overflow(position, count, &position) ||
-		    __builtin_add_overflow(position, number, &position))
-			return true;
-		rest = end + 1;
-	}
-	if (!children_check(&each, err) || !die_type(&array, &field->type, err) ||
-	    !type_size(search->index, field->type, &size, err))
-		return false;
-	if (rest == *path || size == SIZE_UNKNOWN || (size && position > TYPE_SIZE_MAX / size))
-		return true;
-	field->offset += position * size;
-	field->size = size;
-	search->is_found = true;
-	*path = rest;
-	return true;
-}
-
 static bool describe_enumerator(Dwarf_Die type, const char *name, cJSON *facts,
 				struct dead_end *end, struct error *err)
 {
@@ -133,7 +91,8 @@ bool member_describe(const struct found_type *type, const char *path, cJSON *fac
 		path += search.wanted.size;
 		if (search.wanted.size ? !search_record(&search, end->type,
 							search.base + search.field.offset, 0, err)
-				       : !enter_array(&search, &path, err))
+				       : !field_enter_array(type->index, &search.field, &path,
+							    &search.is_found, err))
 			return false;
 		if (!search.is_found)
 			return true;

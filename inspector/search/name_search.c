@@ -142,14 +142,13 @@ bool name_index_search(const struct name_index *index, struct name_search *searc
 
 void name_hit_to_json(const struct name_hit *hit, cJSON *item)
 {
-	static const char *const matches[] = { "exact", "exact", "prefix", "substring" };
 	const struct name_index *index = hit->index;
 	const struct name_entry *entry = hit->entry;
 	const struct indexed_file *file = &index->files[entry->file];
 
 	json_add_text(item, "kind", name_kind_text(entry->kind));
 	json_add_text(item, "name", name_index_spelling(index, entry->spelling));
-	json_add_text(item, "match", matches[hit->match]);
+	json_add_text(item, "match", name_match_text(hit->match));
 	json_add_build_id(item, "build_id", &file->build_id);
 	json_add_text(item, "file", file->name);
 	json_add_text(item, "arch", file->arch.text);

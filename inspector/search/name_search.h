@@ -3,13 +3,7 @@
 
 #include "base/json.h"
 #include "inspector/search/name_index.h"
-
-enum name_match {
-	MATCH_EXACT,
-	MATCH_BUT_FOR_CASE,
-	MATCH_PREFIX,
-	MATCH_SUBSTRING,
-};
+#include "inspector/search/name_match.h"
 
 struct name_hit {
 	const struct name_index *index;

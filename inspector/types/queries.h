@@ -4,4 +4,4 @@
 #include "inspector/query.h"
 
 query_handler query_dwarf_summary, query_units, query_types, query_functions, query_variables;
-query_handler query_type, query_diff;
+query_handler query_type, query_members, query_diff;

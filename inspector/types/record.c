@@ -148,6 +148,47 @@ bool field_name(struct type_index *index, const struct record_field *field, stru
 	return !field_is_base(field) || scopes_name(&index->scopes, &type, storage, name, err);
 }
 
+bool field_enter_array(struct type_index *index, struct record_field *field, const char **path,
+		       bool *exists, struct error *err)
+{
+	Dwarf_Die array = field->type;
+	const char *rest = *path;
+	uint64_t position = 0, size;
+
+	*exists = false;
+	if (!type_resolve(index, &array, err))
+		return false;
+	if (die_tag(&array) != DW_TAG_array_type)
+		return true;
+
+	struct children each = children_of(&array);
+	while (children_next(&each)) {
+		uint64_t count = 0;
+		char *end;
+
+		if (*rest != '[')
+			return true;
+
+		uint64_t number = strtoull(rest + 1, &end, 10);
+		/* A flexible array has no bound, or one of 0. */
+		if ((subrange_count(&each.die, &count) && count && number >= count) ||
+		    __builtin_mul_overflow(position, count, &position) ||
+		    __builtin_add_overflow(position, number, &position))
+			return true;
+		rest = end + 1;
+	}
+	if (!children_check(&each, err) || !die_type(&array, &field->type, err) ||
+	    !type_size(index, field->type, &size, err))
+		return false;
+	if (rest == *path || size == SIZE_UNKNOWN || (size && position > TYPE_SIZE_MAX / size))
+		return true;
+	field->offset += position * size;
+	field->size = size;
+	*exists = true;
+	*path = rest;
+	return true;
+}
+
 bool unfolding_enter(struct unfolding *unfolding, Dwarf_Die *type, struct record *record,
 		     struct error *err)
 {

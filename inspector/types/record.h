@@ -62,6 +62,13 @@ MUST_CHECK bool field_inner_record(const struct record_field *field, Dwarf_Die *
 MUST_CHECK bool field_name(struct type_index *index, const struct record_field *field,
 			   struct buffer *storage, const char **name, struct error *err);
 
+/*
+ * Moves the field on to an element, and *path past its subscripts, if they are in bounds for each
+ * dimension. Each [ in the path has digits and a ] after it.
+ */
+MUST_CHECK bool field_enter_array(struct type_index *index, struct record_field *field,
+				  const char **path, bool *exists, struct error *err);
+
 /* Bounds a walk through inner records, which could otherwise double at each level. */
 struct unfolding {
 	struct type_index *index;

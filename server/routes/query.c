@@ -79,6 +79,8 @@ const struct route query_routes[] = {
 	QUERY_ROUTE("GET", "/buildid/{build_id}/variables", query_variables, "q limit cursor"),
 	QUERY_ROUTE("GET", "/buildid/{build_id}/types/{kind}/{name}", query_type,
 		    "id format cache_line_size exhaustive"),
+	QUERY_ROUTE("GET", "/buildid/{build_id}/types/{kind}/{name}/members", query_members,
+		    "id q offset limit cursor"),
 	QUERY_ROUTE("GET", "/diff", query_diff,
 		    "from to type from_id to_id q kind status limit cursor"),
 	QUERY_ROUTE("GET", "/history/{kind}/{name}", query_history,

@@ -20,6 +20,23 @@ static uint32_t name_kind_bits(const char *word)
 	return bits;
 }
 
+/* Leaves "struct page" of a declaration such as "const struct page *page;". */
+static const char *strip_declaration(char *text)
+{
+	/* In C++, a star may be part of a name. */
+	size_t length = strchr(text, '<') || strstr(text, "operator") ? 0 : strcspn(text, "*;");
+
+	if (length)
+		text[length] = 0;
+	while (text_ends_with(text, " "))
+		text[strlen(text) - 1] = 0;
+	while (text_starts_with(text, "const ") || text_starts_with(text, "volatile ")) {
+		text += strcspn(text, " ");
+		text += strspn(text, " ");
+	}
+	return text;
+}
+
 /* Takes the keyword off a text such as "struct page", and narrows *kinds to it. */
 static const char *take_keyword(const char *text, uint32_t *kinds)
 {
@@ -82,9 +99,9 @@ static bool get_search(struct request *request, struct error *err)
 		return fail(err, ERR_NOT_FOUND, "the request has been through this server before");
 	if (!text)
 		return fail_no_memory(err);
-	while (text_ends_with(text, " "))
-		text[strlen(text) - 1] = 0;
-	if (!*text)
+
+	const char *stripped = strip_declaration(text);
+	if (!*stripped)
 		return fail(err, ERR_BAD_REQUEST, "q: a name, or part of one, is required");
 	if (!request_page(request, &page, list, err) ||
 	    !request_kinds(request, name_kind_bits,
@@ -95,7 +112,7 @@ static bool get_search(struct request *request, struct error *err)
 		return false;
 	kinds = kinds ?: ~(1U << NAME_OTHER_FUNCTION);
 
-	const char *name = take_keyword(text, &kinds);
+	const char *name = take_keyword(stripped, &kinds);
 	bool found = inquiry.respondents.count || inquiry.silent
 			     ? search_everywhere(request, &inquiry, &scope, name, kinds, &page, err)
 			     : searcher_find(request->server->service.searcher, &scope.local, name,

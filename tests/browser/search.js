@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
-import { flow, holdNext, keys, open, page, ROWS, see, texts, WIDGET, world } from "./harness.js";
+import {
+  flow, holdNext, keys, open, page, press, ROWS, see, texts, WIDGET, world,
+} from "./harness.js";
 
 /** From within the old module, whose kernel is then searched first. */
 async function type(text) {
@@ -11,6 +13,8 @@ async function type(text) {
 
 for (const [what, text, selector, expected] of [
   ["a type", "point", "h1", ["struct point"]],
+  ["a type by a declaration", "const struct point *where", "h1", ["struct point"]],
+  ["a function by a trace's line", "widget_poke+0x4/0x10 [widget]", "h1", ["widget_poke"]],
   ["a member", "legacy", ".row.chosen", ["20 4 int legacy;"]],
   ["a member by its type", "widget->mood", ".row.chosen", ["72 4 enum mood mood;"]],
   ["an offset in a type", "widget+0x2c", ".answer", ["corners[2].y"]],
@@ -64,7 +68,7 @@ flow("an enumerator of an anonymous enum is offered under its own name", async (
 flow("a kernel's list of files is searched first, as its files are", async () => {
   await open("/files?release=2.0-new&arch=x86_64");
   await page.getByRole("combobox").fill("point");
-  await see("[role=option] > .dim", ["8 B · widget · 2.0-new · x86_64", ""]);
+  await see("[role=option] > .dim", ["8 B · widget · 2.0-new · x86_64", "", ""]);
 });
 
 flow("a + in the address's release is a +", async () => {
@@ -91,10 +95,12 @@ flow("arrow keys confine the results to one kernel after another", async () => {
 
 flow("the last suggestion leads to the results of all kernels", async () => {
   await type("point");
-  await see("[role=option] .mono", ["point", "Every result, in all kernels"]);
+  await see("[role=option] .mono", [
+    "point", "Every result, in this kernel", "Every result, in all kernels",
+  ]);
   await page.keyboard.press("ArrowUp");
   await page.keyboard.press("Enter");
-  await see("main .hit", /1\.0-old[^]*2\.0-new|2\.0-new[^]*1\.0-old/);
+  await see("main .hit", /1\.0-old[^]*2\.0-new/);
 });
 
 flow("a search without results says so", async () => {
@@ -110,4 +116,63 @@ flow("typing in the search box leaves the page where it is", async () => {
   await page.keyboard.type("point");
   await see("[role=option] .mono", /point/);
   assert.equal(await page.evaluate(() => scrollY), 250);
+});
+
+flow("the search box follows the kernel that is chosen for the results", async () => {
+  await open("/search?q=mood");
+  const menu = page.getByLabel("Kernel");
+  await menu.selectOption(await menu.getByText("1.0-old").innerText());
+  await page.locator("#search input").fill("point");
+  await see("[role=option] > .dim", ["8 B · widget · 1.0-old · x86_64", "", ""]);
+  await page.locator("#search input").fill("inserted");
+  await see(".suggestions p", ["This kernel has no such name."]);
+});
+
+flow("results come in pages, and as many again after Back", async () => {
+  await open("/search?q=f00");
+  await see("main h2", /^Types, functions and variables · the first 15$/m);
+  for (const shown of [...[215, 415, 615, 815].map((count) => `the first ${count}`), "1,000"]) {
+    await press("Show more");
+    await see("main h2", new RegExp(` · ${shown}$`, "m"));
+  }
+  await see(":focus .mono", ["f00815"]);
+  await keys("Enter");
+  await see("h1", ["f00815"]);
+  await page.goBack();
+  await see("main .hit:last-child .mono", /^f00999/);
+});
+
+/** The fixture asserts these offsets. */
+for (const [text, rows, note = ""] of [
+  ["sock.skc_family", ["sock.common.skc_family at 12 (0xc)"]],
+  ["struct sock *->sk_socket->sk", ["sock->sk_socket->sk at 8 (0x8) of socket_t"]],
+  ["sock.sk_high", ["sock.sk_high at 72:3"]],
+  ["sock+0xd", ["sock+0xd byte 13 is in common.skc_family"]],
+  ["sock_buffer+16", [], "sock_buffer ends before that offset."],
+  ["sock.nosuch", [], "sock has no such member."],
+  [
+    "skb->len",
+    ["sock_buffer->len at 12 (0xc)"],
+    "No struct or union is named skb. These types have a similar name.",
+  ],
+]) {
+  flow(`only what exists is offered for ${text}`, async () => {
+    await open(`/search?q=${encodeURIComponent(text)}`, world.names.url);
+    const found = await texts("main .hit");
+    assert.deepEqual(found.map((row) => row.replace(/^\w+ | · .*/g, "")), rows);
+    assert.deepEqual(await texts("main .note"), note ? [note] : []);
+  });
+}
+
+flow("a member beyond a pointer opens in its own type", async () => {
+  await open("/search?q=sock->sk_socket->sk", world.names.url);
+  await page.locator("main .hit").click();
+  await see("h1", ["typedef socket_t"]);
+  await see(".row.chosen", ["8 8 struct sock *sk;"]);
+});
+
+flow("members are listed apart from the rest, and after an exact name", async () => {
+  await open("/search?q=sock", world.names.url);
+  await see("main h2", ["Types, functions and variables · 6", "Members and enumerators · 2"]);
+  await see("main .hit:first-child .mono", ["sock", "sock_type: SOCK_PLAIN"]);
 });

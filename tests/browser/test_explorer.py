@@ -15,6 +15,7 @@ from tests.support.elf.aged_kernels import build_aged_kernel
 from tests.support.elf.kernels import Workshop, debug_files
 from tests.support.elf.modules import build_id_of
 from tests.support.indexer.packages import make_deb
+from tests.support.inspector import names
 from tests.support.programs import TOP, run
 from tests.support.server.process import wait_until
 from tests.support.service.repositories import AptRepository, Kernel
@@ -127,8 +128,13 @@ def world(serve_shared, tmp_path_factory):
     bearer = {"Authorization": f"Bearer {TOKEN}"}
     wait_until(lambda: guarded.get("/api/v1/status", bearer).json()["scans_completed"], "a scan")
     wait_until(lambda: server.api("/search?q=widget")["complete"], "the search index")
+    names_package, names_id = names.build_package(tmp_path / "names")
+    second_start = symbol_size(tmp_path / "names/second.c.o", "start")
     return {
         "url": server.url,
+        "names": {
+            "url": serve(names_package).url, "id": names_id, "secondStartSize": hex(second_start),
+        },
         "empty": {"url": empty.url, "pid": empty.process.pid, "folder": str(later)},
         "listing": listing.url,
         "aged": {"url": aged.url, "tenth": build_id_of(tenth),

@@ -44,6 +44,7 @@ static void ask_about(struct one_file *file, const struct type_name *name)
 	AUTO_FREE char *as_c = cJSON_PrintUnformatted(parameters);
 	one_file_ask(file, query_type, as_json, "");
 	one_file_ask(file, query_type, as_c, "");
+	one_file_ask(file, query_members, as_json, "");
 	one_file_ask(file, query_diff, as_json, "");
 }
 

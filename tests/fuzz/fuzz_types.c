@@ -29,6 +29,8 @@ static void ask_about(struct one_file *file, struct type_id id, struct type_id o
 
 	snprintf(text, sizeof text, "{\"id\": \"%s\"}", id.text);
 	one_file_ask(file, query_type, text, "");
+	snprintf(text, sizeof text, "{\"id\": \"%s\", \"q\": \"a.b[1].\"}", id.text);
+	one_file_ask(file, query_members, text, "");
 	snprintf(text, sizeof text, "{\"id\": \"%s\", \"format\": \"c\"}", id.text);
 	one_file_ask(file, query_type, text, "");
 	snprintf(text, sizeof text,

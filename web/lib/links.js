@@ -21,6 +21,15 @@ export const typeUrl = (buildId, { kind, name }, query) =>
 
 /**
  * @param {string} buildId
+ * @param {string} noun functions or variables
+ * @param {string} name
+ * @param {Query} [query] which of that name: the one `at` a place, or that has a `file` and `line`
+ */
+export const definitionUrl = (buildId, noun, name, query) =>
+  fileUrl(buildId, path`${noun}/${name}`, query);
+
+/**
+ * @param {string} buildId
  * @param {string} file
  * @param {number | null} [line]
  */

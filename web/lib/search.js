@@ -1,8 +1,9 @@
 /** One question, put to the lists of kernels, files and names. */
-import { get, path } from "./api.js";
+import { get } from "./api.js";
 import { buildOf, nameOf } from "./files.js";
 import { count, plural } from "./format.js";
-import { filesUrl, fileUrl, scopeOf, typeUrl } from "./links.js";
+import { definitionUrl, filesUrl, fileUrl, scopeOf, typeUrl } from "./links.js";
+import { findMembers, guessTypes, parseAccess } from "./member-search.js";
 
 /** @typedef {import("./api.js").Query} Query */
 /** @typedef {import("./shapes.js").Hit} Hit */
@@ -11,91 +12,193 @@ import { filesUrl, fileUrl, scopeOf, typeUrl } from "./links.js";
  * @property {string} kind
  * @property {string} name
  * @property {string | null} [before] such as the type that has a member
- * @property {string} [after] such as the member or offset asked for
+ * @property {string} [after] such as the offset asked for
  * @property {string} place
  * @property {string} url
- * @property {boolean} [exact]
+ * @property {string} [match] exact, prefix or substring
+ * @property {boolean} [isPart] of a type
  */
-
 /**
- * Takes `sock.sk_mark`, `sock->sk_mark` and `sock+0x1c8` apart.
- * @param {string} text
+ * Some results, the best first. Each sort has its own pages, so that none crowds out another.
+ * @typedef {object} Batch
+ * @property {Result[]} results
+ * @property {(() => Promise<Batch>) | null} more
+ * @property {string} [note] why there may be others, or why there are none
  */
-function parse(text) {
-  const [, name, member, offset] =
-    /^([a-z_][\w ]*?)\s*(?:(?:\.|->)([\w.[\]]*)|\+\s*((?:0x)?[\da-f]*))$/i.exec(text) ?? [];
-  if (!name) return { name: text, within: null };
-  return { name, within: { member, offset }, after: text.slice(name.length) };
+/** @typedef {{scope: Query, limit: number, signal: AbortSignal}} Asking */
+
+const MATCHES = ["exact", "prefix", "substring"];
+const WHOLES = "type,function,variable";
+const TYPES_AT_ONCE = 12;
+
+/** What a trace or a call has after a function's name. */
+const AFTER_NAME = /(\.(isra|constprop|part)\.\d+)*((\.cold)?\+0x[\da-f]+\/0x[\da-f]+.*|\(\);?)?$/i;
+
+/** The less, the better. @param {Result} result */
+export const rankOf = ({ match = "", isPart }) => 2 * MATCHES.indexOf(match) + Number(!!isPart);
+
+/** @param {Result[]} results */
+export const ranked = (results) => results.toSorted((a, b) => rankOf(a) - rankOf(b));
+
+/** @param {Hit} hit */
+function urlOf({ kind, name, build_id, id, parent }) {
+  if (parent) return typeUrl(build_id, parent, { id: parent.id, member: name });
+  if (kind === "function" || kind === "variable") return definitionUrl(build_id, `${kind}s`, name);
+  return typeUrl(build_id, { kind, name }, { id });
 }
 
 /**
  * @param {Hit} hit
- * @param {Query | null} within
+ * @returns {Result}
  */
-function urlOf({ kind, name, build_id, id, parent }, within) {
-  if (parent) return typeUrl(build_id, parent, { id: parent.id, member: name });
-  if (kind === "function" || kind === "variable") return fileUrl(build_id, path`${kind}s/${name}`);
-  if (kind === "member" || kind === "enumerator") return fileUrl(build_id);
-  return typeUrl(build_id, { kind, name }, { id, ...within });
+function resultOf(hit) {
+  const { kind, name, match, parent, size, inlined, file } = hit;
+  const facts = [size && `${count(size)} B`, inlined && "inlined", file, buildOf(hit)];
+  return {
+    kind,
+    name,
+    before: parent?.name && parent.name + (kind === "member" ? "." : ": "),
+    place: facts.filter(Boolean).join(" · "),
+    url: urlOf(hit),
+    match,
+    isPart: Boolean(parent),
+  };
 }
 
-/** What leads to a member or an enumerator, unless that is anonymous. @param {Hit} hit */
-const ownerOf = ({ kind, parent }) =>
-  parent?.name && parent.name + (kind === "member" ? "." : ": ");
+/** @param {any} answer of a search */
+function doubtOf({ files, complete, silent, warning }) {
+  if (complete || silent) return warning ? `Incomplete: ${warning}` : "";
+  const pending = files.pending ? ` (${plural(files.pending, "file")} to go)` : "";
+  return `Still indexing${pending}, so some names may be missing.`;
+}
+
+/**
+ * @param {Query} query
+ * @param {Asking} asking
+ * @returns {Promise<Batch>}
+ */
+async function findNames(query, asking) {
+  const { scope, limit, signal } = asking;
+  const answer = await get("/search", { ...query, limit, ...scope }, signal);
+  const more = answer.next && (() => findNames({ ...query, cursor: answer.next }, asking));
+  return { results: answer.items.map(resultOf), more, note: doubtOf(answer) };
+}
+
+/**
+ * @param {import("./member-search.js").Access} access
+ * @param {Asking} asking
+ * @param {string} [cursor]
+ * @returns {Promise<Batch>}
+ */
+async function findWithin(access, asking, cursor) {
+  const { scope, signal } = asking;
+  const query = { q: access.type, kind: "struct,union,class,typedef", limit: TYPES_AT_ONCE };
+  const answer = await get("/search", { ...query, cursor, ...scope }, signal);
+  /** @type {Hit[]} */
+  const types = answer.items.filter((/** @type {Hit} */ hit) => hit.match === "exact");
+  const results = ranked(await findMembers(types, access, signal));
+  const hasMore = answer.next && types.length === answer.items.length;
+  const more = hasMore ? () => findWithin(access, asking, answer.next) : null;
+  if (results.length || cursor) return { results, more, note: doubtOf(answer) };
+
+  const guesses = await findMembers(await guessTypes(access, scope, signal), access, signal);
+  const lack = access.offset === null ? "has no such member" : "ends before that offset";
+  const notes = [
+    types.length ? `${types[0].name} ${lack}.` : `No struct or union is named ${access.type}.`,
+    guesses.length > 0 && "These types have a similar name.",
+    doubtOf(answer),
+  ];
+  return { results: ranked(guesses), more, note: notes.filter(Boolean).join(" ") };
+}
+
+/**
+ * What only looks like a member: a name with a dot, as Go has them, or an offset in a function.
+ * @param {string} q
+ * @param {import("./member-search.js").Access} access
+ * @param {Asking} asking
+ * @returns {Promise<Batch>}
+ */
+async function findLookalikes(q, { type, joint }, asking) {
+  if (joint === "->") return { results: [], more: null };
+  if (joint === ".") return findNames({ q, kind: WHOLES }, asking);
+  const { results, note } = await findNames({ q: type, kind: "function" }, asking);
+  return { results: results.filter(({ match }) => match === "exact"), more: null, note };
+}
 
 /** @param {string} name of a file, in which "-" and "_" are alike */
 const spelling = (name) => name.toLowerCase().replaceAll("-", "_");
 
 /**
- * @param {string} text
- * @param {Query} scope of the names; kernels and files are sought everywhere
- * @param {number} limit
- * @param {AbortSignal} signal
- * @returns {Promise<{results: Result[], hasNames: boolean, sought: string, note: string}>}
+ * @param {string} sought
+ * @param {string[]} names that one thing goes by
  */
-export async function search(text, scope, limit, signal) {
-  const { name, within, after } = parse(text);
-  const fileName = text.replace(/(?<=.)\.ko$/, "");
-  const [names, files, kernels] = await Promise.all([
-    get("/search", { q: name, kind: within && "type", limit, ...scope }, signal),
-    get("/files", { q: fileName, limit: Math.ceil(limit / 4) }, signal),
-    get("/kernels", { limit: 10000 }, signal),
+function matchOf(sought, ...names) {
+  if (names.some((name) => spelling(name) === spelling(sought))) return "exact";
+  return names.some((name) => spelling(name).startsWith(spelling(sought))) ? "prefix" : "substring";
+}
+
+/**
+ * Those of the scope, and if it has none, those of every kernel.
+ * @param {string} q
+ * @param {Asking} asking
+ * @param {string} [cursor]
+ * @returns {Promise<Batch>}
+ */
+async function findFiles(q, asking, cursor) {
+  const { scope, limit, signal } = asking;
+  /** @type {{items: import("./shapes.js").File[], next: string | null}} */
+  const { items, next } = await get("/files", { q, limit, cursor, ...scope }, signal);
+  if (!items.length && !cursor && isConfined(scope)) return findFiles(q, { ...asking, scope: {} });
+  const results = items.map((file) => ({
+    kind: file.kind,
+    name: nameOf(file),
+    place: buildOf(file),
+    url: fileUrl(file.build_id),
+    match: matchOf(q, nameOf(file), file.build_id),
+  }));
+  return { results, more: next ? () => findFiles(q, asking, next) : null };
+}
+
+/**
+ * @param {string} text
+ * @param {AbortSignal} signal
+ * @returns {Promise<Batch>}
+ */
+async function findKernels(text, signal) {
+  /** @type {import("./shapes.js").Kernel[]} */
+  const kernels = (await get("/kernels", { limit: 10000, sort: "newest" }, signal)).items;
+  const results = kernels
+    .filter(({ release }) => release.startsWith(text) || text.includes(release))
+    .map((kernel) => ({
+      kind: "release",
+      name: kernel.release,
+      place: `${plural(kernel.modules, "module")} · ${kernel.arch}`,
+      url: filesUrl(scopeOf(kernel)),
+      match: text.includes(kernel.release) ? "exact" : "prefix",
+    }));
+  return { results: ranked(results), more: null };
+}
+
+/** @param {Query} scope */
+export const isConfined = (scope) => Object.values(scope).some(Boolean);
+
+/**
+ * `sought` is the part of a result's name to mark.
+ * @param {string} text
+ * @param {Asking} asking
+ */
+export async function search(text, asking) {
+  const q = text.replace(/-$/, "").replace(AFTER_NAME, "") || text;
+  const access = parseAccess(q);
+  const [wholes, parts, files, kernels] = await Promise.all([
+    access ? findLookalikes(q, access, asking) : findNames({ q, kind: WHOLES }, asking),
+    access ? findWithin(access, asking) : findNames({ q, kind: "member,enumerator" }, asking),
+    findFiles(text.replace(/(?<=.)\.ko$/, ""), asking),
+    findKernels(text, asking.signal),
   ]);
-  /** @type {Result[]} */
-  const results = [
-    ...names.items.map((/** @type {Hit} */ hit) => ({
-      kind: hit.kind,
-      name: hit.name,
-      before: ownerOf(hit),
-      after,
-      place: [hit.size && `${count(hit.size)} B`, hit.file, buildOf(hit)]
-        .filter(Boolean)
-        .join(" · "),
-      url: urlOf(hit, within),
-      exact: hit.match === "exact" && !hit.parent && fileName === text,
-    })),
-    ...files.items.map((/** @type {import("./shapes.js").File} */ file) => ({
-      kind: file.kind,
-      name: nameOf(file),
-      place: buildOf(file),
-      url: fileUrl(file.build_id),
-      exact: [spelling(nameOf(file)), file.build_id].some((s) => s.startsWith(spelling(fileName))),
-    })),
-    .../** @type {import("./shapes.js").Kernel[]} */ (kernels.items)
-      .filter(({ release }) => release.startsWith(text) || text.includes(release))
-      .map((kernel) => ({
-        kind: "release",
-        name: kernel.release,
-        place: `${plural(kernel.modules, "module")} · ${kernel.arch}`,
-        url: filesUrl(scopeOf(kernel)),
-        exact: true,
-      })),
-  ];
-  results.sort((a, b) => Number(b.exact) - Number(a.exact));
-  const pending = names.files.pending ? ` (${plural(names.files.pending, "file")} to go)` : "";
-  const note = names.complete || names.silent
-    ? names.warning ? `Incomplete: ${names.warning}` : ""
-    : `Still indexing${pending}, so some names may be missing.`;
-  const sought = name.replace(/^(struct|union|enum|class|typedef) /, "");
-  return { results, hasNames: names.items.length > 0, sought, note };
+  const hasOthers = [wholes, files, kernels].some(({ results }) => results.length);
+  const note = (hasOthers ? wholes : parts).note ?? "";
+  const name = q.replace(/^((const|volatile|struct|union|enum|class|typedef) +)*| *[*;].*/g, "");
+  const sought = access ? (access.steps.at(-1) ?? "") : name;
+  return { wholes, parts, files, kernels, sought, note };
 }

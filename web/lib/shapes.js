@@ -26,7 +26,7 @@
  * }} Section
  * @typedef {{
  *   kind: string, name: string, match: string, build_id: string, file: string | null,
- *   release: string | null, arch: string, id?: string, size?: number,
+ *   release: string | null, arch: string, id?: string, size?: number, inlined?: true,
  *   parent?: {kind: string, name: string | null, id: string},
  * }} Hit
  *
@@ -43,6 +43,9 @@
  *   embedded: boolean, aggregate: boolean, dimensions?: (number | null)[], flexible?: boolean,
  *   alignment?: number, role?: string,
  * }} Member
+ * @typedef {Extent & {
+ *   path: string, match: string, parent: TypeRef, member: string, offset: number,
+ * }} FoundMember
  * @typedef {{name: string, literal: string}} Enumerator
  * @typedef {{
  *   kind: string, name: string, id: string, size: number | null, file: string | null,
@@ -58,6 +61,7 @@
  *   name: string, signature?: string, declaration?: string, ref?: TypeRef | null,
  *   file: string | null, line: number | null, section: string | null, offset: number | null,
  *   address: string | null, size: number | null, external: boolean, unit: string | null,
+ *   code?: string, same_as?: string,
  * }} Definition a function or a variable
  * @typedef {{
  *   kind: string, name: string, status: string, from_id: string | null, to_id: string | null,

@@ -2,13 +2,35 @@
 import { isRefusal } from "../lib/api.js";
 import { div, fill, h, isModified } from "../lib/dom.js";
 import { searchUrl } from "../lib/links.js";
-import { search } from "../lib/search.js";
+import { isConfined, ranked, search } from "../lib/search.js";
 import { field } from "./controls.js";
 import { resultLink } from "./result.js";
 import { messageOf } from "./states.js";
 
 const SUGGESTIONS = 14;
+/** These two hold unless there is room for more. */
+const MOST_PARTS = 4;
+const MOST_FILES = 4;
 const TYPING_PAUSE_MS = 60;
+
+/** @param {unknown[]} results */
+const roomAfter = (results) => SUGGESTIONS - results.length;
+
+/**
+ * The best of every sort. Hundreds of types may have a member of one name.
+ * @param {string} text
+ * @param {import("../lib/api.js").Query} scope
+ * @param {AbortSignal} signal
+ */
+async function suggestions(text, scope, signal) {
+  const found = await search(text, { scope, limit: SUGGESTIONS, signal });
+  const { wholes, parts, files, kernels, sought, note } = found;
+  const fewFiles = files.results.slice(0, Math.max(MOST_FILES, roomAfter(wholes.results)));
+  const others = [...kernels.results, ...wholes.results, ...fewFiles];
+  const fewParts = parts.results.slice(0, Math.max(MOST_PARTS, roomAfter(others)));
+  const results = ranked([...others, ...fewParts]).slice(0, SUGGESTIONS);
+  return { results, sought, note, hasNames: wholes.results.length + parts.results.length > 0 };
+}
 
 /**
  * In one kernel if that has such a name, and otherwise in all.
@@ -17,13 +39,13 @@ const TYPING_PAUSE_MS = 60;
  * @param {AbortSignal} signal
  */
 async function searchFrom(scope, text, signal) {
-  try {
-    const answer = await search(text, scope, SUGGESTIONS, signal);
-    if (answer.hasNames || !Object.values(scope).some(Boolean)) return answer;
-  } catch (error) {
+  const here = await suggestions(text, scope, signal).catch((error) => {
     if (!isRefusal(error, 409)) throw error; // A module's release can fit several kernels.
-  }
-  return search(text, {}, SUGGESTIONS, signal);
+  });
+  if (here && (here.hasNames || !isConfined(scope))) return { ...here, scope };
+  const everywhere = await suggestions(text, {}, signal);
+  const lack = here && everywhere.hasNames ? "This kernel has no such name. " : "";
+  return { ...everywhere, scope: {}, note: lack + everywhere.note };
 }
 
 export class SearchBox {
@@ -87,11 +109,17 @@ export class SearchBox {
    */
   async #suggest(text, signal) {
     await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
-    const { results, sought, note } = await searchFrom(this.scope, text, signal);
+    const { results, sought, note, scope } = await searchFrom(this.scope, text, signal);
     signal.throwIfAborted();
     if (!results.length) return this.#open([], `Nothing is named like that. ${note}`);
-    const all = { kind: "all", name: "Every result, in all kernels", place: "" };
-    const shown = [...results.slice(0, SUGGESTIONS), { ...all, url: searchUrl({ q: text }) }];
+    /** @type {(where: string, query: import("../lib/api.js").Query) => typeof results[0]} */
+    const all = (where, query) =>
+      ({ kind: "all", name: `Every result, in ${where}`, place: "", url: searchUrl(query) });
+    const shown = [
+      ...results,
+      ...(isConfined(scope) ? [all("this kernel", { q: text, ...scope })] : []),
+      all("all kernels", { q: text }),
+    ];
     this.#open(shown.map((result) => resultLink(result, result.place && sought)), note);
   }
 

@@ -142,6 +142,9 @@ static bool compare_name(struct comparer *comparer, const struct type_name *name
 	       (ask(comparer, query_type, "name", name->text, NULL) &&
 		ask(comparer, query_type, "name", name->text, "kind", kind, NULL) &&
 		ask(comparer, query_type, "name", name->text, "kind", kind, "format", "c", NULL) &&
+		ask(comparer, query_members, "name", name->text, "q", "e", NULL) &&
+		ask(comparer, query_members, "name", name->text, "q", "next->", NULL) &&
+		ask(comparer, query_members, "name", name->text, "offset", "9", NULL) &&
 		ask(comparer, query_diff, "type", name->text, NULL));
 }
 
