@@ -1,12 +1,12 @@
 /** A file's types, functions, variables and units. */
 import { get, getAll, path } from "../../lib/api.js";
 import { link, marked, span } from "../../lib/dom.js";
-import { placeOf, placeOrder, shortPath, sourcePlace } from "../../lib/format.js";
-import { fileUrl, typeUrl } from "../../lib/links.js";
-import { declaration } from "../../widgets/declaration.js";
+import { count, placeOf, placeOrder, shortPath, sourcePlace } from "../../lib/format.js";
+import { definitionUrl, typeUrl } from "../../lib/links.js";
 import { longList, numberColumn } from "../../widgets/long-list.js";
 import { sourceLink } from "../../widgets/source-link.js";
 import { warningNote } from "../../widgets/states.js";
+import { placeQuery, signature } from "./definition.js";
 import { fileTab } from "./frame.js";
 
 /** @typedef {import("../../lib/shapes.js").Definition} Definition */
@@ -17,12 +17,14 @@ const FIRST_PAGE = 500;
  * @param {string} noun the tab, and also the route
  * @param {(buildId: string) => import("../../widgets/long-list.js").Column<any>[]} columnsOf
  * @param {(item: any) => string} text
+ * @param {import("../../lib/api.js").Query} [query]
  */
-const listTab = (noun, columnsOf, text) =>
+const listTab = (noun, columnsOf, text, query) =>
   fileTab(noun, async ({ build_id }, visit) => {
     const route = path`/buildid/${build_id}/${noun}`;
-    const { items, next, warning } = await get(route, { limit: FIRST_PAGE }, visit.signal);
-    const rest = next && getAll(route, { cursor: next }, visit.signal);
+    const first = { ...query, limit: FIRST_PAGE };
+    const { items, next, warning } = await get(route, first, visit.signal);
+    const rest = next && getAll(route, { ...query, cursor: next }, visit.signal);
     const columns = columnsOf(build_id);
     return [warningNote(warning), longList(visit, { noun, items, rest, text, columns })];
   });
@@ -52,15 +54,16 @@ const definitionsView = (noun) =>
       {
         title: "Name",
         width: "minmax(0, 3fr)",
-        cell: ({ name }, filter) =>
-          link(fileUrl(buildId, path`${noun}/${name}`), marked(name, filter)),
+        cell: (/** @type {Definition} */ item, filter) => {
+          const url = definitionUrl(buildId, noun, item.name, placeQuery(item));
+          return link(url, marked(item.name, filter));
+        },
         key: ({ name }) => name,
       },
       {
         title: "Declaration",
         width: "minmax(0, 5fr)",
-        cell: (/** @type {Definition} */ { signature, declaration: text, ref }) =>
-          declaration(signature ?? text ?? "", buildId, { name: null, ref }),
+        cell: (item) => signature(buildId, item, null),
         optional: true,
       },
       {
@@ -73,11 +76,13 @@ const definitionsView = (noun) =>
       {
         title: "Place",
         width: "140px",
-        cell: (item) => span("dim", placeOf(item)),
+        cell: (item) => span("dim", item.code === "inlined" ? "inlined" : placeOf(item)),
         key: placeOrder,
         optional: true,
       },
-      numberColumn("Bytes", "size"),
+      numberColumn("Bytes", "size", {
+        cell: ({ size, code }) => size !== null && (size > 0 || !code) && count(size),
+      }),
     ],
     ({ name, file }) => `${name} ${shortPath(file ?? "")}`,
   );

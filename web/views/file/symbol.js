@@ -1,54 +1,116 @@
-/** The functions or variables of one name, each with the start of its source. */
+/** The functions or variables of one name, each with its source. */
 import { getAll, path } from "../../lib/api.js";
-import { div, h, link } from "../../lib/dom.js";
+import { div, fill, h, link, span } from "../../lib/dom.js";
 import { getFile, nameOf, scopeOfFile } from "../../lib/files.js";
-import { placeOf, plural, shortPath } from "../../lib/format.js";
-import { fileUrl, searchUrl } from "../../lib/links.js";
-import { declaration } from "../../widgets/declaration.js";
+import { placeOf, plural, shortPath, sourcePlace } from "../../lib/format.js";
+import { definitionUrl, fileUrl, searchUrl, sourceUrl } from "../../lib/links.js";
+import { spanOf } from "../../lib/source-span.js";
+import { button } from "../../widgets/controls.js";
+import { historyLink } from "../../widgets/history-link.js";
 import { card, facts } from "../../widgets/panels.js";
 import { isSourceServed, sourceLink } from "../../widgets/source-link.js";
 import { getSource, sourceListing } from "../../widgets/source.js";
 import { deferred, empty } from "../../widgets/states.js";
+import { placeQuery, signature } from "./definition.js";
 import { crumbs } from "./frame.js";
+
+/** @typedef {import("../../lib/shapes.js").Definition} Definition */
+/** @typedef {import("../../lib/router.js").Visit} Visit */
 
 const MOST_EXCERPTS = 4;
 const LINES_BEFORE = 3;
-const MOST_LINES = 60;
+const LINES_WITHOUT_END = 30;
+
+/** @type {Record<string, string>} */
+const CODE_NOTES = {
+  folded: "Folded: the compiler found it identical to another function. ",
+  inlined: "Inlined everywhere: it has no code or symbol of its own.",
+  alias: "An alias. ",
+  assembly: "Assembly, so it has no signature.",
+  undescribed: "Only its symbol is known: no DWARF describes it.",
+};
 
 /**
- * Up to the line that ends the definition, as far as its first column tells.
- * @param {string} buildId
- * @param {string} file
- * @param {number} line
- * @param {AbortSignal} signal
+ * @param {Visit} visit
+ * @param {{name: string, file: string, line: number}} item
+ * @param {number} marked a line, which counts if it is one of the item's
  */
-async function excerpt(buildId, file, line, signal) {
-  if (!(await isSourceServed(buildId, file))) return div("padded dim", "Its source is not served.");
-  const lines = await getSource(buildId, file, signal);
-  const ahead = lines.slice(line - 1, line + MOST_LINES);
-  const texts = ahead.map((pieces) => pieces.map(([, text]) => text).join(""));
-  const length = texts.findIndex((text) => /^}|^\w.*;/.test(text));
-  return sourceListing(lines, line, line - LINES_BEFORE, line + (length < 0 ? MOST_LINES : length));
+async function excerpt({ params: { id }, signal }, item, marked) {
+  const { file, line } = item;
+  if (!(await isSourceServed(id, file))) return div("padded dim", "Its source is not served.");
+  const lines = await getSource(id, file, signal);
+  const { first, last } = spanOf(lines, item);
+  const end = last ?? Math.max(line, marked || 0) + LINES_WITHOUT_END;
+  const chosen = marked >= first && marked <= end ? marked : line;
+  return [
+    sourceListing(lines, chosen, first - LINES_BEFORE, end),
+    !last &&
+      end < lines.length &&
+      div("padded dim", "It may go on. ", link(sourceUrl(id, file, end), "Read on in the file")),
+  ];
+}
+
+/**
+ * @param {Visit} visit
+ * @param {Definition} item
+ * @param {boolean} isOpen whether its source is shown unasked
+ * @param {number} [marked]
+ */
+function describe(visit, item, isOpen, marked = 0) {
+  const { id } = visit.params;
+  const { name, file, line, size, unit, code = "", same_as } = item;
+  const source = h("div");
+  if (file && line) {
+    const show = () => fill(source, deferred(excerpt(visit, { name, file, line }, marked)));
+    if (isOpen) show();
+    else fill(source, div("padded", button("Show its source", show)));
+  }
+  const sharing = same_as && [
+    "Its code is that of ",
+    link(definitionUrl(id, "functions", same_as, { at: placeOf(item) }), same_as),
+    ".",
+  ];
+  return card(
+    h("code", {}, signature(id, item, name)),
+    facts({
+      Code: code in CODE_NOTES && [CODE_NOTES[code], sharing],
+      Source: sourceLink(id, file, line),
+      Place: code !== "inlined" && h("code", {}, placeOf(item) || "none"),
+      Size: size !== null && (size > 0 || !code) && plural(size, "byte"),
+      Linkage: item.external ? "external" : "static",
+      Unit: code !== "inlined" && unit && h("code", {}, shortPath(unit)),
+    }),
+    source,
+  );
+}
+
+/**
+ * Those that a link means: the one `at` a place, or else the last to start at or before a line.
+ * Each unit may have its own copy of that one.
+ * @param {Definition[]} items
+ * @param {Visit["query"]} query
+ */
+function meant(items, { at, file, line }) {
+  if (!file) return items.filter((item) => at && placeOf(item) === at);
+  const inFile = items.filter((item) => shortPath(item.file ?? "") === shortPath(file));
+  const starts = inFile.map((item) => item.line ?? 0).filter((start) => start <= Number(line));
+  return starts.length ? inFile.filter((item) => item.line === Math.max(...starts)) : inFile;
 }
 
 /**
  * @param {string} buildId
- * @param {import("../../lib/shapes.js").Definition} item
- * @param {AbortSignal | null} signal null to leave the source out
+ * @param {string} noun
+ * @param {Definition[]} others
  */
-function describe(buildId, item, signal) {
-  const { file, line, size, unit } = item;
-  return card(
-    h("code", {}, declaration(item.signature ?? item.declaration ?? "", buildId, item)),
-    facts({
-      Source: sourceLink(buildId, file, line),
-      Place: h("code", {}, placeOf(item) || "none"),
-      Size: size !== null && plural(size, "byte"),
-      Linkage: item.external ? "external" : "static",
-      Unit: unit && h("code", {}, shortPath(unit)),
-    }),
-    signal && file && line ? deferred(excerpt(buildId, file, line, signal)) : null,
-  );
+function namesakes(buildId, noun, others) {
+  const links = others.map((other) => {
+    const text = other.file ? sourcePlace(other.file, other.line) : other.name;
+    const url = definitionUrl(buildId, noun, other.name, placeQuery(other));
+    return h("li", {}, link(url, text), span("dim", ` ${placeOf(other) || other.code || ""}`));
+  });
+  const count = plural(others.length, `other ${noun.slice(0, -1)}`);
+  const summary = `This file has ${count} of this name`;
+  return h("details", { class: "note" }, h("summary", {}, summary), h("ul", {}, links));
 }
 
 /**
@@ -56,22 +118,38 @@ function describe(buildId, item, signal) {
  * @returns {import("../../lib/router.js").View}
  */
 export const symbolView = (noun) => async (visit) => {
-  const { id, name } = visit.params;
+  const { id } = visit.params;
+  // A symbol may have a compiler's suffix, such as ".isra.0".
+  const stem = visit.params.name.replace(/(?<=^\w+)\..*/, "");
+  /** @type {[import("../../lib/shapes.js").File, Definition[]]} */
   const [file, similar] = await Promise.all([
     getFile(id, visit.signal),
-    getAll(path`/buildid/${id}/${noun}`, { q: name }, visit.signal),
+    getAll(path`/buildid/${id}/${noun}`, { q: stem }, visit.signal),
   ]);
+  const name = similar.some((item) => item.name === visit.params.name) ? visit.params.name : stem;
   const items = similar.filter((item) => item.name === name);
+  const chosen = meant(items, visit.query);
+  const shown = chosen.length ? chosen : items;
+  const others = items.filter((item) => !shown.includes(item));
+  const marked = chosen.length ? Number(visit.query.line) : 0;
+  const isOpen = (/** @type {number} */ index) => index < (chosen.length ? 1 : MOST_EXCERPTS);
+  const source = others.length ? shown[0].file : null;
+  const history = historyLink(file, { kind: noun.slice(0, -1), name }, source);
   const places = [link(fileUrl(id), nameOf(file)), link(fileUrl(id, noun), noun)];
   return {
     title: name,
     scope: scopeOfFile(file),
     content: [
-      div("heading", crumbs(file, ...places), h("h1", { class: "mono" }, name)),
-      items.map((item, index) => describe(id, item, index < MOST_EXCERPTS ? visit.signal : null)),
+      div(
+        "heading",
+        crumbs(file, ...places),
+        div("cluster spread", h("h1", { class: "mono" }, name), items.length > 0 && history),
+      ),
+      others.length > 0 && namesakes(id, noun, others),
+      shown.map((item, index) => describe(visit, item, isOpen(index), marked)),
       !items.length &&
         empty(
-          `The DWARF of ${nameOf(file)} lists no ${noun} of this name`,
+          `${nameOf(file)} defines no ${noun} of this name`,
           link(searchUrl({ q: name }), "Search the other files"),
         ),
     ],
