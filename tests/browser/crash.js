@@ -105,6 +105,7 @@ flow("other reports are folded, and what recurs is told once", async () => {
     "worker4 (pid 4) blocked",
     "worker1 (pid 1), worker2 (pid 2) and 1 more asleep",
   ]);
+  await see(".report:last-child h3", ["4 stacks innermost first"]);
 });
 
 flow("a kernel that is not served gets one notice, which offers the nearest", async () => {
@@ -124,6 +125,15 @@ flow("a module that is not served gets one notice", async () => {
   await see(".notice b", ["The module nvidia is not served for this kernel, 6.1.0-10-amd64."]);
   await see(".outcome .dim", ["· 3 of 5 lines resolved, 2 unresolved"]);
   assert.deepEqual(await texts(".trace .remark"), []);
+});
+
+flow("a module of a release that is not served is offered from those that have it", async () => {
+  await decode(LOG.replace("1.0-old", "1.1-old"));
+  await see(".notice .button", ["1.0-old · x86_64", "2.0-new · x86_64"]);
+  await press("1.0-old · x86_64");
+  await see(".trace li:first-child", /doubtful touch inlined/);
+  await press("Use the log's own kernel");
+  await see(".notice b", ["The kernel 1.1-old is not served."]);
 });
 
 flow("a kernel chosen for a log with no release decodes it, and not the next log", async () => {

@@ -32,7 +32,7 @@ flow("a member has a history of its own, and a misspelt one is put right", async
 
 flow("what moves from a module into vmlinux is opened where it is", async () => {
   await open("/history/struct/tunnel", url);
-  await see(".facts", /In vmlinux/);
+  await see(".facts", /In vmlinux .*\(was tunnel\)/);
   await follow("Side by side");
   await see("main", /Before tunnel 6\.1\.0-10-amd64.*After vmlinux 6\.2\.0-1-amd64/);
   await open("/history/function/tunnel_open?at=6.1.0-9-cloud-amd64", url);

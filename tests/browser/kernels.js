@@ -41,7 +41,9 @@ flow("opening a listed kernel fetches it, and shows how far that has come", asyn
 });
 
 flow("a kernel whose package cannot be had says why", async () => {
-  await open("/kernels/3.0.0-7-cloud-amd64", world.listing);
+  await open("/kernels?q=3.0.0-7-", world.listing);
+  await press("Fetch 3.0.0-7-cloud-amd64");
+  await follow("failed");
   await see(".card", /fetch has failed.*3\.0\.0-7-cloud-amd64-dbg/);
 });
 
@@ -54,7 +56,7 @@ flow("a kernel's page offers its BTF and its Volatility table, named for its rel
     await Promise.all(["BTF", "Volatility table"].map(savedName)),
     ["vmlinux-6.1.0-10-amd64.btf", "vmlinux-6.1.0-10-amd64.json.xz"],
   );
-  await see(".facts", /Newer 6\.2\.0-1-amd64 Compare types Older 6\.1\.0-9-amd64 Compare types/);
+  await see(".facts", /Newer 6\.2\.0-1-amd64 · Compare types Older 6\.1\.0-9-amd64 · Compare/);
   await follow("Compare types");
   await see("main", /Before vmlinux 6\.1\.0-10-amd64.*After vmlinux 6\.2\.0-1-amd64/);
 });

@@ -1,5 +1,6 @@
 /** The kernels that the server has or lists. */
 import { getAll } from "./api.js";
+import { buildOf } from "./files.js";
 
 /** @typedef {import("./shapes.js").Kernel} Kernel */
 
@@ -20,13 +21,15 @@ export const isOnlyModules = (kernel) => !kernel.build_id && !isUnread(kernel);
 export const seriesOf = ({ arch, flavour }) => (flavour ? `${arch} · ${flavour}` : arch);
 
 /**
- * Those that a release which is not served is most like.
+ * The kernels that have a file, with those first that a release is most like.
  * @param {string} release
- * @param {number} most
+ * @param {string} name a module's, or vmlinux
  * @param {AbortSignal} signal
  */
-export async function getNearKernels(release, most, signal) {
+export async function getNearKernels(release, name, signal) {
   /** @type {Kernel[]} */
   const kernels = await getAll("/kernels", { near: release }, signal);
-  return kernels.filter((kernel) => !isOnlyModules(kernel)).slice(0, most);
+  if (name === "vmlinux") return kernels.filter((kernel) => !isOnlyModules(kernel));
+  const builds = new Set((await getAll("/files", { name }, signal)).map(buildOf));
+  return kernels.filter((kernel) => builds.has(buildOf(kernel)));
 }

@@ -14,7 +14,7 @@ import { contents, kernelLink, shortcuts, stateBadge, stateTally } from "./kerne
 import { problemList } from "./problems.js";
 import { setupCard } from "./setup.js";
 
-/** @typedef {import("../lib/shapes.js").Status} Status */
+/** @typedef {import("../lib/shapes.js").Status & {counts: {build_ids?: number}}} Status */
 /** @typedef {import("../lib/shapes.js").Kernel} Kernel */
 
 const PREVIEW = 8;
@@ -93,12 +93,10 @@ const howToAdd = () =>
  * @param {() => unknown} onFetch
  */
 async function holdings({ counts, store, scanning }, setup, signal, onFetch) {
-  const [kernels, files, problems, counted] = await Promise.all([
+  const [kernels, files, problems] = await Promise.all([
     getKernels(signal),
     get("/files", { limit: PREVIEW }, signal),
     get("/problems", { limit: PREVIEW }, signal),
-    // A scan would have this count, which is not cheap, made every second.
-    scanning ? null : get("/status", { count: "build_ids" }, signal),
   ]);
   const failures =
     problems.items.length > 0 &&
@@ -110,9 +108,9 @@ async function holdings({ counts, store, scanning }, setup, signal, onFetch) {
     div(
       "figures",
       tally(kernels.filter((kernel) => !isOnlyModules(kernel)).length, "kernel", "#/kernels"),
-      counted
-        ? tally(counted.counts.build_ids, "file", filesUrl())
-        : figure("…", "files", filesUrl()),
+      counts.build_ids === undefined
+        ? figure("…", "files", filesUrl())
+        : tally(counts.build_ids, "file", filesUrl()),
       tally(counts.packages, "package"),
       figure(bytes(store.bytes), `stored, of ${bytes(store.limit)}`),
       figure(count(counts.problems), "failed", counts.problems ? "#/problems" : undefined),
@@ -148,16 +146,31 @@ function hints() {
 const stateOf = ({ counts, scanning, repositories }) =>
   JSON.stringify([counts, scanning, repositories]);
 
+/**
+ * Build ids take time to count, so that is done only when files have changed and no scan runs.
+ * @param {Status | null} last
+ * @param {AbortSignal} signal
+ */
+async function getStatus(last, signal) {
+  /** @type {Status} */
+  const status = await get("/status", {}, signal);
+  const { counts, scanning } = status;
+  if (scanning) return status;
+  const known = counts.elf_files === last?.counts.elf_files ? last.counts.build_ids : undefined;
+  counts.build_ids =
+    known ?? (await get("/status", { count: "build_ids" }, signal)).counts.build_ids;
+  return status;
+}
+
 /** @type {import("../lib/router.js").View} */
 export async function homeView({ signal }) {
-  /** @type {Status} */
-  let status = await get("/status", {}, signal);
+  let status = await getStatus(null, signal);
   const activity = div("activity", progress(status));
   const setup = setupCard();
   const body = div("stack", await holdings(status, setup, signal, refresh));
 
   async function refresh() {
-    const latest = await get("/status", {}, signal);
+    const latest = await getStatus(status, signal);
     if (stateOf(latest) !== stateOf(status)) {
       refill(body, await holdings(latest, setup, signal, refresh));
     }

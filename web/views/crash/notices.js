@@ -1,10 +1,10 @@
 /** What is wrong with many lines of a log at once: it is said once, with the next step. */
-import { div, h, link, span } from "../../lib/dom.js";
+import { div, h, span } from "../../lib/dom.js";
 import { kernelName } from "../../lib/files.js";
 import { plural } from "../../lib/format.js";
 import { groupBy } from "../../lib/groups.js";
 import { getNearKernels, isOnlyModules, isUnread } from "../../lib/kernels.js";
-import { filesUrl, scopeOf } from "../../lib/links.js";
+import { scopeOf } from "../../lib/links.js";
 import { button } from "../../widgets/controls.js";
 import { fold } from "../../widgets/fold.js";
 
@@ -49,6 +49,36 @@ const offers = (kernels, { choose }) =>
 const namesSought = (results) => [...new Set(results.map((each) => each.sought_file?.name))];
 
 /**
+ * @param {Result[]} results whose files, of this release, are not served
+ * @param {string} release
+ * @param {Setting} setting
+ * @returns {Promise<Notice>}
+ */
+async function noticeOfAbsence(results, release, setting) {
+  const names = namesSought(results);
+  const lacksKernel = names.includes("vmlinux");
+  const builds = setting.kernels.filter((each) => each.release === release);
+  // Where the log gives a module's build id, no choice of kernel leads to another.
+  const name = lacksKernel ? "vmlinux" : results.find((each) => !each.build_id)?.sought_file?.name;
+  const near = name ? await getNearKernels(release, name, setting.signal) : [];
+  const offered = lacksKernel ? near : near.filter((each) => each.release !== release);
+  const offer = offered.length ? " A near kernel gives lines that may be wrong:" : "";
+  const ways = offers(offered, setting);
+  if (lacksKernel || !builds.length) {
+    const subject = builds.every(isOnlyModules) ? "The kernel" : "The log's build of";
+    const advice = `Give the server its debug package, or a repository that has it.${offer}`;
+    return { fact: `${subject} ${release} is not served.`, advice, results, ways };
+  }
+  const [noun, verb] = names.length > 1 ? ["modules", "are"] : ["module", "is"];
+  return {
+    fact: `The ${noun} ${names.join(", ")} ${verb} not served for this kernel, ${release}.`,
+    advice: `Give the server the debug package, or the .ko that was loaded, built with -g.${offer}`,
+    results,
+    ways,
+  };
+}
+
+/**
  * @param {Result[]} results that seek files of this release
  * @param {string} release
  * @param {Setting} setting
@@ -59,35 +89,7 @@ async function noticesOfRelease(results, release, setting) {
   const { absent = [], ambiguous = [] } = Object.fromEntries(
     groupBy(results, (each) => each.sought_file?.outcome),
   );
-  /** @type {(some: Result[]) => Result[]} */
-  const ofModules = (some) => some.filter((each) => each.sought_file?.name !== "vmlinux");
-  /** @type {Notice[]} */
-  const notices = [];
-  const lacksKernel = ofModules(absent).length < absent.length;
-  if (lacksKernel || (absent.length && !builds.length)) {
-    const near = await getNearKernels(release, KERNELS_OFFERED, setting.signal);
-    const subject = builds.length ? `The log's build of ${release}` : `The kernel ${release}`;
-    notices.push({
-      fact: `${subject} is not served.`,
-      advice:
-        "Give the server its debug package, or a repository that has it." +
-        (near.length ? " A near kernel gives lines that may be wrong:" : ""),
-      results: absent,
-      ways: offers(near, setting),
-    });
-  } else if (absent.length) {
-    const names = namesSought(absent);
-    const [noun, verb, whose] =
-      names.length > 1 ? ["modules", "are", "their"] : ["module", "is", "its"];
-    notices.push({
-      fact: `The ${noun} ${names.join(", ")} ${verb} not served for this kernel, ${release}.`,
-      advice: `Give the server ${whose} debug package, or the .ko that was loaded, built with -g.`,
-      results: absent,
-      ways: names
-        .slice(0, KERNELS_OFFERED)
-        .map((q) => link(filesUrl({ q }), `Other builds of ${q}`)),
-    });
-  }
+  const notices = absent.length ? [await noticeOfAbsence(absent, release, setting)] : [];
   if (ambiguous.length) {
     const canChoose = builds.length > 1 && !setting.scope.kernel;
     notices.push({

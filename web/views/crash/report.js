@@ -56,8 +56,8 @@ function sourceParts(result, signal) {
 }
 
 /** @param {Incident} incident */
-function preamble({ report, repeats }) {
-  const { title, message, panic, warning } = report;
+function preamble({ report, pc, repeats }) {
+  const { title, message, panic, warning, explanation } = report;
   const cause = causeOf(report).map((text, index) => (index % 2 ? h("code", {}, text) : text));
   const lines = repeats.slice(0, REPEATS_NAMED).map((each) => count(each.log_line));
   if (lines.length < repeats.length) lines.push("…");
@@ -65,6 +65,9 @@ function preamble({ report, repeats }) {
     cause.length > 0 && h("p", { class: "cause" }, cause),
     message && h("p", { class: "mono" }, message),
     panic && panic !== title && h("p", {}, span("dim", "Then: "), h("code", {}, panic)),
+    pc?.frames &&
+      explanation?.note &&
+      h("p", { class: "dim" }, `Not explained: ${explanation.note}`),
     lines.length > 0 && h("p", { class: "dim" }, `Again at log line ${lines.join("; ")}`),
   ].filter(Boolean);
   return [
@@ -87,7 +90,7 @@ function body(incident, covered, signal) {
       ...sourceParts(pc, signal),
       variables.length > 0 && part("Variables", variableTable(variables)),
     ],
-    [report.code && part("Code", codeListing(report))],
+    [Boolean(report.code?.length) && part("Code", codeListing(report))],
   ].filter((column) => column.some(Boolean));
   const hasRegisters = Object.keys(report.registers).length > 0;
   return [

@@ -28,6 +28,7 @@
  * }} Variable
  * @typedef {{
  *   variables: Variable[], access: string | null, candidates?: string[], direction?: string,
+ *   note?: string,
  * }} Explanation
  * @typedef {Place & {
  *   kind: string, message: string | null, panic: string | null, warning?: string, fatal: boolean,

@@ -1,12 +1,12 @@
 /** What a history says of a kernel, in few words. */
-import { count, plural } from "../../lib/format.js";
+import { plural } from "../../lib/format.js";
 
 /** @typedef {import("./shapes.js").Facts} Facts */
 
-/** @param {Facts} facts */
-export function positionOf({ offset, bit_offset, bit_size }) {
-  if (bit_size && bit_offset !== undefined) return `bit ${count(bit_offset)}`;
-  return offset == null ? null : count(offset);
+/** As in a layout: for a bit field, its storage and its bit in that. @param {Facts} facts */
+export function positionOf({ offset, bit_offset }) {
+  if (offset == null) return null;
+  return bit_offset === undefined ? String(offset) : `${offset}:${bit_offset - offset * 8}`;
 }
 
 /** @param {Facts} facts */
@@ -15,11 +15,11 @@ export function extentOf({ size, bit_size }) {
   return size == null ? null : plural(size, "byte");
 }
 
-/** @type {Record<string, string>} */
-const ATTACHMENTS = { symbol: "has a symbol", renamed: "renamed", inlined: "only inlined" };
-
 /** @param {Facts} facts */
-export const attachmentOf = ({ attach }) => (attach ? ATTACHMENTS[attach] : "no symbol");
+export function attachmentOf({ attach, symbols = [] }) {
+  if (attach === "renamed") return `only as ${symbols.join(", ")}`;
+  return attach === "symbol" ? "has a symbol" : attach ? "only inlined" : "no symbol";
+}
 
 /** @param {import("./shapes.js").Span} span */
 export function gistOf(span) {

@@ -99,8 +99,7 @@ function describeSide(side, differences) {
     part(side.literal && `= ${side.literal}`, "value"),
     part(position && `at ${position}`, "offset"),
     part(extentOf(side), "size", "bit_size"),
-    part("attach" in side && attachmentOf(side), "attach"),
-    part(side.symbols?.join(", "), "symbols"),
+    part("attach" in side && attachmentOf(side), "attach", "symbols"),
     part(differences.includes("module") && `in ${side.module}`, "module"),
   );
 }
@@ -127,8 +126,7 @@ function changeList(subject, { changes, releases }, before, visit) {
     );
   const edits = STATUSES.filter((status) => status !== "moved").flatMap(rows);
   const { length: moved } = changes.moved;
-  if (!edits.length && !moved)
-    return h("p", { class: "dim" }, "No member differs: only the whole does.");
+  if (!edits.length && !moved) return h("p", { class: "dim" }, "No member differs.");
   const heading = ["", isOfMembers ? "Member" : "", before.releases.at(-1), releases[0]];
   return div(
     "entries",
@@ -180,6 +178,9 @@ export function spanCard(subject, shape, before, visit) {
   const { present, file, line, module, size } = shape;
   const growth = size != null && before?.size != null && !shape.bit_size ? size - before.size : 0;
   const text = shape.signature ?? shape.type;
+  /** @type {(aspect: string, was: unknown) => HTMLElement | null} */
+  const formerly = (aspect, was) =>
+    was && shape.changes?.differences.includes(aspect) ? span("mono dim", ` (was ${was})`) : null;
   const actions = div("cluster onward");
   onwardLinks(subject, shape, before, visit.signal).then(
     (links) => actions.append(div("cluster", links)),
@@ -192,16 +193,22 @@ export function spanCard(subject, shape, before, visit) {
       actions,
     ],
     facts({
-      [shape.signature ? "Signature" : "Type"]: text && h("code", {}, text),
+      [shape.signature ? "Signature" : "Type"]: text && [
+        h("code", {}, text),
+        formerly("type", before?.type),
+      ],
       Value: shape.literal && h("code", {}, shape.literal),
       Offset: positionOf(shape),
       Size: extentOf(shape) && [
         extentOf(shape),
         growth !== 0 && h("b", {}, ` (${signed(growth)})`),
       ],
-      Code: present &&
-        "attach" in shape && [attachmentOf(shape), " ", h("code", {}, shape.symbols?.join(", "))],
-      In: module && span("mono", module, file && span("dim", " · ", sourcePlace(file, line))),
+      Code: present && "attach" in shape && attachmentOf(shape),
+      In: module && [
+        span("mono", module, file && span("dim", " · ", sourcePlace(file, line))),
+        formerly("module", before?.module),
+        formerly("file", before?.file && sourcePlace(before.file)),
+      ],
       Kernels: kernelLinks(shape),
       "Same name": alternativesOf(shape, visit),
     }),

@@ -1,5 +1,5 @@
 /** A row for each CPU and flavour, and in it a span for each shape. */
-import { div, h, span } from "../../lib/dom.js";
+import { div, h, isModified, span } from "../../lib/dom.js";
 import { count, plural } from "../../lib/format.js";
 import { groupBy } from "../../lib/groups.js";
 import { seriesOf } from "../../lib/kernels.js";
@@ -7,6 +7,13 @@ import { STATUSES } from "../compare/members.js";
 import { aspectsOf, gistOf, rangeOf } from "./phrases.js";
 
 /** @typedef {import("./shapes.js").Span} Span */
+
+const FIRST_HUE = 262;
+/** However many such steps are taken, no hue comes twice and neighbours are far apart. */
+const GOLDEN_ANGLE = 137.5;
+
+/** Spans that agree in this have one colour, in every row. @param {Span} shape */
+const valueOf = (shape) => `${gistOf(shape)} ${shape.signature ?? shape.type}`;
 
 /** Its row names the flavour already. @param {Span} shape */
 function versionsOf({ releases, flavour }) {
@@ -31,6 +38,7 @@ function changeOf({ changes, present, releases }) {
  * @param {(shape: Span) => void} onChoice
  */
 export function timeline(spans, first, onChoice) {
+  const values = [...new Set(spans.filter(({ present }) => present).map(valueOf))];
   /** @param {Span} shape */
   function control(shape) {
     function onclick() {
@@ -45,6 +53,7 @@ export function timeline(spans, first, onChoice) {
         type: "button",
         class: ["shape", !shape.present && "absent"],
         "--kernels": shape.releases.length,
+        "--hue": FIRST_HUE - GOLDEN_ANGLE * values.indexOf(valueOf(shape)),
         "aria-pressed": String(shape === first),
         title: `${rangeOf(shape)}: ${kernels}`,
         onclick,
@@ -72,10 +81,11 @@ export function timeline(spans, first, onChoice) {
       );
     }),
   );
-  rows.addEventListener("keydown", ({ key, target }) => {
+  rows.addEventListener("keydown", (event) => {
+    const { key, target } = event;
     const { previousElementSibling, nextElementSibling } = /** @type {Element} */ (target);
     const next = { ArrowLeft: previousElementSibling, ArrowRight: nextElementSibling }[key];
-    if (!(next instanceof HTMLElement)) return;
+    if (!(next instanceof HTMLElement) || isModified(event)) return;
     next.focus();
     next.click();
   });

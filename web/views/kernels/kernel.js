@@ -37,7 +37,7 @@ const choices = (kernels) =>
  * @param {AbortSignal} signal
  */
 async function notServed(release, signal) {
-  const near = await getNearKernels(release, NEAR_OFFERED, signal);
+  const near = (await getNearKernels(release, "vmlinux", signal)).slice(0, NEAR_OFFERED);
   return empty(
     "This kernel is not served",
     h("p", {}, "Give the server its debug package, or a repository that has it."),
@@ -54,30 +54,22 @@ async function fetchCard(kernel, signal, onFetch) {
   /** @type {import("../../lib/shapes.js").ScanProblem[]} */
   const problems = await getAll("/problems", {}, signal);
   const own = problems.filter((each) => each.path.includes(kernel.release));
-  const { progress } = kernel;
+  if (!kernel.progress) {
+    const again = button("Try again", () => startFetch(kernel, signal).then(onFetch));
+    const ways = div("padded cluster", again, !own.length && link("#/problems", "See what failed"));
+    return card("Its fetch has failed", problemList(own), ways);
+  }
+  const { done, total } = kernel.progress;
   const share = fetchedShare(kernel);
   return card(
-    own.length ? "Its fetch has failed" : "Fetching it from its repository",
-    own.length > 0 && problemList(own),
+    "Fetching it from its repository",
     div(
       "padded progress",
-      progress
-        ? [
-            span(
-              "",
-              `${Math.floor(100 * share)}%: ${bytes(progress.done)} of ${bytes(progress.total)}`,
-            ),
-            meter(share),
-            span(
-              "dim",
-              "Its packages are read as they arrive. That goes on if you leave this page.",
-            ),
-          ]
-        : div(
-            "cluster",
-            button("Try again", () => startFetch(kernel, signal).then(onFetch)),
-          ),
+      span("", `${Math.floor(100 * share)}%: ${bytes(done)} of ${bytes(total)}`),
+      meter(share),
+      span("dim", "Its packages are read as they arrive. That goes on if you leave this page."),
     ),
+    own.length > 0 && [div("note warn", "The last try failed:"), problemList(own)],
   );
 }
 
@@ -143,6 +135,7 @@ function neighbour(kernel, other, isOlder) {
   return div(
     "cluster",
     kernelLink(other),
+    isComparable && "·",
     isComparable ? link(compareUrl({ from, to }), "Compare types") : stateBadge(other),
   );
 }

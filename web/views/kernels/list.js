@@ -4,7 +4,8 @@ import { div, fill, h, link, span } from "../../lib/dom.js";
 import { count, plural, shortId } from "../../lib/format.js";
 import { groupBy } from "../../lib/groups.js";
 import { isOnlyModules, isUnread, seriesOf } from "../../lib/kernels.js";
-import { button, choice, field } from "../../widgets/controls.js";
+import { kernelUrl } from "../../lib/links.js";
+import { badge, button, choice, field } from "../../widgets/controls.js";
 import { keepFresh, refill } from "../../widgets/live.js";
 import { card } from "../../widgets/panels.js";
 import { empty, warningNote } from "../../widgets/states.js";
@@ -12,7 +13,8 @@ import { contents, kernelLink, stateBadge, stateTally } from "./parts.js";
 
 /** @typedef {import("../../lib/shapes.js").Kernel} Kernel */
 
-const NEWEST_SHOWN = 6;
+/** Of a group's kernels, and again of those that are more than listed. */
+const NEWEST_SHOWN = 5;
 const WITHOUT_VMLINUX = "Modules whose kernel is not served";
 
 /** @type {[string, string][]} */
@@ -60,6 +62,20 @@ export async function kernelsView(visit) {
   const tally = h("span", { class: "dim tally", role: "status" });
   const body = div("stack");
 
+  /** @type {Set<string>} releases whose fetch was asked for here: if still listed, it failed */
+  const started = new Set();
+  /** @param {Kernel} kernel */
+  async function onFetch({ release }) {
+    list = await load();
+    started.add(release);
+    draw();
+  }
+  /** @param {Kernel} kernel */
+  const stateCell = (kernel) =>
+    kernel.state === "listed" && started.has(kernel.release)
+      ? link(kernelUrl(kernel), badge("failed", "bad"))
+      : stateBadge(kernel);
+
   /** @param {Kernel} kernel */
   const row = (kernel) =>
     h(
@@ -67,16 +83,18 @@ export async function kernelsView(visit) {
       {},
       span("", kernelLink(kernel, query.q), isOnlyModules(kernel) && span("dim", " ", kernel.arch)),
       span("mono dim optional", kernel.build_id && shortId(kernel.build_id)),
-      span("", stateBadge(kernel)),
-      span("number", contents(kernel, signal, refresh)),
+      span("", stateCell(kernel)),
+      span(
+        "number",
+        contents(kernel, signal, () => onFetch(kernel)),
+      ),
     );
 
   /** @param {[string, Kernel[]]} group */
   function groupCard([name, kernels]) {
-    const brief = kernels.filter(
-      (each, index) =>
-        index < NEWEST_SHOWN || (each.state !== "listed" && index < 4 * NEWEST_SHOWN),
-    );
+    const used = kernels.filter((each) => each.state !== "listed" || started.has(each.release));
+    const kept = new Set([...kernels.slice(0, NEWEST_SHOWN), ...used.slice(0, NEWEST_SHOWN)]);
+    const brief = kernels.filter((each) => kept.has(each));
     const isWhole = unfolded.has(name);
     function toggle() {
       if (!unfolded.delete(name)) unfolded.add(name);
