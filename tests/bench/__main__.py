@@ -4,7 +4,8 @@ import argparse
 import os
 import sys
 
-from tests.bench import btf, debian, history, index, indexing, kernel, queries, repository, vmcore
+from tests.bench import (btf, debian, fair_share, history, index, indexing, kernel, queries,
+                         repository, vmcore)
 from tests.bench.results import Results
 from tests.support.programs import run
 
@@ -21,6 +22,7 @@ CASES = {
     "btf": btf.made_from_dwarf,
     "isf": btf.volatility_table,
     "queries": queries.cold_questions,
+    "fair": fair_share.all_cases,
     "indexing": indexing.build_and_compare,
     "repository": repository.all_cases,
     "vmcore": vmcore.every_backtrace,
