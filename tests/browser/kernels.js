@@ -45,7 +45,7 @@ flow("a kernel whose package cannot be had says why", async () => {
   await press("Fetch 3.0.0-7-cloud-amd64");
   await follow("failed");
   await see(".card", /fetch has failed.*3\.0\.0-7-cloud-amd64-dbg/);
-});
+}, { refusal: /status of 503/ });
 
 flow("a kernel's page offers its BTF and its Volatility table, named for its release", async () => {
   await open("/kernels/6.1.0-10-amd64", world.aged.url);

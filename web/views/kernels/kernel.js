@@ -1,5 +1,5 @@
 /** One kernel: its fetch if it has not been read, and then what it offers. */
-import { apiRoute, getAll, path, serverAddress } from "../../lib/api.js";
+import { apiRoute, getAll, isRefusal, path, serverAddress } from "../../lib/api.js";
 import { div, fill, h, link, span } from "../../lib/dom.js";
 import { downloadName, getFile, kernelName } from "../../lib/files.js";
 import { bytes, count, plural, shellWord, shortId } from "../../lib/format.js";
@@ -207,7 +207,10 @@ export async function kernelView({ params: { release }, query, signal }) {
   let builds = await load();
   const isOneFetch = () => builds.every((each) => isUnread(each) && each.arch === builds[0].arch);
   if (builds[0]?.state === "listed" && isOneFetch()) {
-    await startFetch(builds[0], signal);
+    await startFetch(builds[0], signal).catch((error) => {
+      // Its last fetch has only just failed, which the page will say.
+      if (!isRefusal(error, 503)) throw error;
+    });
     builds = await load();
   }
 
