@@ -26,7 +26,7 @@ static inline bool clock_wait(pthread_cond_t *condition, pthread_mutex_t *mutex,
 
 /*
  * As poll() on one descriptor, for `seconds` at most. ERR_BUSY once `stop_fd` is readable, and
- * ERR_LIMIT after the job's `deadline`. Either descriptor may be -1.
+ * ERR_TIMED_OUT after the job's `deadline`. Either descriptor may be -1.
  */
 static inline bool clock_poll(struct pollfd *watched, double seconds, int stop_fd, double deadline,
 			      struct error *err)
@@ -37,5 +37,6 @@ static inline bool clock_poll(struct pollfd *watched, double seconds, int stop_f
 	*watched = both[0];
 	if (both[1].revents)
 		return fail(err, ERR_BUSY, "the server is stopping");
-	return clock_now() < deadline || fail(err, ERR_LIMIT, "took longer than --max-job-time");
+	return clock_now() < deadline ||
+	       fail(err, ERR_TIMED_OUT, "took longer than --max-job-time");
 }

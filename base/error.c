@@ -5,6 +5,22 @@
 #include <stdio.h>
 #include <string.h>
 
+static void (*_Atomic shortage_observer)(const struct error *cause);
+
+void error_on_shortage(void (*observer)(const struct error *cause))
+{
+	shortage_observer = observer;
+}
+
+static void set_kind(struct error *err, enum error_kind kind)
+{
+	void (*observer)(const struct error *) = shortage_observer;
+
+	err->kind = kind;
+	if (observer && error_is_shortage(err))
+		observer(err);
+}
+
 static void append_cause(struct error *err, const char *cause)
 {
 	size_t used = strlen(err->message);
@@ -21,7 +37,7 @@ void error_set(struct error *err, enum error_kind kind, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(err->message, sizeof err->message, format, arguments);
 	va_end(arguments);
-	err->kind = kind;
+	set_kind(err, kind);
 }
 
 static enum error_kind kind_of_errno(int code)
@@ -34,6 +50,12 @@ static enum error_kind kind_of_errno(int code)
 	case ENOSPC:
 	case EDQUOT:
 		return ERR_DISK_FULL;
+	case EMFILE:
+	case ENFILE:
+	case ENOBUFS:
+	case EAGAIN:
+	case ETOOMANYREFS:
+		return ERR_SHORTAGE;
 	default:
 		return ERR_IO;
 	}
@@ -49,7 +71,7 @@ void error_set_errno(struct error *err, const char *format, ...)
 	vsnprintf(err->message, sizeof err->message, format, arguments);
 	va_end(arguments);
 	append_cause(err, strerror_r(code, text, sizeof text));
-	err->kind = kind_of_errno(code);
+	set_kind(err, kind_of_errno(code));
 }
 
 void error_prefix(struct error *err, const char *format, ...)
@@ -66,5 +88,11 @@ void error_prefix(struct error *err, const char *format, ...)
 
 bool error_is_transient(const struct error *err)
 {
-	return err->kind == ERR_IO || err->kind == ERR_DISK_FULL || err->kind == ERR_BUSY;
+	return err->kind == ERR_IO || err->kind == ERR_BUSY || error_is_shortage(err);
+}
+
+bool error_is_shortage(const struct error *err)
+{
+	return err->kind == ERR_NO_MEMORY || err->kind == ERR_DISK_FULL ||
+	       err->kind == ERR_SHORTAGE;
 }

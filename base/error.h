@@ -22,7 +22,9 @@ enum error_kind {
 	ERR_IO,
 	ERR_DISK_FULL,
 	ERR_NO_MEMORY,
-	ERR_CRASHED, /* the process doing the work died */
+	ERR_SHORTAGE,  /* of descriptors or processes, say; or a worker was killed from outside */
+	ERR_TIMED_OUT, /* the work took longer than a job may */
+	ERR_CRASHED,   /* the process doing the work crashed */
 };
 
 struct error {
@@ -40,6 +42,12 @@ void error_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Whether the cause lies in the machine's state, so that the same input may succeed later. */
 bool error_is_transient(const struct error *err);
+
+/* Whether it is transient, and moreover says nothing at all about the input. */
+bool error_is_shortage(const struct error *err);
+
+/* Has `observer` called for each shortage that is set, on any thread. */
+void error_on_shortage(void (*observer)(const struct error *cause));
 
 static inline bool error_false(void)
 {

@@ -118,6 +118,9 @@ bool fd_write(int fd, struct bytes bytes, struct error *err)
 		ssize_t written =
 			TEMP_FAILURE_RETRY(write(fd, bytes.data + done, bytes.size - done));
 
+		/* A disk that fails or refuses says as little about the bytes as a full one. */
+		if (written < 0 && (errno == EIO || errno == EFBIG || errno == EROFS))
+			return fail(err, ERR_SHORTAGE, "cannot write: %s", strerrordesc_np(errno));
 		if (written < 0)
 			return fail_errno(err, "cannot write");
 		done += (size_t)written;

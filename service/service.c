@@ -81,8 +81,9 @@ static void connect_parts(struct service *s, const struct service_config *config
 	s->locator =
 		(struct file_locator){ s->index, &s->scanner.context, s->federation, &s->fetcher };
 	s->queries = (struct query_runner){ &s->locator, &s->files, lanes[LANE_QUERIES],
-					    &s->indexes.queue };
-	s->indexes.deriver = (struct deriver){ &s->locator, &s->files, lanes[LANE_BACKGROUND] };
+					    &s->indexes.queue, &s->failures };
+	s->indexes.deriver =
+		(struct deriver){ &s->locator, &s->files, lanes[LANE_BACKGROUND], &s->failures };
 	s->compressor =
 		(struct compressor){ s->store, &s->scanner.context.state, lanes[LANE_BACKGROUND] };
 	s->sources = (struct source_finder){ config->sources, &s->locator, &s->queries };
@@ -100,6 +101,7 @@ bool service_init(struct service *service, const struct service_config *config, 
 
 	*service = (struct service){ .metrics = METRICS_INIT,
 				     .tasks = TASKS_INIT,
+				     .failures = FAILURE_MEMO_INIT,
 				     .open_entries = OPEN_ENTRIES_INIT };
 	workers.workspace.scratch = (struct scratch){ service->store_dir.text };
 	if (!open_index_and_store(service, config, err) ||
@@ -188,6 +190,7 @@ void service_fini(struct service *service)
 	tasks_wait(&service->tasks);
 	searcher_free(service->searcher);
 	index_queue_fini(&service->indexes.queue);
+	failure_memo_fini(&service->failures);
 	lister_fini(&service->lister);
 	scanner_fini(&service->scanner);
 	remote_fini(&service->remote);

@@ -51,6 +51,7 @@ struct service {
 	struct search_context search;
 	struct tasks tasks;
 	struct single_flight work;
+	struct failure_memo failures;
 	struct open_entries open_entries;
 	struct path store_dir;
 	struct path temporary_dir; /* holds the index of ":memory:"; or is empty */

@@ -10,6 +10,7 @@
 enum {
 	HEAD_MAX = 64 << 10,
 	BODY_MAX = 1 << 30,
+	FD_LOST = -2, /* one was sent, and there was no room for it */
 };
 
 struct frame {
@@ -50,6 +51,8 @@ bool message_error(const struct message *message, struct error *err)
 /* Decides what a transfer that moved no bytes means, and waits if it is worth another try. */
 static bool wait_to_retry(struct channel *channel, ssize_t result, short events, struct error *err)
 {
+	if (result < 0 && (errno == ENOMEM || errno == ENOBUFS || errno == ETOOMANYREFS))
+		return fail_errno(err, "cannot pass a message between server and worker");
 	if (!result || (errno != EAGAIN && errno != EINTR)) {
 		channel->closed = true;
 		return fail(err, ERR_CRASHED, "the other process has gone");
@@ -141,6 +144,8 @@ static bool receive_exactly(struct channel *channel, void *to, size_t size, int 
 		if (control.header.cmsg_type == SCM_RIGHTS &&
 		    control.header.cmsg_len == CMSG_LEN(sizeof *fd))
 			memcpy(fd, CMSG_DATA(&control.header), sizeof *fd);
+		if (*fd < 0 && header.msg_flags & MSG_CTRUNC)
+			*fd = FD_LOST;
 		done += (size_t)got;
 	}
 	return true;
@@ -161,14 +166,16 @@ bool channel_receive(struct channel *channel, struct message *message, struct er
 	message_fini(message);
 	/* A worker that never stops talking never makes us wait. */
 	if (clock_now() > channel->deadline)
-		return fail(err, ERR_LIMIT, "took longer than --max-job-time");
+		return fail(err, ERR_TIMED_OUT, "took longer than --max-job-time");
 	if (!receive_exactly(channel, &frame, sizeof frame, &message->fd, err))
 		return false;
 	if (frame.head_size > HEAD_MAX || frame.body_size > BODY_MAX)
 		return fail(err, ERR_CRASHED, "malformed message between server and worker");
 	message->type = frame.type;
 	return receive_into(channel, &message->head, frame.head_size, &message->fd, err) &&
-	       receive_into(channel, &message->body, frame.body_size, &message->fd, err);
+	       receive_into(channel, &message->body, frame.body_size, &message->fd, err) &&
+	       (message->fd != FD_LOST ||
+		fail(err, ERR_SHORTAGE, "too many files are open: raise the limit, ulimit -n"));
 }
 
 bool channel_ask(struct channel *channel, uint32_t type, struct bytes head, struct bytes body,

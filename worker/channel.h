@@ -6,7 +6,7 @@
 struct channel {
 	int fd;
 	int stop_fd;          /* once readable, waiting ends in ERR_BUSY; or -1 */
-	double deadline;      /* by clock_now(); after it, waiting ends in ERR_LIMIT */
+	double deadline;      /* by clock_now(); after it, waiting ends in ERR_TIMED_OUT */
 	bool closed;          /* the other end has gone, which is ERR_CRASHED */
 	pthread_mutex_t lock; /* lets several threads send and ask */
 };

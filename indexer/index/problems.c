@@ -61,3 +61,25 @@ bool index_has_problem(struct index *index, const char *path, const char *member
 
 	return sql_next(&query);
 }
+
+/* A loose file is member 1, and its problem names none. */
+#define WRONGLY_UNRELOCATED                                                                        \
+	"SELECT e.package, e.number FROM problems x CROSS JOIN elves e ON e.package = x.package"   \
+	" AND e.number IN (SELECT number FROM members INDEXED BY members_by_name"                  \
+	"  WHERE name = x.member AND package = x.package UNION SELECT 1 WHERE x.member = '')"      \
+	" WHERE x.reason GLOB 'cannot relocate: *memory*' AND NOT e.portable_differs"
+
+static bool has_wrongly_unrelocated(struct index *index)
+{
+	AUTO_SQL query = sql_read(index, WRONGLY_UNRELOCATED);
+
+	return sql_next(&query);
+}
+
+bool index_revoke_shortages(struct index *index, struct error *err)
+{
+	return !has_wrongly_unrelocated(index) ||
+	       sql_write_alone(index, err,
+			       "UPDATE elves SET portable_differs = 1"
+			       " WHERE (package, number) IN (" WRONGLY_UNRELOCATED ")");
+}

@@ -21,3 +21,9 @@ MUST_CHECK bool index_list_package_problems(struct index *index, const char *pat
 /* Whether this very problem is on record, and so has been logged. */
 bool index_has_problem(struct index *index, const char *path, const char *member,
 		       const char *reason);
+
+/*
+ * Earlier versions took a lack of memory for a file that cannot be relocated, and so served it as
+ * it is. This has such files relocated on request, until a scan records them anew.
+ */
+MUST_CHECK bool index_revoke_shortages(struct index *index, struct error *err);

@@ -47,10 +47,18 @@ int64_t sql_int(struct sql *sql)
 	return sqlite3_column_int64(sql->statement, sql->column++);
 }
 
+/* SQLite gives a value that it has no memory for as if it were NULL. */
+static void check_value(struct sql *sql, const void *value)
+{
+	if (!value && sql->connection && sqlite3_errcode(sql->connection->db) == SQLITE_NOMEM)
+		sql->status = SQLITE_NOMEM;
+}
+
 const char *sql_text(struct sql *sql)
 {
 	const unsigned char *text = sqlite3_column_text(sql->statement, sql->column++);
 
+	check_value(sql, text);
 	return text ? (const char *)text : "";
 }
 
@@ -58,7 +66,24 @@ struct bytes sql_blob(struct sql *sql)
 {
 	const void *data = sqlite3_column_blob(sql->statement, sql->column);
 
+	check_value(sql, data);
 	return BYTES(data, (size_t)sqlite3_column_bytes(sql->statement, sql->column++));
+}
+
+static enum error_kind kind_of_status(int status)
+{
+	switch (status) {
+	case SQLITE_BUSY:
+		return ERR_BUSY;
+	case SQLITE_NOMEM:
+		return ERR_NO_MEMORY;
+	case SQLITE_FULL:
+		return ERR_DISK_FULL;
+	case SQLITE_CANTOPEN:
+		return ERR_SHORTAGE;
+	default:
+		return ERR_IO;
+	}
 }
 
 bool sql_check(struct sql *sql, struct error *err)
@@ -71,7 +96,7 @@ bool sql_check(struct sql *sql, struct error *err)
 		sql->index->damaged = true;
 		return fail(err, ERR_BUSY, "the index is damaged, and will be rebuilt");
 	}
-	return fail(err, status == SQLITE_BUSY ? ERR_BUSY : ERR_IO, "index: %s",
+	return fail(err, kind_of_status(status), "index: %s",
 		    sql->connection ? sqlite3_errmsg(sql->connection->db) : sqlite3_errstr(status));
 }
 

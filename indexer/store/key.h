@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "base/key_map.h"
 #include "indexer/origin.h"
 #include "relocator/view.h"
 
@@ -26,6 +27,11 @@ struct store_key {
 static inline bool store_key_equal(const struct store_key *a, const struct store_key *b)
 {
 	return memcmp(a, b, sizeof *a) == 0;
+}
+
+static inline uint64_t store_key_hash(const struct store_key *key)
+{
+	return hash_bytes(0, BYTES_OF(*key));
 }
 
 struct store_key_text {

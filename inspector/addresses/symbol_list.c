@@ -150,7 +150,7 @@ static bool read_mini_debuginfo(struct symbol_list *list, const struct debug_fil
 				 &mini, err) &&
 	     read_symbols(list, &mini, err)))
 		return true;
-	if (err->kind == ERR_NO_MEMORY || error_is_transient(err))
+	if (error_is_transient(err))
 		return false;
 	list->problem = *err;
 	error_prefix(&list->problem, "the symbols in .gnu_debugdata of %s are left out",

@@ -32,7 +32,7 @@ static struct bytes contents_of(const struct debug_pair *pair, const char *secti
 
 static bool is_lasting(const struct error *err)
 {
-	return !error_is_transient(err) && err->kind != ERR_NO_MEMORY && err->kind != ERR_CRASHED;
+	return !error_is_transient(err) && err->kind != ERR_TIMED_OUT && err->kind != ERR_CRASHED;
 }
 
 static bool read_checked(struct bytes bytes, const struct btf *base, struct btf **out,

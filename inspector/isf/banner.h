@@ -5,7 +5,7 @@
 #include "inspector/file_index.h"
 
 enum {
-	BANNER_FORMAT = 1
+	BANNER_FORMAT = 2
 };
 
 /* NULL if neither file has it. They own it. */

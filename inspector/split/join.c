@@ -24,7 +24,7 @@ static bool note_problem(const struct split_join *join, struct skeleton *skeleto
 {
 	Dwarf_Die root;
 
-	if (err->kind == ERR_NO_MEMORY || err->kind == ERR_CRASHED || error_is_transient(err))
+	if (err->kind == ERR_TIMED_OUT || err->kind == ERR_CRASHED || error_is_transient(err))
 		return false;
 	if (err->kind == ERR_NOT_FOUND || !dwarf_offdie(join->dwarf, skeleton->root, &root))
 		return true;

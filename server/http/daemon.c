@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "base/allocation.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "server/http/access_log.h"
@@ -48,7 +49,15 @@ struct exchange {
 
 static void run_handler(struct request *request, struct error *err)
 {
-	if (request->route->handle(request, err))
+	uint64_t failures = allocation_failures();
+	bool done = request->route->handle(request, err);
+
+	/* Whatever it says, its answer may lack what did not fit, such as a header. */
+	if (allocation_failures() != failures) {
+		request->status = 0;
+		done = fail_no_memory(err);
+	}
+	if (done)
 		err->kind = ERR_NONE;
 	else if (err->kind != ERR_WOULD_BLOCK || request->may_block)
 		reply_error(request, err);

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/allocation.h"
 #include "base/log.h"
 #include "base/text.h"
 
@@ -153,11 +154,14 @@ static unsigned status_of(enum error_kind kind)
 	case ERR_BAD_INPUT:
 	case ERR_UNSUPPORTED:
 	case ERR_LIMIT:
+	case ERR_TIMED_OUT:
+	case ERR_CRASHED:
 		return MHD_HTTP_UNPROCESSABLE_CONTENT;
 	case ERR_BUSY:
 	case ERR_IO:
 	case ERR_DISK_FULL:
 	case ERR_NO_MEMORY:
+	case ERR_SHORTAGE:
 		return MHD_HTTP_SERVICE_UNAVAILABLE;
 	default:
 		return MHD_HTTP_INTERNAL_SERVER_ERROR;
@@ -189,7 +193,7 @@ static bool reply_line(struct request *request, unsigned status, const struct er
 	return reply_buffer(request, status, "text/plain; charset=utf-8", &body, err);
 }
 
-void reply_error(struct request *request, const struct error *cause)
+static void reply_refusal(struct request *request, const struct error *cause)
 {
 	unsigned status = request->status >= 400 ? request->status : status_of(cause->kind);
 	bool is_api = text_starts_with(request->path + strspn(request->path, "/"), "api/");
@@ -209,4 +213,14 @@ void reply_error(struct request *request, const struct error *cause)
 		reply_header(request, MHD_HTTP_HEADER_ALLOW, "%s",
 			     text_equal(request->route->method, "GET") ? "GET, HEAD"
 								       : request->route->method);
+}
+
+void reply_error(struct request *request, const struct error *cause)
+{
+	uint64_t failures = allocation_failures();
+
+	reply_refusal(request, cause);
+	/* With no response the connection is closed, which is better than half of one. */
+	if (allocation_failures() != failures && request->response)
+		MHD_destroy_response(TAKE(request->response));
 }

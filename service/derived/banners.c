@@ -121,7 +121,12 @@ static bool add_kernel(const struct query_runner *runner, const struct kernel_st
 			*banner = (struct kernel_banner){ *id, strdup(text) };
 		return !*text || (banner && banner->text) || fail_no_memory(err);
 	}
-	if (is_at_hand(runner->files, &pair)) {
+
+	struct error failure;
+	if (!failure_memo_check(runner->failures, store_key_hash(&key), &failure) &&
+	    !error_is_transient(&failure)) {
+		list->unusable++;
+	} else if (is_at_hand(runner->files, &pair)) {
 		index_queue_add(runner->unindexed, id);
 		list->pending++;
 	} else {
@@ -162,12 +167,15 @@ bool banners_derive(struct deriver *deriver, const struct build_id *id, struct e
 		return true;
 
 	struct store_key key = key_of(files, &pair);
-	if (store_contains(files->store, &key, ENCODING_PLAIN))
+	if (store_contains(files->store, &key, ENCODING_PLAIN) ||
+	    !failure_memo_check(deriver->failures, store_key_hash(&key), err))
 		return true;
 
 	bool done = deriver_run(deriver, DERIVED_BANNER, &pair.files[ROLE_DEBUGINFO], &banner, err);
 	/* A file that cannot be read is not tried at every request. */
-	if (done || err->kind == ERR_BAD_INPUT || err->kind == ERR_LIMIT)
+	if (done || err->kind == ERR_BAD_INPUT)
 		keep(files, &key, done ? buffer_bytes(&banner) : NO_BYTES);
+	else
+		failure_memo_note(deriver->failures, store_key_hash(&key), err);
 	return done;
 }

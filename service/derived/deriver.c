@@ -174,6 +174,8 @@ static bool derive(struct deriver *deriver, uint32_t kinds, enum admission admis
 	     kind++) {
 		run.head.index_keys[kind] = file_index_key(deriver->files, file, kind);
 		if (!store_contains(store, &run.head.index_keys[kind], ENCODING_PLAIN) &&
+		    failure_memo_check(deriver->failures,
+				       store_key_hash(&run.head.index_keys[kind]), err) &&
 		    store_has_room(store, file->member.content.size / INDEX_SHARE, admission, true))
 			run.head.kinds |= 1U << kind;
 	}
@@ -194,11 +196,16 @@ static bool derive(struct deriver *deriver, uint32_t kinds, enum admission admis
 	while (run.head.kinds && !pool_run(deriver->pool, &job, err)) {
 		unsigned failed = (unsigned)__builtin_ctz(run.head.kinds | 1U << INDEX_KIND_COUNT);
 
-		if (failed == INDEX_KIND_COUNT || error_is_transient(err))
+		if (failed == INDEX_KIND_COUNT ||
+		    (error_is_transient(err) && !error_is_shortage(err)))
 			return false;
-		log_line(LOG_DETAIL, "%s gets no index of %s: %s", file->name.text,
+		log_line(LOG_WARNING, "%s gets no index of %s for now: %s", file->name.text,
 			 derived_formats[failed].name, err->message);
-		note_failure(&run, failed);
+		if (error_is_shortage(err))
+			failure_memo_note(deriver->failures,
+					  store_key_hash(&run.head.index_keys[failed]), err);
+		else
+			note_failure(&run, failed);
 		run.head.kinds &= ~(1U << failed);
 	}
 	return true;

@@ -4,14 +4,16 @@
  */
 #pragma once
 
+#include "base/back_off.h"
 #include "service/files/derived_keys.h"
 #include "service/lookup/locate.h"
 
-/* Set the three borrowed parts, and zero the rest. One thread at a time may use it. */
+/* Set the four borrowed parts, and zero the rest. One thread at a time may use it. */
 struct deriver {
 	const struct file_locator *locator;
 	const struct file_cache *files;
 	struct pool *pool;
+	struct failure_memo *failures;     /* by store_key_hash() of what could not be made */
 	ARRAY(struct extracted) extracted; /* what came out of a package along with the last file */
 };
 

@@ -4,6 +4,7 @@
 #include "service/derived/dependencies.h"
 #include "service/files/derived_keys.h"
 #include "service/lookup/catalog_server.h"
+#include "service/lookup/fatal_questions.h"
 #include "worker/jobs/requested_file_job.h"
 
 /* What a job was told of the kernel that it asked to build on. */
@@ -115,11 +116,15 @@ static bool run_job(struct making *making, struct buffer *result, struct error *
 		.result = result,
 		.dropping = DROP_EARLY,
 	};
+	struct build_id_text id = build_id_format(&query->id);
+	struct question_run question = { CODE_REFERENCE(job.handler), BYTES_OF(order->key),
+					 id.text };
 	bool done;
 
 	do {
 		making->dependencies.count = 0;
-		done = pool_run(order->runner->pool, &job, err);
+		done = fatal_questions_guard(order->runner->failures, order->runner->files->metrics,
+					     &question, order->runner->pool, &job, err);
 	} while (catalog_server_await(&making->catalog) || await_base(making));
 	if (making->catalog.unfetched.kind != ERR_NONE) {
 		*err = making->catalog.unfetched;

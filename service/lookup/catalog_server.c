@@ -26,6 +26,7 @@ void catalog_server_fini(struct catalog_server *server)
 	array_fini(&server->deferred);
 	array_fini(&server->kernels);
 	upstream_matches_fini(&server->upstream);
+	early_misses_fini(&server->misses);
 	array_fini(&server->unindexed);
 }
 
@@ -47,9 +48,8 @@ static bool fetch_or_defer(struct catalog_server *server, const struct file_filt
 	if (server->kernels.count == DEFERRED_KERNELS_MAX)
 		return fail(err, ERR_BUSY, "one question has no more than %d kernels fetched",
 			    DEFERRED_KERNELS_MAX);
-	array_push(&server->kernels, *filter);
 	err->kind = ERR_BUSY;
-	return false;
+	return array_add(&server->kernels, err, *filter) && error_false();
 }
 
 static bool locate_or_defer(struct catalog_server *server, const struct build_id *id,
@@ -69,18 +69,18 @@ static bool locate_or_defer(struct catalog_server *server, const struct build_id
 	if (err->kind != ERR_WOULD_BLOCK)
 		return false;
 	err->kind = ERR_BUSY;
-	array_push(&server->deferred, (struct deferred){ *id, role, .outcome = *err });
-	return false;
+	return array_add(&server->deferred, err, (struct deferred){ *id, role, .outcome = *err }) &&
+	       error_false();
 }
 
 bool catalog_server_await(struct catalog_server *server)
 {
 	bool any = server->kernels_awaited < server->kernels.count;
+	struct error cause;
 
 	while (server->kernels_awaited < server->kernels.count) {
 		const struct file_filter *kernel =
 			&server->kernels.items[server->kernels_awaited++];
-		struct error cause;
 
 		if (!demand_release(server->locator->fetcher, kernel->release, kernel->arch, true,
 				    &cause)) {
@@ -88,8 +88,11 @@ bool catalog_server_await(struct catalog_server *server)
 			return false;
 		}
 	}
-	if (!upstream_matches_await(&server->upstream, &any, &server->unfetched))
+	if (!upstream_matches_await(&server->upstream, &any, &cause) ||
+	    !early_misses_await(&server->misses, &any, &cause)) {
+		server->unfetched = cause;
 		return false;
+	}
 	ARRAY_FOREACH(file, &server->deferred) {
 		if (file->awaited)
 			continue;
@@ -99,19 +102,24 @@ bool catalog_server_await(struct catalog_server *server)
 			   &file->located, &file->outcome))
 			file->outcome.kind = ERR_NONE;
 	}
+	if (!any && server->refusal.kind != ERR_NONE)
+		server->unfetched = server->refusal;
+	server->refusal.kind = ERR_NONE;
 	return any;
 }
 
 /* A file that was split from its code knows less about itself than its executable does. */
-static void complete_identity(struct index *index, struct identity *identity)
+static bool complete_identity(struct index *index, struct identity *identity, struct error *err)
 {
 	struct file_pair pair;
-	struct error ignored;
 
-	if (!identity->code_grade &&
-	    index_find_pair(index, &identity->build_id, origin_may_be_current, &pair, &ignored) &&
-	    pair.has[ROLE_DEBUGINFO])
+	if (identity->code_grade)
+		return true;
+	if (!index_find_pair(index, &identity->build_id, origin_may_be_current, &pair, err))
+		return false;
+	if (pair.has[ROLE_DEBUGINFO])
 		*identity = file_pair_facts(&pair).identity;
+	return true;
 }
 
 static bool locate_asked(struct catalog_server *server, const struct build_id *asked,
@@ -137,15 +145,17 @@ bool file_is_at_hand(const struct file_cache *files, const struct located_file *
 	return store_contains_any(files->store, &key);
 }
 
-static void describe_file(struct catalog_server *server, const struct located_file *located,
-			  struct store_key key, struct file_answer *answer)
+static bool describe_file(struct catalog_server *server, const struct located_file *located,
+			  struct store_key key, struct file_answer *answer, struct error *err)
 {
 	answer->identity = located->elf.identity;
-	complete_identity(server->locator->index, &answer->identity);
+	if (!complete_identity(server->locator->index, &answer->identity, err))
+		return false;
 	/* Through SHA-256, as an uploader chooses the identity. */
 	key = store_key_derive(store_key_derive(key, BYTES_OF(key.content)),
 			       BYTES_OF(answer->identity));
 	answer->version = load_uint(key.variant, 8, true);
+	return true;
 }
 
 static bool find_file(struct catalog_server *server, const struct file_question *question,
@@ -165,8 +175,8 @@ static bool find_file(struct catalog_server *server, const struct file_question 
 	    !file_cache_get(server->files, &located, &variant, NEED_PLAIN, true, contents, err))
 		return false;
 	answer->size = contents->body_size;
-	describe_file(server, &located, file_cache_key(&located, &variant), answer);
-	return index_split_version(server->locator->index, &answer->split_version, err);
+	return describe_file(server, &located, file_cache_key(&located, &variant), answer, err) &&
+	       index_split_version(server->locator->index, &answer->split_version, err);
 }
 
 static bool find_index(struct catalog_server *server, const struct index_question *question,
@@ -199,8 +209,26 @@ static bool find_index(struct catalog_server *server, const struct index_questio
 	}
 	answer->size = contents->body_size;
 	/* A worker must not go on with its mapping of an entry that was damaged and made again. */
-	describe_file(server, &located, store_key_derive(key, BYTES_OF(status.st_ino)), answer);
-	return true;
+	return describe_file(server, &located, store_key_derive(key, BYTES_OF(status.st_ino)),
+			     answer, err);
+}
+
+/* A job goes on without what it is refused, which must never be for want of memory or disk. */
+static bool refuse(struct channel *channel, const struct error *cause, struct error *err)
+{
+	if (!error_is_shortage(cause))
+		return channel_send_error(channel, ANSWER_FAILED, cause, NO_BYTES, err);
+	*err = *cause;
+	return false;
+}
+
+/* A sweep lists the files that it could not read. Any other answer would just be wrong. */
+static bool refuse_file(struct catalog_server *server, struct channel *channel,
+			const struct error *cause, struct error *err)
+{
+	if (error_is_transient(cause) && !server->stays_local && server->refusal.kind == ERR_NONE)
+		server->refusal = *cause;
+	return refuse(channel, cause, err);
 }
 
 static bool answer_index(struct catalog_server *server, struct channel *channel,
@@ -214,7 +242,7 @@ static bool answer_index(struct catalog_server *server, struct channel *channel,
 	if (!message_head(message, &question, sizeof question, err))
 		return false;
 	if (!find_index(server, &question, &answer, &contents, &cause))
-		return channel_send_error(channel, ANSWER_FAILED, &cause, NO_BYTES, err);
+		return refuse(channel, &cause, err);
 	return channel_send(channel, ANSWER, BYTES_OF(answer), NO_BYTES, contents.fd, err);
 }
 
@@ -229,8 +257,16 @@ static bool answer_file(struct catalog_server *server, struct channel *channel,
 	if (!message_head(message, &question, sizeof question, err))
 		return false;
 	if (!find_file(server, &question, &answer, &contents, &cause))
-		return channel_send_error(channel, ANSWER_FAILED, &cause, NO_BYTES, err);
+		return refuse_file(server, channel, &cause, err);
 	return channel_send(channel, ANSWER, BYTES_OF(answer), NO_BYTES, contents.fd, err);
+}
+
+static bool find_elsewhere(struct catalog_server *server, const struct file_filter *filter,
+			   struct identity_array *identities, struct error *err)
+{
+	return upstream_matches_find(&server->upstream, server->locator, filter, identities, err) &&
+	       (identities->count ||
+		early_misses_check(&server->misses, server->locator, filter, identities, err));
 }
 
 static bool answer_matches(struct catalog_server *server, struct channel *channel,
@@ -245,11 +281,12 @@ static bool answer_matches(struct catalog_server *server, struct channel *channe
 	filter.name[sizeof filter.name - 1] = filter.release[sizeof filter.release - 1] =
 		filter.arch[sizeof filter.arch - 1] = 0;
 	filter.near.size %= BUILD_ID_MAX + 1;
-	if (!fetch_or_defer(server, &filter, &cause) ||
-	    !index_find_files(server->locator->index, &filter, &identities, &cause) ||
-	    (server->defers && !upstream_matches_find(&server->upstream, server->locator, &filter,
-						      &identities, &cause)))
-		return channel_send_error(channel, ANSWER_FAILED, &cause, NO_BYTES, err);
+	if (!fetch_or_defer(server, &filter, &cause))
+		return refuse(channel, &cause, err);
+	if (!index_find_files(server->locator->index, &filter, &identities, &cause))
+		return refuse_file(server, channel, &cause, err);
+	if (server->defers && !find_elsewhere(server, &filter, &identities, &cause))
+		return refuse(channel, &cause, err);
 	return channel_send(channel, ANSWER, NO_BYTES, array_bytes(&identities), -1, err);
 }
 
@@ -268,7 +305,7 @@ static bool answer_split(struct catalog_server *server, struct channel *channel,
 				   origin_may_be_current, &located, &cause) ||
 	    !file_cache_get(server->files, &located, &(struct variant){ VIEW_ORIGINAL }, NEED_PLAIN,
 			    true, &contents, &cause))
-		return channel_send_error(channel, ANSWER_FAILED, &cause, NO_BYTES, err);
+		return refuse_file(server, channel, &cause, err);
 
 	uint64_t size = contents.body_size;
 	return channel_send(channel, ANSWER, BYTES_OF(size), NO_BYTES, contents.fd, err);

@@ -19,6 +19,13 @@ static bool is_of_kernel(const struct file_filter *filter)
 	return filter->kinds == 1U << KIND_KERNEL;
 }
 
+static bool fail_for(const struct file_filter *filter, struct error *err)
+{
+	return fail(err, ERR_BUSY, "%s%s%s: " SCAN_MAY_FIND_IT,
+		    is_of_kernel(filter) ? "vmlinux" : filter->name,
+		    *filter->release ? " of release " : "", filter->release);
+}
+
 bool early_misses_check(struct early_misses *misses, const struct file_locator *locator,
 			const struct file_filter *filter, struct identity_array *identities,
 			struct error *err)
@@ -33,8 +40,7 @@ bool early_misses_check(struct early_misses *misses, const struct file_locator *
 	} else if (is_of_kernel(filter)) {
 		misses->filters.items[0] = *filter;
 	}
-	return fail(err, ERR_BUSY, "%s%s%s: " SCAN_MAY_FIND_IT, filter->name,
-		    *filter->release ? " of release " : "", filter->release);
+	return fail_for(filter, err);
 }
 
 static bool has_turned_up(const struct early_misses *misses)
@@ -51,8 +57,6 @@ static bool has_turned_up(const struct early_misses *misses)
 
 bool early_misses_await(struct early_misses *misses, bool *again, struct error *err)
 {
-	struct error cause;
-
 	if (*again)
 		misses->filters.count = 0;
 	while (misses->filters.count) {
@@ -62,14 +66,9 @@ bool early_misses_await(struct early_misses *misses, bool *again, struct error *
 		if (!status.first_scan_pending || has_turned_up(misses)) {
 			misses->filters.count = 0;
 			*again = true;
-		} else if (!scan_state_await_change(state, status.changes, true, &cause)) {
-			break;
+		} else if (!scan_state_await_change(state, status.changes, true, err)) {
+			return fail_for(misses->filters.items, err);
 		}
 	}
-	ARRAY_FOREACH(filter, &misses->filters)
-		if (is_of_kernel(filter))
-			return fail(err, ERR_BUSY, "vmlinux%s%s: %s",
-				    *filter->release ? " of release " : "", filter->release,
-				    cause.message);
 	return true;
 }

@@ -18,6 +18,6 @@ MUST_CHECK bool early_misses_check(struct early_misses *misses, const struct fil
 
 /*
  * Unless the question is to run *again anyway, waits until the scan has ended or found one of them,
- * and sets that. After --startup-wait, an answer may lack modules; without vmlinux, it is ERR_BUSY.
+ * and sets that. After --startup-wait it is ERR_BUSY.
  */
 MUST_CHECK bool early_misses_await(struct early_misses *misses, bool *again, struct error *err);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "service/lookup/catalog_server.h"
+#include "service/lookup/fatal_questions.h"
 #include "worker/jobs/query_job.h"
 
 /* A question goes to the worker that has its file open, or else that last had its like. */
@@ -71,6 +72,7 @@ bool query_run_with_files(const struct query_runner *runner, query_handler *hand
 		.result = result,
 		.dropping = DROP_ALWAYS,
 	};
+	struct question_run question = { head.handler, job.body, text };
 	if (!buffer_check(&input, err))
 		return false;
 	do {
@@ -78,7 +80,8 @@ bool query_run_with_files(const struct query_runner *runner, query_handler *hand
 			snprintf(head.warning, sizeof head.warning, INQUIRY_INCOMPLETE "%s",
 				 inquiry_warning(&catalog.upstream.inquiry).text);
 		buffer_truncate(result, 0);
-		done = pool_run(runner->pool, &job, err);
+		done = fatal_questions_guard(runner->failures, runner->files->metrics, &question,
+					     runner->pool, &job, err);
 	} while (catalog_server_await(&catalog));
 	/* Only now, so that building them takes nothing from the question. */
 	ARRAY_FOREACH(id, &catalog.unindexed)

@@ -1,6 +1,7 @@
 /* Runs the questions of inspector/ in workers. */
 #pragma once
 
+#include "base/back_off.h"
 #include "inspector/query.h"
 #include "service/files/file_cache.h"
 #include "service/lookup/index_queue.h"
@@ -12,6 +13,7 @@ struct query_runner {
 	const struct file_cache *files;
 	struct pool *pool;
 	struct index_queue *unindexed;
+	struct failure_memo *failures; /* of questions, and of derivations */
 	/* For a question about many files: it fetches none, and copes with a damaged index itself.
 	 */
 	bool is_sweep;

@@ -27,7 +27,6 @@ void upstream_matches_fini(struct upstream_matches *matches)
 		array_fini(&each->found);
 	array_fini(&matches->listings);
 	inquiry_fini(&matches->inquiry);
-	early_misses_fini(&matches->misses);
 }
 
 static bool is_same_scope(const struct upstream_listing *a, const struct upstream_listing *b)
@@ -95,9 +94,9 @@ static bool is_near_another_build(struct index *index, const struct file_filter 
 	return has_build;
 }
 
-static bool find_upstream(struct upstream_matches *matches, const struct file_locator *locator,
-			  const struct file_filter *filter, struct identity_array *identities,
-			  struct error *err)
+bool upstream_matches_find(struct upstream_matches *matches, const struct file_locator *locator,
+			   const struct file_filter *filter, struct identity_array *identities,
+			   struct error *err)
 {
 	struct upstream_listing wanted = { *filter, .only_if_near = identities->count != 0 };
 	AUTO_ARRAY struct identity_array found = { 0 };
@@ -131,15 +130,6 @@ static bool find_upstream(struct upstream_matches *matches, const struct file_lo
 			    *filter->name ? filter->name : filter->release,
 			    inquiry_warning(&matches->inquiry).text);
 	return array_check(&found, err) && array_check(identities, err);
-}
-
-bool upstream_matches_find(struct upstream_matches *matches, const struct file_locator *locator,
-			   const struct file_filter *filter, struct identity_array *identities,
-			   struct error *err)
-{
-	return find_upstream(matches, locator, filter, identities, err) &&
-	       (identities->count ||
-		early_misses_check(&matches->misses, locator, filter, identities, err));
 }
 
 static bool list_files(struct inquiry *inquiry, struct upstream_listing *listing,
@@ -224,5 +214,5 @@ bool upstream_matches_await(struct upstream_matches *matches, bool *any, struct 
 	}
 	if (matches->inquiry.silent && !matches->has_seen_silence)
 		*any = matches->has_seen_silence = true;
-	return early_misses_await(&matches->misses, any, err);
+	return true;
 }

@@ -4,14 +4,13 @@
  */
 #pragma once
 
-#include "service/lookup/early_misses.h"
+#include "service/lookup/locate.h"
 
 /* A zeroed struct has noted nothing. */
 struct upstream_matches {
 	ARRAY(struct upstream_listing) listings;
 	bool has_started, has_seen_silence;
 	struct inquiry inquiry;
-	struct early_misses misses; /* what upstream lacks too */
 };
 
 void upstream_matches_fini(struct upstream_matches *matches);
@@ -19,7 +18,7 @@ void upstream_matches_fini(struct upstream_matches *matches);
 /*
  * Takes the local matches in `identities`, and gives upstream's in their place if there are none,
  * or if the filter is near a build that only upstream has. ERR_BUSY if upstream_matches_await()
- * must come first, and for no match while a server is silent or the first scan is under way.
+ * must come first, and for no match while a server is silent.
  */
 MUST_CHECK bool upstream_matches_find(struct upstream_matches *matches,
 				      const struct file_locator *locator,
@@ -28,7 +27,7 @@ MUST_CHECK bool upstream_matches_find(struct upstream_matches *matches,
 
 /*
  * Asks for what was noted. Sets *any if the question must be run again: with that, or to say that a
- * server is silent. ERR_BUSY while upstream fetches a kernel, or a first scan may find it.
+ * server is silent. ERR_BUSY while upstream fetches a kernel.
  */
 MUST_CHECK bool upstream_matches_await(struct upstream_matches *matches, bool *any,
 				       struct error *err);

@@ -1,5 +1,6 @@
 #include "service/origin/command.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
@@ -21,17 +22,22 @@ static bool start(const struct command *command, int output, pid_t *child, struc
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
 						      POSIX_SPAWN_SETPGROUP);
 	posix_spawn_file_actions_init(&files);
-	posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
-	for (const int *fd = command->files; fd && *fd >= 0; fd++)
-		posix_spawn_file_actions_adddup2(&files, *fd, *fd);
 
-	int code = posix_spawnp(child, *command->arguments, &files, &attributes,
-				(char **)command->arguments, environ);
+	int code = posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0)
+			   ?: posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
+	for (const int *fd = command->files; !code && fd && *fd >= 0; fd++)
+		code = posix_spawn_file_actions_adddup2(&files, *fd, *fd);
+	code = code
+		       ?: posix_spawnp(child, *command->arguments, &files, &attributes,
+				       (char **)command->arguments, environ);
 	posix_spawn_file_actions_destroy(&files);
 	posix_spawnattr_destroy(&attributes);
-	return !code ||
-	       fail(err, ERR_IO, "cannot start %s: %s", *command->arguments, strerrordesc_np(code));
+	if (!code)
+		return true;
+	errno = code;
+	error_set_errno(err, "cannot start %s", *command->arguments);
+	err->kind = error_is_shortage(err) ? err->kind : ERR_IO;
+	return false;
 }
 
 /* What ends a wait for the command. */
@@ -74,6 +80,12 @@ static bool collect(int from, uint64_t limit, struct patience patience, struct r
 	}
 }
 
+/* A shell reports a command's signal in this way too. */
+static int exit_code(int status)
+{
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
 bool command_run(const struct command *command, const struct scratch *scratch,
 		 struct region *output, int *status, struct error *err)
 {
@@ -100,6 +112,9 @@ bool command_run(const struct command *command, const struct scratch *scratch,
 		waitpid(child, NULL, 0);
 		return false;
 	}
+	if (exit_code(*status) == 128 + SIGKILL || exit_code(*status) == 128 + SIGTERM)
+		return fail(err, ERR_SHORTAGE, "it was killed by signal %d",
+			    exit_code(*status) - 128);
 	*output = (struct region){ TAKE_FD(file), 0, collected.size };
 	return true;
 }
@@ -121,8 +136,7 @@ bool command_unpack(const char *command, const char *path, const struct workspac
 		if (!status)
 			return true;
 		fd_close(&output->fd);
-		error_set(err, ERR_BAD_INPUT, "failed with status %d",
-			  WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+		error_set(err, ERR_BAD_INPUT, "failed with status %d", exit_code(status));
 	} else if (err->kind == ERR_TOO_LARGE) {
 		error_set(err, ERR_LIMIT, "wrote more than --max-package-size");
 	}

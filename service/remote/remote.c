@@ -4,6 +4,7 @@
 #include <strings.h>
 #include <sys/param.h>
 
+#include "base/back_off.h"
 #include "base/clock.h"
 #include "base/key_map.h"
 #include "base/text.h"
@@ -14,7 +15,6 @@
 
 enum {
 	STALL_SECONDS = 30,
-	BACK_OFF_MAX = 600,
 	/* It holds up every file of the mirror, though perhaps only one of them fails. */
 	MIRROR_BACK_OFF_MAX = 4,
 	RETRY_AFTER_MAX = 3600,
@@ -73,11 +73,6 @@ void remote_fini(struct remote *remote)
 	array_fini(&remote->mirrors);
 }
 
-double remote_back_off(uint64_t failures)
-{
-	return fmin(exp2((double)failures - 1), BACK_OFF_MAX);
-}
-
 /* The caller holds the lock. NULL for one that has not failed since it last answered. */
 static struct mirror *find_mirror(struct remote *remote, const char *base)
 {
@@ -124,7 +119,7 @@ static void note_outcome(struct remote *remote, const char *base, const struct e
 	mirror->not_before =
 		fmax(mirror->not_before, clock_now() + (double)MIN(retry_after, RETRY_AFTER_MAX));
 
-	double delay = fmin(remote_back_off(++mirror->failures), MIRROR_BACK_OFF_MAX);
+	double delay = fmin(back_off_seconds(++mirror->failures), MIRROR_BACK_OFF_MAX);
 	mirror->retry_at = fmax(mirror->not_before, clock_now() + delay);
 }
 

@@ -70,9 +70,6 @@ MUST_CHECK bool remote_get_small(struct remote *remote, const char *base, const 
 MUST_CHECK bool remote_check_due(struct remote *remote, const char *base, double when,
 				 struct error *err);
 
-/* Seconds to wait after so many failures in a row. */
-double remote_back_off(uint64_t failures);
-
 /*
  * For the downloads that requests cause: ERR_BUSY once --max-download-rate is used up. What is
  * charged may be more than is left, so that no package is too large ever to be fetched.

@@ -1,5 +1,6 @@
 #include "service/repository/fetcher.h"
 
+#include "base/back_off.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -152,7 +153,7 @@ static bool record_failure(struct fetcher *fetcher, const struct remote_package 
 	bool may_pass = error_is_transient(cause);
 	struct fetch_failure failure = {
 		cause->message,
-		.delay = (uint64_t)remote_back_off(failures),
+		.delay = (uint64_t)back_off_seconds(failures),
 		.ends_wish = !may_pass || failures >= WANTED_ATTEMPTS,
 		.ends_learning = !may_pass && failures >= LEARNING_ATTEMPTS,
 	};

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/back_off.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -176,7 +177,7 @@ static void refresh(struct remote *remote, struct listed_repository *repository)
 
 	repository->may_bring_ids = !done && !last.read_at && error_is_transient(&cause);
 	repository->failures = done ? 0 : repository->failures + 1;
-	repository->retry_at = clock_now() + remote_back_off(repository->failures);
+	repository->retry_at = clock_now() + back_off_seconds(repository->failures);
 	if (remote->stopping)
 		return;
 	metrics_add(remote->metrics, 1, "relinfod_repository_reads_total{result=\"%s\"}",

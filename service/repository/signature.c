@@ -114,7 +114,9 @@ static bool run_gpgv(struct remote *remote, const struct repository_spec *spec, 
 	if (!command_run(&gpgv, &remote->workers->config.workspace.scratch, output, &exit_status,
 			 err))
 		return fail_within(err, "gpgv");
-	return file_read(names[1].text, MIB, &lines, err) && judge(&keys, buffer_text(&lines), err);
+	/* gpgv does not say if the disk had no room for its verdict. */
+	return fd_write(status.fd, BYTES_OF_TEXT("\n"), err) &&
+	       file_read(names[1].text, MIB, &lines, err) && judge(&keys, buffer_text(&lines), err);
 }
 
 bool signature_check_inline(struct remote *remote, const struct repository_spec *spec,

@@ -3,11 +3,16 @@
 #include <errno.h>
 #include <fts.h>
 
-static void report(struct folder_visitor *visitor, const char *path, int code)
+/* False for a shortage. */
+static bool report(struct folder_visitor *visitor, const char *path, int code)
 {
 	char text[128];
+	struct error cause;
 
 	visitor->unreadable(visitor, path, strerror_r(code, text, sizeof text));
+	errno = code;
+	error_set_errno(&cause, "%s", path);
+	return !error_is_shortage(&cause);
 }
 
 static bool visit_file(const FTSENT *file, const struct scan_rules *rules,
@@ -34,12 +39,13 @@ static bool should_enter(const FTSENT *folder, const struct scan_rules *rules,
 	       folder->fts_statp->st_dev != avoid->st_dev;
 }
 
-void folders_search(const char *root, const struct scan_rules *rules, const char *skipped,
+bool folders_search(const char *root, const struct scan_rules *rules, const char *skipped,
 		    struct folder_visitor *visitor)
 {
 	struct stat avoid = { 0 };
 	struct path start;
 	FTS *walk = NULL;
+	bool is_whole = true;
 
 	if (skipped)
 		stat(skipped, &avoid);
@@ -47,20 +53,23 @@ void folders_search(const char *root, const struct scan_rules *rules, const char
 		walk = fts_open((char *[]){ start.text, NULL },
 				FTS_NOCHDIR | (rules->follow_links ? FTS_LOGICAL : FTS_PHYSICAL),
 				NULL);
-	if (!walk) {
-		report(visitor, root, errno);
-		return;
-	}
-	for (FTSENT *file; (file = fts_read(walk));) {
+	if (!walk)
+		return report(visitor, root, errno);
+
+	FTSENT *file;
+	while (errno = 0, file = fts_read(walk)) {
 		int type = file->fts_info;
 
 		if (type == FTS_D && !should_enter(file, rules, &avoid))
 			fts_set(walk, file, FTS_SKIP);
 		else if ((type == FTS_DNR || type == FTS_ERR || type == FTS_NS) &&
 			 file->fts_errno != ENOENT)
-			report(visitor, file->fts_path, file->fts_errno);
+			is_whole &= report(visitor, file->fts_path, file->fts_errno);
 		else if (type == FTS_F && !visit_file(file, rules, visitor))
 			break;
 	}
+	if (!file && errno)
+		is_whole &= report(visitor, root, errno);
 	fts_close(walk);
+	return is_whole;
 }

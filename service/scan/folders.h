@@ -10,6 +10,9 @@ struct folder_visitor {
 	void (*unreadable)(struct folder_visitor *self, const char *path, const char *reason);
 };
 
-/* `root` may be a single file. The folder `skipped`, if not NULL, is not entered. */
-void folders_search(const char *root, const struct scan_rules *rules, const char *skipped,
+/*
+ * `root` may be a single file. The folder `skipped`, if not NULL, is not entered. False if a
+ * shortage made something unreadable.
+ */
+bool folders_search(const char *root, const struct scan_rules *rules, const char *skipped,
 		    struct folder_visitor *visitor);

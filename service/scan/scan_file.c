@@ -12,7 +12,12 @@
 #include "service/scan/scan_metrics.h"
 #include "worker/pool/file_client.h"
 
-#define DISK_FULL_RATIO 0.1
+#define MOSTLY_FREE_RATIO 0.5
+
+/* Raise it when an earlier version may have recorded problems that are none. */
+enum {
+	PROBLEMS_VERSION = 1
+};
 
 struct scan_sink {
 	struct entry_sink sink;
@@ -53,15 +58,11 @@ int64_t scan_file_recipe(const struct scan_context *scan, const struct origin *o
 	const char *command =
 		rule && rule->command && origin->kind != ORIGIN_REPOSITORY ? rule->command : "";
 	const uint64_t recipe[] = {
-		RELOCATOR_VERSION,
-		limits->member_size,
-		limits->package_size,
-		limits->section_size,
-		limits->archive_depth,
-		limits->members,
-		workers->job_time,
-		workers->job_memory,
-		content_of_bytes(BYTES_OF_TEXT(command)).digest,
+		PROBLEMS_VERSION,     RELOCATOR_VERSION,
+		limits->member_size,  limits->package_size,
+		limits->section_size, limits->archive_depth,
+		limits->members,      workers->job_time,
+		workers->job_memory,  content_of_bytes(BYTES_OF_TEXT(command)).digest,
 	};
 
 	return (int64_t)(content_of_bytes(BYTES_OF(recipe)).digest >> 1);
@@ -171,53 +172,86 @@ static void report_records(const struct scan_context *scan, struct file_scan *fi
 	}
 }
 
-/*
- * A fault that will pass is not held against the file. One that only may, such as a read error, is
- * recorded, unless that would cost good rows or tell an uploader that its file is bad.
- */
-static bool is_left_for_later(const struct scan_context *scan, const struct file_scan *file,
-			      const struct error *cause)
+static bool can_write_at_all(const struct scratch *scratch)
 {
-	/* With much of the disk free again, it is this file that is too large for it. */
-	bool will_pass = cause->kind == ERR_BUSY ||
-			 (cause->kind == ERR_DISK_FULL &&
-			  file_system_free_ratio(store_dir(scan->store)) < DISK_FULL_RATIO);
+	AUTO_CLOSE int fd = -1;
+	struct error ignored;
 
-	if (will_pass || !error_is_transient(cause))
-		return will_pass;
-	return file->origin->kind == ORIGIN_REPOSITORY ||
-	       (file->origin->kind == ORIGIN_UPLOAD && file->lane == LANE_FILES) ||
-	       index_serves(scan->index, file->origin);
+	return scratch_create(scratch, &fd, &ignored) && fd_write(fd, BYTES_OF(fd), &ignored);
+}
+
+/* To fill twice a disk that is mostly free is no shortage: the file is too large for it. */
+static bool read_within_disk(const struct scan_context *scan, struct file_scan *file,
+			     struct spool *records, struct error *err)
+{
+	for (int tries = 0; tries < 2; tries++) {
+		spool_reset(records);
+		if (read_records(scan, file, records, err))
+			return true;
+		if (err->kind != ERR_DISK_FULL ||
+		    file_system_free_ratio(store_dir(scan->store)) < MOSTLY_FREE_RATIO ||
+		    !can_write_at_all(records->scratch))
+			return false;
+	}
+	err->kind = ERR_IO;
+	return false;
+}
+
+/*
+ * A fault that may pass is on record only to be listed, until the next try. Even that must not cost
+ * good rows, or tell an uploader that its file is bad. The fetcher keeps records of its own.
+ */
+static bool may_record(const struct scan_context *scan, const struct file_scan *file,
+		       const struct error *cause)
+{
+	return !error_is_transient(cause) ||
+	       (cause->kind != ERR_BUSY && file->origin->kind != ORIGIN_REPOSITORY &&
+		(file->origin->kind != ORIGIN_UPLOAD || file->lane != LANE_FILES) &&
+		!index_serves(scan->index, file->origin));
+}
+
+static bool record(struct scan_context *scan, struct file_scan *file, int64_t recipe,
+		   struct bytes records, struct error *err)
+{
+	if (file->confirm && !file->confirm(file, records, err))
+		return false;
+	report_records(scan, file, records);
+	return index_record(scan->index, file->origin, recipe, records, err);
+}
+
+static bool record_failure(struct scan_context *scan, struct file_scan *file,
+			   const struct error *cause, struct error *err)
+{
+	AUTO_BUFFER struct buffer records = { 0 };
+	struct buffer_writer out = buffer_writer_to(&records);
+	struct scan_record problem = { RECORD_PROBLEM, .detail = cause->message };
+	int64_t recipe =
+		error_is_transient(cause) ? RECIPE_RETRY : scan_file_recipe(scan, file->origin);
+
+	return scan_record_write(&problem, &out.writer, err) &&
+	       record(scan, file, recipe, buffer_bytes(&records), err);
 }
 
 bool scan_file_run(struct scan_context *scan, struct file_scan *file, struct error *err)
 {
 	SCOPED(spool_fini)
 	struct spool records = spool_in(&scan->workers->config.workspace.scratch);
-	int64_t recipe = scan_file_recipe(scan, file->origin);
 	struct error cause;
-	bool scanned = read_records(scan, file, &records, &cause);
+	bool scanned = read_within_disk(scan, file, &records, &cause);
 
 	if (!origin_is_current(file->origin))
 		return fail(err, ERR_CONFLICT, "it changed while it was being scanned");
-	if (!scanned) {
-		struct scan_record problem = { RECORD_PROBLEM, .detail = cause.message };
+	if (scanned)
+		return record(scan, file, scan_file_recipe(scan, file->origin),
+			      spool_bytes(&records), err);
+	if (may_record(scan, file, &cause)) {
+		bool recorded = record_failure(scan, file, &cause, err);
 
-		if (is_left_for_later(scan, file, &cause)) {
-			*err = cause;
-			return false;
-		}
-		if (error_is_transient(&cause))
-			recipe = RECIPE_RETRY;
-		spool_reset(&records);
-		if (!scan_record_write(&problem, &records.writer, err) ||
-		    !spool_seal(&records, err))
-			return false;
+		if (!error_is_shortage(&cause))
+			return recorded;
 	}
-	if (file->confirm && !file->confirm(file, spool_bytes(&records), err))
-		return false;
-	report_records(scan, file, spool_bytes(&records));
-	return index_record(scan->index, file->origin, recipe, spool_bytes(&records), err);
+	*err = cause;
+	return false;
 }
 
 bool scan_file_run_once(struct scan_context *scan, struct file_scan *file, struct error *err)
@@ -227,12 +261,14 @@ bool scan_file_run_once(struct scan_context *scan, struct file_scan *file, struc
 
 	if (!path_lock_init(&lock, &scan->locks, file->origin->path.text, file->lane != LANE_SCAN))
 		return true;
-	if (!scan_file_find_current(scan, file->origin, &row, err))
+	if (!scan_file_find_current(scan, file->origin, &row, err) ||
+	    (!row && !scan_file_run(scan, file, err))) {
+		scan_state_advance(&scan->state,
+				   &(struct scan_status){ .files_left = error_is_transient(err) });
 		return false;
+	}
 	if (row)
 		return true;
-	if (!scan_file_run(scan, file, err))
-		return false;
 	scan_state_advance(&scan->state, &(struct scan_status){ .changes = file->elf_count > 0,
 								.elves = file->elf_count,
 								.problems = file->problem_count });

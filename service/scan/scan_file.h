@@ -42,8 +42,8 @@ static inline bool scan_file_is_large(struct stamp stamp)
 
 /*
  * A file that cannot be read is recorded as a problem, and that is success. Failure means that
- * nothing was recorded: the file changed meanwhile, we are stopping, the disk is full, or the index
- * cannot be written.
+ * it must be scanned again: it changed meanwhile, we are stopping, the index cannot be written, or
+ * there is a shortage, which is listed as its problem until then.
  */
 MUST_CHECK bool scan_file_run(struct scan_context *scan, struct file_scan *file, struct error *err);
 

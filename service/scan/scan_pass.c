@@ -40,6 +40,14 @@ static void scan_pass_fini(struct scan_pass *pass)
 	key_map_fini(&pass->unchanged);
 }
 
+/* For when files may have been passed over. It is false. */
+static bool leave_for_later(struct scan_pass *pass, const char *reason)
+{
+	log_line(LOG_ERROR, "some files are left for the next scan: %s", reason);
+	scan_state_advance(&pass->scan->state, &(struct scan_status){ .files_left = 1 });
+	return false;
+}
+
 static bool consider_file(struct folder_visitor *self, const char *path, struct stamp stamp)
 {
 	struct scan_pass *pass = (struct scan_pass *)self;
@@ -53,17 +61,15 @@ static bool consider_file(struct folder_visitor *self, const char *path, struct 
 
 	int64_t row = clean_packages_find(&pass->clean, &origin);
 	if ((!row && !scan_file_find_current(pass->scan, &origin, &row, &err)) ||
-	    (row && !key_map_put(&pass->unchanged, (uint64_t)row, 0, &err))) {
-		log_line(LOG_ERROR, "%s", err.message);
-		return false;
-	}
+	    (row && !key_map_put(&pass->unchanged, (uint64_t)row, 0, &err)))
+		return leave_for_later(pass, err.message);
 	pass->traversed++;
 	if (!row) {
 		AUTO_FREE char *copy = strdup(path);
 		struct pending_file *file = copy ? array_extend(&pass->pending, 1) : NULL;
 
 		if (!file)
-			return false;
+			return leave_for_later(pass, "out of memory");
 		*file = (struct pending_file){ TAKE(copy), stamp };
 	}
 	return !scan_state_is_stopping(&pass->scan->state);
@@ -151,13 +157,10 @@ static void scan_one(struct scan_pass *pass, const struct pending_file *file)
 
 	bool recorded = scan_file_run_once(scan, &tracked.file, &err);
 	if (!recorded)
-		log_line(err.kind == ERR_IO || err.kind == ERR_DISK_FULL ? LOG_ERROR : LOG_DEBUG,
+		log_line(err.kind == ERR_IO || error_is_shortage(&err) ? LOG_ERROR : LOG_DEBUG,
 			 "%s is left for the next scan: %s", file->path, err.message);
 	report_progress(&tracked.file, 1);
-	scan_state_advance(
-		&scan->state,
-		&(struct scan_status){ .files_done = 1,
-				       .files_left = !recorded && error_is_transient(&err) });
+	scan_state_advance(&scan->state, &(struct scan_status){ .files_done = 1 });
 	metrics_add(scan->metrics, 1, "thread_work_total{role=\"scan\"}");
 	metrics_add(scan->metrics, -1, "thread_busy{role=\"scan\"}");
 	if (!recorded)
@@ -213,26 +216,33 @@ static void share_out(struct scan_pass *pass, void (*lead)(void *pass), void (*h
 	tasks_wait(&tasks);
 }
 
+static void search(struct scan_pass *pass, const char *root, const struct scan_rules *rules)
+{
+	if (!folders_search(root, rules, store_dir(pass->scan->store), &pass->visitor))
+		leave_for_later(pass, "there is not enough memory, or too many files are open");
+}
+
 static void find_files(struct scan_pass *pass)
 {
 	SCOPED(scan_rules_fini) struct scan_rules everything = { 0 };
 	const struct scan_config *config = pass->scan->config;
 	const char *keep_dir = pass->scan->origins->remote->keep_dir.text;
-	const char *skipped = store_dir(pass->scan->store);
 	struct error err;
 
 	/* What it lacks is looked up one by one. */
 	if (!index_list_clean_packages(pass->scan->index, &pass->clean, &err))
 		log_line(LOG_ERROR, "%s", err.message);
 	ARRAY_FOREACH(each, &config->paths)
-		folders_search(*each, &config->rules, skipped, &pass->visitor);
+		search(pass, *each, &config->rules);
 	/* Uploads and kept packages are served, whatever the flags select elsewhere. */
-	if (!scan_rules_default_to_all(&everything, &err))
+	if (!scan_rules_default_to_all(&everything, &err)) {
+		leave_for_later(pass, err.message);
 		return;
+	}
 	if (config->upload_dir)
-		folders_search(config->upload_dir, &everything, skipped, &pass->visitor);
+		search(pass, config->upload_dir, &everything);
 	if (*keep_dir)
-		folders_search(keep_dir, &everything, skipped, &pass->visitor);
+		search(pass, keep_dir, &everything);
 }
 
 void scan_pass_run(struct scan_context *scan)

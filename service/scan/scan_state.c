@@ -47,6 +47,7 @@ void scan_state_advance(struct scan_state *state, const struct scan_status *step
 	status->bytes_total += step->bytes_total;
 	status->bytes_done += step->bytes_done;
 	status->files_left += step->files_left;
+	status->first_scan_pending |= step->files_left > 0;
 	status->elves += step->elves;
 	status->problems += step->problems;
 	status->changes += step->changes;
@@ -79,7 +80,7 @@ void scan_state_begin(struct scan_state *state)
 					      last.changes };
 }
 
-void scan_state_finish(struct scan_state *state)
+void scan_state_finish(struct scan_state *state, bool was_retry)
 {
 	LOCK_SCOPE(&state->lock);
 
@@ -87,7 +88,7 @@ void scan_state_finish(struct scan_state *state)
 		return;
 	state->status.scanning = false;
 	state->status.first_scan_pending = state->status.files_left > 0;
-	state->status.scans_completed++;
+	state->status.scans_completed += !was_retry;
 	state->status.changes++;
 	pthread_cond_broadcast(&state->changed);
 }

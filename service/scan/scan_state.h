@@ -7,14 +7,14 @@
 
 struct scan_status {
 	bool scanning;
-	bool first_scan_pending; /* so a miss proves nothing yet */
+	bool first_scan_pending; /* or files are left; so a miss proves nothing yet */
 	uint64_t scans_completed;
 	uint64_t changes; /* rises whenever the index may have gained a file */
 	/* Of the new and changed files in the current scan. */
 	uint64_t files_total, files_done;
 	uint64_t bytes_total, bytes_done;
 	uint64_t elves, problems;
-	uint64_t files_left; /* that could not be recorded, as on a full disk */
+	uint64_t files_left; /* that must be scanned again, as after a shortage */
 };
 
 struct scan_state {
@@ -46,5 +46,5 @@ void scan_state_expect_first(struct scan_state *state, uint64_t startup_wait);
 void scan_state_begin(struct scan_state *state);
 /* Adds the counts in `step` to the status. */
 void scan_state_advance(struct scan_state *state, const struct scan_status *step);
-void scan_state_finish(struct scan_state *state);
+void scan_state_finish(struct scan_state *state, bool was_retry);
 void scan_state_stop(struct scan_state *state);

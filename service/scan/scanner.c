@@ -3,8 +3,10 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "base/back_off.h"
 #include "base/clock.h"
 #include "base/log.h"
+#include "indexer/index/problems.h"
 #include "service/scan/groom.h"
 #include "service/scan/scan_metrics.h"
 #include "service/scan/scan_pass.h"
@@ -22,6 +24,7 @@ static void expect_first_scan(struct scanner *scanner)
 	     *scanner->context.origins->remote->keep_dir.text))
 		scan_state_expect_first(&scanner->context.state, config->startup_wait);
 	scanner->due[CHORE_SCAN] = scanner->due[CHORE_GROOM] = config->passive ? INFINITY : 0;
+	scanner->due[CHORE_RETRY] = INFINITY;
 }
 
 bool scanner_init(struct scanner *scanner, const struct scan_context *context, struct error *err)
@@ -38,6 +41,8 @@ bool scanner_init(struct scanner *scanner, const struct scan_context *context, s
 		return false;
 	if (upload_dir && !realpath(upload_dir, scanner->context.upload_dir.text))
 		return fail_errno(err, "--upload-dir %s", upload_dir);
+	if (!context->config->passive && !index_revoke_shortages(context->index, err))
+		log_line(LOG_ERROR, "%s", err->message);
 	expect_first_scan(scanner);
 	scan_metrics_declare(context);
 	return true;
@@ -108,10 +113,12 @@ static int is_stopping(void *state)
 static enum chore next_chore(struct scanner *scanner)
 {
 	LOCK_SCOPE(&scanner->lock);
-	enum chore chore =
-		scanner->due[CHORE_SCAN] <= scanner->due[CHORE_GROOM] ? CHORE_SCAN : CHORE_GROOM;
+	enum chore chore = CHORE_SCAN;
 	double now = clock_now();
 
+	for (enum chore other = CHORE_GROOM; other < CHORE_COUNT; other++)
+		if (scanner->due[other] < scanner->due[chore])
+			chore = other;
 	if (scanner->due[chore] > now) {
 		if (!scan_state_is_stopping(&scanner->context.state))
 			clock_wait(&scanner->due_changed, &scanner->lock,
@@ -134,11 +141,26 @@ static void scan_all(struct scan_context *scan)
 	tasks_wait(&listing);
 }
 
+static void finish_scan(struct scanner *scanner, enum chore chore)
+{
+	struct scan_state *state = &scanner->context.state;
+	bool is_unfinished = scan_state_status(state).files_left;
+	LOCK_SCOPE(&scanner->lock);
+
+	scanner->unfinished_scans = is_unfinished ? scanner->unfinished_scans + 1 : 0;
+	scanner->due[CHORE_RETRY] =
+		is_unfinished ? clock_now() + back_off_seconds(scanner->unfinished_scans)
+			      : INFINITY;
+	scan_state_finish(state, chore == CHORE_RETRY);
+}
+
 static void do_chore(struct scanner *scanner, enum chore chore)
 {
 	struct scan_context *scan = &scanner->context;
-	uint64_t period =
-		chore == CHORE_SCAN ? scan->config->rescan_time : scan->config->groom_time;
+	const uint64_t periods[CHORE_COUNT] = {
+		[CHORE_SCAN] = scan->config->rescan_time, [CHORE_GROOM] = scan->config->groom_time
+	};
+	uint64_t period = periods[chore];
 
 	if (chore == CHORE_GROOM || index_is_suspect(scan->index))
 		index_verify(scan->index, is_stopping, &scan->state);
@@ -146,11 +168,13 @@ static void do_chore(struct scanner *scanner, enum chore chore)
 		return;
 	if (chore == CHORE_SCAN)
 		scan_all(scan);
+	else if (chore == CHORE_RETRY)
+		scan_pass_run(scan);
 	else
 		groom(scan, NULL);
 	index_checkpoint(scan->index);
-	if (chore == CHORE_SCAN && index_is_sound(scan->index))
-		scan_state_finish(&scan->state);
+	if (chore != CHORE_GROOM && index_is_sound(scan->index))
+		finish_scan(scanner, chore);
 
 	LOCK_SCOPE(&scanner->lock);
 	if (period)
@@ -159,7 +183,9 @@ static void do_chore(struct scanner *scanner, enum chore chore)
 
 void scanner_run(void *self)
 {
-	static const char *const roles[] = { [CHORE_SCAN] = "traverse", [CHORE_GROOM] = "groom" };
+	static const char *const roles[] = {
+		[CHORE_SCAN] = "traverse", [CHORE_GROOM] = "groom", [CHORE_RETRY] = "traverse"
+	};
 	struct scanner *scanner = self;
 	struct scan_context *scan = &scanner->context;
 	struct tasks watching = TASKS_INIT;

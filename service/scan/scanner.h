@@ -6,15 +6,17 @@
 enum chore {
 	CHORE_SCAN,
 	CHORE_GROOM,
+	CHORE_RETRY, /* a scan of the folders, as the last one left files */
 	CHORE_COUNT,
 };
 
 struct scanner {
 	struct scan_context context;
 
-	pthread_mutex_t lock; /* guards `due` */
+	pthread_mutex_t lock; /* guards `due` and `unfinished_scans` */
 	pthread_cond_t due_changed;
 	double due[CHORE_COUNT];
+	uint64_t unfinished_scans; /* in a row */
 
 	uint64_t logged_error; /* a hash of why the index cannot be used; for the thread alone */
 };

@@ -95,10 +95,10 @@ bool search_builder_add(struct search_builder *build, const struct dwarf_file *f
 		return true;
 	if (err->kind == ERR_NOT_FOUND || err->kind == ERR_CONFLICT)
 		added.digest = DIGEST_OF_MISSING;
-	else if (error_is_transient(err) || err->kind == ERR_NO_MEMORY)
+	else if (error_is_transient(err))
 		return false;
-	log_line(LOG_DETAIL, "search skips %s: %s", build_id_format(&file->build_id).text,
-		 err->message);
+	log_line(err->kind == ERR_CRASHED || err->kind == ERR_TIMED_OUT ? LOG_WARNING : LOG_DETAIL,
+		 "search skips %s: %s", build_id_format(&file->build_id).text, err->message);
 	added.skipped = true;
 	return name_builder_add(&build->builder, &added, NO_BYTES, err);
 }

@@ -6,6 +6,11 @@
 #include "base/text.h"
 #include "inspector/warning.h"
 
+/* An index that has failed so often is still tried, but is no longer work that will soon end. */
+enum {
+	HOPEFUL_FAILURES = 4
+};
+
 static void list_fini(struct search_index_array *list)
 {
 	ARRAY_FOREACH(each, list)
@@ -69,6 +74,10 @@ bool search_indexes_refresh(struct search_indexes *indexes, const struct search_
 	ARRAY_FOREACH(index, &list) {
 		struct search_index *known = index_of(indexes, &index->kernel);
 
+		if (known && store_key_equal(&known->plan.key, &index->plan.key)) {
+			index->failures = known->failures;
+			index->next_attempt = known->next_attempt;
+		}
 		if (known && !search_index_is_done(index)) {
 			index->snapshot = known->snapshot;
 			known->snapshot = (struct search_snapshot){ 0 };
@@ -110,7 +119,7 @@ uint64_t search_indexes_pending(const struct search_indexes *indexes)
 	uint64_t pending = 0;
 
 	ARRAY_FOREACH(each, &indexes->list)
-		pending += each->pending;
+		pending += each->failures < HOPEFUL_FAILURES ? each->pending : 0;
 	return pending;
 }
 

@@ -23,6 +23,7 @@ MUST_CHECK bool search_indexes_refresh(struct search_indexes *indexes,
 void search_indexes_publish(struct search_indexes *indexes, struct search_index *index,
 			    const struct search_plan *plan, struct search_snapshot *snapshot);
 
+/* The files that wait to be read, but for those of indexes that keep failing. */
 uint64_t search_indexes_pending(const struct search_indexes *indexes);
 
 /* As searcher_add_modules(). */

@@ -15,7 +15,8 @@ struct search_index {
 	struct kernel kernel; /* zeros for the files outside any */
 	struct search_plan plan;
 	struct search_snapshot snapshot;
-	uint64_t pending; /* the files of the plan that the snapshot lacks */
+	uint64_t pending;  /* the files of the plan that the snapshot lacks */
+	uint64_t failures; /* in a row */
 	double next_attempt;
 };
 DEFINE_ARRAY(search_index);

@@ -18,8 +18,7 @@
 enum {
 	WATCH_MILLISECONDS = 1000,
 	PUBLISH_SECONDS = 10, /* between the snapshots of an index that takes long */
-	RETRY_SECONDS = 30,
-	SAVE_SECONDS = 300, /* between looks at whether the store still has every snapshot */
+	SAVE_SECONDS = 300,   /* between looks at whether the store still has every snapshot */
 	HITS_MAX = 1000000,
 };
 
@@ -201,7 +200,8 @@ static bool take_step(struct searcher *searcher)
 	if (*kernel->release)
 		snprintf(name, sizeof name, "%s (%s)", kernel->release, kernel->arch.text);
 	if (!fill_index(searcher, index, &err)) {
-		index->next_attempt = clock_now() + RETRY_SECONDS;
+		index->next_attempt = clock_now() + back_off_seconds(++index->failures);
+		searcher->pending = search_indexes_pending(&searcher->indexes);
 		if (!scan_state_is_stopping(state))
 			log_line(LOG_WARNING, "the search index of %s must wait: %s", name,
 				 err.message);

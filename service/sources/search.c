@@ -11,7 +11,7 @@ void found_source_fini(struct found_source *found)
 
 bool source_refuse(struct source_search *search, struct error *err)
 {
-	if (error_is_transient(err) || err->kind == ERR_NO_MEMORY || err->kind == ERR_CRASHED)
+	if (error_is_transient(err) || err->kind == ERR_TIMED_OUT || err->kind == ERR_CRASHED)
 		return false;
 	err->kind = ERR_NOT_FOUND;
 	if (search->refusal.kind == ERR_NONE)

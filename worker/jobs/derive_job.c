@@ -1,6 +1,7 @@
 #include "worker/jobs/derive_job.h"
 
 #include "worker/jobs/index_entry.h"
+#include "worker/jobs/shortage.h"
 
 /* A catalog that notes which files it is asked for. */
 struct noting_catalog {
@@ -60,7 +61,7 @@ static bool make_payload(struct noting_catalog *noting, struct debug_file *file,
 
 	if (noting->passing.kind != ERR_NONE)
 		return fail(err, noting->passing.kind, "%s", noting->passing.message);
-	if (!made && (error_is_transient(err) || err->kind == ERR_NO_MEMORY))
+	if (!made && error_is_transient(err))
 		return false;
 	/* Its .dwo files come and go without a change to any key. */
 	if (!made || file->skeletons.count)
@@ -79,7 +80,7 @@ static bool send_index(struct noting_catalog *noting, struct debug_file *file, u
 	if (!make_payload(noting, file, kind, &payload, err) || !array_check(&noting->inputs, err))
 		return false;
 	index_entry_write(file, &noting->inputs, buffer_bytes(&payload), &body);
-	return buffer_check(&body, err) &&
+	return shortage_check(err) && buffer_check(&body, err) &&
 	       stored_from_bytes(&entry, buffer_bytes(&body), key, &worker->workspace.scratch,
 				 err) &&
 	       channel_send(&worker->channel, TELL_INDEX, BYTES_OF(kind), NO_BYTES, entry.fd, err);

@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "inspector/explain/capstone_library.h"
 #include "worker/jobs/sandbox.h"
+#include "worker/jobs/shortage.h"
 
 const char code_anchor;
 
@@ -30,7 +31,7 @@ static bool ask_for_scratch(void *channel, int *fd, struct error *err)
 	if (!channel_ask(channel, ASK_SCRATCH, NO_BYTES, NO_BYTES, &answer, err))
 		return false;
 	*fd = TAKE_FD(answer.fd);
-	return *fd >= 0 || fail(err, ERR_IO, "the worker has too many open files");
+	return *fd >= 0 || fail(err, ERR_SHORTAGE, "the worker has too many open files");
 }
 
 static bool set_up(struct worker *worker, struct error *err)
@@ -47,6 +48,7 @@ static bool set_up(struct worker *worker, struct error *err)
 	if (!channel_receive(&worker->channel, &message, err) ||
 	    !message_head(&message, &setup, sizeof setup, err))
 		return false;
+	shortage_watch(setup.memory);
 	worker->workspace =
 		(struct workspace){ setup.limits,
 				    { .create = ask_for_scratch, .context = &worker->channel } };
@@ -72,6 +74,10 @@ static bool run_job(struct worker *worker, struct message *job, struct error *er
 
 	bool done = CODE_RESOLVE(job_handler *, handler)(worker, job, &cause) &&
 		    buffer_check(&worker->result, &cause);
+	/* The job's own account of a shortage also says what it was doing. */
+	if (done || !error_is_shortage(&cause))
+		done = shortage_check(&cause) && done;
+
 	struct bytes result = worker->result.failed ? NO_BYTES : buffer_bytes(&worker->result);
 
 	message_fini(job);
@@ -89,6 +95,7 @@ int worker_main(void)
 	SCOPED(message_fini) struct message job = MESSAGE_NONE;
 	struct error err;
 
+	shortage_watch(UINT64_MAX);
 	if (set_up(&worker, &err))
 		while (run_job(&worker, &job, &err))
 			continue;

@@ -6,6 +6,8 @@
 #include "base/log.h"
 #include "worker/pool/process.h"
 
+#define MEMORY_ADVICE "needs more than --max-job-memory, or than the machine has free"
+
 struct slot {
 	struct process process; /* belongs to the thread that made the slot busy */
 	bool busy, disassembles;
@@ -155,6 +157,7 @@ static bool converse(const struct pool *pool, struct channel *channel, const str
 	return false;
 }
 
+/* Sets *died if the worker crashed or was killed. */
 static bool attempt(struct pool *pool, struct slot *slot, const struct job *job, bool *died,
 		    struct error *err)
 {
@@ -163,11 +166,14 @@ static bool attempt(struct pool *pool, struct slot *slot, const struct job *job,
 
 	if (!make_ready(pool, slot, job, err) ||
 	    !converse(pool, &process->channel, job, &last, err)) {
-		*died = process->pid && process->channel.closed;
-
+		bool has_gone = process->pid && process->channel.closed;
 		int status = process_end(process, false);
+
+		if (!has_gone)
+			return false;
+		process_explain_death(status, err);
+		*died = err->kind == ERR_CRASHED || err->kind == ERR_SHORTAGE;
 		if (*died) {
-			process_explain_death(status, err);
 			log_line(LOG_WARNING, "%s", err->message);
 			metrics_add(pool->config.metrics, 1, "relinfod_worker_deaths_total");
 		}
@@ -181,27 +187,34 @@ static bool attempt(struct pool *pool, struct slot *slot, const struct job *job,
 	if (last.type == JOB_DONE)
 		return true;
 	message_error(&last, err);
-	if (err->kind != ERR_NO_MEMORY)
-		return false;
-	/* A fresh worker has no caches and no fragments. */
-	process_end(process, false);
-	err->kind = ERR_LIMIT;
-	return fail_within(err, "needs more than --max-job-memory");
+	/* What it has cached may lack what did not fit. */
+	if (error_is_shortage(err))
+		process_end(process, false);
+	return false;
+}
+
+/* What a worker keeps from earlier jobs may be all that it was short of. */
+static bool deserves_fresh_worker(bool was_fresh, const struct error *cause)
+{
+	return !was_fresh && (cause->kind == ERR_NO_MEMORY || cause->kind == ERR_SHORTAGE);
 }
 
 static bool run_in_turn(struct pool *pool, struct turn *turn, const struct job *job,
 			struct error *err)
 {
 	struct slot *slot = acquire(pool, job);
-	bool died = false;
+	bool died = false, is_fresh = !slot->process.pid;
 
 	turn->worker = &slot->process.pid;
 
 	bool done = attempt(pool, slot, job, &died, err);
 	/* The input may be blameless: something else can have killed the worker, even at rest. */
-	if (died && (!job->on_retry || job->on_retry(job->context)))
+	if (!done && (died || deserves_fresh_worker(is_fresh, err)) &&
+	    (!job->on_retry || job->on_retry(job->context)))
 		done = attempt(pool, slot, job, &died, err);
 	release(pool, slot);
+	if (!done && err->kind == ERR_NO_MEMORY && !strstr(err->message, MEMORY_ADVICE))
+		error_prefix(err, MEMORY_ADVICE);
 	return done;
 }
 

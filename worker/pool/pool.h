@@ -36,7 +36,8 @@ struct job {
 	/* Gets the job's own messages, and may take their parts. Failure ends the job. */
 	bool (*on_message)(void *context, struct channel *channel, struct message *message,
 			   struct error *err);
-	/* If the worker dies the job is tried once more, unless this is false. It may be NULL. */
+	/* If the worker is lost the job is tried once more, unless this is false. It may be NULL.
+	 */
 	bool (*on_retry)(void *context);
 	void *context;
 	struct buffer *result; /* gets the body of JOB_DONE or JOB_FAILED; may be NULL */

@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include "worker/jobs/shortage.h"
 #include "worker/jobs/worker.h"
 
 /* Enough for a sanitizer to write its report. */
@@ -28,12 +29,12 @@ bool process_start(struct process *process, struct error *err)
 	posix_spawnattr_init(&attributes);
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 	posix_spawn_file_actions_init(&files);
-	posix_spawn_file_actions_adddup2(&files, ends[1], WORKER_FD);
-	posix_spawn_file_actions_addclosefrom_np(&files, WORKER_FD + 1);
-	posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 
 	/* Through /proc, so that it is the same program even after an upgrade. */
-	int code = posix_spawn(&process->pid, "/proc/self/exe", &files, &attributes,
+	int code = posix_spawn_file_actions_adddup2(&files, ends[1], WORKER_FD)
+		?: posix_spawn_file_actions_addclosefrom_np(&files, WORKER_FD + 1)
+		?: posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0)
+		?: posix_spawn(&process->pid, "/proc/self/exe", &files, &attributes,
 			       (char *[]){ program_invocation_short_name, WORKER_ARGUMENT, NULL },
 			       environ);
 	posix_spawn_file_actions_destroy(&files);
@@ -41,7 +42,7 @@ bool process_start(struct process *process, struct error *err)
 	close(ends[1]);
 	if (code) {
 		process->pid = 0;
-		return fail(err, ERR_BUSY, "cannot start a worker: %s", strerrordesc_np(code));
+		return fail(err, ERR_SHORTAGE, "cannot start a worker: %s", strerrordesc_np(code));
 	}
 	process->channel = (struct channel){ .fd = TAKE_FD(ours), .stop_fd = -1 };
 	return true;
@@ -65,14 +66,28 @@ int process_end(struct process *process, bool gently)
 	return status;
 }
 
+/* Not SIGBUS, which means that a mapped file could not be read or written. */
+static bool is_crash(int signal)
+{
+	return signal == SIGSEGV || signal == SIGABRT || signal == SIGILL || signal == SIGFPE ||
+	       signal == SIGTRAP || signal == SIGSYS;
+}
+
 void process_explain_death(int status, struct error *err)
 {
 	if (WIFSIGNALED(status))
-		error_set(err, ERR_CRASHED, "the worker died of signal %d (%s)", WTERMSIG(status),
-			  sigdescr_np(WTERMSIG(status)));
-	else
 		error_set(
-			err, ERR_CRASHED,
-			"the worker exited with status %d; it may need more than --max-job-memory",
-			WEXITSTATUS(status));
+			err, is_crash(WTERMSIG(status)) ? ERR_CRASHED : ERR_SHORTAGE,
+			"the worker died of signal %d (%s)%s", WTERMSIG(status),
+			sigdescr_np(WTERMSIG(status)),
+			WTERMSIG(status) == SIGKILL
+				? "; if the machine is short of memory, lower -c or --max-job-memory"
+				: "");
+	else if (WEXITSTATUS(status) == WORKER_OUT_OF_MEMORY)
+		error_set(err, ERR_NO_MEMORY, "out of memory");
+	else if (WEXITSTATUS(status) == WORKER_OVER_MEMORY_LIMIT)
+		error_set(err, ERR_LIMIT, "it asks for more memory at once than --max-job-memory");
+	else
+		error_set(err, ERR_SHORTAGE, "the worker exited with status %d",
+			  WEXITSTATUS(status));
 }

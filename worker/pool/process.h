@@ -16,5 +16,8 @@ MUST_CHECK bool process_start(struct process *process, struct error *err);
 /* Kills it; if `gently`, only after a chance to exit by itself. Returns its wait status. */
 int process_end(struct process *process, bool gently);
 
-/* Fills `err` with how a worker that had this wait status died. */
+/*
+ * Fills `err` with how a worker that had this wait status died. Only ERR_CRASHED and ERR_LIMIT can
+ * be the fault of its input.
+ */
 void process_explain_death(int status, struct error *err);

@@ -311,8 +311,8 @@ def test_a_kernel_that_a_first_scan_may_yet_find_gives_503(scanning, serve):
         for response in (each.request("POST", "/api/v1/oops", scanning.log.encode()),
                          each.get(f"/api/v1/files?release={RELEASE}&name=vmlinux")):
             assert response.status == 503 and response.headers["Retry-After"]
-    [result] = server.api("/oops", log_of(RELEASE, " f+0x1/0x10 [gone]"))["results"]
-    assert "not all files have been scanned" in result["error"]
+    response = server.request("POST", "/api/v1/oops", log_of(RELEASE, " f+0x1/0x10 [gone]"))
+    assert response.status == 503 and "not all files have been scanned" in response.text
     scanning.gate.open()
     server.wait_for_scans(1)
     assert front.api("/oops", scanning.log)["results"][0]["frames"]

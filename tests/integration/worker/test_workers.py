@@ -9,8 +9,6 @@ import tarfile
 from pathlib import Path
 
 from tests.support.elf.modules import build_id_of
-from tests.support.indexer.bombs import write_huge_member
-from tests.support.indexer.packages import make_tar
 from tests.support.programs import BUILD, run
 from tests.support.server.process import wait_until
 from tests.support.service.stalling import signal_all, stalled_fetch
@@ -38,27 +36,6 @@ def test_killing_a_worker_in_mid_job_costs_nothing(serve, module):
         signal_all(workers, signal.SIGKILL)
         assert future.result().body == expected
     assert "died of signal 9" in server.log
-
-
-def test_a_file_that_kills_its_worker_is_recorded_and_not_retried(serve, module, tmp_path):
-    server = serve("-c1", "-v", tmp_path)
-    bomb = tmp_path / "endless.tar.zst"
-    write_huge_member(bomb, "zeros", gibibytes=100)
-    server.process.send_signal(signal.SIGUSR1)
-
-    def kill_until_recorded():
-        signal_all(server.workers(), signal.SIGKILL)
-        return server.api("/status")["counts"]["problems"]
-
-    wait_until(kill_until_recorded, "the failure")
-    server.wait_for_scans(2)
-    assert re.search(r"endless.tar.zst: .*died of signal 9", server.log)
-    server.rescan()
-    assert "0 read (0 B), 1 unchanged" in server.log
-
-    make_tar(bomb, {"/a.ko": module().full})
-    server.rescan()
-    assert server.get(f"/buildid/{module().build_id}/debuginfo").status == 200
 
 
 def test_workers_end_with_a_killed_server(serve, module):
