@@ -56,8 +56,11 @@ flow("an oops is decoded with its inlined frames, and its URL can be shared", as
   await see(".frame", new RegExp(`^touch inlined \\S+:${store}\nwidget_poke \\S+:${call}$`));
   assert.equal(await page.getByLabel("Kernel log").inputValue(), LOG);
   assert.match(await copied("Copy as text"), /touch at \S+widget\.c:\d+ \(inlined\)/);
-  await page.locator(".frame").first().getByRole("link").click();
-  await see(".source [aria-current]", /volatile char/);
+  await page.locator(".frame").last().getByRole("link").first().click();
+  await see("h1, .source [aria-current]", ["widget_poke", "touch(widget);"]);
+  await page.goBack();
+  await page.locator(".frame a.place[href]").first().click();
+  await see("h1, .source [aria-current]", /widget\.c\n.*volatile char/);
 });
 
 flow("text without a trace says what a trace looks like", async () => {

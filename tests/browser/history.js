@@ -42,7 +42,7 @@ flow("what moves from a module into vmlinux is opened where it is", async () => 
 
 flow("another function of the name is offered", async () => {
   await open("/history/function/show", url);
-  await see(".note", /Incomplete/);
+  await see(".note", /^Several things have this name[^\n]*$/);
   await page.locator(".facts").getByRole("link", { name: /other\.c/ }).click();
   await see(`${AMD64} b`, ["absent", "has a symbol"]);
   await see(".facts code", /long int show\(int slot\)/);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import {
-  downloaded, flow, follow, intercept, open, page, press, see, settled, texts, world,
+  downloaded, flow, follow, holdNext, intercept, open, page, press, see, settled, texts, world,
 } from "./harness.js";
 
 const CLOUD = ".card:has(h2:has-text('cloud-amd64'))";
@@ -59,6 +59,15 @@ flow("a kernel's page offers its BTF and its Volatility table, named for its rel
   await see(".facts", /Newer 6\.2\.0-1-amd64 · Compare types Older 6\.1\.0-9-amd64 · Compare/);
   await follow("Compare types");
   await see("main", /Before vmlinux 6\.1\.0-10-amd64.*After vmlinux 6\.2\.0-1-amd64/);
+});
+
+flow("a download that the server makes shows as busy, and then with its warning", async () => {
+  await open("/kernels/6.1.0-10-amd64", world.aged.url);
+  const held = await holdNext("**/btf");
+  await follow("BTF");
+  await see(".downloads [aria-busy]", ["BTF"]);
+  await (await held.route).fulfill({ headers: { "X-Relinfod-Warning": "no Rust" }, body: "BTF" });
+  await see(".downloads [aria-busy], .remark:not(:empty)", ["incomplete no Rust"]);
 });
 
 flow("a file's downloads and a type's are named for their release", async () => {

@@ -52,8 +52,11 @@ export function downloadLink(label, route, name, onFetched) {
   const onclick = (/** @type {Event} */ event) => {
     if (!token.get() && !onFetched) return;
     event.preventDefault();
-    notifying(save);
+    if (control.ariaBusy) return;
+    control.ariaBusy = "true";
+    notifying(save).then(() => (control.ariaBusy = null));
   };
   const href = new URL(route, serverUrl).href;
-  return h("a", { class: "button", href, download: name, onclick }, label);
+  const control = h("a", { class: "button", href, download: name, onclick }, label);
+  return control;
 }

@@ -66,6 +66,7 @@ function preamble({ report, pc, repeats }) {
     message && h("p", { class: "mono" }, message),
     panic && panic !== title && h("p", {}, span("dim", "Then: "), h("code", {}, panic)),
     pc?.frames &&
+      !pc.warning &&
       explanation?.note &&
       h("p", { class: "dim" }, `Not explained: ${explanation.note}`),
     lines.length > 0 && h("p", { class: "dim" }, `Again at log line ${lines.join("; ")}`),

@@ -1,8 +1,7 @@
 /** Call traces, with the source lines of each address. */
-import { path } from "../../lib/api.js";
 import { div, fill, h, link, span } from "../../lib/dom.js";
-import { count, plural, sourcePlace } from "../../lib/format.js";
-import { fileUrl } from "../../lib/links.js";
+import { count, plural, shortPath, sourcePlace } from "../../lib/format.js";
+import { definitionUrl, fileUrl } from "../../lib/links.js";
 import { badge, button } from "../../widgets/controls.js";
 import { fold, inSteps } from "../../widgets/fold.js";
 import { sourceLink } from "../../widgets/source-link.js";
@@ -20,19 +19,25 @@ const TASKS_NAMED = 2;
 const SCHEDULER =
   /schedule|__switch_to|wait_for_co|mutex_lock|msleep|rwsem_down_|show_stack|sched_show_task/;
 
+/**
+ * The frame's line tells which function of that name it is.
+ * @param {string} buildId
+ * @param {import("./shapes.js").SourceFrame} frame
+ */
+function functionLink(buildId, frame) {
+  const { function: name, demangled, file, line } = frame;
+  if (!name || demangled) return functionOf(frame);
+  const which = { file: file && shortPath(file), line };
+  return link(definitionUrl(buildId, "functions", name, which), name);
+}
+
 /** @param {import("./shapes.js").Resolved} result */
 function frames({ build_id, frames: chain = [] }) {
   if (!build_id) return null;
   return chain.map((frame) =>
     div(
       ["frame", frame.inlined && "inlined"],
-      span(
-        "mono",
-        frame.function && !frame.inlined && !frame.demangled
-          ? link(fileUrl(build_id, path`functions/${frame.function}`), frame.function)
-          : functionOf(frame),
-        frame.inlined && [" ", badge("inlined")],
-      ),
+      span("mono", functionLink(build_id, frame), frame.inlined && [" ", badge("inlined")]),
       sourceLink(build_id, frame.file, frame.line),
     ),
   );

@@ -25,8 +25,10 @@ const FILTERS = {
   file: "Source file",
 };
 
-/** How the answer's `warning` counts what its `left_out` lists. */
-const OMISSION = /\d+ kernels? (is|are) (pending|skipped) \([^()]*\)(; )?/g;
+/** The parts of the answer's `warning` that the page tells of in its own words. */
+const RETOLD = /^\d+ kernels? (is|are) (pending|skipped) |^several things have this name/;
+/** One between brackets is within a part. */
+const WARNING_SEPARATOR = /; (?![^(]*\))/;
 
 /** @param {Visit} visit */
 function filterForm({ params, query, urlWith }) {
@@ -143,7 +145,13 @@ async function findings(visit) {
     throw error;
   }
   const { items, kernels, warning } = history;
-  const notes = [leftOut(kernels), warningNote(warning?.replace(OMISSION, "").replace(/; $/, ""))];
+  const rest = warning?.split(WARNING_SEPARATOR).filter((part) => !RETOLD.test(part));
+  const notes = [
+    leftOut(kernels),
+    items.some(({ alternatives }) => alternatives.length) &&
+      div("note", "Several things have this name. This follows one; a span links to the others."),
+    warningNote(rest?.join("; ")),
+  ];
   if (!items.length) {
     return div(
       "stack",

@@ -47,16 +47,18 @@ async function notServed(release, signal) {
 
 /**
  * @param {Kernel} kernel
+ * @param {string} refusal
  * @param {AbortSignal} signal
  * @param {() => unknown} onFetch
  */
-async function fetchCard(kernel, signal, onFetch) {
+async function fetchCard(kernel, refusal, signal, onFetch) {
   /** @type {import("../../lib/shapes.js").ScanProblem[]} */
   const problems = await getAll("/problems", {}, signal);
   const own = problems.filter((each) => each.path.includes(kernel.release));
   if (!kernel.progress) {
     const again = button("Try again", () => startFetch(kernel, signal).then(onFetch));
-    const ways = div("padded cluster", again, !own.length && link("#/problems", "See what failed"));
+    const why = !own.length && (refusal || link("#/problems", "See what failed"));
+    const ways = div("padded cluster", again, why);
     return card("Its fetch has failed", problemList(own), ways);
   }
   const { done, total } = kernel.progress;
@@ -206,10 +208,12 @@ export async function kernelView({ params: { release }, query, signal }) {
   }
   let builds = await load();
   const isOneFetch = () => builds.every((each) => isUnread(each) && each.arch === builds[0].arch);
+  /** Why the server will not fetch it now, as when its last try has only just failed. */
+  let refusal = "";
   if (builds[0]?.state === "listed" && isOneFetch()) {
     await startFetch(builds[0], signal).catch((error) => {
-      // Its last fetch has only just failed, which the page will say.
       if (!isRefusal(error, 503)) throw error;
+      refusal = error.message;
     });
     builds = await load();
   }
@@ -217,7 +221,7 @@ export async function kernelView({ params: { release }, query, signal }) {
   function describe() {
     const [kernel] = builds;
     if (!kernel) return notServed(release, signal);
-    if (isOneFetch()) return fetchCard(kernel, signal, refresh);
+    if (isOneFetch()) return fetchCard(kernel, refusal, signal, refresh);
     if (builds.length > 1) return empty("Several builds have this release", choices(builds));
     return kernel.build_id ? offerings(kernel, kernel.build_id, signal) : onlyModules(kernel);
   }
