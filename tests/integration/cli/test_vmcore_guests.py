@@ -98,7 +98,7 @@ def check(folder, place, *source):
 def test_dumps_show_what_the_guest_saw(serve, series, arch):
     folders = {place: debian_crashes.crashed(series, arch, place) for place in ["thread", "timer"]}
     server = serve("--disable-search", debian_crashes.debug_package(series, arch),
-                   *(folder / "crasher.ko" for folder in folders.values()))
+                   *(folder / "crasher.ko" for folder in folders.values()), wait=False)
     for place, folder in folders.items():
         check(folder, place, "--server", server.url)
 
@@ -106,5 +106,5 @@ def test_dumps_show_what_the_guest_saw(serve, series, arch):
 def test_kexec_dumps_show_it_too_when_filtered(serve):
     folder = debian_crashes.crashed("6.1", "amd64", memory=448, by_kexec=True)
     server = serve("--disable-search", debian_crashes.debug_package("6.1", "amd64"),
-                   folder / "crasher.ko")
+                   folder / "crasher.ko", wait=False)
     check(folder, "thread", "--server", server.url)
