@@ -5,12 +5,14 @@ import os
 import pytest
 
 from tests.support.elf.modules import build_module
+from tests.support.programs import LEAK_CHECKER
 from tests.support.server.process import Server
 
 # No test may reach a server that it did not start.
 for variable in list(os.environ):
     if variable.startswith("DEBUGINFOD_") or variable.lower().endswith("_proxy"):
         del os.environ[variable]
+os.environ.update(LEAK_CHECKER)
 
 
 def _servers(tmp_path_factory):

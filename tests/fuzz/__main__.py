@@ -1,14 +1,14 @@
 """Links and runs fuzz targets, for ./run fuzz. Their corpora stay in build/fuzz."""
 
 import importlib
+import os
 import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from os import cpu_count
 from pathlib import Path
 
-from tests.support.programs import TOP, run
+from tests.support.programs import LEAK_CHECKER, TOP, run
 
 HERE = Path(__file__).parent
 BUILD = TOP / "build/fuzz"
@@ -28,7 +28,7 @@ def fuzz(name: str, seconds: str, *flags: str) -> bool:
     result = subprocess.run(
         [BUILD / f"fuzz_{name}", f"-max_total_time={seconds}", "-timeout=20",
          f"-artifact_prefix={BUILD}/{name}-", "-print_final_stats=1", *flags, *corpora],
-        capture_output=True, text=True, errors="replace",
+        capture_output=True, text=True, errors="replace", env={**os.environ, **LEAK_CHECKER},
     )
     if result.returncode:
         print(f"{name}: FAILED\n" + re.sub(r"(?m)^#\d+\t.*\n", "", result.stderr))
@@ -44,7 +44,7 @@ def main() -> int:
     if len(sys.argv) < 3 or sys.argv[1] not in (*known, "all"):
         sys.exit(f"usage: ./run fuzz NAME SECONDS [FLAG]...; NAME is all or: {' '.join(known)}")
     names = known if sys.argv[1] == "all" else [sys.argv[1]]
-    with ThreadPoolExecutor(cpu_count()) as pool:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
         return 0 if all(list(pool.map(lambda name: fuzz(name, *sys.argv[2:]), names))) else 1
 
 

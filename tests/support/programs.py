@@ -10,6 +10,9 @@ RELINFOD = BUILD / "relinfod"
 RELINFO = BUILD / "relinfo"
 
 SANITIZER_MARKS = ("Sanitizer:", "runtime error:")
+LEAK_CHECKER = {
+    "LSAN_OPTIONS": f"print_suppressions=0:suppressions='{TOP}/tests/support/known_leaks.txt'"
+}
 
 
 def run(*command, check=True, env=None, text=True, **options):

@@ -100,7 +100,8 @@ def test_each_command_that_takes_files_or_a_server_is_compared():
     commands = re.findall(r"^  ([a-z-]+) ", relinfo("--help").stdout, re.MULTILINE)
     helps = {name: relinfo(name, "--help").stdout for name in commands}
     both = {name for name, text in helps.items() if "--server" in text and "--with FILE" in text}
-    assert both == {line.split()[0] for line in ANSWERED}
+    # These write no text or need a dump, and are compared beside their other tests.
+    assert both - {"btf", "isf", "vmcore"} == {line.split()[0] for line in ANSWERED}
 
 
 @pytest.mark.parametrize("line", REFUSED)

@@ -124,6 +124,7 @@ def test_a_server_starts_on_a_full_disk(serve, module, tmp_path, end):
     flags = ["-d", disk / "index", "--startup-wait=0", packages]
     first = serve(*flags, wrapper=wrapper)
     types = first.api(f"/buildid/{copies.build_id(0)}/types")
+    first.wait_for_scans(1)
     getattr(first, end)()
     Path(f"/proc/{host.process.pid}/root{disk}/index-shm").unlink(missing_ok=True)
     filler = fill(host, disk)
