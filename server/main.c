@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "indexer/index/page_caches.h"
 #include "server/http/daemon.h"
 #include "server/routes/routes.h"
 #include "server/tokens.h"
@@ -72,6 +73,7 @@ static bool serve(const struct options *options, struct error *err)
 	take_signals(&signals);
 	raise_descriptor_limit();
 	return_large_blocks();
+	index_bound_caches();
 	if (!server_init(&server, options, err) || !http_new(&server, route_tables, &http, err))
 		return false;
 	log_line(LOG_INFO, "listening on %s", http_url(http));

@@ -56,19 +56,20 @@ static bool list_kernels(struct service *service, struct kernel_listing *listing
 static bool reply_kernels(struct request *request, unsigned status,
 			  const struct kernel_listing *listing, struct error *err)
 {
-	AUTO_JSON cJSON *list = cJSON_CreateObject();
-	struct page page;
+	SCOPED(list_reply_fini) struct list_reply reply;
+	struct page *page = &reply.page;
 
-	if (!request_page(request, &page, list, err))
+	if (!list_reply_init(&reply, request, request_argument(request, "cursor"), err))
 		return false;
-	for (size_t i = page.first; i < listing->merged.count && !page.full; i++) {
-		cJSON *item = page_add(&page, i);
+	for (size_t i = page->first; i < listing->merged.count && !page->full; i++) {
+		cJSON *item = page_add(page, i);
 
 		if (item &&
 		    !describe(request->server->service.index, &listing->merged.items[i], item, err))
 			return false;
 	}
-	return reply_list(request, status, &listing->inquiry, list, err);
+	inquiry_report(&listing->inquiry, reply.list);
+	return reply_stream(request, status, &reply.stream, reply.list, err);
 }
 
 static bool sort_kernels(const struct request *request, struct merged_kernel_array *kernels,

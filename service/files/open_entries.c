@@ -53,31 +53,38 @@ void open_entries_fini(struct open_entries *entries)
 	array_fini(&entries->list);
 }
 
+/* Returns the file that is to be closed, if any. */
+static struct stored keep(struct open_entries *entries, const struct open_entry *entry)
+{
+	LOCK_SCOPE(&entries->lock);
+	struct open_entry *known = find(entries, &entry->key, entry->file.encoding);
+	struct open_entry added = *entry;
+
+	if (flock(entry->file.fd, LOCK_SH | LOCK_NB) != 0 ||
+	    (known && known->inode == entry->inode) ||
+	    (added.file.fd = open_again(entry->file.fd)) < 0)
+		return STORED_NONE;
+	if (!known)
+		return array_add(&entries->list, &(struct error){ 0 }, added) ? STORED_NONE
+									      : added.file;
+
+	struct stored replaced = known->file;
+	*known = added;
+	return replaced;
+}
+
 void open_entries_add(struct open_entries *entries, const struct store_key *key,
 		      const struct stored *entry)
 {
-	/* The last close of a large file takes a while, so it comes after the lock's end. */
-	SCOPED(stored_fini) struct stored replaced = STORED_NONE;
 	struct stat status;
 
 	if (entry->body_size < SIZE_MIN || fstat(entry->fd, &status) != 0)
 		return;
 
-	LOCK_SCOPE(&entries->lock);
-	struct open_entry *known = find(entries, key, entry->encoding);
-	if (flock(entry->fd, LOCK_SH | LOCK_NB) != 0 || (known && known->inode == status.st_ino))
-		return;
-
-	struct open_entry added = { *key, *entry, status.st_ino, .is_sound = !status.st_nlink };
-	added.file.fd = open_again(entry->fd);
-	if (added.file.fd < 0)
-		return;
-	if (known) {
-		replaced = known->file;
-		*known = added;
-	} else if (!array_add(&entries->list, &(struct error){ 0 }, added)) {
-		replaced = added.file;
-	}
+	/* The last close of a large file takes a while, so it is done outside the lock. */
+	struct stored unused = keep(entries, &(struct open_entry){ *key, *entry, status.st_ino,
+								   .is_sound = !status.st_nlink });
+	stored_fini(&unused);
 }
 
 static bool open_nameless(struct open_entries *entries, const struct store_key *key,
