@@ -72,3 +72,12 @@ static inline int64_t sign_extend(uint64_t value, unsigned bits)
 {
 	return (int64_t)(value << (64 - bits)) >> (64 - bits);
 }
+
+/* Quickly true if twice `run` bytes in a row have no NUL, and false if no `run` bytes lack one. */
+static inline bool bytes_lack_nul(struct bytes bytes, size_t run)
+{
+	for (size_t at = 0; range_fits(at, run, bytes.size); at += run)
+		if (!memchr(bytes.data + at, 0, run))
+			return true;
+	return false;
+}

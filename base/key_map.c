@@ -1,9 +1,22 @@
 #include "base/key_map.h"
 
+#include <sys/auxv.h>
 #include <xxhash.h>
 
 /* Multiplying by it spreads numbers that are close over all 64 bits. */
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
+
+/* Files choose the keys. If they could foresee the slots, they could make them all the same. */
+static uint64_t secret;
+
+__attribute__((constructor)) static void choose_secret(void)
+{
+	enum {
+		AT_RANDOM_SIZE = 16
+	};
+
+	secret = XXH3_64bits((const void *)getauxval(AT_RANDOM), AT_RANDOM_SIZE);
+}
 
 void key_map_fini(struct key_map *map)
 {
@@ -13,7 +26,8 @@ void key_map_fini(struct key_map *map)
 
 static struct key_slot *slot_for(const struct key_map *map, uint64_t key)
 {
-	size_t mask = map->capacity - 1, i = (key * GOLDEN_RATIO) >> 32 & mask;
+	uint64_t mixed = (key ^ secret) * GOLDEN_RATIO;
+	size_t mask = map->capacity - 1, i = ((mixed ^ mixed >> 32) * (secret | 1)) >> 32 & mask;
 
 	while (map->slots[i].key && map->slots[i].key != key)
 		i = (i + 1) & mask;

@@ -1,4 +1,5 @@
-/* A hash table from one number to another. A zeroed struct is empty. */
+/* A hash table from one number to another, which no choice of keys makes slow. Zeroed, it is empty.
+ */
 #pragma once
 
 #include "base/bytes.h"

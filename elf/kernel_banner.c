@@ -9,7 +9,7 @@ const char *elf_kernel_banner(const struct elf_image *image, const struct elf_im
 	struct elf_symbols symbols;
 	struct error ignored;
 
-	if (!elf_symbols_find(image, SHT_SYMTAB, &symbols, &ignored))
+	if (!elf_symbols_find_unchecked(image, SHT_SYMTAB, &symbols, &ignored))
 		return NULL;
 	for (size_t i = 1; i < symbols.count; i++) {
 		struct elf_symbol symbol = elf_symbol_at(&symbols, i);

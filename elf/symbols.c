@@ -27,14 +27,43 @@ static bool open_table(const struct elf_image *image, uint32_t index, struct elf
 	return true;
 }
 
-bool elf_symbols_find(const struct elf_image *image, uint32_t type, struct elf_symbols *symbols,
-		      struct error *err)
+bool elf_symbols_find_unchecked(const struct elf_image *image, uint32_t type,
+				struct elf_symbols *symbols, struct error *err)
 {
 	for (uint32_t i = 1; i < image->section_count; i++)
 		if (image->sections[i].type == type)
 			return open_table(image, i, symbols, err);
 	*symbols = (struct elf_symbols){ .image = image };
 	return true;
+}
+
+static bool check_names(const struct elf_symbols *symbols, struct error *err)
+{
+	enum {
+		NAMES_SIZE_FREE = 16 << 20,
+		NAME_SIZE_MEAN_MAX = 1 << 10,
+	};
+	uint64_t total = 0;
+
+	if (!symbols->count ||
+	    !bytes_lack_nul(elf_section_bytes(symbols->names), NAME_SIZE_MEAN_MAX / 2))
+		return true;
+
+	/* A name may be in the table once, and be the end of some others. */
+	uint64_t budget = NAMES_SIZE_FREE + 4 * symbols->names->size +
+			  (uint64_t)symbols->count * NAME_SIZE_MEAN_MAX;
+	for (size_t i = 1; i < symbols->count && total <= budget; i++) {
+		struct elf_symbol symbol = elf_symbol_at(symbols, i);
+
+		total += strlen(elf_symbol_name(symbols, &symbol));
+	}
+	return total <= budget || fail(err, ERR_BAD_INPUT, "its symbols have absurdly long names");
+}
+
+bool elf_symbols_find(const struct elf_image *image, uint32_t type, struct elf_symbols *symbols,
+		      struct error *err)
+{
+	return elf_symbols_find_unchecked(image, type, symbols, err) && check_names(symbols, err);
 }
 
 #define FIELD(image, entry, name)                                                                  \

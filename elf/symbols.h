@@ -21,9 +21,16 @@ struct elf_symbols {
 	size_t count;
 };
 
-/* Opens the first section of `type`, SHT_SYMTAB or SHT_DYNSYM. If there is none, `count` is 0. */
+/*
+ * Opens the first section of `type`, SHT_SYMTAB or SHT_DYNSYM. If there is none, `count` is 0. It
+ * fails if the names, which can share their bytes, would take absurdly long to read one by one.
+ */
 MUST_CHECK bool elf_symbols_find(const struct elf_image *image, uint32_t type,
 				 struct elf_symbols *symbols, struct error *err);
+
+/* The same without that check, for a caller that reads no name to its end. */
+MUST_CHECK bool elf_symbols_find_unchecked(const struct elf_image *image, uint32_t type,
+					   struct elf_symbols *symbols, struct error *err);
 
 /* `index` is below `count`, here and below. */
 struct elf_symbol elf_symbol_at(const struct elf_symbols *symbols, size_t index);

@@ -10,6 +10,7 @@
 enum {
 	/* See add_some_units(). */
 	UNITS_PER_HANDLE = 128,
+	SECTIONS_PER_UNIT = 64, /* as opening a handle takes a look at every section */
 	NAMES_SIZE_MAX = 256 << 20,
 };
 
@@ -170,7 +171,8 @@ static bool add_some_units(struct source_names *names, const struct debug_file *
 	/* Left to itself, libdw would open whatever path the file names. */
 	if (debug_file_supplement(file))
 		dwarf_setalt(dwarf, dwarf_getalt(whole));
-	for (int i = 0; i < UNITS_PER_HANDLE; i++) {
+	for (size_t i = 0; i < UNITS_PER_HANDLE + file->image.section_count / SECTIONS_PER_UNIT;
+	     i++) {
 		Dwarf_Off start = *offset;
 		size_t header_size;
 		Dwarf_Die unit;

@@ -412,7 +412,7 @@ static bool engine_init(struct engine *engine, const struct elf_image *image,
 		.tls_start = engine_tls_start(image),
 		.report = report,
 	};
-	return elf_symbols_find(image, SHT_SYMTAB, &engine->symbols, err) &&
+	return elf_symbols_find_unchecked(image, SHT_SYMTAB, &engine->symbols, err) &&
 	       operands_new(&engine->symbols, engine->arch, &engine->operands, err);
 }
 

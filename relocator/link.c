@@ -16,7 +16,7 @@ static bool make_symbols_absolute(const struct elf_image *image, struct error *e
 	uint64_t tls_start = engine_tls_start(image);
 	struct elf_symbols symbols;
 
-	if (!elf_symbols_find(image, SHT_SYMTAB, &symbols, err))
+	if (!elf_symbols_find_unchecked(image, SHT_SYMTAB, &symbols, err))
 		return false;
 	for (size_t i = 1; i < symbols.count; i++) {
 		struct elf_symbol symbol = elf_symbol_at(&symbols, i);

@@ -59,7 +59,7 @@ static bool move_symbols(const struct pieces *pieces, const struct elf_image *im
 {
 	struct elf_symbols symbols;
 
-	if (!elf_symbols_find(image, SHT_SYMTAB, &symbols, err))
+	if (!elf_symbols_find_unchecked(image, SHT_SYMTAB, &symbols, err))
 		return false;
 	for (size_t i = 1; i < symbols.count; i++) {
 		struct elf_symbol symbol = elf_symbol_at(&symbols, i);

@@ -96,7 +96,7 @@ static void mark_module_table(const struct section_window *window, const struct 
 	struct error ignored;
 
 	if (!open_relocations(image, table, &relocations) ||
-	    !elf_symbols_find(image, SHT_SYMTAB, &symbols, &ignored))
+	    !elf_symbols_find_unchecked(image, SHT_SYMTAB, &symbols, &ignored))
 		return;
 	for (size_t i = 0; i < relocations.count; i++) {
 		struct elf_relocation relocation = elf_relocation_at(&relocations, i);

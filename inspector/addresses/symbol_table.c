@@ -8,8 +8,6 @@
 enum {
 	TAG_BITS = 6,
 	SYMBOLS_PER_BUCKET = 2,
-	NAMES_SIZE_FREE = 16 << 20,
-	NAME_SIZE_MEAN_MAX = 4 << 10,
 };
 
 /* The packed form is a table of these by address, one of `starts`, the buckets, and the names. */
@@ -119,9 +117,6 @@ bool symbol_table_write(const struct symbol_list *list, ZSTD_CCtx *zstd, struct 
 		};
 		*bucket = i + 1;
 		buffer_append(&names, symbol->name, strlen(symbol->name) + 1);
-		/* Symbols can share a name, so the size of the file does not bound this. */
-		if (names.size > NAMES_SIZE_FREE + (uint64_t)count * NAME_SIZE_MEAN_MAX)
-			return fail(err, ERR_BAD_INPUT, "its symbols have absurdly long names");
 	}
 	packed_table_write(BYTES(rows, count * sizeof *rows), sizeof *rows, out);
 	if (!write_starts(list, out, err))

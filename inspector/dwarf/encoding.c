@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-static struct cursor section_cursor(const struct elf_image *image, const char *name)
+static struct cursor debug_section_cursor(const struct elf_image *image, const char *name)
 {
 	/* As libdw does, pass over the type units that an object keeps in groups. */
 	for (uint32_t i = 1; i < image->section_count; i++)
@@ -17,14 +17,15 @@ static struct cursor section_cursor(const struct elf_image *image, const char *n
 struct debug_sections debug_sections_of(const struct elf_image *image)
 {
 	struct debug_sections sections = {
-		.info = section_cursor(image, ".debug_info"),
-		.abbrev = section_cursor(image, ".debug_abbrev"),
-		.line = section_cursor(image, ".debug_line"),
-		.str = section_cursor(image, ".debug_str"),
-		.line_str = section_cursor(image, ".debug_line_str"),
-		.addr = section_cursor(image, ".debug_addr"),
-		.ranges = section_cursor(image, ".debug_ranges"),
-		.rnglists = section_cursor(image, ".debug_rnglists"),
+		.info = debug_section_cursor(image, ".debug_info"),
+		.abbrev = debug_section_cursor(image, ".debug_abbrev"),
+		.line = debug_section_cursor(image, ".debug_line"),
+		.str = debug_section_cursor(image, ".debug_str"),
+		.line_str = debug_section_cursor(image, ".debug_line_str"),
+		.str_offsets = debug_section_cursor(image, ".debug_str_offsets"),
+		.addr = debug_section_cursor(image, ".debug_addr"),
+		.ranges = debug_section_cursor(image, ".debug_ranges"),
+		.rnglists = debug_section_cursor(image, ".debug_rnglists"),
 		.code_start = UINT64_MAX,
 	};
 

@@ -11,7 +11,7 @@
 
 /* Each is at offset 0; that of a missing section is empty. `str` and `line_str` end in NUL. */
 struct debug_sections {
-	struct cursor info, abbrev, line, str, line_str, addr, ranges, rnglists;
+	struct cursor info, abbrev, line, str, line_str, str_offsets, addr, ranges, rnglists;
 	/* The lowest address of code. A linker moves what it discards below that, to 0 or 1. */
 	uint64_t code_start;
 };

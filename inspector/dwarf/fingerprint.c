@@ -5,11 +5,20 @@
 #include "inspector/dwarf/peel.h"
 #include "inspector/dwarf/type_kind.h"
 
+/*
+ * A memo lasts for one unit or one type, to save memory. The hash of a type that takes more steps
+ * than this is kept for good, or each of the types that hold it would take them again.
+ */
+enum {
+	COSTLY_STEPS = 256
+};
+
 struct hasher {
 	struct key_map *memo;
 	struct scopes *scopes;
 	unsigned depth;
 	struct error *err;
+	uint64_t steps;
 };
 
 static bool hash_type(struct hasher *hasher, Dwarf_Die *type, bool held, uint64_t *hash);
@@ -40,6 +49,7 @@ static bool fold_children(struct hasher *hasher, Dwarf_Die *parent, uintptr_t *f
 	while (done && children_next(&each)) {
 		Dwarf_Die *child = &each.die;
 
+		hasher->steps++;
 		if (member_takes_room(child, each.tag)) {
 			done = member_place(child, &place, hasher->err) &&
 			       fold_type_of(hasher, child, true, hash);
@@ -98,7 +108,10 @@ static bool hash_type(struct hasher *hasher, Dwarf_Die *type, bool held, uint64_
 {
 	uint64_t key = die_key(type) << 1 | held;
 	bool is_shared = !die_is_compact(type) || compact_entry_of(type)->is_root;
-	const uint64_t *known = is_shared ? key_map_find(hasher->memo, key) : NULL;
+	struct key_map *costly = &hasher->scopes->costly_hashes;
+	const uint64_t *known =
+		is_shared ? key_map_find(hasher->memo, key) ?: key_map_find(costly, key) : NULL;
+	uint64_t before = ++hasher->steps;
 
 	if (known) {
 		*hash = *known;
@@ -109,7 +122,10 @@ static bool hash_type(struct hasher *hasher, Dwarf_Die *type, bool held, uint64_
 	if (!hash_afresh(hasher, type, held, false, hash))
 		return false;
 	hasher->depth--;
-	return !is_shared || key_map_put(hasher->memo, key, *hash, hasher->err);
+	if (!is_shared || hasher->steps - before <= COSTLY_STEPS)
+		return !is_shared || key_map_put(hasher->memo, key, *hash, hasher->err);
+	hasher->steps = before;
+	return key_map_put(costly, key, *hash, hasher->err);
 }
 
 bool type_fingerprint(struct key_map *memo, struct scopes *scopes, Dwarf_Die *type,

@@ -72,7 +72,13 @@ static bool learn_symbols(struct locator *locator, struct error *err)
 static bool check_kept(struct locator *locator, Dwarf_Die *die, uint64_t address, bool *kept,
 		       struct error *err)
 {
-	*kept = location_section(&locator->file->image, address);
+	const struct elf_image *image = &locator->file->image;
+
+	for (uint64_t i = 0; !locator->knows_marks && i < COUNT_OF(locator->is_loaded); i++)
+		locator->is_loaded[i] =
+			location_section(image, image->is64 ? i - 2 : (uint32_t)(i - 2));
+	locator->knows_marks = true;
+	*kept = locator->is_loaded[(address + 2) % COUNT_OF(locator->is_loaded)];
 	if (!*kept)
 		return true;
 	if (!locator->knows_symbols && !learn_symbols(locator, err))

@@ -21,6 +21,7 @@ struct locator {
 	struct mapped_range_array ranges;
 	size_t ranges_left; /* functions can share a list, so the work is not bounded otherwise */
 	bool knows_symbols, has_symbols;
+	bool knows_marks, is_loaded[4]; /* whether a section is at -2, -1, 0 and 1 */
 	struct key_map kept; /* hashes of the names of symbols that are where discarded code is */
 };
 

@@ -15,6 +15,7 @@ void scopes_fini(struct scopes *scopes)
 	array_fini(&scopes->dies);
 	key_map_fini(&scopes->simplifying);
 	key_map_fini(&scopes->rebuilt);
+	key_map_fini(&scopes->costly_hashes);
 	ARRAY_FOREACH(each, &scopes->names)
 		free(*each);
 	array_fini(&scopes->names);

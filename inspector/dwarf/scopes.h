@@ -16,6 +16,8 @@ struct scopes {
 	Dwarf_CU *literal;          /* the last whose names may not */
 	struct key_map rebuilt; /* from a DIE of the others to 0, or 1 + a position in `names` */
 	ARRAY(char *) names;
+
+	struct key_map costly_hashes; /* fingerprint.c's, of types that many others may hold */
 };
 
 void scopes_fini(struct scopes *scopes);

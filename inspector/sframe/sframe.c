@@ -69,7 +69,7 @@ static bool place_by_relocations(struct sframe *sframe, const struct elf_image *
 	struct elf_symbols symbols;
 
 	if (!list_relocations(image, section, &list, err) ||
-	    !elf_symbols_find(image, SHT_SYMTAB, &symbols, err))
+	    !elf_symbols_find_unchecked(image, SHT_SYMTAB, &symbols, err))
 		return false;
 
 	const struct elf_relocation *entries = list.items;

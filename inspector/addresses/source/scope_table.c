@@ -18,6 +18,16 @@ struct walk {
 	size_t range_budget;
 };
 
+/* The ranges in a function that has more than this are looked up in a map, and not one by one. */
+enum {
+	FEW_RANGES = 256
+};
+
+struct large_function {
+	uint64_t scope;
+	struct range_map ranges; /* to positions in the table's */
+};
+
 struct function_name {
 	uint64_t die;
 	const char *name;
@@ -199,6 +209,33 @@ static bool visit_next(struct walk *walk, struct error *err)
 	return true;
 }
 
+static bool map_large_functions(struct walk *walk, struct error *err)
+{
+	struct scope_table *table = walk->table;
+
+	ARRAY_FOREACH(function, &table->scopes) {
+		size_t count = function->end_range - function->first_range;
+
+		if (function->inlined || count <= FEW_RANGES)
+			continue;
+		/* Functions may nest, and then each has the ranges of those within. */
+		if (count > walk->range_budget)
+			return cursor_error(&walk->c, err, "absurdly many address ranges");
+		walk->range_budget -= count;
+
+		struct large_function *large = array_extend(&table->large, 1);
+		if (!large)
+			return fail_no_memory(err);
+		*large = (struct large_function){ (uint64_t)(function - table->scopes.items) };
+		for (size_t i = function->first_range; i < function->end_range; i++)
+			range_map_add(&large->ranges, table->ranges.items[i].start,
+				      table->ranges.items[i].end, i);
+		if (!range_map_seal(&large->ranges, err))
+			return false;
+	}
+	return true;
+}
+
 static void walk_fini(struct walk *walk)
 {
 	abbreviations_fini(&walk->abbreviations);
@@ -224,7 +261,8 @@ bool scope_table_init(struct scope_table *table, const struct unit_header *unit,
 	walk.depth = 0;
 	close_scopes(&walk);
 	name_scopes(&walk);
-	return array_check(&walk.names, err) && range_map_seal(&table->functions, err);
+	return array_check(&walk.names, err) && map_large_functions(&walk, err) &&
+	       range_map_seal(&table->functions, err);
 }
 
 void scope_table_fini(struct scope_table *table)
@@ -232,6 +270,9 @@ void scope_table_fini(struct scope_table *table)
 	array_fini(&table->scopes);
 	array_fini(&table->ranges);
 	range_map_fini(&table->functions);
+	ARRAY_FOREACH(each, &table->large)
+		range_map_fini(&each->ranges);
+	array_fini(&table->large);
 }
 
 const struct scope *scope_table_find(const struct scope_table *table, uint64_t address,
@@ -244,6 +285,14 @@ const struct scope *scope_table_find(const struct scope_table *table, uint64_t a
 
 	/* A scope's ranges come before its children's, so the last that fits is innermost. */
 	const struct scope *function = &table->scopes.items[index];
+	if (function->end_range - function->first_range > FEW_RANGES) {
+		const struct large_function *large = table->large.items;
+
+		large += count_up_to(index, large, table->large.count, sizeof *large) - 1;
+		return range_map_find_until(&large->ranges, address, &index, until)
+			       ? &table->scopes.items[table->ranges.items[index].value]
+			       : function;
+	}
 	for (size_t i = function->end_range; i-- > function->first_range;) {
 		const struct mapped_range *range = &table->ranges.items[i];
 

@@ -22,6 +22,7 @@ struct scope_table {
 	ARRAY(struct scope) scopes;
 	struct mapped_range_array ranges; /* both in the order of the DIEs */
 	struct range_map functions;
+	ARRAY(struct large_function) large; /* in the order of `scopes` */
 };
 
 /* Call scope_table_fini() whether or not this succeeds. */

@@ -33,18 +33,15 @@ void quick_unit_fini(struct quick_unit *unit)
 	array_fini(&unit->type_targets);
 }
 
-bool quick_unit_open(struct quick_unit *unit, Dwarf_Die *root, const struct elf_image *image,
+bool quick_unit_open(struct quick_unit *unit, Dwarf_Die *root,
 		     const struct debug_sections *sections)
 {
-	const struct elf_section *table = elf_find_section(image, ".debug_str_offsets");
 	struct error ignored;
 
 	raw_unit_fini(&unit->raw);
 	unit->cu = NULL;
 	unit->type_at.count = unit->types.count = unit->type_targets.count = 0;
-	if (!raw_unit_init(&unit->raw, root, sections,
-			   table ? elf_section_cursor(image, table) : (struct cursor){ 0 },
-			   &ignored))
+	if (!raw_unit_init(&unit->raw, root, sections, sections->str_offsets, &ignored))
 		return false;
 
 	size_t size = unit->raw.dies.bytes.size - unit->raw.header.offset;

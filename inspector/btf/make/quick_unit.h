@@ -27,7 +27,7 @@ struct quick_unit {
  * Replaces the unit. False for one that only libdw can read, such as one of a dwz supplement.
  * `image` is the one that libdw reads, and `sections` are its own.
  */
-bool quick_unit_open(struct quick_unit *unit, Dwarf_Die *root, const struct elf_image *image,
+bool quick_unit_open(struct quick_unit *unit, Dwarf_Die *root,
 		     const struct debug_sections *sections);
 void quick_unit_fini(struct quick_unit *unit);
 

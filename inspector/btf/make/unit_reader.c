@@ -4,6 +4,7 @@
 
 enum {
 	UNITS_IN_MEMORY = 64,
+	SECTIONS_PER_UNIT = 256, /* as dropping their pages takes a look at every section */
 	STEPS_AT_LEAST = 1 << 20,
 	STEPS_PER_BYTE = 8, /* of the file */
 };
@@ -119,9 +120,9 @@ static bool read_units(struct unit_reader *reader, struct debug_file *file, Dwar
 		Dwarf_Die root = reader->roots.items[i];
 
 		/* A kernel's DWARF is several times as large as all else that this takes. */
-		if (i % UNITS_IN_MEMORY == 0)
+		if (i % (UNITS_IN_MEMORY + image->section_count / SECTIONS_PER_UNIT) == 0)
 			debug_file_drop_dwarf_pages(file);
-		if (!(quick_unit_open(unit, &root, image, &sections)
+		if (!(quick_unit_open(unit, &root, &sections)
 			      ? quick_unit_walk(unit, visit, reader, err)
 			      : unit_walk(&root, WALK_LOCALS, visit, reader, err)) ||
 		    !type_graph_merge(graph, unit, err))

@@ -1,0 +1,51 @@
+"""Files that share one large thing among many users are answered rightly, or refused by name."""
+
+import json
+
+import pytest
+
+from tests.support.elf.modules import build_id_of
+from tests.support.inspector import crafted
+
+SIZES = {
+    "inlined_calls": 1000,
+    "shared_member_type": 1000,
+}
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("crafted")
+    made = {
+        name: crafted.build(folder / name, getattr(crafted, name)(n)) for name, n in SIZES.items()
+    }
+    return made | {"symbols": crafted.build_shared_symbol_name(folder / "symbols", 2000)}
+
+
+@pytest.fixture(scope="module", params=["--disable-indexes", "-v"], ids=["dwarf", "index"])
+def server(serve_shared, files, request):
+    return serve_shared(request.param, "--disable-search", *files.values())
+
+
+def symbolize(server, path, addresses):
+    body = {"modules": [{"build_id": build_id_of(path)}], "addresses": list(map(hex, addresses))}
+    return server.request("POST", "/api/v1/symbolize", json.dumps(body))
+
+
+def test_a_function_with_many_inlined_calls(server, files):
+    offsets = range(2 * SIZES["inlined_calls"])
+    answer = symbolize(server, files["inlined_calls"], [crafted.CODE + i for i in offsets]).json()
+    stacks = [[frame["function"] for frame in each["frames"]] for each in answer["results"]]
+    assert stacks == [[f"n{1 + i // 2:06}"] * (i % 2 == 0) + ["n000000"] for i in offsets]
+
+
+def test_symbols_that_share_a_long_name(server, files):
+    assert "absurdly long names" in symbolize(server, files["symbols"], [crafted.CODE]).text
+    download = server.fetch(f"/buildid/{build_id_of(files['symbols'])}/debuginfo")
+    assert download == files["symbols"].read_bytes()
+
+
+def test_copies_that_hold_one_large_type_are_one_variant(server, files):
+    path = f"/buildid/{build_id_of(files['shared_member_type'])}/types?q=n000001"
+    (holder,) = server.api(path)["items"]
+    assert holder["size"] == 4 * SIZES["shared_member_type"]
