@@ -1,6 +1,7 @@
 #include "service/lookup/catalog_server.h"
 
 #include "base/log.h"
+#include "base/requester.h"
 #include "base/text.h"
 #include "indexer/index/files.h"
 #include "indexer/index/split_units.h"
@@ -226,6 +227,9 @@ static bool refuse(struct channel *channel, const struct error *cause, struct er
 static bool refuse_file(struct catalog_server *server, struct channel *channel,
 			const struct error *cause, struct error *err)
 {
+	/* A job that is postponed will ask again. */
+	if (!requester_check(err))
+		return false;
 	if (error_is_transient(cause) && !server->stays_local && server->refusal.kind == ERR_NONE)
 		server->refusal = *cause;
 	return refuse(channel, cause, err);

@@ -99,7 +99,7 @@ def start(serve, copies, tmp_path):
         yield clients
 
 
-@pytest.mark.parametrize("long_ones", [2, 3])
+@pytest.mark.parametrize("long_ones", [2, 4])
 def test_a_quick_question_passes_long_ones(start, long_ones):
     clients = start()
     with clients.stalled():
