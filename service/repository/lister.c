@@ -169,11 +169,16 @@ static bool read_repository(struct remote *remote, struct listed_repository *rep
 	return false;
 }
 
-static void refresh(struct remote *remote, struct listed_repository *repository)
+/* `unregistered` says why the repositories could not be entered in the index, if that is so. */
+static void refresh(struct remote *remote, struct listed_repository *repository,
+		    const struct error *unregistered)
 {
 	struct repository_row last = { repository->id };
 	struct error cause, err;
 	bool done = read_repository(remote, repository, &last, &cause);
+
+	if (!done && cause.kind == ERR_NOT_FOUND && unregistered->kind != ERR_NONE)
+		cause = *unregistered;
 
 	repository->may_bring_ids = !done && !last.read_at && error_is_transient(&cause);
 	repository->failures = done ? 0 : repository->failures + 1;
@@ -194,25 +199,30 @@ static void refresh(struct remote *remote, struct listed_repository *repository)
 		log_line(LOG_ERROR, "%s", err.message);
 }
 
+static bool is_due(const struct listed_repository *repository)
+{
+	return repository->failures && repository->retry_at <= clock_now();
+}
+
 static void read_some(struct lister *lister, bool only_failed)
 {
 	struct remote *remote = lister->fetcher->remote;
 	bool may_bring_ids = false, any = !only_failed;
 	LOCK_SCOPE(&lister->lock);
-	struct error err;
+	struct error unregistered;
 
-	if (!only_failed && !register_all(lister, &err))
-		log_line(LOG_ERROR, "%s", err.message);
+	ARRAY_FOREACH(each, &lister->repositories)
+		any |= is_due(each);
+	if (!any)
+		return;
+	if (register_all(lister, &unregistered))
+		unregistered.kind = ERR_NONE;
 	ARRAY_FOREACH(each, &lister->repositories) {
-		if (!remote->stopping &&
-		    (!only_failed || (each->failures && each->retry_at <= clock_now()))) {
-			refresh(remote, each);
-			any = true;
-		}
+		if (!remote->stopping && (!only_failed || is_due(each)))
+			refresh(remote, each, &unregistered);
 		may_bring_ids |= each->may_bring_ids;
 	}
-	if (any)
-		fetcher_note_listing(lister->fetcher, may_bring_ids);
+	fetcher_note_listing(lister->fetcher, may_bring_ids);
 }
 
 void lister_read_all(void *self)

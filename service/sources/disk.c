@@ -57,11 +57,13 @@ static bool open_under_a_root(const struct disk_search *search, const char *path
 	AUTO_CLOSE int place = open(path, O_PATH | O_CLOEXEC);
 	struct path link;
 
-	if (place < 0 || !path_format(&link, err, "/proc/self/fd/%d", place) ||
-	    !realpath(link.text, real->text) || !is_under_a_root(search, real->text) ||
-	    !file_open(link.text, fd, status, err) || is_secret(search->config, status))
-		return fail(err, ERR_NOT_FOUND, "not under a source root");
-	return true;
+	err->kind = ERR_NONE;
+	if ((place >= 0 || fail_errno(err, "cannot look for the source")) &&
+	    path_format(&link, err, "/proc/self/fd/%d", place) && realpath(link.text, real->text) &&
+	    is_under_a_root(search, real->text) && file_open(link.text, fd, status, err) &&
+	    !is_secret(search->config, status))
+		return true;
+	return !error_is_shortage(err) && fail(err, ERR_NOT_FOUND, "not under a source root");
 }
 
 /* Refuses a file of a kernel that lies in the tree of another version. */
@@ -77,9 +79,13 @@ static bool check_tree(const struct disk_search *search, struct path folder, str
 		struct stat status;
 
 		*slash = 0;
-		if (path_format(&path, err, "%s/Makefile", folder.text) &&
-		    open_under_a_root(search, path.text, &fd, &real, &status, err) &&
-		    !kernel_version_check(search->source,
+		if (!path_format(&path, err, "%s/Makefile", folder.text) ||
+		    !open_under_a_root(search, path.text, &fd, &real, &status, err)) {
+			if (error_is_shortage(err))
+				return false;
+			continue;
+		}
+		if (!kernel_version_check(search->source,
 					  (struct region){ fd, 0, (uint64_t)status.st_size },
 					  &is_top, err))
 			return source_refuse(search->source, err);

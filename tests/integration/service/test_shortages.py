@@ -30,7 +30,7 @@ def doomed(serve, shim, tmp_path):
 
     def start(number, *flags, **options):
         plan, env = shared_plan(shim, tmp_path)
-        plan.kind_once_listening, plan.last, plan.signal = KINDS["kill"], NEVER, number
+        plan.kind, plan.last, plan.signal = KINDS["kill"], NEVER, number
         return serve("--startup-wait=0", *flags, env=env, **options), plan
 
     return start

@@ -30,8 +30,7 @@ def build_shim(folder):
 class Plan(ctypes.Structure):
     """As in failing_calls.c."""
 
-    _fields_ = [(name, ctypes.c_int64)
-                for name in ("kind", "kind_once_listening", "first", "last", "count", "signal")]
+    _fields_ = [(name, ctypes.c_int64) for name in ("kind", "first", "last", "count", "signal")]
 
 
 def shared_plan(shim, folder):
@@ -90,30 +89,21 @@ class Trial:
         self.plan.first, self.plan.last = first, last
 
     def __enter__(self):
-        if not self.scenario.state:
-            self.plan.kind_once_listening = KINDS[self.kind]
-        self._start()
+        flags = [str(flag).replace("STATE", str(self.folder)) for flag in self.scenario.flags]
+        self.plan.kind = 0 if self.scenario.state else KINDS[self.kind]
+        self.server = Server(self.folder, ["-c1", "--startup-wait=0", *flags], self.env)
+        self.server.wait_until_listening()
         if self.scenario.state:
             self.server.wait_for_scans(1)
             self.plan.kind = KINDS[self.kind]
+        else:
+            self.let_settle()
         return self
-
-    def _start(self):
-        flags = [str(flag).replace("STATE", str(self.folder)) for flag in self.scenario.flags]
-        server = self.server = Server(self.folder, ["-c1", "--startup-wait=0", *flags], self.env)
-        wait_until(lambda: server.process.poll() is not None or "listening on" in server.log, "it")
-        self.let_settle()
-        if server.process.poll() is None:
-            return server.wait_until_listening()
-        # One that cannot start says so, and leaves nothing behind that harms the next.
-        assert server.process.returncode == 1 and self.plan.count >= self.plan.first, server.log
-        self.lift()
-        self._start()
 
     def __exit__(self, kind, error, _):
         fault = self.server.finish()
         log = self.server.log
-        assert not error, f"{error!r}\n{log}"
+        assert not error, f"{error!r}\n{fault or log}"
         assert not fault and not re.search("died of signal (?!9)", log), fault or log
         shutil.rmtree(self.folder)
 
@@ -126,7 +116,7 @@ class Trial:
                 return
 
     def lift(self):
-        self.plan.kind = self.plan.kind_once_listening = 0
+        self.plan.kind = 0
 
     def ask_once(self, ask):
         try:
