@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { flow, follow, intercept, keys, open, page, press, see, world } from "./harness.js";
 
 const { url, tenth } = world.aged;
@@ -38,6 +39,8 @@ flow("what moves from a module into vmlinux is opened where it is", async () => 
   await open("/history/function/tunnel_open?at=6.1.0-9-cloud-amd64", url);
   await follow("Open the function");
   await see(".crumbs", /^6\.1\.0-9-cloud-amd64 .*tunnel/);
+  await follow("History");
+  await see(".span-panel h2 .mono", ["6.1.0-9-cloud-amd64"]);
 });
 
 flow("another function of the name is offered", async () => {
@@ -65,4 +68,12 @@ flow("kernels that were left out are named once, with the way to them", async ()
   await page.locator(".note summary").click();
   await follow("6.1.0-11-amd64");
   await see("h1", ["6.1.0-11-amd64"]);
+});
+
+flow("a history and the pages of kernels are no wider than a phone", async () => {
+  await page.setViewportSize({ width: 360, height: 700 });
+  for (const route of ["/history/struct/task", "/kernels", "/kernels/6.1.0-10-amd64"]) {
+    await open(route, url);
+    assert.ok(await page.$eval("html", (root) => root.scrollWidth <= root.clientWidth), route);
+  }
 });
