@@ -1,8 +1,8 @@
-/** One Chromium, and a way to write a test that fails on any console error. */
+/** One browser, and a way to write a test that fails on any console error. */
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import { chromium } from "playwright-core";
+import { LAUNCHERS } from "./browsers.js";
 
 /** The servers and fixtures that test_explorer.py has made. */
 export const world = JSON.parse(process.env.EXPLORER_WORLD);
@@ -13,24 +13,43 @@ export const WIDGET = `/buildid/${world.old}/types/struct/widget`;
 const PATIENCE_MS = 1000 * (process.env.PATIENCE ?? 120);
 const WINDOW = { width: 1300, height: 800 };
 
-const browser = await chromium.launch({
-  executablePath: world.chromium,
-  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
-});
+const browser = await LAUNCHERS[world.browser.name](world.browser.program);
 after(() => browser.close());
-const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"] });
-context.setDefaultTimeout(PATIENCE_MS);
-export const page = await context.newPage();
 
 let complaints = [];
-page.on("console", (message) => {
-  if (message.type() === "error") complaints.push(message.text());
-});
-page.on("pageerror", (error) => complaints.push(error.stack));
-page.on("dialog", (dialog) => {
-  complaints.push(`a dialog opened: ${dialog.message()}`);
-  return dialog.dismiss();
-});
+
+/** A page that shares no storage, history or cache with any other. */
+async function newProfile() {
+  const context = await browser.newContext({ viewport: WINDOW });
+  context.setDefaultTimeout(PATIENCE_MS);
+  const opened = await context.newPage();
+  opened.on("console", (message) => {
+    if (message.type() === "error") complaints.push(message.text());
+  });
+  opened.on("pageerror", (error) => complaints.push(error.stack));
+  opened.on("dialog", (dialog) => {
+    complaints.push(`a dialog opened: ${dialog.message()}`);
+    return dialog.dismiss();
+  });
+  return opened;
+}
+
+export let page = await newProfile();
+
+/** Opens the page's address in a new profile, which is `page` while `body` runs. */
+export async function inFreshProfile(body) {
+  const own = page;
+  const address = await own.evaluate(() => location.href);
+  page = await newProfile();
+  try {
+    await page.goto(address);
+    await settled();
+    await body();
+  } finally {
+    await page.context().close();
+    page = own;
+  }
+}
 
 let intercepting = false;
 
@@ -42,6 +61,7 @@ export function intercept(pattern, handler) {
 
 /** Unloads the explorer: it forgets what it has fetched, and nothing of it is heard of later. */
 export async function leave() {
+  await page.evaluate(() => location.host && localStorage.clear());
   await page.goto("about:blank");
   await page.unrouteAll({ behavior: "ignoreErrors" });
   intercepting = false;
@@ -72,7 +92,8 @@ export function flow(name, body, { refusal } = {}) {
       await leave();
       throw error;
     }
-    await (refusal || intercepting || page.url() === "about:blank" ? leave() : rest());
+    // The base of numbers would last into the next flow.
+    await (refusal || intercepting || /^about:|radix=/.test(page.url()) ? leave() : rest());
     assert.deepEqual(complaints.filter((text) => !refusal?.test(text)), []);
   });
 }
@@ -135,12 +156,21 @@ export async function keys(...names) {
   for (const name of names) await page.keyboard.press(name);
 }
 
+/** What a button copies. It is pasted, as a page over plain HTTP cannot read the clipboard. */
 export async function copied(buttonName) {
-  const clipboard = () => page.evaluate(() => navigator.clipboard.readText());
-  await page.evaluate(() => navigator.clipboard.writeText(""));
+  await page.evaluate(() => document.querySelector("#notice").replaceChildren());
   await press(buttonName);
-  await eventually(clipboard, /./);
-  return clipboard();
+  await see("#notice", ["Copied"]);
+  const area = await page.evaluateHandle(() => {
+    const added = document.body.appendChild(document.createElement("textarea"));
+    added.focus({ preventScroll: true });
+    return added;
+  });
+  await keys("Control+v");
+  await eventually(() => area.inputValue(), /./);
+  const text = await area.inputValue();
+  await area.evaluate((added) => added.remove());
+  return text;
 }
 
 export async function downloaded(linkName) {

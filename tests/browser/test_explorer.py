@@ -16,7 +16,8 @@ from tests.support.elf.kernels import Workshop, debug_files
 from tests.support.elf.modules import build_id_of
 from tests.support.indexer.packages import make_deb
 from tests.support.inspector import names
-from tests.support.programs import TOP, run
+from tests.support.inspector.changes import build_changes, package_kernels
+from tests.support.programs import RELINFOD, TOP, run
 from tests.support.server.process import wait_until
 from tests.support.service.repositories import AptRepository, Kernel
 
@@ -26,6 +27,8 @@ MARKUP = {
     b"image_tag_placeholder_______": b"<img src=x onerror=alert(1)>",
 }
 TOKEN = "open-sesame"
+PROGRAMS = {"chromium": "chromium", "firefox": "firefox-esr"}
+ALSO_IN_FIREFOX = {"everywhere", "compare", "links", "sframe", "type"}
 FLOW = os.environ.get("FLOW", "")
 
 
@@ -36,6 +39,15 @@ def flow_files():
     files = [script for script in scripts if wanted.search(script.read_text())]
     assert files, f"no flow has {FLOW!r} in its name"
     return files
+
+
+def runs():
+    """Firefox is slower to drive, so the quick tests give it one file."""
+    for flows in flow_files():
+        yield pytest.param("chromium", flows, id=flows.stem)
+        if flows.stem in ALSO_IN_FIREFOX:
+            marks = [] if flows.stem == "everywhere" else [pytest.mark.slow]
+            yield pytest.param("firefox", flows, id=f"{flows.stem}-firefox", marks=marks)
 
 
 def link(output, *objects):
@@ -66,11 +78,17 @@ def build_odd(folder):
 
 
 def build_many_functions(folder):
-    """The assembler writes DWARF for 50,000 functions far sooner than a compiler."""
-    names = (f"f{number:05}" for number in range(50_000))
+    """The assembler writes DWARF for 50,000 functions far sooner than a compiler.
+
+    Each has a larger frame than the last.
+    """
     source = folder / "many.s"
-    source.write_text("".join(f".type {f},@function\n{f}: ret\n.size {f},1\n" for f in names))
-    run("x86_64-linux-gnu-as", "--gdwarf-4", source, "-o", folder / "many.o")
+    source.write_text("".join(
+        f".type f{n:05},@function\nf{n:05}: .cfi_startproc\nnop\n.cfi_def_cfa_offset {8 + n}\n"
+        f"ret\n.cfi_endproc\n.size f{n:05},2\n"
+        for n in range(50_000)
+    ))
+    run("x86_64-linux-gnu-as", "--gdwarf-4", "--gsframe", source, "-o", folder / "many.o")
     return link(folder / "many.ko", folder / "many.o")
 
 
@@ -85,6 +103,18 @@ def with_lost_kernels(index):
 def symbol_size(path, name):
     with open(path, "rb") as file:
         return ELFFile(file).get_section_by_name(".symtab").get_symbol_by_name(name)[0]["st_size"]
+
+
+def serve_compared(serve, workshop, folder):
+    served = folder / "compared"
+    kernels, changes = package_kernels(workshop, served), build_changes(folder)
+    for module in changes:
+        shutil.copy(module, served)
+    return {
+        "url": serve(served).url,
+        "changes": [build_id_of(module) for module in changes],
+        "kernels": [files["vmlinux"].build_id for files in kernels],
+    }
 
 
 @pytest.fixture(scope="module")
@@ -140,6 +170,11 @@ def world(serve_shared, tmp_path_factory):
         "aged": {"url": aged.url, "tenth": build_id_of(tenth),
                  "startSize": symbol_size(tenth, "start_kernel")},
         "guarded": {"url": guarded.url, "token": TOKEN},
+        "compared": serve_compared(serve, workshop, tmp_path),
+        "command": [
+            str(word)
+            for word in (RELINFOD, "--listen-address=127.0.0.1", "-d", tmp_path / "index", package)
+        ],
         "package": str(package),
         "oldFile": str(old),
         "old": build_id_of(old),
@@ -154,13 +189,14 @@ def world(serve_shared, tmp_path_factory):
 
 
 @pytest.mark.timeout(900)
-@pytest.mark.parametrize("flows", flow_files(), ids=lambda path: path.stem)
-def test_flows(world, flows):
-    chromium = shutil.which("chromium")
-    assert chromium, "chromium is not on PATH"
+@pytest.mark.parametrize("browser, flows", runs())
+def test_flows(world, browser, flows):
+    program = shutil.which(PROGRAMS[browser])
+    assert program, f"{PROGRAMS[browser]} is not on PATH"
+    settings = {**world, "browser": {"name": browser, "program": program}}
     result = run(
         "node", "--test-reporter=spec", flows, check=False,
-        env={"EXPLORER_WORLD": json.dumps({**world, "chromium": chromium})},
+        env={"EXPLORER_WORLD": json.dumps(settings)},
     )
     print(result.stdout, result.stderr)
     assert result.returncode == 0

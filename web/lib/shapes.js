@@ -41,7 +41,7 @@
  * @typedef {Extent & Partial<Body> & {
  *   name: string | null, type: string, declaration: string, ref: TypeRef | null,
  *   embedded: boolean, aggregate: boolean, dimensions?: (number | null)[], flexible?: boolean,
- *   alignment?: number, role?: string,
+ *   element_size?: number | null, alignment?: number, role?: string,
  * }} Member
  * @typedef {Extent & {
  *   path: string, match: string, parent: TypeRef, member: string, offset: number,
@@ -66,8 +66,11 @@
  * @typedef {{
  *   kind: string, name: string, status: string, from_id: string | null, to_id: string | null,
  *   from_size: number | null, to_size: number | null, added: number, removed: number,
- *   changed: number, moved: number,
+ *   changed: number, moved: number, reason?: Reason, from_file?: string | null,
+ *   to_file?: string | null, from_module?: string, to_module?: string, from_build_id?: string,
+ *   to_build_id?: string, from_line?: number | null, to_line?: number | null,
  * }} DifferingType
+ * @typedef {{aspect: string, from: string | number | null, to: string | number | null}} Reason
  *
  * @typedef {{base: string, offset: number, indirect: boolean, text: string}} SframeRule
  * @typedef {{
