@@ -168,6 +168,15 @@ int release_compare(const struct release *a, const struct release *b)
 	return compare(a, b, false);
 }
 
+int release_order_newest_first(const char *a, const char *b)
+{
+	if (!*a || !*b || text_equal(a, b))
+		return !*a - !*b;
+
+	struct release left = release_parse(a), right = release_parse(b);
+	return release_compare(&right, &left) ?: strcmp(a, b);
+}
+
 bool release_is_up_to(const struct release *release, const struct release *bound)
 {
 	return compare(release, bound, true) <= 0;

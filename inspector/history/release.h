@@ -22,5 +22,8 @@ struct release release_parse(const char *text);
 /* By version alone. Less than 0 if `a` is the older. */
 int release_compare(const struct release *a, const struct release *b);
 
+/* An order of all releases, for lists: the newest first, then by text, and the empty one last. */
+int release_order_newest_first(const char *a, const char *b);
+
 /* Whether it is no newer than `bound`, or is one of the versions that start with that. */
 bool release_is_up_to(const struct release *release, const struct release *bound);

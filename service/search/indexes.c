@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "inspector/history/release.h"
 #include "inspector/warning.h"
 
 /* An index that has failed so often is still tried, but is no longer work that will soon end. */
@@ -55,6 +56,16 @@ static bool plan_index(const struct search_indexes *indexes, const struct search
 	return true;
 }
 
+/* Hits that tie come in the order of their indexes. */
+static int newest_first(const void *left, const void *right)
+{
+	const struct kernel *a = left, *b = right;
+
+	return release_order_newest_first(a->release, b->release) ?:
+	       strcmp(a->arch.text, b->arch.text) ?:
+	       strcmp(build_id_format(&a->build_id).text, build_id_format(&b->build_id).text);
+}
+
 bool search_indexes_refresh(struct search_indexes *indexes, const struct search_context *context,
 			    struct error *err)
 {
@@ -64,6 +75,7 @@ bool search_indexes_refresh(struct search_indexes *indexes, const struct search_
 
 	if (!index_list_kernels(context->index, &none, &kernels, err))
 		return false;
+	array_sort(&kernels, newest_first);
 	ARRAY_FOREACH(each, &kernels)
 		if (!plan_index(indexes, context, each, &list, err))
 			return false;

@@ -1,6 +1,6 @@
 /*
  * One thread watches the index. While no scan is running, it lists what there is to search and
- * works through the indexes that lack files, the last release first.
+ * works through the indexes that lack files, the newest release first.
  */
 #include "service/search/searcher.h"
 
@@ -146,16 +146,9 @@ static bool fill_index(struct searcher *searcher, struct search_index *index, st
 
 static struct search_index *next_index(struct search_indexes *indexes)
 {
-	size_t count = indexes->list.count;
-
-	/* The last index, which is no kernel's, is also done last. */
-	for (size_t i = 0; i < count; i++) {
-		struct search_index *index =
-			&indexes->list.items[i + 1 < count ? count - 2 - i : i];
-
+	ARRAY_FOREACH(index, &indexes->list)
 		if (index->pending && index->next_attempt <= clock_now())
 			return index;
-	}
 	return NULL;
 }
 

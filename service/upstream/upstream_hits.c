@@ -4,6 +4,7 @@
 
 #include "base/key_map.h"
 #include "base/text.h"
+#include "inspector/history/release.h"
 #include "inspector/warning.h"
 
 struct hit_source {
@@ -36,8 +37,7 @@ static int compare_hits(const cJSON *a, const cJSON *b, const char *name)
 	       !json_get(b, "parent") - !json_get(a, "parent") ?:
 	       strcasecmp(a_name, b_name) ?:
 	       strcmp(a_name, b_name) ?:
-	       !*a_release - !*b_release ?:
-	       strcmp(a_release, b_release) ?:
+	       release_order_newest_first(a_release, b_release) ?:
 	       strcmp(item_text(a, "arch"), item_text(b, "arch")) ?:
 	       is_in_vmlinux(b) - is_in_vmlinux(a);
 }

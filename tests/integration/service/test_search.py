@@ -116,8 +116,8 @@ def test_a_keyword_narrows_the_kind(server):
     assert search(server, "queue", "name", release="1.0", kind="type") == expected
 
 
-def test_without_a_release_every_kernel_is_searched(server, shop):
-    assert search(server, "run_queue", "release", "arch") == [("1.0", "x86_64"), ("2.0", "aarch64")]
+def test_without_a_release_every_kernel_is_searched_the_newest_first(server, shop):
+    assert search(server, "run_queue", "release", "arch") == [("2.0", "aarch64"), ("1.0", "x86_64")]
     assert search(server, "run_queue", "release", arch="arm64") == ["2.0"]
     assert search(server, "run_queue", "release", kernel=shop.vmlinux("1.0").build_id) == ["1.0"]
 
