@@ -104,11 +104,15 @@ static void print_hits(const cJSON *list, struct buffer *out)
 	cJSON_ArrayForEach(item, json_get(list, "items")) {
 		print_column(item, "kind", 10, out);
 		print_field(json_get(item, "parent"), "", "name", ".", out);
+		if (cJSON_IsTrue(json_get(item, "nested")))
+			buffer_append_text(out, "*.");
 		print_field(item, "", "name", "", out);
 		buffer_append_text(out, "  in ");
 		print_field(item, "", "release", "/", out);
 		print_field(item, "", "file", "", out);
 		print_field(item, " (", "arch", ")", out);
+		if (cJSON_IsTrue(json_get(item, "inlined")))
+			buffer_append_text(out, ", inlined");
 		buffer_append_text(out, "\n");
 	}
 	print_next_page(list, out);

@@ -8,6 +8,7 @@
 #define LIST_FLAGS                                                                                 \
 	{ "match", 'q', "TEXT", "list only names that contain TEXT" },                             \
 		{ "kind", 0, "KIND", "list only struct, union, class, enum, typedef or base" },    \
+		{ "inlined", 0, NULL, "also list the functions that were inlined everywhere" },    \
 		{ "limit", 0, "N", "list at most N (default 100000)" },                            \
 		{ "cursor", 0, "NEXT", "go on from an earlier list" }
 
@@ -25,13 +26,14 @@ static void pass_list_flags(struct question *question, bool is_list)
 			      ?: is_list ? "100000"
 					 : NULL);
 	question_pass_flag(question, "kind");
+	question_pass_flag(question, "inlined");
 	question_pass_flag(question, "cursor");
 }
 
 static bool check_list_flags(const struct invocation *call, const char *taken, const char *topic,
 			     struct error *err)
 {
-	static const char *const flags[] = { "match", "kind", "limit", "cursor" };
+	static const char *const flags[] = { "match", "kind", "inlined", "limit", "cursor" };
 
 	for (size_t i = 0; i < COUNT_OF(flags); i++)
 		if (invocation_flag(call, flags[i], 0) && !text_lists_word(taken, flags[i]))
@@ -51,7 +53,7 @@ static bool run_dwarf(const struct invocation *call, struct error *err)
 		{ "summary", query_dwarf_summary, print_dwarf_summary, "" },
 		{ "units", query_units, print_units, "match limit cursor" },
 		{ "types", query_types, print_types, "match kind limit cursor" },
-		{ "functions", query_functions, print_functions, "match limit cursor" },
+		{ "functions", query_functions, print_functions, "match inlined limit cursor" },
 		{ "variables", query_variables, print_variables, "match limit cursor" },
 	};
 	const char *topic = call->operand_count > 1 ? call->operands[1] : "summary";

@@ -104,6 +104,8 @@ static void print_definitions(const cJSON *answer, const char *key, struct buffe
 		put_number(out, 8, item, "size");
 		print_field(item, cJSON_IsTrue(json_get(item, "external")) ? "  " : "  static ",
 			    key, "", out);
+		if (!text_equal(json_get_text(item, "code") ?: "described", "described"))
+			print_field(item, "  [", "code", "]", out);
 		put_source(out, "  // ", item);
 		buffer_append_text(out, "\n");
 	}

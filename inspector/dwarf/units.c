@@ -139,6 +139,11 @@ const char *unit_language(Dwarf_Die *root)
 	return code < COUNT_OF(names) && names[code] ? names[code] : "other";
 }
 
+bool unit_is_assembly(Dwarf_Die *root)
+{
+	return text_equal(unit_language(root) ?: "", "assembly");
+}
+
 bool unit_has_scopes(Dwarf_Die *root)
 {
 	const char *language = unit_language(root);

@@ -33,6 +33,8 @@ Dwarf_Die unit_root_of(Dwarf_Die *die);
 /* Such as "C11" or "Rust"; NULL if the unit does not say. */
 const char *unit_language(Dwarf_Die *root);
 
+bool unit_is_assembly(Dwarf_Die *root);
+
 /* False for C and assembly, where names are never qualified. */
 bool unit_has_scopes(Dwarf_Die *root);
 

@@ -179,8 +179,15 @@ static bool find_definitions(struct finder *finder, enum definition_kind kind, s
 			return false;
 		if (!text_equal(definition.name, finder->request->name))
 			break;
-		if (!add_candidate(finder, definition.die, true, &added, err))
+		if (definition.code == CODE_ALIAS || definition.code == CODE_UNDESCRIBED)
+			continue; /* see add_bare_symbols() */
+		if (!add_candidate(finder,
+				   definition_has_die(&definition) ? definition.die
+								   : (Dwarf_Die){ 0 },
+				   true, &added, err))
 			return false;
+		if (added)
+			added->is_external = definition_is_external(&definition);
 		if (kind == DEFINITION_FUNCTION)
 			claim_symbols(finder, added, definition.location.address);
 		if (kind == DEFINITION_INLINE_FUNCTION && added)
@@ -198,8 +205,8 @@ static bool is_claimed(const struct finder *finder, uint64_t address)
 }
 
 /*
- * Code that no DWARF describes is in assembly, or is an alias, or was merged with its like by the
- * compiler. If only one function has the name and the linkage, it is that one's.
+ * Code that no DWARF describes is an alias, or was assembled without any. If only one function has
+ * the name and the linkage, it is that one's.
  */
 static bool add_bare_symbols(struct finder *finder, struct error *err)
 {
@@ -215,7 +222,7 @@ static bool add_bare_symbols(struct finder *finder, struct error *err)
 		    !text_starts_with(symbol->name, name))
 			continue;
 		if ((described != 1 || finder->request->file ||
-		     (!is_local && !die_is_external(&owner->die))) &&
+		     (!is_local && !owner->is_external)) &&
 		    !add_candidate(finder, (Dwarf_Die){ 0 }, true, &owner, err))
 			return false;
 		if (owner)
@@ -240,9 +247,7 @@ static enum attachment_way way_of(struct candidate *function, const char *name)
 
 	cJSON_ArrayForEach(symbol, symbols)
 		if (text_equal(symbol->valuestring, name))
-			return !die_is_void(&function->die) && die_is_external(&function->die)
-				       ? ATTACH_GLOBAL_SYMBOL
-				       : ATTACH_SYMBOL;
+			return function->is_external ? ATTACH_GLOBAL_SYMBOL : ATTACH_SYMBOL;
 	return symbols ? ATTACH_RENAMED : function->is_inlined ? ATTACH_INLINED : ATTACH_NONE;
 }
 
@@ -255,7 +260,7 @@ static void rank_functions(struct finder *finder, struct candidate_array *candid
 	for (enum attachment_way way = 0; way < ATTACH_COUNT; way++)
 		ARRAY_FOREACH(each, &finder->found) {
 			if (!each->summary || way_of(each, finder->request->name) != way ||
-			    (has_global && each->has_code && die_is_external(&each->die)))
+			    (has_global && each->has_code && each->is_external))
 				continue;
 			has_global |= way == ATTACH_GLOBAL_SYMBOL;
 			json_add_text(each->summary, "attach", words[way]);

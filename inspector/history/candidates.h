@@ -15,7 +15,7 @@ struct candidate {
 	/* Owned: `module`, `file` and `line`; and for a function `attach`, and perhaps `symbols`.
 	 */
 	cJSON *summary;
-	bool is_inlined, has_code;
+	bool is_inlined, has_code, is_external;
 };
 DEFINE_ARRAY(candidate);
 

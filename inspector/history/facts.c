@@ -4,22 +4,12 @@
 #include "inspector/types/describe.h"
 #include "inspector/types/spell.h"
 
-/* An assembler describes each function as one without parameters. */
-static bool is_in_assembly(Dwarf_Die *function)
-{
-	Dwarf_Die root = unit_root_of(function);
-	uint64_t language;
-
-	return !die_is_void(&root) && die_number(&root, DW_AT_language, &language) &&
-	       language == DW_LANG_Mips_Assembler;
-}
-
 static bool describe_function(const char *name, struct candidate *function, struct error *err)
 {
 	Dwarf_Die die = function->die;
 
 	describe_number(function->summary, "size", SIZE_UNKNOWN);
-	if (die_is_void(&die) || is_in_assembly(&die)) {
+	if (die_is_void(&die)) {
 		cJSON_AddNullToObject(function->summary, "signature");
 		return true;
 	}

@@ -47,7 +47,7 @@ static bool add_entry(struct name_builder *builder, struct name_entry entry, con
 	if (!*name || !name_is_searchable(name))
 		return true;
 	/* Most are from headers. As with a type, the first file that has one stands for all. */
-	if (entry.kind == NAME_OTHER_FUNCTION && builder->shares_types) {
+	if (entry.kind == NAME_INLINE_FUNCTION && builder->shares_types) {
 		uint64_t key = hash_text(entry.type, name);
 
 		if (key_map_find(&builder->type_keys, key))

@@ -1,9 +1,6 @@
 #include "inspector/search/name_collector.h"
 
-#include "base/text.h"
-#include "inspector/addresses/symbol_table.h"
 #include "inspector/dwarf/fingerprint.h"
-#include "inspector/dwarf/location.h"
 #include "inspector/dwarf/member.h"
 #include "inspector/dwarf/peel.h"
 #include "inspector/dwarf/scopes.h"
@@ -15,17 +12,18 @@ struct collector {
 	Dwarf *dwarf;
 	struct buffer *out;
 	bool is_of_kernel;
-	struct locator locator;
+	struct definitions definitions; /* without a packing */
 	struct scopes scopes;
 	struct buffer qualified;
 	struct key_map listed;  /* the keys of all that has a record */
 	struct key_map memo;    /* for fingerprints, within a unit */
+	unsigned holders;       /* how many members with names hold the type at hand */
 	struct key_map entered; /* the anonymous types within the type at hand */
 };
 
 static void collector_fini(struct collector *collector)
 {
-	locator_fini(&collector->locator);
+	definitions_fini(&collector->definitions);
 	scopes_fini(&collector->scopes);
 	buffer_fini(&collector->qualified);
 	key_map_fini(&collector->listed);
@@ -49,8 +47,14 @@ static bool add_anonymous_parts(struct collector *collector, Dwarf_Die *holder, 
 	if (!type_kind_has_members(type_kind_of(&type)) || die_name(&type) ||
 	    key_map_find(&collector->entered, die_key(&type)))
 		return true;
-	return key_map_put(&collector->entered, die_key(&type), 0, err) &&
-	       add_parts(collector, &type, depth + 1, err);
+
+	bool is_named = die_tag(holder) == DW_TAG_member && die_name(holder);
+	collector->holders += is_named;
+
+	bool done = key_map_put(&collector->entered, die_key(&type), 0, err) &&
+		    add_parts(collector, &type, depth + 1, err);
+	collector->holders -= is_named;
+	return done;
 }
 
 static bool add_parts(struct collector *collector, Dwarf_Die *type, unsigned depth,
@@ -61,7 +65,8 @@ static bool add_parts(struct collector *collector, Dwarf_Die *type, unsigned dep
 	while (children_next(&each)) {
 		bool is_member =
 			each.tag == DW_TAG_member && member_takes_room(&each.die, each.tag);
-		struct name_record part = { .kind = is_member ? NAME_MEMBER : NAME_ENUMERATOR,
+		enum name_kind kind = collector->holders ? NAME_INNER_MEMBER : NAME_MEMBER;
+		struct name_record part = { .kind = is_member ? kind : NAME_ENUMERATOR,
 					    .name = die_name(&each.die) };
 
 		if (part.name && (is_member || each.tag == DW_TAG_enumerator))
@@ -107,77 +112,57 @@ static bool add_symbol(struct collector *collector, const char *name, enum name_
 {
 	uint64_t key = hash_text(kind, name);
 
-	if (!name || key_map_find(&collector->listed, key))
+	if (key_map_find(&collector->listed, key))
 		return true;
 	name_record_write(&(struct name_record){ (uint8_t)kind, name }, collector->out);
 	return key_map_put(&collector->listed, key, 0, err);
 }
 
-static bool add_other_function(struct collector *collector, const char *name, uint32_t line,
-			       struct error *err)
+static bool add_inline_function(struct collector *collector, struct definition *function,
+				struct error *err)
 {
-	uint64_t key = hash_text(hash_number(NAME_OTHER_FUNCTION, line), name);
+	struct name_record record = { NAME_INLINE_FUNCTION, function->name,
+				      .line = function_line(&function->die) };
+	uint64_t key = hash_text(hash_number(record.kind, record.line), record.name);
 
-	if (!name || !collector->is_of_kernel || key_map_find(&collector->listed, key))
+	if (key_map_find(&collector->listed, key))
 		return true;
-	name_record_write(&(struct name_record){ NAME_OTHER_FUNCTION, name, .line = line },
-			  collector->out);
+	name_record_write(&record, collector->out);
 	return key_map_put(&collector->listed, key, 0, err);
 }
 
-/* A module's functions that have a symbol and no DWARF. A history looks in vmlinux in any case. */
-static bool add_bare_symbols(struct collector *collector, struct debug_file *file,
-			     struct catalog *catalog, struct error *err)
+static bool add_definitions(struct collector *collector, const struct definitions *definitions,
+			    struct error *err)
 {
-	struct symbol_table *table;
-	size_t count;
+	const struct definition_array *lists = definitions->lists;
 
-	if (!file->identity.relocatable)
-		return true;
-	if (!symbol_table_of(file, catalog, &table, err))
-		return err->kind == ERR_BAD_INPUT;
-
-	const struct function_symbol *symbols = symbol_table_all(table, &count);
-	for (size_t i = 0; i < count; i++) {
-		const char *name = symbols[i].name;
-
-		/* These mark the padding before each function. */
-		if (strchr(name, '.') || text_starts_with(name, "__pfx_") ||
-		    text_starts_with(name, "__cfi_") ||
-		    key_map_find(&collector->listed, hash_text(NAME_FUNCTION, name)))
-			continue;
-		if (!add_other_function(collector, name, 0, err))
+	ARRAY_FOREACH(function, &lists[DEFINITION_FUNCTION])
+		if (!add_symbol(collector, function->name, NAME_FUNCTION, err))
 			return false;
-	}
+	ARRAY_FOREACH(function, &lists[DEFINITION_INLINE_FUNCTION])
+		if (collector->is_of_kernel && !add_inline_function(collector, function, err))
+			return false;
+	ARRAY_FOREACH(variable, &lists[DEFINITION_VARIABLE])
+		if (!variable->local && !add_symbol(collector, variable->name, NAME_VARIABLE, err))
+			return false;
 	return true;
 }
 
 static bool visit(void *context, const struct walk_step *step, struct error *err)
 {
-	bool is_function = step->tag == DW_TAG_subprogram, located = false;
 	struct collector *collector = context;
-	struct definition_place location;
-	const char *name;
 
-	if (type_kind_of_tag(step->tag) != TYPE_NONE)
-		return add_type(collector, step->die, 0, err);
-	if (is_function && collector->is_of_kernel && die_has(step->die, DW_AT_inline) &&
-	    !(scopes_name(&collector->scopes, step->die, &collector->qualified, &name, err) &&
-	      add_other_function(collector, name, inline_function_line(step->die), err)))
-		return false;
-	if ((is_function || (step->tag == DW_TAG_variable && !step->local)) &&
-	    !locator_find(&collector->locator, step->die, &location, &located, err))
-		return false;
-	return !located ||
-	       (scopes_name(&collector->scopes, step->die, &collector->qualified, &name, err) &&
-		add_symbol(collector, name, is_function ? NAME_FUNCTION : NAME_VARIABLE, err));
+	return type_kind_of_tag(step->tag) != TYPE_NONE
+		       ? add_type(collector, step->die, 0, err)
+		       : definitions_visit(&collector->definitions, step, err);
 }
 
-static bool collect_from_dwarf(struct collector *collector, const struct debug_file *file,
-			       struct error *err)
+static bool collect_from_dwarf(struct collector *collector, struct debug_file *file,
+			       struct catalog *catalog, struct error *err)
 {
 	AUTO_ARRAY struct unit_array units = { 0 };
 
+	collector->definitions = (struct definitions){ &collector->scopes, { file } };
 	if (!units_collect(collector->dwarf, &file->skeletons, &units, err))
 		return false;
 	if (file->skeletons.unread)
@@ -187,14 +172,13 @@ static bool collect_from_dwarf(struct collector *collector, const struct debug_f
 		if (!unit_walk(&each->root, WALK_LOCALS, visit, collector, err))
 			return false;
 	}
-	return true;
+	return definitions_finish(&collector->definitions, file, catalog, &units, err) &&
+	       add_definitions(collector, &collector->definitions, err);
 }
 
 static bool collect_from_packing(struct collector *collector, struct packing *packing,
 				 struct error *err)
 {
-	const struct definition_array *lists = packing->definitions.lists;
-
 	for (size_t i = 0; i < packing->survey.nodes.count; i++) {
 		Dwarf_Die type;
 
@@ -203,17 +187,7 @@ static bool collect_from_packing(struct collector *collector, struct packing *pa
 		     !add_type(collector, &type, packing->fingerprints[i], err)))
 			return false;
 	}
-	ARRAY_FOREACH(function, &lists[DEFINITION_FUNCTION])
-		if (!add_symbol(collector, function->name, NAME_FUNCTION, err))
-			return false;
-	ARRAY_FOREACH(function, &lists[DEFINITION_INLINE_FUNCTION])
-		if (!add_other_function(collector, function->name,
-					inline_function_line(&function->die), err))
-			return false;
-	ARRAY_FOREACH(variable, &lists[DEFINITION_VARIABLE])
-		if (!variable->local && !add_symbol(collector, variable->name, NAME_VARIABLE, err))
-			return false;
-	return true;
+	return add_definitions(collector, &packing->definitions, err);
 }
 
 bool names_collect_from(struct debug_file *file, struct catalog *catalog, struct packing *packing,
@@ -222,13 +196,12 @@ bool names_collect_from(struct debug_file *file, struct catalog *catalog, struct
 	SCOPED(collector_fini)
 	struct collector collector = { .out = out,
 				       .is_of_kernel = file->identity.kind == KIND_KERNEL ||
-						       file->identity.relocatable,
-				       .locator = { file } };
+						       file->identity.relocatable };
 
 	return debug_file_dwarf(file, catalog, &collector.dwarf, err) &&
 	       (packing ? collect_from_packing(&collector, packing, err)
-			: collect_from_dwarf(&collector, file, err)) &&
-	       add_bare_symbols(&collector, file, catalog, err) && buffer_check(out, err);
+			: collect_from_dwarf(&collector, file, catalog, err)) &&
+	       buffer_check(out, err);
 }
 
 bool names_collect(struct debug_file *file, struct catalog *catalog, struct buffer *out,

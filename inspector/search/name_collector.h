@@ -8,7 +8,7 @@ struct packing;
 /*
  * Appends a name_record for each distinct type that the file defines, each followed by its parts,
  * and for each function with code and each global or file-scope variable with storage. A
- * kernel's file gets one for each of its other functions too.
+ * kernel's file gets one for each of its inline functions too.
  */
 MUST_CHECK bool names_collect(struct debug_file *file, struct catalog *catalog, struct buffer *out,
 			      struct error *err);

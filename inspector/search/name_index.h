@@ -10,7 +10,7 @@
 
 /* Raise it with any change to this layout, to which names are collected, or to fingerprints. */
 enum {
-	NAME_INDEX_FORMAT = 3
+	NAME_INDEX_FORMAT = 4
 };
 
 struct name_index_header {

@@ -2,8 +2,8 @@
 
 const char *name_kind_text(unsigned kind)
 {
-	static const char *const texts[] = { "function", "variable", "member", "enumerator",
-					     "function" };
+	static const char *const texts[] = { "function",   "variable", "member",
+					     "enumerator", "function", "member" };
 
 	if (kind < TYPE_KIND_COUNT)
 		return type_kind_name(kind);
@@ -14,7 +14,7 @@ void name_record_write(const struct name_record *record, struct buffer *out)
 {
 	buffer_append(out, &record->kind, 1);
 	buffer_append(out, record->name, strlen(record->name) + 1);
-	if (record->kind == NAME_OTHER_FUNCTION)
+	if (record->kind == NAME_INLINE_FUNCTION)
 		buffer_append_uleb(out, record->line);
 	if (!name_is_type(record->kind))
 		return;
@@ -31,7 +31,7 @@ bool name_record_read(struct cursor *c, struct name_record *record)
 		return false;
 	*record = (struct name_record){ .kind = cursor_u8(c) };
 	record->name = cursor_string(c);
-	if (record->kind == NAME_OTHER_FUNCTION)
+	if (record->kind == NAME_INLINE_FUNCTION)
 		record->line = (uint32_t)cursor_uleb(c);
 	if (name_is_type(record->kind)) {
 		record->key = cursor_u64(c);

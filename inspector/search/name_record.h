@@ -11,9 +11,8 @@ enum name_kind {
 	NAME_VARIABLE,
 	NAME_MEMBER,
 	NAME_ENUMERATOR,
-	/* A kernel's function that is inlined, or in assembly. It is for histories, not searches.
-	 */
-	NAME_OTHER_FUNCTION,
+	NAME_INLINE_FUNCTION, /* of a kernel's file. It may have code too, and so be there twice */
+	NAME_INNER_MEMBER,    /* of the anonymous type of a member that has a name */
 	NAME_KIND_COUNT,
 	NAME_GAP = UINT8_MAX, /* no name, but a record that says that split units were not read */
 };
@@ -28,7 +27,7 @@ static inline bool name_is_type(unsigned kind)
 /* Whether such a name is part of a type: of the last one before it, among the records. */
 static inline bool name_is_part(unsigned kind)
 {
-	return kind == NAME_MEMBER || kind == NAME_ENUMERATOR;
+	return kind == NAME_MEMBER || kind == NAME_INNER_MEMBER || kind == NAME_ENUMERATOR;
 }
 
 /* NULL for a number that is no kind. */
@@ -40,7 +39,7 @@ struct name_record {
 	/* For types alone. Copies of a type have the same key, which is never 0, in every file. */
 	uint64_t key, size;
 	const char *id;
-	uint32_t line; /* for NAME_OTHER_FUNCTION: it tells those of one name apart */
+	uint32_t line; /* for NAME_INLINE_FUNCTION: it tells those of one name apart */
 };
 
 void name_record_write(const struct name_record *record, struct buffer *out);

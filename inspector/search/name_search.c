@@ -13,6 +13,16 @@ struct pass {
 	size_t wholes, parts; /* found with this kind of match */
 };
 
+/* A file's functions of one name are one hit. Those with code are before the inline ones. */
+static bool repeats_function(const struct name_entry *first, const struct name_entry *entry)
+{
+	for (; entry->kind == NAME_INLINE_FUNCTION && first < entry; first++)
+		if (first->file == entry->file &&
+		    (first->kind == NAME_FUNCTION || first->kind == NAME_INLINE_FUNCTION))
+			return true;
+	return false;
+}
+
 static void take_spelling(struct pass *pass, uint32_t spelling, enum name_match match)
 {
 	const struct name_index *index = pass->index;
@@ -23,7 +33,8 @@ static void take_spelling(struct pass *pass, uint32_t spelling, enum name_match 
 		size_t *count = name_is_part(hit.entry->kind) ? &pass->parts : &pass->wholes;
 
 		if (pass->search->kinds & 1U << hit.entry->kind && *count < pass->room &&
-		    name_search_covers(pass->search, &index->files[hit.entry->file])) {
+		    name_search_covers(pass->search, &index->files[hit.entry->file]) &&
+		    !repeats_function(&index->entries[range->first_entry], hit.entry)) {
 			array_push(&pass->search->hits, hit);
 			++*count;
 		}
@@ -152,6 +163,10 @@ void name_hit_to_json(const struct name_hit *hit, cJSON *item)
 	json_add_build_id(item, "build_id", &file->build_id);
 	json_add_text(item, "file", file->name);
 	json_add_text(item, "arch", file->arch.text);
+	if (entry->kind == NAME_INLINE_FUNCTION)
+		cJSON_AddTrueToObject(item, "inlined");
+	if (entry->kind == NAME_INNER_MEMBER)
+		cJSON_AddTrueToObject(item, "nested");
 	if (!name_is_type(entry->kind) && !name_is_part(entry->kind))
 		return;
 

@@ -1,7 +1,7 @@
 /* The functions that have code in a file, and the variables that have static storage. */
 #pragma once
 
-#include "inspector/dwarf/location.h"
+#include "inspector/types/definition.h"
 #include "inspector/types/index.h"
 
 /* In the order of their sections in compact DWARF. */
@@ -10,23 +10,11 @@ enum definition_kind {
 	DEFINITION_VARIABLE,
 	/*
 	 * Each different function that has an abstract instance, whether or not it has code too.
-	 * They have no location.
+	 * They have no location. CODE_INLINED marks one for each function that has no code.
 	 */
 	DEFINITION_INLINE_FUNCTION,
 	DEFINITION_KIND_COUNT,
 };
-
-struct definition {
-	Dwarf_Die die;
-	const char *name; /* qualified; never NULL */
-	struct definition_place location;
-
-	/* The rest is for those who collect them. */
-	bool owns_name;
-	bool local;           /* within a function */
-	uint32_t unit, shape; /* in compact DWARF */
-};
-DEFINE_ARRAY(definition);
 
 /* Those of one kind, by name and address. It is good as long as the file. */
 struct definition_list {
@@ -42,11 +30,12 @@ MUST_CHECK bool definition_list_of(struct type_index *index, struct catalog *cat
 				   enum definition_kind kind, struct definition_list *list,
 				   struct error *err);
 
-/* `position` is below `count`. The name alone is much cheaper. */
+/* `position` is below `count`. The name or the code alone is much cheaper. */
 MUST_CHECK bool definition_list_get(const struct definition_list *list, size_t position,
 				    struct definition *definition, struct error *err);
 MUST_CHECK bool definition_list_name(const struct definition_list *list, size_t position,
 				     const char **name, struct error *err);
+enum function_code definition_list_code(const struct definition_list *list, size_t position);
 
 /*
  * Replaces a function with its abstract instance, if it has one. An optimised instance may have
@@ -54,22 +43,16 @@ MUST_CHECK bool definition_list_name(const struct definition_list *list, size_t 
  */
 MUST_CHECK bool function_origin(Dwarf_Die *function, const char *name, struct error *err);
 
-/* Tells inline functions of one name apart, while each unit's copy of one has the same. */
-static inline uint32_t inline_function_line(Dwarf_Die *function)
-{
-	uint64_t line = 0;
-
-	die_number(function, DW_AT_decl_line, &line);
-	return (uint32_t)line;
-}
-
-/* Collects them from DWARF. Set `scopes` and the locator's file, and zero the rest. */
+/* Collects them from a real file. Set `scopes` and the locator's file, and zero the rest. */
 struct definitions {
 	struct scopes *scopes;
 	struct locator locator;
 	struct buffer qualified;
-	struct key_map inlined; /* the names and lines of those that are listed */
+	struct key_map inlined;           /* the names and lines of those that are listed */
+	struct definition_array unplaced; /* functions that are defined, and have no address */
 	struct definition_array lists[DEFINITION_KIND_COUNT];
+	Dwarf_CU *cu;     /* of the last function */
+	bool in_assembly; /* that unit is */
 };
 
 void definitions_fini(struct definitions *definitions);
@@ -82,5 +65,10 @@ MUST_CHECK bool definitions_note(struct definitions *definitions, Dwarf_Die *die
 MUST_CHECK bool definitions_add(struct definitions *definitions, enum definition_kind kind,
 				struct definition definition, struct error *err);
 
-/* After the last DIE. */
-void definitions_sort(struct definitions *definitions);
+/* For a walk with WALK_LOCALS, whose context is a struct definitions. */
+walk_visitor definitions_visit;
+
+/* After the last DIE of the file's `units`: adds what its symbols tell, and sorts the lists. */
+MUST_CHECK bool definitions_finish(struct definitions *definitions, struct debug_file *file,
+				   struct catalog *catalog, const struct unit_array *units,
+				   struct error *err);

@@ -1,10 +1,8 @@
-/* The lists of a file's units, types, functions and variables. */
+/* The lists of a file's units and types. */
 #include "inspector/dwarf/units.h"
-#include "inspector/types/definitions.h"
 #include "inspector/types/describe.h"
 #include "inspector/types/parameters.h"
 #include "inspector/types/queries.h"
-#include "inspector/types/spell.h"
 
 static void describe_whole_unit(struct unit *unit, cJSON *item)
 {
@@ -87,106 +85,4 @@ static bool list_types(struct query *query, struct error *err)
 bool query_types(struct query *query, struct error *err)
 {
 	return query_with_type_indexes(query, list_types, err);
-}
-
-static void describe_address(const struct elf_image *image, const struct definition_place *location,
-			     cJSON *item)
-{
-	const struct elf_section *section =
-		location->per_thread ? NULL : location_section(image, location->address);
-
-	json_add_text(item, "section", section ? section->name : NULL);
-	describe_number(item, "offset",
-			section ? location->address - section->address : SIZE_UNKNOWN);
-	if (image->type == ET_REL || location->per_thread)
-		cJSON_AddNullToObject(item, "address");
-	else
-		json_add_address(item, "address", location->address);
-}
-
-static bool describe_function(struct type_index *index, const struct definition *function,
-			      cJSON *item, struct error *err)
-{
-	Dwarf_Die die = function->die;
-
-	if (!function_origin(&die, function->name, err))
-		return false;
-	json_add_uint(item, "size", function->location.size);
-	return spell_to_json(index, die, function->name, item, "signature", err);
-}
-
-static bool describe_variable(struct type_index *index, const struct definition *variable,
-			      cJSON *item, struct error *err)
-{
-	Dwarf_Die type = variable->die;
-	uint64_t size;
-
-	if (!die_type(&type, &type, err) || !type_size(index, type, &size, err))
-		return false;
-	describe_number(item, "size", size);
-	cJSON_AddBoolToObject(item, "thread_local", variable->location.per_thread);
-	return describe_use(index, type, variable->name, item, err);
-}
-
-static bool describe_definition(struct type_index *index, struct definition *definition,
-				enum definition_kind kind, cJSON *item, struct error *err)
-{
-	Dwarf_Die *die = &definition->die;
-
-	json_add_text(item, "name", definition->name);
-	json_add_text(item, "linkage_name", die_linkage_name(die));
-	if (!(kind == DEFINITION_FUNCTION ? describe_function
-					  : describe_variable)(index, definition, item, err))
-		return false;
-	describe_source(die, item);
-	describe_address(&index->file->image, &definition->location, item);
-	cJSON_AddBoolToObject(item, "external", die_is_external(die));
-	describe_unit(die, item);
-	return true;
-}
-
-static bool list_definitions(struct query *query, enum definition_kind kind, struct error *err)
-{
-	struct definition_list list;
-	struct type_index *index;
-	struct page page;
-
-	if (!query_type_index(query, "build_id", &index, err) ||
-	    !type_index_check_whole(index, err) ||
-	    !definition_list_of(index, query->catalog, kind, &list, err) ||
-	    !query_page(query, &page, err))
-		return false;
-	for (uint64_t i = page.first; i < list.count && !page.full; i++) {
-		struct definition definition;
-		const char *name;
-
-		if (!definition_list_name(&list, i, &name, err))
-			return fail_without_answer(query);
-
-		cJSON *item = query_wants_name(query, name) ? page_add(&page, i) : NULL;
-		if (item && (!definition_list_get(&list, i, &definition, err) ||
-			     !describe_definition(index, &definition, kind, item, err)))
-			return fail_without_answer(query);
-	}
-	return true;
-}
-
-static bool list_functions(struct query *query, struct error *err)
-{
-	return list_definitions(query, DEFINITION_FUNCTION, err);
-}
-
-static bool list_variables(struct query *query, struct error *err)
-{
-	return list_definitions(query, DEFINITION_VARIABLE, err);
-}
-
-bool query_functions(struct query *query, struct error *err)
-{
-	return query_with_type_indexes(query, list_functions, err);
-}
-
-bool query_variables(struct query *query, struct error *err)
-{
-	return query_with_type_indexes(query, list_variables, err);
 }

@@ -121,15 +121,17 @@ static void summarize_sections(const struct type_index *index, cJSON *list)
 
 bool query_dwarf_summary(struct query *query, struct error *err)
 {
-	struct definition_list functions, variables;
+	struct definition_list functions, inline_functions, variables;
 	cJSON *answer = query->answer;
 	struct type_index *index;
 	struct type_name *name;
-	size_t types = 0;
+	size_t types = 0, inlined = 0;
 
 	if (!query_type_index(query, "build_id", &index, err) ||
 	    !type_index_read_units(index, err) ||
 	    !definition_list_of(index, query->catalog, DEFINITION_FUNCTION, &functions, err) ||
+	    !definition_list_of(index, query->catalog, DEFINITION_INLINE_FUNCTION,
+				&inline_functions, err) ||
 	    !definition_list_of(index, query->catalog, DEFINITION_VARIABLE, &variables, err))
 		return false;
 	for (size_t i = 0; i < index->names.count; i++) {
@@ -137,6 +139,8 @@ bool query_dwarf_summary(struct query *query, struct error *err)
 			return false;
 		types += name->copy_count > 0;
 	}
+	for (size_t i = 0; i < inline_functions.count; i++)
+		inlined += definition_list_code(&inline_functions, i) == CODE_INLINED;
 
 	const struct debug_file *supplement = debug_file_supplement(index->file);
 	json_add_build_id(answer, "build_id", &index->file->identity.build_id);
@@ -144,6 +148,7 @@ bool query_dwarf_summary(struct query *query, struct error *err)
 			  supplement ? &supplement->identity.build_id : &(struct build_id){ 0 });
 	json_add_uint(answer, "types", types);
 	json_add_uint(answer, "functions", functions.count);
+	json_add_uint(answer, "inlined_functions", inlined);
 	json_add_uint(answer, "variables", variables.count);
 	summarize_sections(index, cJSON_AddArrayToObject(answer, "sections"));
 	return summarize_units(index, answer, err) || fail_without_answer(query);

@@ -13,7 +13,7 @@ static uint32_t name_kind_bits(const char *word)
 {
 	uint32_t bits = 0;
 
-	for (unsigned kind = TYPE_STRUCT; kind < NAME_OTHER_FUNCTION; kind++)
+	for (unsigned kind = TYPE_STRUCT; kind < NAME_KIND_COUNT; kind++)
 		if (text_equal(word, name_kind_text(kind)) ||
 		    (text_equal(word, "type") && name_is_type(kind)))
 			bits |= 1U << kind;
@@ -110,7 +110,7 @@ static bool get_search(struct request *request, struct error *err)
 			   &kinds, err) ||
 	    !scope_read_one_build(request, &inquiry, &scope, err))
 		return false;
-	kinds = kinds ?: ~(1U << NAME_OTHER_FUNCTION);
+	kinds = kinds ?: UINT32_MAX;
 
 	const char *name = take_keyword(stripped, &kinds);
 	bool found = inquiry.respondents.count || inquiry.silent

@@ -164,7 +164,7 @@ static uint32_t kinds_alike(unsigned kind)
 {
 	if (kind == TYPE_STRUCT || kind == TYPE_CLASS)
 		return 1U << TYPE_STRUCT | 1U << TYPE_CLASS;
-	return 1U << kind | (kind == NAME_FUNCTION ? 1U << NAME_OTHER_FUNCTION : 0);
+	return 1U << kind | (kind == NAME_FUNCTION ? 1U << NAME_INLINE_FUNCTION : 0);
 }
 
 static bool add_modules(struct planner *planner, struct searcher *searcher, struct error *err)

@@ -1,8 +1,33 @@
-import { flow, follow, open, page, see, world } from "./harness.js";
+import { flow, follow, open, page, press, ROWS, see, world } from "./harness.js";
 
 const { url, id } = world.names;
 const show = (name) => open(`/buildid/${id}/functions${name}`, url);
 const SOURCE = ".source [data-line]";
+
+for (const [name, heading, remark, line] of [
+  ["parse_size", "int parse_size(long int size)", /Folded/, "int parse_size(long size)"],
+  ["parse_size.isra.0", "int parse_size(long int size)", /Folded/, "int parse_size(long size)"],
+  ["dispatch", "int dispatch(int call)", /Inlined everywhere/, /int dispatch\(int call\)$/],
+  [
+    "parse_alias", "int parse_alias(long int wide)", /Its code is that of parse_long/,
+    "int parse_long(long wide)",
+  ],
+  ["copy_bytes", "copy_bytes", /Assembly/, "movq %rdx, %rcx"],
+]) {
+  flow(`the page of ${name} says what it is, and has its source`, async () => {
+    await show(`/${name}`);
+    await see(".card h2", [heading]);
+    await see(".facts", remark);
+    await see(".source [aria-current]", line instanceof RegExp ? line : [line]);
+  });
+}
+
+flow("a function that is only inlined is in the list and in the search", async () => {
+  await show("?q=dispatch");
+  await see(ROWS, /^dispatch int dispatch\(int call\) \S+first\.c:\d+ inlined$/);
+  await open("/search?q=dispatch", url);
+  await see("main .hit", ["function dispatch inlined · names · 5.0-names · x86_64"]);
+});
 
 flow("a row of the list opens that one of its name, and leads to the others", async () => {
   await show("?q=start second.c");
@@ -13,7 +38,25 @@ flow("a row of the list opens that one of its name, and leads to the others", as
   await see(".card h2", ["int start(int first_position)"]);
 });
 
+flow("a frame of a trace opens that one of its name, at its line", async () => {
+  await open("/crash", url);
+  await page.locator("textarea").fill(` start+0x4/${world.names.secondStartSize} [names ${id}]`);
+  await press("Decode");
+  await follow("start");
+  await see(".card h2", ["int start(int second_position)"]);
+  await see(".source [aria-current]", ["return report(second_position) - 1;"]);
+});
+
 flow("a function's source is whole, however long it is", async () => {
   await show("/lengthy");
   await see(SOURCE, /int lengthy\(int count\)[^]*return count;\n}$/);
+  await show("/copy_bytes");
+  await see(SOURCE, /copy_bytes:[^]*\.size copy_bytes, \. - copy_bytes$/);
+  await see(".card .padded", []);
+});
+
+flow("source whose end is unknown says that it may go on", async () => {
+  await show("/endless");
+  await follow("Read on in the file");
+  await see("h1", ["copy.S"]);
 });

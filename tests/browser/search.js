@@ -100,7 +100,7 @@ flow("the last suggestion leads to the results of all kernels", async () => {
   ]);
   await page.keyboard.press("ArrowUp");
   await page.keyboard.press("Enter");
-  await see("main .hit", /1\.0-old[^]*2\.0-new/);
+  await see("main .hit", /2\.0-new[^]*1\.0-old/);
 });
 
 flow("a search without results says so", async () => {
@@ -148,7 +148,7 @@ for (const [text, rows, note = ""] of [
   ["struct sock *->sk_socket->sk", ["sock->sk_socket->sk at 8 (0x8) of socket_t"]],
   ["sock.sk_high", ["sock.sk_high at 72:3"]],
   ["sock+0xd", ["sock+0xd byte 13 is in common.skc_family"]],
-  ["sock_buffer+16", [], "sock_buffer ends before that offset."],
+  ["sock_buffer+20", [], "sock_buffer ends before that offset."],
   ["sock.nosuch", [], "sock has no such member."],
   [
     "skb->len",
@@ -175,4 +175,13 @@ flow("members are listed apart from the rest, and after an exact name", async ()
   await open("/search?q=sock", world.names.url);
   await see("main h2", ["Types, functions and variables · 6", "Members and enumerators · 2"]);
   await see("main .hit:first-child .mono", ["sock", "sock_type: SOCK_PLAIN"]);
+  await open("/search?q=size", world.names.url);
+  await see("main .hit:first-child .mono", ["skb_array.size", "parse_size"]);
+});
+
+flow("a member within another is not passed off as the type's own", async () => {
+  await open("/search?q=backlog", world.names.url);
+  await see("main .hit .mono", ["sock_buffer.backlog", "sock_buffer.….backlog_length"]);
+  await page.locator("main .hit").last().click();
+  await see(".row.chosen", ["16 4 int backlog_length;"]);
 });

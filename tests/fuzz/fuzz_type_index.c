@@ -59,7 +59,7 @@ static void ask(struct one_file *file)
 	if (!type_index_of(file->file, &file->catalog, &index, &err))
 		return;
 	for (size_t i = 0; i < COUNT_OF(lists); i++)
-		one_file_ask(file, lists[i], "{\"limit\": \"3\"}", "");
+		one_file_ask(file, lists[i], "{\"limit\": \"3\", \"inlined\": \"1\"}", "");
 	one_file_ask(file, query_type, "{\"name\": \"Ab\"}", "");
 	one_file_ask(file, query_type, "{\"id\": \"1e\"}", "");
 	one_file_ask(file, query_diff, "{\"from\": \"00\", \"to\": \"00\", \"q\": \"A\"}", "");

@@ -72,7 +72,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!type_index_of(file.file, &file.catalog, &index, &err))
 		return 0;
 	for (size_t i = 0; i < COUNT_OF(lists); i++)
-		one_file_ask(&file, lists[i], "{\"limit\": \"3\"}", "");
+		one_file_ask(&file, lists[i], "{\"limit\": \"3\", \"inlined\": \"1\"}", "");
 	one_file_ask(&file, query_type, "{\"name\": \"Ab\"}", "");
 	one_file_ask(&file, query_diff, "{\"from\": \"00\", \"to\": \"00\", \"q\": \"A\"}", "");
 	ask_about_first_types(&file, index);

@@ -48,16 +48,16 @@ function urlOf({ kind, name, build_id, id, parent }) {
 }
 
 /**
- * @param {Hit} hit
+ * @param {Hit & {nested?: boolean}} hit
  * @returns {Result}
  */
 function resultOf(hit) {
-  const { kind, name, match, parent, size, inlined, file } = hit;
+  const { kind, name, match, parent, size, inlined, nested, file } = hit;
   const facts = [size && `${count(size)} B`, inlined && "inlined", file, buildOf(hit)];
   return {
     kind,
     name,
-    before: parent?.name && parent.name + (kind === "member" ? "." : ": "),
+    before: parent?.name && parent.name + (nested ? ".…." : kind === "member" ? "." : ": "),
     place: facts.filter(Boolean).join(" · "),
     url: urlOf(hit),
     match,

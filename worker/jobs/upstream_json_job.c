@@ -87,6 +87,8 @@ static const struct field hit[] = {
 	TEXT("file", NULLABLE, PATH_MAX),
 	ARCH,
 	{ "size", FIELD_NUMBER, OPTIONAL },
+	{ "inlined", FIELD_BOOL, OPTIONAL },
+	{ "nested", FIELD_BOOL, OPTIONAL },
 	TEXT("id", OPTIONAL, 64),
 	OBJECT("parent", OPTIONAL,
 	       FIELDS(TEXT("kind", 0, 16), TEXT("name", NULLABLE, UINT16_MAX), TEXT("id", 0, 64))),

@@ -4,6 +4,7 @@
 #include "inspector/dwarf/scopes.h"
 
 struct code_unit {
+	Dwarf_CU *cu;
 	struct unit_header header;
 	struct line_table lines;
 	struct scope_table scopes;
@@ -76,7 +77,7 @@ static bool cover_by_lines(struct source_map *map, const struct unit_header *uni
 static bool add_unit(struct source_map *map, Dwarf_Die *root, struct error *err)
 {
 	const struct skeleton *skeleton = skeletons_find(map->skeletons, root);
-	struct code_unit unit = { .split_problem = skeleton ? skeleton->problem : NULL };
+	struct code_unit unit = { root->cu, .split_problem = skeleton ? skeleton->problem : NULL };
 	AUTO_ARRAY struct mapped_range_array ranges = { 0 };
 	struct error unread;
 
@@ -221,6 +222,14 @@ bool source_map_find(struct source_map *map, uint64_t address, struct source_fra
 		return fail_within(err, "the DWARF of %s is damaged", map->name);
 	return list_frames(map, unit, line_table_find(&unit->lines, address, &until),
 			   scope_table_find(&unit->scopes, address, &until), frames, err);
+}
+
+Dwarf_CU *source_map_unit(const struct source_map *map, uint64_t address)
+{
+	size_t value;
+
+	return range_map_find(&map->by_address, address, &value) ? map->units.items[~value].cu
+								 : NULL;
 }
 
 struct unit_walk {

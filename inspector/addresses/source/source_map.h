@@ -38,6 +38,9 @@ MUST_CHECK bool source_map_of(struct debug_file *file, struct catalog *catalog,
 MUST_CHECK bool source_map_find(struct source_map *map, uint64_t address,
 				struct source_frames *frames, struct error *err);
 
+/* The unit whose code holds `address`, or NULL. It reads no more of the DWARF. */
+Dwarf_CU *source_map_unit(const struct source_map *map, uint64_t address);
+
 /* Addresses that have the same frames. */
 struct source_run {
 	uint64_t start, end;

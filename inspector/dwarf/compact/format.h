@@ -19,7 +19,7 @@
 #include <stdint.h>
 
 enum {
-	COMPACT_FORMAT = 1,
+	COMPACT_FORMAT = 2,
 	COMPACT_DEPTH_MAX = 96, /* of a shape */
 	COMPACT_GROUP_MAX = 64,
 	COMPACT_COLUMNS = 9, /* of each table; those that it does not use take no room */
@@ -83,8 +83,9 @@ enum { UNIT_OFFSET, UNIT_SIZE, UNIT_TYPE, UNIT_VERSION, UNIT_ADDRESS_SIZE, UNIT_
  * ..._TEXT, which is 1 more than the offset of the name in SECTION_TEXT.
  */
 enum { VARIANT_NODE, VARIANT_COPIES, VARIANT_FINGERPRINT, NAME_OTHERS_END, NAME_KIND, NAME_TEXT };
-/* By name. Addresses are zigzag, since a kernel's are negative. */
-enum { SYMBOL_SHAPE, SYMBOL_UNIT, SYMBOL_ADDRESS, SYMBOL_SIZE, SYMBOL_PER_THREAD, SYMBOL_TEXT };
+/* By name, as in struct definition. Addresses are zigzag, since a kernel's are negative. */
+enum { SYMBOL_SHAPE, SYMBOL_UNIT, SYMBOL_ADDRESS, SYMBOL_SIZE, SYMBOL_PER_THREAD, SYMBOL_TEXT,
+       SYMBOL_CODE, SYMBOL_SAME_AS };
 enum { DEBUG_SECTION_STRING, DEBUG_SECTION_SIZE };
 /* clang-format on */
 

@@ -410,3 +410,18 @@ bool encoder_write(struct encoder *encoder, enum shape_kind kind, uint64_t offse
 	return write_entry(encoder, &die, &(struct nesting){ 0 }) &&
 	       shape_store_keep(encoder->store, shape, encoder->err);
 }
+
+bool encoder_write_stand_in(struct encoder *encoder, struct definition *function)
+{
+	struct raw_die die = { .tag = DW_TAG_subprogram,
+			       .present = function->is_global ? BIT(EXTERNAL) : 0 };
+
+	set_value(&die, SLOT_NAME, (union slot_value){ .text = function->name });
+	if (function->file)
+		set_value(&die, SLOT_FILE,
+			  (union slot_value){ shape_store_string(encoder->store, function->file) });
+	if (function->line)
+		set_value(&die, SLOT_LINE, (union slot_value){ function->line });
+	return write_entry(encoder, &die, &(struct nesting){ 0 }) &&
+	       shape_store_keep(encoder->store, &function->shape, encoder->err);
+}

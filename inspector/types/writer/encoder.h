@@ -1,6 +1,7 @@
 /* Writes DIEs as the shapes of compact DWARF. */
 #pragma once
 
+#include "inspector/types/definition.h"
 #include "inspector/types/writer/shape_store.h"
 #include "inspector/types/writer/survey.h"
 
@@ -25,3 +26,6 @@ struct encoder {
  */
 MUST_CHECK bool encoder_write(struct encoder *encoder, enum shape_kind kind, uint64_t offset,
 			      const char *name, uint32_t *shape);
+
+/* Sets the `shape` of a function that has no DIE, to one with its name, source and linkage. */
+MUST_CHECK bool encoder_write_stand_in(struct encoder *encoder, struct definition *function);

@@ -99,6 +99,8 @@ static bool add_definition(struct index_writer *writer, enum definition_kind kin
 		[SYMBOL_ADDRESS] = zigzag64(definition->location.address),
 		[SYMBOL_SIZE] = definition->location.size,
 		[SYMBOL_PER_THREAD] = definition->location.per_thread,
+		[SYMBOL_CODE] = definition->code,
+		[SYMBOL_SAME_AS] = definition->same_as,
 	} };
 	Dwarf_Die die;
 

@@ -72,7 +72,7 @@ static bool pack_symbols(struct packing *packing, struct encoder *encoder, size_
 					: !definitions_note(&packing->definitions, &die,
 							    symbol->local, &added, err))
 			return false;
-		if (!added)
+		if (!added || !definition_has_die(added))
 			continue;
 		added->unit = (uint32_t)unit;
 		if (!encoder_write(encoder, SHAPE_SYMBOL, symbol->offset, added->name,
@@ -107,6 +107,20 @@ static bool pack_unit(struct packing *packing, struct encoder *encoder, size_t n
 	} };
 	survey_close(&packing->survey, number);
 	return array_add(&packing->units, encoder->err, row);
+}
+
+/* Those that only a symbol places or describes. */
+static bool pack_other_function(struct packing *packing, struct encoder *encoder,
+				struct definition *function)
+{
+	if (function->code != CODE_FOLDED)
+		return definition_has_die(function) || encoder_write_stand_in(encoder, function);
+
+	bool done = survey_open(&packing->survey, function->unit, &encoder->home, encoder->err) &&
+		    encoder_write(encoder, SHAPE_SYMBOL, die_offset(&function->die), function->name,
+				  &function->shape);
+	survey_close(&packing->survey, function->unit);
+	return done;
 }
 
 static void pack_debug_sections(struct packing *packing)
@@ -180,7 +194,7 @@ static bool fingerprint_unit(struct packing *packing, size_t unit, struct error 
 	return true;
 }
 
-static bool pack(struct packing *packing, struct error *err)
+static bool pack(struct packing *packing, struct catalog *catalog, struct error *err)
 {
 	struct encoder encoder = { &packing->survey, &packing->store, .err = err };
 	const struct debug_sections *dwarf = &packing->survey.sections;
@@ -194,7 +208,12 @@ static bool pack(struct packing *packing, struct error *err)
 	for (size_t i = 0; i < count; i++)
 		if (!pack_unit(packing, &encoder, i))
 			return false;
-	definitions_sort(&packing->definitions);
+	if (!definitions_finish(&packing->definitions, packing->index->file, catalog,
+				&packing->index->units, err))
+		return false;
+	ARRAY_FOREACH(function, &packing->definitions.lists[DEFINITION_FUNCTION])
+		if (!pack_other_function(packing, &encoder, function))
+			return false;
 	if (!open_plain(packing, err))
 		return false;
 	if (!(packing->fingerprints = calloc(packing->survey.nodes.count + 1, sizeof(uint64_t))))
@@ -245,7 +264,7 @@ static bool packing_build(struct debug_file *file, struct catalog *catalog, void
 		packing->survey.index = packing->index;
 		packing->definitions = (struct definitions){ &packing->index->scopes, { file } };
 		packing->compact.big_endian = file->image.big_endian;
-		done = pack(packing, err);
+		done = pack(packing, catalog, err);
 	}
 	if (!done && is_alone && err->kind == ERR_NO_MEMORY)
 		return false;

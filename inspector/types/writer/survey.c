@@ -63,7 +63,9 @@ static void note_symbol(struct survey *survey, const struct die_plan *plan, uint
 	bool is_function = plan->entry->tag == DW_TAG_subprogram;
 	struct surveyed_symbol symbol = { (uint32_t)offset, local };
 
-	if (plan->fields & FIELD_BIT(is_function ? FIELD_CODE : FIELD_STORAGE))
+	if (plan->fields & FIELD_BIT(is_function ? FIELD_CODE : FIELD_STORAGE) ||
+	    (is_function &&
+	     !(plan->fields & (FIELD_BIT(FIELD_INLINE) | FIELD_BIT(SLOT_DECLARATION)))))
 		array_push(&survey->symbols, symbol);
 	symbol.is_abstract = true;
 	if (is_function && plan->fields & FIELD_BIT(FIELD_INLINE))

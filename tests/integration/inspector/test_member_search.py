@@ -31,6 +31,14 @@ def test_a_declaration_finds_its_type(server, q):
     assert (first["kind"], first["name"], first["match"]) == ("struct", "sock", "exact")
 
 
+@pytest.mark.parametrize("name, nested", [
+    ("len", None), ("sk_cookie", None), ("backlog_length", True),
+])
+def test_a_hit_says_if_another_member_holds_it(server, name, nested):
+    hit = server.api(f"/search?q={name}&kind=member")["items"][0]
+    assert (hit["name"], hit.get("nested")) == (name, nested)
+
+
 def members(server, route, **arguments):
     return server.api(f"{route}/types/struct/sock/members?{urlencode(arguments)}")["items"]
 

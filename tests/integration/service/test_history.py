@@ -167,7 +167,7 @@ def test_a_function_in_assembly(server):
     assert amd64(server, "function/tunnel_cipher", "attach", "module", "signature") == [
         (AMD64, "symbol", "tunnel", None),
     ]
-    assert server.api("/search?q=tunnel_cipher")["items"] == []
+    assert {hit["file"] for hit in server.api("/search?q=tunnel_cipher")["items"]} == {"tunnel"}
 
 
 def test_a_name_is_followed_from_a_module_into_vmlinux(server):

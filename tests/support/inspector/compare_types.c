@@ -126,6 +126,8 @@ static bool compare_lists(struct comparer *comparer)
 		    !ask(comparer, lists[i], "limit", "2", "cursor", "1", "q", "E", NULL))
 			return false;
 	return ask(comparer, query_dwarf_summary, NULL) &&
+	       ask(comparer, query_functions, "inlined", "1", "limit", "100000", NULL) &&
+	       ask(comparer, query_functions, "inlined", "1", "limit", "3", "cursor", "4", NULL) &&
 	       ask(comparer, query_types, "kind", "enum", NULL) &&
 	       ask(comparer, query_type, "name", "sruct", NULL) &&
 	       ask(comparer, query_type, "name", "e", "kind", "union", NULL) &&
@@ -193,7 +195,7 @@ static bool compare_search(struct comparer *comparer)
 	       check_same(comparer, "search", &real, &indexed);
 }
 
-/* No route lists them, so they are printed for the test to check. */
+/* No route lists them all, so they are printed for the test to check. */
 static bool print_inline_functions(struct comparer *comparer)
 {
 	struct definition_list list;

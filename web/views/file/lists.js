@@ -85,6 +85,7 @@ const definitionsView = (noun) =>
       }),
     ],
     ({ name, file }) => `${name} ${shortPath(file ?? "")}`,
+    noun === "functions" ? { inlined: 1 } : {},
   );
 
 export const functionsView = definitionsView("functions");

@@ -112,8 +112,9 @@ async function dwarfSummary(buildId) {
     tallies.map(({ name, units }) => div("", name, span("dim", ` in ${plural(units, "unit")}`)));
   /** @type {{name: string, size: number}[]} */
   const sections = [...dwarf.sections].sort((a, b) => b.size - a.size);
+  const totals = { ...dwarf, functions: dwarf.functions + dwarf.inlined_functions };
   const counts = ["types", "functions", "variables", "units"].map((noun) =>
-    figure(count(dwarf[noun]), noun, fileUrl(buildId, noun)),
+    figure(count(totals[noun]), noun, fileUrl(buildId, noun)),
   );
   const rows = sections.map(({ name, size }) => [
     h("code", {}, name),

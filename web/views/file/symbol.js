@@ -121,10 +121,11 @@ export const symbolView = (noun) => async (visit) => {
   const { id } = visit.params;
   // A symbol may have a compiler's suffix, such as ".isra.0".
   const stem = visit.params.name.replace(/(?<=^\w+)\..*/, "");
+  const inlined = noun === "functions" ? 1 : null;
   /** @type {[import("../../lib/shapes.js").File, Definition[]]} */
   const [file, similar] = await Promise.all([
     getFile(id, visit.signal),
-    getAll(path`/buildid/${id}/${noun}`, { q: stem }, visit.signal),
+    getAll(path`/buildid/${id}/${noun}`, { q: stem, inlined }, visit.signal),
   ]);
   const name = similar.some((item) => item.name === visit.params.name) ? visit.params.name : stem;
   const items = similar.filter((item) => item.name === name);
