@@ -212,13 +212,6 @@ bool list_reply_send(struct list_reply *reply, struct request *request,
 	return reply_stream(request, MHD_HTTP_OK, &reply->stream, reply->list, err);
 }
 
-bool reply_list(struct request *request, unsigned status, const struct inquiry *inquiry,
-		cJSON *list, struct error *err)
-{
-	inquiry_report(inquiry, list);
-	return reply_json(request, status, list, err);
-}
-
 bool request_kinds(const struct request *request, uint32_t (*bits_of)(const char *word),
 		   const char *choices, uint32_t *kinds, struct error *err)
 {

@@ -54,17 +54,6 @@ MUST_CHECK bool list_reply_await_turn(struct list_reply *reply, struct request *
 MUST_CHECK bool list_reply_send(struct list_reply *reply, struct request *request,
 				const struct inquiry *inquiry, struct error *err);
 
-/* Replies with a list, which says what servers were silent. */
-MUST_CHECK bool reply_list(struct request *request, unsigned status, const struct inquiry *inquiry,
-			   cJSON *list, struct error *err);
-
-MUST_CHECK static inline bool request_page(const struct request *request, struct page *page,
-					   cJSON *list, struct error *err)
-{
-	return page_init(page, request_argument(request, "limit"),
-			 request_argument(request, "cursor"), list, err);
-}
-
 /*
  * Reads the argument `kind`, a list with commas, and adds to *kinds the bits that `bits_of` gives
  * each word. A word with none is an error, whose message offers `choices`.

@@ -88,13 +88,15 @@ static bool get_search(struct request *request, struct error *err)
 {
 	const char *given = request_argument(request, "q") ?: "";
 	AUTO_FREE char *text = strdup(given + strspn(given, " "));
-	AUTO_JSON cJSON *list = cJSON_CreateObject();
+	SCOPED(list_reply_fini) struct list_reply reply;
+	struct page *page = &reply.page;
 	uint32_t kinds = 0;
 	SCOPED(inquiry_fini) struct inquiry inquiry;
 	struct build_scope scope;
-	struct page page;
 
 	request_inquire(request, &inquiry);
+	if (!list_reply_init(&reply, request, request_argument(request, "cursor"), err))
+		return false;
 	if (inquiry.is_loop)
 		return fail(err, ERR_NOT_FOUND, "the request has been through this server before");
 	if (!text)
@@ -103,21 +105,23 @@ static bool get_search(struct request *request, struct error *err)
 	const char *stripped = strip_declaration(text);
 	if (!*stripped)
 		return fail(err, ERR_BAD_REQUEST, "q: a name, or part of one, is required");
-	if (!request_page(request, &page, list, err) ||
-	    !request_kinds(request, name_kind_bits,
+	if (!request_kinds(request, name_kind_bits,
 			   "type, struct, union, class, enum, typedef, base, function, variable,"
 			   " member, enumerator",
 			   &kinds, err) ||
-	    !scope_read_one_build(request, &inquiry, &scope, err))
+	    !scope_read_one_build(request, &inquiry, &scope, err) ||
+	    /* The hits before the cursor are found again. */
+	    !list_reply_await_turn(&reply, request, MIN(page->first, PAGE_LIMIT_MAX) + page->room,
+				   err))
 		return false;
 	kinds = kinds ?: UINT32_MAX;
 
 	const char *name = take_keyword(stripped, &kinds);
 	bool found = inquiry.respondents.count || inquiry.silent
-			     ? search_everywhere(request, &inquiry, &scope, name, kinds, &page, err)
+			     ? search_everywhere(request, &inquiry, &scope, name, kinds, page, err)
 			     : searcher_find(request->server->service.searcher, &scope.local, name,
-					     kinds, &page, err);
-	return found && reply_list(request, MHD_HTTP_OK, &inquiry, list, err);
+					     kinds, page, err);
+	return found && list_reply_send(&reply, request, &inquiry, err);
 }
 
 const struct route search_routes[] = {

@@ -10,6 +10,7 @@ import pytest
 
 from tests.support.elf.copies import Copies
 from tests.support.indexer.packages import make_tar
+from tests.support.inspector import crafted
 from tests.support.server.footprint import memory, unnamed_files
 from tests.support.server.process import wait_until
 
@@ -39,7 +40,7 @@ def unread(server, count, path, body=None, headers=None, at_once=False):
 def all_pages(server, path, limit):
     items, cursor = [], ""
     while cursor is not None:
-        page = json.loads(server.fetch(f"/api/v1{path}?limit={limit}{cursor}"))
+        page = json.loads(server.fetch(f"/api/v1{path}&limit={limit}{cursor}"))
         items += page["items"]
         cursor = page["next"] and f"&cursor={page['next']}"
     return items
@@ -124,14 +125,24 @@ def test_long_lists(serve, module, tmp_path, count):
     assert len(answers) == 1
     files = json.loads(answers.pop())["items"]
     assert sorted(each["build_id"] for each in files) == sorted(map(copies.build_id, range(count)))
-    assert files == all_pages(server, "/files", 100)
-    assert all_pages(server, "/problems", 100000) == all_pages(server, "/problems", 7)
+    assert files == all_pages(server, "/files?", 100)
+    assert all_pages(server, "/problems?", 100000) == all_pages(server, "/problems?", 7)
     assert server.api("/status")["counts"]["problems"] == 300
 
     found = json.loads(server.fetch("/metadata?key=glob&value=/m*"))["results"]
     assert len({(each["file"], each["type"]) for each in found}) == min(2 * count, 50000)
     assert memory(server, "VmHWM") <= min(before + count * 10000, 150 * MB)
     wait_until(lambda: memory(server, "VmRSS") <= before + 40 * MB, "memory to be given back")
+
+
+def test_a_long_search(serve, tmp_path):
+    server = serve(crafted.build(tmp_path / "members", crafted.shared_members(150)))
+    before = memory(server, "VmRSS")
+    with ThreadPoolExecutor(8) as pool:
+        answers = set(pool.map(server.fetch, ["/api/v1/search?q=n&kind=member&limit=100000"] * 8))
+    assert len(answers) == 1 and memory(server, "VmHWM") <= before + 40 * MB
+    hits = json.loads(answers.pop())["items"]
+    assert len(hits) == 150 * 150 and hits == all_pages(server, "/search?q=n&kind=member", 5000)
 
 
 @pytest.fixture(scope="module")
