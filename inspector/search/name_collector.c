@@ -8,6 +8,10 @@
 #include "inspector/search/name_record.h"
 #include "inspector/types/writer/packing.h"
 
+enum {
+	STEPS_MIN = 1 << 20
+};
+
 struct collector {
 	Dwarf *dwarf;
 	struct buffer *out;
@@ -19,6 +23,7 @@ struct collector {
 	struct key_map memo;    /* for fingerprints, within a unit */
 	unsigned holders;       /* how many members with names hold the type at hand */
 	struct key_map entered; /* the anonymous types within the type at hand */
+	int64_t steps_left;     /* any number of types can hold one anonymous one */
 };
 
 static void collector_fini(struct collector *collector)
@@ -69,6 +74,9 @@ static bool add_parts(struct collector *collector, Dwarf_Die *type, unsigned dep
 		struct name_record part = { .kind = is_member ? kind : NAME_ENUMERATOR,
 					    .name = die_name(&each.die) };
 
+		collector->steps_left -= 1 + (int64_t)strlen(part.name ?: "") / 16;
+		if (collector->steps_left < 0)
+			return fail(err, ERR_BAD_INPUT, "its types unfold absurdly far");
 		if (part.name && (is_member || each.tag == DW_TAG_enumerator))
 			name_record_write(&part, collector->out);
 		if (is_member && !add_anonymous_parts(collector, &each.die, depth, err))
@@ -198,8 +206,13 @@ bool names_collect_from(struct debug_file *file, struct catalog *catalog, struct
 				       .is_of_kernel = file->identity.kind == KIND_KERNEL ||
 						       file->identity.relocatable };
 
-	return debug_file_dwarf(file, catalog, &collector.dwarf, err) &&
-	       (packing ? collect_from_packing(&collector, packing, err)
+	if (!debug_file_dwarf(file, catalog, &collector.dwarf, err))
+		return false;
+
+	const struct debug_file *supplement = debug_file_supplement(file);
+	collector.steps_left = STEPS_MIN + (int64_t)debug_file_dwarf_image(file)->size +
+			       (supplement ? (int64_t)debug_file_dwarf_image(supplement)->size : 0);
+	return (packing ? collect_from_packing(&collector, packing, err)
 			: collect_from_dwarf(&collector, file, catalog, err)) &&
 	       buffer_check(out, err);
 }

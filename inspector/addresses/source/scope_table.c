@@ -15,7 +15,7 @@ struct walk {
 	struct cursor c;
 	unsigned depth;
 	uint32_t open; /* the innermost scope whose DIE has not ended */
-	size_t range_budget;
+	size_t *range_budget;
 };
 
 /* The ranges in a function that has more than this are looked up in a map, and not one by one. */
@@ -113,7 +113,7 @@ static bool open_scope(struct walk *walk, const struct die *die, bool inlined, s
 	/* An abstract or a discarded function is no scope, and nor is what was inlined into it. */
 	if (inlined && walk->open == NO_SCOPE)
 		return true;
-	if (!code_ranges_read(walk->unit, &die->code, index, &walk->range_budget, &table->ranges,
+	if (!code_ranges_read(walk->unit, &die->code, index, walk->range_budget, &table->ranges,
 			      err))
 		return false;
 	if (table->ranges.count > UINT32_MAX || index == NO_SCOPE)
@@ -219,9 +219,9 @@ static bool map_large_functions(struct walk *walk, struct error *err)
 		if (function->inlined || count <= FEW_RANGES)
 			continue;
 		/* Functions may nest, and then each has the ranges of those within. */
-		if (count > walk->range_budget)
+		if (count > *walk->range_budget)
 			return cursor_error(&walk->c, err, "absurdly many address ranges");
-		walk->range_budget -= count;
+		*walk->range_budget -= count;
 
 		struct large_function *large = array_extend(&table->large, 1);
 		if (!large)
@@ -242,17 +242,16 @@ static void walk_fini(struct walk *walk)
 	array_fini(&walk->names);
 }
 
-bool scope_table_init(struct scope_table *table, const struct unit_header *unit, struct error *err)
+bool scope_table_init(struct scope_table *table, const struct unit_header *unit, size_t *budget,
+		      struct error *err)
 {
-	const struct debug_sections *sections = unit->sections;
 	SCOPED(walk_fini)
 	struct walk walk = { table, unit, .c = unit_header_dies(unit), .open = NO_SCOPE };
 
 	*table = (struct scope_table){ 0 };
 	if (!abbreviations_init(&walk.abbreviations, unit, err))
 		return false;
-	walk.range_budget = cursor_remaining(&walk.c) + sections->ranges.bytes.size +
-			    sections->rnglists.bytes.size;
+	walk.range_budget = budget;
 	while (cursor_remaining(&walk.c))
 		if (!visit_next(&walk, err))
 			return false;

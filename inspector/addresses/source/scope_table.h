@@ -25,9 +25,12 @@ struct scope_table {
 	ARRAY(struct large_function) large; /* in the order of `scopes` */
 };
 
-/* Call scope_table_fini() whether or not this succeeds. */
+/*
+ * Takes the entries of range lists that it reads from *budget. Call scope_table_fini() whether or
+ * not this succeeds.
+ */
 MUST_CHECK bool scope_table_init(struct scope_table *table, const struct unit_header *unit,
-				 struct error *err);
+				 size_t *budget, struct error *err);
 void scope_table_fini(struct scope_table *table);
 
 /* The innermost scope that holds `address`, or NULL. *until is as for line_table_find(). */

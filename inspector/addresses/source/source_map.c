@@ -9,7 +9,7 @@ struct code_unit {
 	struct line_table lines;
 	struct scope_table scopes;
 	const char *split_problem; /* if it is a skeleton */
-	bool loaded;
+	bool loaded, has_paid;
 	char *damage; /* owned; why it cannot be loaded */
 };
 
@@ -33,13 +33,17 @@ static void unload_unit(struct code_unit *unit)
 	unit->loaded = false;
 }
 
-static bool load_unit(struct code_unit *unit, struct error *err)
+static bool load_unit(struct source_map *map, struct code_unit *unit, struct error *err)
 {
+	/* A unit pays for its ranges once, however often it is loaded. */
+	size_t paid = SIZE_MAX, *budget = unit->has_paid ? &paid : &map->ranges_left;
+
 	if (unit->damage)
 		return fail(err, ERR_BAD_INPUT, "%s", unit->damage);
 	if (!unit->loaded)
 		unit->loaded = line_table_init(&unit->lines, &unit->header, err) &&
-			       scope_table_init(&unit->scopes, &unit->header, err);
+			       scope_table_init(&unit->scopes, &unit->header, budget, err);
+	unit->has_paid |= unit->loaded;
 	if (unit->loaded)
 		return true;
 	unload_unit(unit);
@@ -129,7 +133,7 @@ static bool map_new(struct debug_file *file, struct catalog *catalog, void **out
 	if (!debug_file_dwarf(file, catalog, &map->dwarf, err))
 		return false;
 	map->sections = debug_sections_of(debug_file_dwarf_image(file));
-	map->ranges_left = debug_file_dwarf_image(file)->size;
+	map->ranges_left = 2 * debug_file_dwarf_image(file)->size;
 	while ((status = dwarf_get_units(map->dwarf, cu, &cu, NULL, &type, &root, NULL)) == 0)
 		if (type != DW_UT_type && type != DW_UT_partial && !add_unit(map, &root, err))
 			return false;
@@ -218,7 +222,7 @@ bool source_map_find(struct source_map *map, uint64_t address, struct source_fra
 		return check_damage(map, err);
 
 	struct code_unit *unit = &map->units.items[~value];
-	if (!load_unit(unit, err))
+	if (!load_unit(map, unit, err))
 		return fail_within(err, "the DWARF of %s is damaged", map->name);
 	return list_frames(map, unit, line_table_find(&unit->lines, address, &until),
 			   scope_table_find(&unit->scopes, address, &until), frames, err);
@@ -293,7 +297,7 @@ static bool walk_unit(struct source_map *map, const struct mapped_range *ranges,
 
 	if (unit->split_problem)
 		return fail(err, ERR_BAD_INPUT, "%s", unit->split_problem);
-	if (!load_unit(unit, err))
+	if (!load_unit(map, unit, err))
 		return fail_within(err, "the DWARF of %s is damaged", map->name);
 
 	AUTO_FREE uint32_t *stacks = calloc(unit->scopes.scopes.count + 1, sizeof *stacks);

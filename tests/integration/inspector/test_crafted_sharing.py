@@ -9,6 +9,7 @@ from tests.support.inspector import crafted
 
 SIZES = {
     "inlined_calls": 1000,
+    "shared_ranges": 1000,
     "shared_member_type": 1000,
 }
 
@@ -43,6 +44,16 @@ def test_symbols_that_share_a_long_name(server, files):
     assert "absurdly long names" in symbolize(server, files["symbols"], [crafted.CODE]).text
     download = server.fetch(f"/buildid/{build_id_of(files['symbols'])}/debuginfo")
     assert download == files["symbols"].read_bytes()
+
+
+def test_units_that_share_a_long_range_list(server, files):
+    answer = symbolize(server, files["shared_ranges"], range(crafted.CODE, crafted.CODE + 1000))
+    assert "absurdly many address ranges" in answer.text
+
+
+def test_many_typedefs_of_one_large_anonymous_struct(serve, tmp_path):
+    server = serve(crafted.build(tmp_path / "a", crafted.shared_members(1500)))
+    assert server.api("/search?q=n000001")["files"] == {"indexed": 0, "pending": 0, "skipped": 1}
 
 
 def test_copies_that_hold_one_large_type_are_one_variant(server, files):
