@@ -48,7 +48,7 @@ function urlOf({ kind, name, build_id, id, parent }) {
 }
 
 /**
- * @param {Hit & {nested?: boolean}} hit
+ * @param {Hit} hit
  * @returns {Result}
  */
 function resultOf(hit) {
@@ -101,14 +101,16 @@ async function findWithin(access, asking, cursor) {
   const more = hasMore ? () => findWithin(access, asking, answer.next) : null;
   if (results.length || cursor) return { results, more, note: doubtOf(answer) };
 
-  const guesses = await findMembers(await guessTypes(access, scope, signal), access, signal);
+  const likely = await guessTypes(access, scope, signal);
+  const similar = ranked(await findMembers(likely, access, signal));
+  const guesses = similar.filter(({ match }) => match === similar[0].match);
   const lack = access.offset === null ? "has no such member" : "ends before that offset";
   const notes = [
     types.length ? `${types[0].name} ${lack}.` : `No struct or union is named ${access.type}.`,
     guesses.length > 0 && "These types have a similar name.",
     doubtOf(answer),
   ];
-  return { results: ranked(guesses), more, note: notes.filter(Boolean).join(" ") };
+  return { results: guesses, more, note: notes.filter(Boolean).join(" ") };
 }
 
 /**

@@ -24,7 +24,7 @@ const listTab = (noun, columnsOf, text, query) =>
     const route = path`/buildid/${build_id}/${noun}`;
     const first = { ...query, limit: FIRST_PAGE };
     const { items, next, warning } = await get(route, first, visit.signal);
-    const rest = next && getAll(route, { ...query, cursor: next }, visit.signal);
+    const rest = next && getAll(route, { cursor: next, ...query }, visit.signal);
     const columns = columnsOf(build_id);
     return [warningNote(warning), longList(visit, { noun, items, rest, text, columns })];
   });
