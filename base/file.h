@@ -33,6 +33,14 @@ static inline struct stamp stamp_of(const struct stat *status)
 	return (struct stamp){ (uint64_t)status->st_size, (int64_t)mtime };
 }
 
+/* Zeros if it cannot be told. */
+static inline struct stamp stamp_of_fd(int fd)
+{
+	struct stat status;
+
+	return fstat(fd, &status) == 0 ? stamp_of(&status) : (struct stamp){ 0 };
+}
+
 static inline bool stamp_equal(struct stamp a, struct stamp b)
 {
 	return a.size == b.size && a.mtime_ns == b.mtime_ns;

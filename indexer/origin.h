@@ -41,7 +41,10 @@ struct origin {
 	};
 };
 
-/* Lets the caller of a search pass over some origins, such as those that have changed. */
+/*
+ * Tells a search which origins to prefer, such as those that are unchanged. Another is still found
+ * if none of those is as good, since the store may have its files.
+ */
 typedef bool origin_filter(const struct origin *origin);
 
 /* A member of an origin, with all that it takes to get its bytes. Plain data. */

@@ -43,6 +43,7 @@ bool debug_file_new(int fd, uint64_t size, const struct identity *identity,
 		return fail_no_memory(err);
 	}
 	file->fd = fd;
+	file->stamp = stamp_of_fd(fd);
 	if (!mapping_init(&file->mapped, fd, size, false, err) ||
 	    !elf_image_init(&file->image, file->mapped.data, file->mapped.size, err))
 		return false;
@@ -50,6 +51,19 @@ bool debug_file_new(int fd, uint64_t size, const struct identity *identity,
 		return fail(err, ERR_BAD_INPUT, "its sections do not fit in the address space");
 	*out = TAKE(file);
 	return true;
+}
+
+static bool is_unchanged(const struct debug_file *file)
+{
+	return file->fd < 0 || stamp_equal(file->stamp, stamp_of_fd(file->fd));
+}
+
+bool debug_file_is_intact(const struct debug_file *file)
+{
+	ARRAY_FOREACH(companion, &file->companions)
+		if (!is_unchanged(companion->file))
+			return false;
+	return is_unchanged(file);
 }
 
 bool debug_file_keep(struct debug_file *file, struct debug_file *companion, enum role role,

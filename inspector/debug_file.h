@@ -42,6 +42,7 @@ struct debug_file {
 	bool info_is_changed; /* there, so its pages are the only copy */
 	struct elf_image dwarf_image;
 	int fd;
+	struct stamp stamp; /* of `fd`, when it was mapped */
 	Elf *elf;
 	Dwarf *dwarf;
 	struct debug_file *supplement;
@@ -61,6 +62,9 @@ static inline bool debug_file_is_index(const struct debug_file *file)
 {
 	return file->index.size != 0;
 }
+
+/* False once it or a companion has been written to: nothing read from it can then be trusted. */
+bool debug_file_is_intact(const struct debug_file *file);
 
 /* A file is freed when its last holder lets go; debug_file_new() makes the first. */
 void debug_file_release(struct debug_file *file);

@@ -73,7 +73,8 @@ static void connect_parts(struct service *s, const struct service_config *config
 
 	s->work = (struct single_flight){ &s->tasks, PTHREAD_MUTEX_INITIALIZER };
 	s->origins = (struct origin_opener){ &config->scan.rules, &s->workers, s->federation,
-					     &s->remote };
+					     &s->remote, &s->changes };
+	s->changes = CHANGED_ORIGINS_INIT;
 	s->files =
 		(struct file_cache){ s->index, s->store,    &s->origins,      lanes[LANE_FILES],
 				     &s->work, &s->metrics, config->prefetch, config->no_indexes };
@@ -193,6 +194,7 @@ void service_fini(struct service *service)
 	failure_memo_fini(&service->failures);
 	lister_fini(&service->lister);
 	scanner_fini(&service->scanner);
+	changed_origins_fini(&service->changes);
 	remote_fini(&service->remote);
 	federation_free(service->federation);
 	workers_fini(&service->workers);

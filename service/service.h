@@ -44,6 +44,7 @@ struct service {
 	struct searcher *searcher;
 
 	/* The rest is private. */
+	struct changed_origins changes;
 	struct index_builder indexes;
 	struct compressor compressor;
 	struct remote remote;

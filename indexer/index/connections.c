@@ -196,6 +196,26 @@ static void look_for_displacement(struct index *index)
 		log_line(LOG_WARNING, "the index %s %s", index->path.text, how);
 }
 
+bool index_trusts_reader(struct index *index, struct connection *reader)
+{
+	int pages_read = 0, unused;
+
+	if (reader)
+		sqlite3_db_status(reader->db, SQLITE_DBSTATUS_CACHE_MISS, &pages_read, &unused,
+				  true);
+	if (pages_read && !index->read_only) {
+		struct stat status = status_of(index, "");
+
+		/* A writer that is at work has just looked. */
+		if (stamp_of(&status).mtime_ns != index->mtime_ns &&
+		    pthread_mutex_trylock(&index->writer_lock) == 0) {
+			look_for_displacement(index);
+			pthread_mutex_unlock(&index->writer_lock);
+		}
+	}
+	return !index->displaced;
+}
+
 struct connection *index_lock_writer(struct index *index)
 {
 	pthread_mutex_lock(&index->writer_lock);
@@ -214,5 +234,6 @@ void index_unlock_writer(struct index *index)
 
 	if (status.st_ino == index->files.inode)
 		index->files.stamp = stamp_of(&status);
+	index->mtime_ns = index->files.stamp.mtime_ns;
 	pthread_mutex_unlock(&index->writer_lock);
 }

@@ -40,6 +40,7 @@ struct index {
 	pthread_mutex_t writer_lock;
 	struct connection *writer;
 	struct index_files files; /* as the writer left them */
+	_Atomic int64_t mtime_ns; /* a copy from those, for readers */
 
 	pthread_mutex_t readers_lock; /* guards all below */
 	struct connection *idle;
@@ -73,6 +74,9 @@ int connection_check(struct connection *connection, bool is_thorough);
 /* NULL if none can be opened. */
 struct connection *index_borrow_reader(struct index *index);
 void index_return_reader(struct index *index, struct connection *connection);
+
+/* Whether what a reader has read is of our file, and not of one that has been copied over it. */
+bool index_trusts_reader(struct index *index, struct connection *reader);
 
 /* The caller holds readers_lock, or is the only thread. Those in use are closed on their return. */
 void index_retire_readers(struct index *index);

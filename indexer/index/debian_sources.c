@@ -7,12 +7,16 @@
 static bool first_accepted(struct sql *query, origin_filter *accepts, struct origin *found,
 			   struct error *err)
 {
-	while (sql_next(query)) {
-		row_read_origin(query, found);
-		if (accepts(found))
-			return true;
+	struct origin each;
+	bool any = false;
+
+	for (bool is_accepted = false; !is_accepted && sql_next(query); any = true) {
+		row_read_origin(query, &each);
+		is_accepted = accepts(&each);
+		if (is_accepted || !any)
+			*found = each;
 	}
-	return sql_check(query, err) && fail(err, ERR_NOT_FOUND, "not in the index");
+	return sql_check(query, err) && (any || fail(err, ERR_NOT_FOUND, "not in the index"));
 }
 
 bool index_find_dsc(struct index *index, const struct build_id *id, origin_filter *accepts,

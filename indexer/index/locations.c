@@ -1,5 +1,6 @@
 #include "indexer/index/locations.h"
 
+#include "indexer/index/damaged_packages.h"
 #include "indexer/index/rows.h"
 
 /* Members further apart in number than this are not neighbours, however small. */
@@ -16,10 +17,13 @@ bool index_find(struct index *index, const struct build_id *id, enum role role,
 		" JOIN packages p ON p.id = e.package"
 		" WHERE e.build_id = ?1 AND iif(?2, e.code_grade, e.debug_grade) > 0"
 		" ORDER BY p.uploaded, p.uploaded * p.mtime_ns, ?2 AND e.code_grade = ?3,"
-		" iif(?2, e.code_grade, e.debug_grade) DESC, p.mtime_ns DESC, p.path, e.number",
+		" iif(?2, e.code_grade, e.debug_grade) DESC,"
+		" p.problem_count > 0 AND EXISTS (SELECT 1 FROM problems x WHERE x.package = p.id"
+		"  AND x.member IN (m.name, '') AND x.reason GLOB '" DAMAGED_SINCE_SCAN "*'),"
+		" p.mtime_ns DESC, p.path, e.number",
 		SQL_ID(id), SQL_INT(role == ROLE_EXECUTABLE), SQL_INT(CODE_BOOT_IMAGE));
 
-	if (rows_first_accepted(&query, accepts, found, err))
+	if (rows_best_for_role(&query, role, accepts, found, err))
 		return true;
 	if (err->kind == ERR_NOT_FOUND)
 		error_set(err, ERR_NOT_FOUND, "no %s for build id %s", role_name(role),

@@ -5,8 +5,8 @@
 #include "indexer/store/extraction.h"
 
 /*
- * The best file for `role` among the origins that `accepts`, or among all if that is NULL; or
- * ERR_NOT_FOUND. The higher grade wins, then the newer package; but an upload comes after all that
+ * The best file for `role`, or ERR_NOT_FOUND. The higher grade wins, then an origin that `accepts`,
+ * which may be NULL, then a sound copy, then the newer package; but an upload comes after all that
  * was there before it.
  */
 MUST_CHECK bool index_find(struct index *index, const struct build_id *id, enum role role,

@@ -18,9 +18,8 @@ bool index_find_current(struct index *index, const struct origin *package, int64
 bool index_serves(struct index *index, const struct origin *package)
 {
 	AUTO_SQL query = sql_read(
-		index,
-		"SELECT 1 FROM packages WHERE path = ? AND size = ? AND mtime_ns = ? AND elf_count > 0",
-		SQL_ORIGIN(package));
+		index, "SELECT 1 FROM packages JOIN members ON package = id WHERE path = ? LIMIT 1",
+		SQL_TEXT(package->path.text));
 
 	return sql_next(&query);
 }

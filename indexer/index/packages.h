@@ -20,7 +20,7 @@ struct index_totals {
 MUST_CHECK bool index_find_current(struct index *index, const struct origin *package,
 				   int64_t recipe, int64_t *row, struct error *err);
 
-/* Whether ELF files are on record for the package as it is now. */
+/* Whether members are on record for the package, as it is now or as it was. */
 bool index_serves(struct index *index, const struct origin *package);
 
 /* Appends the package's distinct build ids, in the order of its members. */

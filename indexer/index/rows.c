@@ -60,13 +60,31 @@ void row_read_file(struct sql *row, struct located_file *file)
 	row_read_elf(row, &file->elf);
 }
 
-bool rows_first_accepted(struct sql *query, origin_filter *accepts, struct located_file *file,
-			 struct error *err)
+/* An upload never stands in for what was there before it. */
+static bool is_as_good(const struct located_file *file, const struct located_file *best,
+		       enum role role)
 {
+	return identity_grade(&file->elf.identity, role) >=
+		       identity_grade(&best->elf.identity, role) &&
+	       (file->origin.kind != ORIGIN_UPLOAD || best->origin.kind == ORIGIN_UPLOAD);
+}
+
+bool rows_best_for_role(struct sql *query, enum role role, origin_filter *accepts,
+			struct located_file *file, struct error *err)
+{
+	struct located_file other;
+
+	if (!sql_next(query))
+		return sql_check(query, err) && fail(err, ERR_NOT_FOUND, "not in the index");
+	row_read_file(query, file);
+	if (!accepts || accepts(&file->origin))
+		return true;
 	while (sql_next(query)) {
-		row_read_file(query, file);
-		if (!accepts || accepts(&file->origin))
-			return true;
+		row_read_file(query, &other);
+		if (is_as_good(&other, file, role) && accepts(&other.origin)) {
+			*file = other;
+			break;
+		}
 	}
-	return sql_check(query, err) && fail(err, ERR_NOT_FOUND, "not in the index");
+	return sql_check(query, err);
 }

@@ -18,6 +18,16 @@ void row_read_elf(struct sql *row, struct elf_facts *elf);
 void row_read_origin(struct sql *row, struct origin *origin);
 void row_read_file(struct sql *row, struct located_file *file);
 
-/* The first row of FILE_COLUMNS whose origin `accepts`, which may be NULL; or ERR_NOT_FOUND. */
-MUST_CHECK bool rows_first_accepted(struct sql *query, origin_filter *accepts,
-				    struct located_file *file, struct error *err);
+/*
+ * The first row of FILE_COLUMNS, or ERR_NOT_FOUND. Unless `accepts`, which may be NULL, passes its
+ * origin: the next one that it passes and that is as good for `role`, if there is one.
+ */
+MUST_CHECK bool rows_best_for_role(struct sql *query, enum role role, origin_filter *accepts,
+				   struct located_file *file, struct error *err);
+
+/* The same, for files that have no role. */
+MUST_CHECK static inline bool rows_first_accepted(struct sql *query, origin_filter *accepts,
+						  struct located_file *file, struct error *err)
+{
+	return rows_best_for_role(query, ROLE_DEBUGINFO, accepts, file, err);
+}

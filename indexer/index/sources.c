@@ -48,11 +48,12 @@ static void consider(struct source_candidate_array *list, const struct source_ca
 	ARRAY_FOREACH(each, list) {
 		if (!content_equal(each->file.member.content, row->file.member.content))
 			continue;
-		if (compare_rank(row, each) < 0 && accepts(&row->file.origin))
+		if ((compare_rank(row, each) < 0 || !accepts(&each->file.origin)) &&
+		    accepts(&row->file.origin))
 			*each = *row;
 		return;
 	}
-	if (list->count < CANDIDATES_MAX && accepts(&row->file.origin))
+	if (list->count < CANDIDATES_MAX)
 		array_push(list, *row);
 }
 

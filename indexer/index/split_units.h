@@ -5,8 +5,9 @@
 #include "indexer/origin.h"
 
 /*
- * The best file with that id among the origins that `accepts`, or ERR_NOT_FOUND. One in a package
- * or a folder of the build id `near` wins; but an upload comes after all that was there before it.
+ * The best file with that id, of an origin that `accepts` if it can; or ERR_NOT_FOUND. One in a
+ * package or a folder of the build id `near` wins; but an upload comes after all that was there
+ * before it.
  */
 MUST_CHECK bool index_find_split_unit(struct index *index, uint64_t dwo_id,
 				      const struct build_id *near, origin_filter *accepts,

@@ -1,5 +1,7 @@
 #include "indexer/index/sql.h"
 
+#define UNAVAILABLE "the index cannot be used just now"
+
 static int bind_value(sqlite3_stmt *statement, int number, const struct sql_value *value)
 {
 	if (value->type == SQLITE_INTEGER)
@@ -90,9 +92,11 @@ bool sql_check(struct sql *sql, struct error *err)
 {
 	int status = sql->status;
 
+	if (sql->borrowed && !index_trusts_reader(sql->index, sql->connection))
+		return fail(err, ERR_BUSY, UNAVAILABLE);
 	if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE)
 		return true;
-	if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB) {
+	if (status_is_damage(status)) {
 		sql->index->damaged = true;
 		return fail(err, ERR_BUSY, "the index is damaged, and will be rebuilt");
 	}
@@ -121,6 +125,8 @@ bool sql_change_alone(struct index *index, struct error *err, const char *text,
 bool transaction_init(struct transaction *transaction, struct index *index, struct error *err)
 {
 	*transaction = (struct transaction){ index, index_lock_writer(index) };
+	if (!transaction->connection && index->displaced)
+		return fail(err, ERR_BUSY, UNAVAILABLE);
 	if (!transaction->connection)
 		return fail(err, ERR_IO, "the index is not open for writing");
 	return sql_write(transaction, err, "BEGIN IMMEDIATE");

@@ -37,7 +37,7 @@ static bool collect(struct file_search *self, const struct named_file *file)
 {
 	struct collector *collector = (struct collector *)self;
 
-	if (!origin_is_current(&file->origin))
+	if (!origin_exists(&file->origin))
 		return true;
 	if (collector->count + file->is_executable + file->is_debuginfo > RESULTS_MAX)
 		return false;

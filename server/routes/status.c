@@ -120,6 +120,8 @@ static bool get_health(struct request *request, struct error *err)
 {
 	AUTO_BUFFER struct buffer text = { 0 };
 
+	if (!index_is_sound(request->server->service.index))
+		return fail(err, ERR_BUSY, "the index cannot be used; the log says why");
 	buffer_append_text(&text, "ok\n");
 	return reply_buffer(request, MHD_HTTP_OK, "text/plain", &text, err);
 }

@@ -1,6 +1,7 @@
 #include "service/derived/deriver.h"
 
 #include "base/log.h"
+#include "service/files/extraction_outcome.h"
 #include "service/lookup/catalog_server.h"
 #include "worker/jobs/derive_job.h"
 #include "worker/pool/file_client.h"
@@ -75,13 +76,15 @@ static bool extract(struct deriver *deriver, const struct located_file *file, st
 	AUTO_ARRAY struct extraction_array followers = { 0 };
 	struct deriver_sink sink = { { has_room, keep_extracted }, deriver };
 	AUTO(byte_supplier_free) struct byte_supplier *supplier = NULL;
+	struct origin origin = origin_as_touched(&file->origin);
 	struct region package;
 
 	deriver_fini(deriver);
-	if (!list_followers(deriver->files, file, &followers, err) ||
-	    !origin_open(deriver->files->origins, &file->origin, LANE_BACKGROUND, &package,
-			 &supplier, err))
+	if (!list_followers(deriver->files, file, &followers, err))
 		return false;
+	if (!origin_open(deriver->files->origins, &origin, LANE_BACKGROUND, &package, &supplier,
+			 err))
+		return extraction_failed(deriver->files->origins, file, err);
 	sink.sink.supplier = supplier;
 
 	AUTO_CLOSE int fd = package.fd;
@@ -91,8 +94,10 @@ static bool extract(struct deriver *deriver, const struct located_file *file, st
 		.threads = 1,
 		.target = { file->member, view_likely(&file->elf.identity) },
 	};
-	return file_client_extract(deriver->pool, &head, &followers, fd, &sink.sink, err) &&
-	       array_check(&deriver->extracted, err);
+	if (!file_client_extract(deriver->pool, &head, &followers, fd, &sink.sink, err))
+		return extraction_failed(deriver->files->origins, file, err);
+	extraction_succeeded(deriver->files->origins, file);
+	return array_check(&deriver->extracted, err);
 }
 
 static bool open_entry(struct deriver *deriver, const struct located_file *file,

@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "indexer/digest.h"
+#include "service/files/extraction_outcome.h"
 #include "worker/pool/file_client.h"
 
 /* The work outlives the client that started it, so it has copies of everything. */
@@ -123,9 +124,11 @@ static bool open_container(struct prepare_request *request, struct stored *holde
 	if (file->member.parent)
 		return find_parent(cache, file, &parent, err) &&
 		       open_original(cache, &parent, holder, container, err);
-	if (!origin_open(cache->origins, &file->origin, LANE_FILES, container,
-			 &request->sink.supplier, err))
-		return false;
+
+	struct origin origin = origin_as_touched(&file->origin);
+	if (!origin_open(cache->origins, &origin, LANE_FILES, container, &request->sink.supplier,
+			 err))
+		return extraction_failed(cache->origins, file, err);
 	holder->fd = container->fd;
 	return true;
 }
@@ -177,12 +180,13 @@ static bool extract(struct prepare_request *request, struct error *err)
 				? request->cache->origins->workers->lanes[LANE_REPOSITORY]
 				: request->cache->pool;
 
-		if (file_client_extract(pool, &job, &neighbours, container.fd, &request->sink, err))
+		if (file_client_extract(pool, &job, &neighbours, container.fd, &request->sink,
+					err)) {
+			extraction_succeeded(request->cache->origins, file);
 			return true;
+		}
+		extraction_failed(request->cache->origins, file, err);
 	}
-	/* Whatever a worker made of a package being overwritten, the next scan mends it. */
-	if (err->kind == ERR_CONFLICT || !origin_is_current(&file->origin))
-		error_set(err, ERR_BUSY, "the package has changed since it was scanned");
 	return fail_within(err, "%s", file->name.text);
 }
 

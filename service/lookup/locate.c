@@ -1,5 +1,6 @@
 #include "service/lookup/locate.h"
 
+#include "service/files/derived_keys.h"
 #include "service/scan/declared_ids.h"
 
 /* How many packages one request may have scanned ahead of their turn. */
@@ -16,12 +17,52 @@ static bool is_best_possible(const struct lookup *lookup, const struct located_f
 					      : identity->code_grade != CODE_BOOT_IMAGE;
 }
 
+/* Whether a file can be had before its package, which has changed or gone, is scanned again. */
+static bool is_to_be_had(const struct scan_context *scan, const struct located_file *file)
+{
+	struct origin touched = origin_as_touched(&file->origin);
+
+	return file_or_index_is_stored(scan->store, &scan->workers->config, file) ||
+	       origin_is_current(&touched);
+}
+
+/*
+ * What the store has of a package that has changed or gone is still right for its build id. For the
+ * rest this waits for the scan, and then sets `lookup->is_out_of_reach` if that did not help.
+ */
+static bool find_in_index(const struct file_locator *locator, struct lookup *lookup,
+			  struct located_file *found, struct error *err)
+{
+	const struct scan_context *scan = locator->scan;
+
+	if (!lookup->may_block)
+		return index_find(locator->index, lookup->id, lookup->role, NULL, found, err);
+	while (index_find(locator->index, lookup->id, lookup->role, origin_may_be_current, found,
+			  err)) {
+		if (origin_may_be_current(&found->origin))
+			return true;
+
+		uint64_t number = changed_origins_note(scan->origins->changes, &found->origin);
+		if (is_to_be_had(scan, found))
+			return true;
+		if (lookup->is_out_of_reach || scan->config->passive) {
+			lookup->is_out_of_reach = true;
+			return fail(err, ERR_NOT_FOUND, "its package has changed or gone");
+		}
+		lookup->is_out_of_reach = true;
+		changed_origins_await(scan->origins->changes, number,
+				      (double)scan->config->startup_wait);
+	}
+	lookup->is_out_of_reach = false;
+	return false;
+}
+
 /*
  * Looks in the index, after scanning the waiting packages that declare the id. A file that is not
  * the best possible is found too.
  */
-static bool look_locally(const struct file_locator *locator, const struct lookup *lookup,
-			 bool scanning, struct located_file *found, struct error *err)
+static bool look_locally(const struct file_locator *locator, struct lookup *lookup, bool scanning,
+			 struct located_file *found, struct error *err)
 {
 	bool passive = locator->scan->config->passive, may_block = lookup->may_block;
 
@@ -32,8 +73,7 @@ static bool look_locally(const struct file_locator *locator, const struct lookup
 			(scanning || passive) && scanned < EARLY_SCANS_MAX &&
 			index_find_declaring(locator->index, lookup->id,
 					     may_block ? origin_is_current : NULL, &package, err);
-		bool is_found = index_find(locator->index, lookup->id, lookup->role,
-					   may_block ? origin_may_be_current : NULL, found, err);
+		bool is_found = find_in_index(locator, lookup, found, err);
 
 		if (is_found && !may_block && !origin_check_quickly(&found->origin, err))
 			return false;
@@ -80,8 +120,8 @@ static bool may_have_fetched(const struct file_locator *locator, uint64_t idle_s
 }
 
 /* Once the right package is read, the index names the next best. So it is asked before we look. */
-static bool fetch_missing(const struct file_locator *locator, const struct lookup *lookup,
-			  bool scanning, uint64_t idle_stamp, struct error *err)
+static bool fetch_missing(const struct file_locator *locator, struct lookup *lookup, bool scanning,
+			  uint64_t idle_stamp, struct error *err)
 {
 	AUTO_ARRAY struct remote_package_array needs = { 0 };
 	struct located_file found;
@@ -110,7 +150,10 @@ bool locate(const struct file_locator *locator, struct lookup lookup, struct loc
 		bool may_fetch = fetcher_is_in_use(locator->fetcher);
 		uint64_t idle_stamp = may_fetch ? fetcher_idle_stamp(locator->fetcher) : 0;
 		bool is_found = look_locally(locator, &lookup, status.scanning, found, err);
-		bool may_turn_up = status.first_scan_pending, is_fetched = true;
+		/* An index that is to be rebuilt may have been replaced in between. */
+		bool may_turn_up = status.first_scan_pending ||
+				   (!is_found && scan_state_status(state).first_scan_pending);
+		bool is_fetched = true;
 
 		if (may_fetch && !is_settled(&lookup, is_found, found, err)) {
 			/* In this order, for the same reason. */
@@ -133,6 +176,8 @@ bool locate(const struct file_locator *locator, struct lookup lookup, struct loc
 		if (upstream.kind == ERR_WOULD_BLOCK || !may_turn_up) {
 			if (upstream.kind != ERR_NOT_FOUND)
 				*err = upstream;
+			else if (lookup.is_out_of_reach)
+				err->kind = ERR_BUSY;
 			return is_found && upstream.kind != ERR_WOULD_BLOCK;
 		}
 		if (!scan_state_await_change(state, status.changes, lookup.may_block, err))

@@ -22,9 +22,13 @@ struct lookup {
 	bool may_block; /* else it fails with ERR_WOULD_BLOCK where it would have to wait */
 	bool local_only;
 	const struct relay_source *asker; /* if that may be another server, and so part of a loop */
+	bool is_out_of_reach;             /* private */
 };
 
-/* Clients remember ERR_NOT_FOUND, so during the first scan a miss waits, or is ERR_BUSY. */
+/*
+ * Clients remember ERR_NOT_FOUND, so during the first scan a miss waits, or is ERR_BUSY. So does a
+ * file whose package has changed or gone, unless the store has it.
+ */
 MUST_CHECK bool locate(const struct file_locator *locator, struct lookup lookup,
 		       struct located_file *found, struct error *err);
 

@@ -5,11 +5,16 @@
 
 #include "service/origin/command.h"
 
+static bool is_file(const struct origin *origin)
+{
+	return origin->kind == ORIGIN_LOCAL || origin->kind == ORIGIN_UPLOAD;
+}
+
 static bool check(const struct origin *origin, bool if_unreachable)
 {
 	struct stat status;
 
-	if (origin->kind == ORIGIN_UPSTREAM || origin->kind == ORIGIN_REPOSITORY)
+	if (!is_file(origin))
 		return true;
 	if (stat(origin->path.text, &status) != 0)
 		return if_unreachable && errno != ENOENT && errno != ENOTDIR;
@@ -24,6 +29,22 @@ bool origin_is_current(const struct origin *origin)
 bool origin_may_be_current(const struct origin *origin)
 {
 	return check(origin, true);
+}
+
+bool origin_exists(const struct origin *origin)
+{
+	return !is_file(origin) || access(origin->path.text, F_OK) == 0;
+}
+
+struct origin origin_as_touched(const struct origin *origin)
+{
+	struct origin touched = *origin;
+	struct stat status;
+
+	if (is_file(origin) && stat(origin->path.text, &status) == 0 &&
+	    (uint64_t)status.st_size == origin->stamp.size)
+		touched.stamp = stamp_of(&status);
+	return touched;
 }
 
 bool origin_check_quickly(const struct origin *origin, struct error *err)

@@ -41,7 +41,7 @@ static bool check_chunk(struct package_ranges *ranges, uint64_t chunk, struct er
 	ranges->has[chunk] =
 		memcmp(found.data, ranges->digests.data + chunk * found.size, found.size) == 0;
 	return ranges->has[chunk] ||
-	       fail(err, ERR_BUSY, "its bytes are not those that it had when it was read");
+	       fail(err, ERR_CONFLICT, "its bytes are not those that it had when it was read");
 }
 
 static bool go_on(void *remote, uint64_t end)
@@ -103,7 +103,8 @@ static bool supply(struct byte_supplier *self, struct bytes_wanted wanted, struc
 			to++;
 		if (!fetch(ranges, from, to, err)) {
 			/* The package is listed, so this may pass: it must not look like a miss. */
-			err->kind = error_is_transient(err) ? err->kind : ERR_BUSY;
+			if (!error_is_transient(err) && err->kind != ERR_CONFLICT)
+				err->kind = ERR_BUSY;
 			return fail_within(err, "%s/%s", ranges->file.base.text, ranges->file.path);
 		}
 	}

@@ -22,10 +22,46 @@ static bool open_kept(const struct remote_package *package, struct region *conte
 	struct stat status;
 	struct error ignored;
 
-	if (!*package->kept.text || !file_open(package->kept.text, &fd, &status, &ignored) ||
-	    (uint64_t)status.st_size != package->file.size)
+	if (!*package->kept.text || !file_open(package->kept.text, &fd, &status, &ignored))
 		return false;
-	*contents = (struct region){ TAKE_FD(fd), 0, package->file.size };
+	*contents = (struct region){ TAKE_FD(fd), 0, (uint64_t)status.st_size };
+	return true;
+}
+
+/* False if no repository has it any more. Otherwise the fetcher will keep it anew. */
+static bool let_go_of_kept(struct remote *remote, const struct remote_package *package)
+{
+	struct error err;
+
+	if (!*package->file.base.text)
+		return false;
+	/* A --passive server cannot, and leaves the file alone. */
+	if (index_set_kept(remote->index, package->id, NULL, &err)) {
+		log_line(LOG_WARNING, "%s is damaged, and will be fetched again",
+			 package->kept.text);
+		unlink(package->kept.text);
+	}
+	return true;
+}
+
+bool read_package_mend(struct remote *remote, const struct origin *origin)
+{
+	struct remote_package package;
+	struct region kept;
+	struct checksum found;
+	struct error err;
+
+	if (!index_find_remote_origin(remote->index, origin, &package, &err))
+		return true;
+	if (!*package.file.base.text)
+		return false;
+	if (!open_kept(&package, &kept))
+		return true;
+
+	AUTO_CLOSE int fd = kept.fd;
+	if (checksum_of_region(kept, package.file.checksum.size, &found, &err) &&
+	    !checksum_equal(&found, &package.file.checksum))
+		let_go_of_kept(remote, &package);
 	return true;
 }
 
@@ -39,8 +75,14 @@ bool read_package_open(struct remote *remote, const struct origin *origin, struc
 
 	if (!index_find_remote_origin(remote->index, origin, &package, err))
 		return false;
-	if (open_kept(&package, contents))
-		return true;
+	if (open_kept(&package, contents)) {
+		if (contents->size == package.file.size)
+			return true;
+		fd_close(&contents->fd);
+		if (!let_go_of_kept(remote, &package))
+			return fail(err, ERR_BAD_INPUT, "%s, its only copy, has the wrong size",
+				    package.kept.text);
+	}
 
 	struct store_key key = key_of(&package.file);
 	if (store_open(remote->store, &key, ENCODING_PLAIN, true, &whole, NULL, err)) {
@@ -127,7 +169,8 @@ static bool store_has_some(struct remote *remote, const struct remote_package *p
 }
 
 bool read_package_is_lost(struct remote *remote, const struct origin *origin,
-			  stored_file_test *is_stored)
+			  stored_file_test *is_stored,
+			  bool (*may_return)(void *context, const char *path), void *context)
 {
 	struct remote_package package;
 	struct error err;
@@ -136,6 +179,7 @@ bool read_package_is_lost(struct remote *remote, const struct origin *origin,
 		return err.kind == ERR_NOT_FOUND;
 	if (*package.kept.text) {
 		if (access(package.kept.text, F_OK) != 0 && errno == ENOENT &&
+		    !may_return(context, package.kept.text) &&
 		    !index_set_kept(remote->index, package.id, NULL, &err))
 			log_line(LOG_ERROR, "%s", err.message);
 		return false;

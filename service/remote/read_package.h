@@ -23,6 +23,16 @@ void read_package_store(struct remote *remote, const struct remote_package *pack
 typedef bool stored_file_test(struct store *store, const struct worker_config *workers,
 			      const struct located_file *file);
 
-/* Whether it has long been gone, and nothing of it is left. Notices if its kept copy is missing. */
+/*
+ * For a package whose bytes have proved wrong: lets go of a kept copy that is to blame, so that it
+ * is fetched again. False if no repository has it any more.
+ */
+bool read_package_mend(struct remote *remote, const struct origin *origin);
+
+/*
+ * Whether it has long been gone, and nothing of it is left. Notices if its kept copy is missing,
+ * unless that `may_return`.
+ */
 bool read_package_is_lost(struct remote *remote, const struct origin *origin,
-			  stored_file_test *is_stored);
+			  stored_file_test *is_stored,
+			  bool (*may_return)(void *context, const char *path), void *context);

@@ -41,7 +41,7 @@ static bool has_local_debuginfo(struct index *index, const struct kernel *kernel
 	struct error ignored;
 
 	return index_find(index, &kernel->build_id, ROLE_DEBUGINFO, is_local, &file, &ignored) &&
-	       file.elf.identity.debug_grade == DEBUG_FULL;
+	       is_local(&file.origin) && file.elf.identity.debug_grade == DEBUG_FULL;
 }
 
 static void add_progress(struct fetcher *fetcher, struct kernel_status *status)

@@ -4,6 +4,7 @@
 #include "base/key_map.h"
 #include "indexer/index/index.h"
 #include "service/origin/origin.h"
+#include "service/scan/absences.h"
 #include "service/scan/path_locks.h"
 #include "service/scan/scan_state.h"
 
@@ -35,4 +36,5 @@ struct scan_context {
 	struct path_locks locks;
 	struct path upload_dir;    /* resolved; or empty */
 	struct key_map unreadable; /* the folders that have been logged; for scan passes alone */
+	struct absences absences;
 };

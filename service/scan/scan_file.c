@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "indexer/archive_names.h"
 #include "indexer/digest.h"
+#include "indexer/index/damaged_packages.h"
 #include "indexer/index/problems.h"
 #include "indexer/index/record.h"
 #include "indexer/scan_records.h"
@@ -232,6 +233,37 @@ static bool record_failure(struct scan_context *scan, struct file_scan *file,
 	       record(scan, file, recipe, buffer_bytes(&records), err);
 }
 
+/* The last reason, if there are problems and nothing else; or NULL. */
+static const char *only_problem(struct bytes records)
+{
+	struct cursor c = cursor_over("records", records, false);
+	const char *reason = NULL;
+
+	for (struct scan_record found; scan_record_read(&c, &found); reason = found.detail)
+		if (found.type != RECORD_PROBLEM)
+			return NULL;
+	return reason;
+}
+
+/* An upload that is being received is another file, even under a name that has been used. */
+static bool has_rows_to_keep(const struct scan_context *scan, const struct file_scan *file)
+{
+	return !file->confirm &&
+	       (file->origin->kind != ORIGIN_UPLOAD || file->lane != LANE_FILES) &&
+	       index_serves(scan->index, file->origin);
+}
+
+/* It may be a copy that has stalled; and either way, the store's files are as good as ever. */
+static bool record_damage(struct scan_context *scan, struct file_scan *file, const char *reason,
+			  struct error *err)
+{
+	log_line(LOG_WARNING, "%s: " DAMAGED_SINCE_SCAN "%s", file->origin->path.text, reason);
+	metrics_add(scan->metrics, 1, "error_count{relinfod=\"scan\"}");
+	file->problem_count++;
+	return index_record_damaged_package(scan->index, file->origin,
+					    scan_file_recipe(scan, file->origin), reason, err);
+}
+
 bool scan_file_run(struct scan_context *scan, struct file_scan *file, struct error *err)
 {
 	SCOPED(spool_fini)
@@ -241,6 +273,12 @@ bool scan_file_run(struct scan_context *scan, struct file_scan *file, struct err
 
 	if (!origin_is_current(file->origin))
 		return fail(err, ERR_CONFLICT, "it changed while it was being scanned");
+
+	const char *damage = scanned                       ? only_problem(spool_bytes(&records))
+			     : cause.kind == ERR_BAD_INPUT ? cause.message
+							   : NULL;
+	if (damage && has_rows_to_keep(scan, file))
+		return record_damage(scan, file, damage, err);
 	if (scanned)
 		return record(scan, file, scan_file_recipe(scan, file->origin),
 			      spool_bytes(&records), err);

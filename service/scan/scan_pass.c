@@ -117,14 +117,16 @@ static void sort_pending(struct scan_pass *pass)
 		    "thread_work_pending{role=\"scan\"}");
 }
 
-/* NULL once *next has reached `end`, or we are stopping. */
+/* NULL once *next has reached `end`, we are stopping, or the index must be rebuilt. */
 static const struct pending_file *take_next(struct scan_pass *pass, _Atomic size_t *next,
 					    size_t end)
 {
 	size_t at = (*next)++;
 
-	return at < end && !scan_state_is_stopping(&pass->scan->state) ? &pass->pending.items[at]
-								       : NULL;
+	if (at >= end || scan_state_is_stopping(&pass->scan->state) ||
+	    !index_is_sound(pass->scan->index))
+		return NULL;
+	return &pass->pending.items[at];
 }
 
 struct tracked_scan {
@@ -248,11 +250,17 @@ static void find_files(struct scan_pass *pass)
 void scan_pass_run(struct scan_context *scan)
 {
 	SCOPED(scan_pass_fini) struct scan_pass pass = { { consider_file, complain }, scan };
+	SCOPED(departures_fini) struct departures departures = { 0 };
 	double start = clock_now();
+	time_t began = time(NULL);
 	struct error err;
 
 	scan_state_begin(&scan->state);
+	changed_origins_begin_scan(scan->origins->changes);
 	find_files(&pass);
+
+	/* Now: a file that moves while others are read has not been seen in its new place. */
+	uint64_t gone = groom_find(scan, &pass.unchanged, &departures);
 	metrics_add(scan->metrics, (double)pass.traversed, "traversed_total{type=\"file\"}");
 	sort_pending(&pass);
 	share_out(&pass, read_declared_ids, read_declared_ids);
@@ -260,12 +268,16 @@ void scan_pass_run(struct scan_context *scan)
 	/* Those that are left are of packages that changed, or of a run that was cut short. */
 	if (!index_forget_declared_ids(scan->index, &err))
 		log_line(LOG_ERROR, "%s", err.message);
+	ARRAY_FOREACH(each, &pass.pending)
+		groom_note_arrival(scan, each->path, each->stamp, &departures);
+	gone += groom_forget(scan, &departures);
+	absences_end_scan(&scan->absences, began);
+	changed_origins_end_scan(scan->origins->changes);
 
-	uint64_t gone = groom(scan, &pass.unchanged);
 	struct scan_status status = scan_state_status(&scan->state);
 	bool is_news = pass.pending.count || gone || status.first_scan_pending;
 	log_progress("");
-	if (!scan_state_is_stopping(&scan->state))
+	if (!scan_state_is_stopping(&scan->state) && index_is_sound(scan->index))
 		log_line(is_news ? LOG_INFO : LOG_DETAIL,
 			 "scan done in %.1f s: %" PRIu64 " read (%s), %zu unchanged, %" PRIu64
 			 " gone; ELF files: %" PRIu64 ", problems: %" PRIu64,

@@ -51,6 +51,7 @@ bool scanner_init(struct scanner *scanner, const struct scan_context *context, s
 void scanner_fini(struct scanner *scanner)
 {
 	key_map_fini(&scanner->context.unreadable);
+	absences_fini(&scanner->context.absences);
 }
 
 static bool reopen_index(struct scanner *scanner, struct error *err)
@@ -123,6 +124,10 @@ static enum chore next_chore(struct scanner *scanner)
 		if (!scan_state_is_stopping(&scanner->context.state))
 			clock_wait(&scanner->due_changed, &scanner->lock,
 				   fmin(scanner->due[chore], now + WATCH_SECONDS));
+		/* Only after a wait, or a file that keeps changing would leave no pause. */
+		if (!scanner->context.config->passive &&
+		    changed_origins_want_scan(scanner->context.origins->changes))
+			scanner->due[CHORE_RETRY] = 0;
 		return CHORE_COUNT;
 	}
 	scanner->due[chore] = INFINITY;
@@ -147,11 +152,51 @@ static void finish_scan(struct scanner *scanner, enum chore chore)
 	bool is_unfinished = scan_state_status(state).files_left;
 	LOCK_SCOPE(&scanner->lock);
 
+	if (!index_is_sound(scanner->context.index))
+		return;
 	scanner->unfinished_scans = is_unfinished ? scanner->unfinished_scans + 1 : 0;
 	scanner->due[CHORE_RETRY] =
 		is_unfinished ? clock_now() + back_off_seconds(scanner->unfinished_scans)
 			      : INFINITY;
 	scan_state_finish(state, chore == CHORE_RETRY);
+}
+
+static bool take_groom_order(struct scanner *scanner)
+{
+	LOCK_SCOPE(&scanner->lock);
+	bool is_ordered = scanner->groom_is_ordered;
+
+	scanner->groom_is_ordered = false;
+	return is_ordered;
+}
+
+/* A file that has changed or gone may be elsewhere now, which only a scan can tell. */
+static void groom(struct scanner *scanner)
+{
+	SCOPED(departures_fini) struct departures departures = { 0 };
+	struct scan_context *scan = &scanner->context;
+
+	scan->absences.is_overruled = take_groom_order(scanner);
+	groom_find(scan, NULL, &departures);
+	if (departures.rows.count) {
+		scan_pass_run(scan);
+		finish_scan(scanner, CHORE_RETRY);
+	}
+	scan->absences.is_overruled = false;
+}
+
+/* It comes before the first scan, so nothing that it forgets is a miss. */
+static void groom_and_compact(struct scan_context *scan)
+{
+	SCOPED(departures_fini) struct departures departures = { 0 };
+	struct error err;
+
+	groom_find(scan, NULL, &departures);
+	groom_forget(scan, &departures);
+	if (index_compact(scan->index, &err))
+		log_line(LOG_INFO, "compacted the index");
+	else
+		log_line(LOG_ERROR, "cannot compact the index: %s", err.message);
 }
 
 static void do_chore(struct scanner *scanner, enum chore chore)
@@ -171,9 +216,9 @@ static void do_chore(struct scanner *scanner, enum chore chore)
 	else if (chore == CHORE_RETRY)
 		scan_pass_run(scan);
 	else
-		groom(scan, NULL);
+		groom(scanner);
 	index_checkpoint(scan->index);
-	if (chore != CHORE_GROOM && index_is_sound(scan->index))
+	if (chore != CHORE_GROOM)
 		finish_scan(scanner, chore);
 
 	LOCK_SCOPE(&scanner->lock);
@@ -194,13 +239,8 @@ void scanner_run(void *self)
 	if (!scan->config->passive && !tasks_start(&watching, watch_index, scan, &err))
 		log_line(LOG_ERROR, "cannot watch the index: %s", err.message);
 	store_load(scan->store);
-	if (scan->config->max_groom) {
-		groom(scan, NULL);
-		if (index_compact(scan->index, &err))
-			log_line(LOG_INFO, "compacted the index");
-		else
-			log_line(LOG_ERROR, "cannot compact the index: %s", err.message);
-	}
+	if (scan->config->max_groom)
+		groom_and_compact(scan);
 	while (!scan_state_is_stopping(&scan->state)) {
 		if (!mend_index(scanner)) {
 			rest(scan);
@@ -223,6 +263,8 @@ void scanner_stop(struct scanner *scanner)
 	LOCK_SCOPE(&scanner->lock);
 
 	scan_state_stop(&scanner->context.state);
+	if (scanner->context.origins)
+		changed_origins_stop(scanner->context.origins->changes);
 	pthread_cond_broadcast(&scanner->due_changed);
 }
 
@@ -232,5 +274,6 @@ void scanner_request(struct scanner *scanner, enum chore chore)
 
 	if (!scanner->context.config->passive)
 		scanner->due[chore] = 0;
+	scanner->groom_is_ordered |= chore == CHORE_GROOM;
 	pthread_cond_broadcast(&scanner->due_changed);
 }

@@ -6,17 +6,18 @@
 enum chore {
 	CHORE_SCAN,
 	CHORE_GROOM,
-	CHORE_RETRY, /* a scan of the folders, as the last one left files */
+	CHORE_RETRY, /* a scan of the folders, as the last one left files, or one has changed */
 	CHORE_COUNT,
 };
 
 struct scanner {
 	struct scan_context context;
 
-	pthread_mutex_t lock; /* guards `due` and `unfinished_scans` */
+	pthread_mutex_t lock; /* guards the next four */
 	pthread_cond_t due_changed;
 	double due[CHORE_COUNT];
 	uint64_t unfinished_scans; /* in a row */
+	bool groom_is_ordered;
 
 	uint64_t logged_error; /* a hash of why the index cannot be used; for the thread alone */
 };
@@ -30,5 +31,5 @@ void scanner_fini(struct scanner *scanner);
 void scanner_run(void *self);
 void scanner_stop(struct scanner *scanner);
 
-/* Has a chore done as soon as the present one ends. */
+/* Has a chore done once the present one ends. Such a grooming spares no folder that is away. */
 void scanner_request(struct scanner *scanner, enum chore chore);

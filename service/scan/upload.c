@@ -142,7 +142,7 @@ bool upload_accept(struct scanner *scanner, const char *name, int fd, bool *is_n
 	/* It was never acknowledged, and must not keep its name from a good package. */
 	if (*is_new) {
 		unlink(path.text);
-		scanner_request(scanner, CHORE_GROOM);
+		scanner_request(scanner, CHORE_RETRY);
 	}
 	return fail_within(err, "%s", name);
 }

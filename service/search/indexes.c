@@ -73,6 +73,7 @@ bool search_indexes_refresh(struct search_indexes *indexes, const struct search_
 	AUTO_ARRAY struct kernel_array kernels = { 0 };
 	const struct kernel none = { 0 };
 
+	search_indexes_drop_damaged(indexes);
 	if (!index_list_kernels(context->index, &none, &kernels, err))
 		return false;
 	array_sort(&kernels, newest_first);
@@ -109,6 +110,22 @@ bool search_indexes_refresh(struct search_indexes *indexes, const struct search_
 	list = replaced;
 	pthread_rwlock_unlock(&indexes->lock);
 	return true;
+}
+
+bool search_indexes_drop_damaged(struct search_indexes *indexes)
+{
+	bool any = false;
+
+	ARRAY_FOREACH(each, &indexes->list) {
+		if (snapshot_is_intact(&each->snapshot))
+			continue;
+		any = true;
+		pthread_rwlock_wrlock(&indexes->lock);
+		snapshot_fini(&each->snapshot);
+		each->pending = each->plan.file_count;
+		pthread_rwlock_unlock(&indexes->lock);
+	}
+	return any;
 }
 
 void search_indexes_publish(struct search_indexes *indexes, struct search_index *index,
@@ -154,6 +171,10 @@ static bool search_one(const struct search_index *index, const struct kernel *sc
 		return true;
 
 	coverage->kernels++;
+	if (!snapshot_is_intact(&index->snapshot)) {
+		coverage->pending += index->plan.file_count;
+		return true;
+	}
 	coverage->pending += index->pending;
 	coverage->skipped += index->plan.over_budget;
 	for (uint32_t i = 0; i < names->counts.file_count; i++) {
@@ -221,8 +242,11 @@ static bool add_modules(const struct search_index *index, bool is_fresh, struct 
 {
 	const struct name_index *names = &index->snapshot.index;
 
-	if (!is_fresh || index->pending)
+	bool is_intact = snapshot_is_intact(&index->snapshot);
+	if (!is_fresh || index->pending || !is_intact)
 		kernel->module_omission = OMISSION_NAMES_PENDING;
+	if (!is_intact)
+		return true;
 	for (uint32_t i = 0; i < names->counts.file_count; i++)
 		kernel->has_unread_modules |= names->files[i].skipped || names->files[i].incomplete;
 	if (!name_index_search(names, search, err))

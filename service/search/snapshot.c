@@ -5,8 +5,15 @@
 void snapshot_fini(struct search_snapshot *snapshot)
 {
 	buffer_fini(&snapshot->memory);
+	if (snapshot->stored.data)
+		close(snapshot->fd);
 	mapping_fini(&snapshot->stored);
 	*snapshot = (struct search_snapshot){ 0 };
+}
+
+bool snapshot_is_intact(const struct search_snapshot *snapshot)
+{
+	return !snapshot->stored.data || stamp_equal(snapshot->stamp, stamp_of_fd(snapshot->fd));
 }
 
 bool snapshot_misses_files(const struct search_snapshot *snapshot)
@@ -17,13 +24,15 @@ bool snapshot_misses_files(const struct search_snapshot *snapshot)
 	return false;
 }
 
-static bool map_entry(struct search_snapshot *snapshot, const struct stored *entry,
-		      struct error *err)
+static bool map_entry(struct search_snapshot *snapshot, struct stored *entry, struct error *err)
 {
 	struct mapping *stored = &snapshot->stored;
 
-	return mapping_init(stored, entry->fd, entry->body_size, false, err) &&
-	       name_index_init(&snapshot->index, BYTES(stored->data, stored->size), err);
+	if (!mapping_init(stored, entry->fd, entry->body_size, false, err))
+		return false;
+	snapshot->stamp = stamp_of_fd(entry->fd);
+	snapshot->fd = stored->data ? TAKE_FD(entry->fd) : -1;
+	return name_index_init(&snapshot->index, BYTES(stored->data, stored->size), err);
 }
 
 bool snapshot_load(struct search_snapshot *snapshot, struct store *store,
@@ -53,7 +62,8 @@ static struct bytes bytes_of(const struct search_snapshot *snapshot)
 static bool store_wants(const struct search_context *context,
 			const struct search_snapshot *snapshot)
 {
-	return snapshot->key.content.size && !snapshot_misses_files(snapshot) &&
+	return snapshot->key.content.size && snapshot_is_intact(snapshot) &&
+	       !snapshot_misses_files(snapshot) &&
 	       !store_contains(context->store, &snapshot->key, ENCODING_PLAIN) &&
 	       store_has_room(context->store, bytes_of(snapshot).size, ADMIT_INDEX, true);
 }

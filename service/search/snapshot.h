@@ -10,9 +10,14 @@ struct search_snapshot {
 	struct store_key key; /* of the plan that it fulfils; zeros until it has every file */
 	struct buffer memory;
 	struct mapping stored;
+	int fd; /* these two are of `stored`, if that is mapped */
+	struct stamp stamp;
 };
 
 void snapshot_fini(struct search_snapshot *snapshot);
+
+/* False once the file that it maps has been written to. Then none of it may be read. */
+bool snapshot_is_intact(const struct search_snapshot *snapshot);
 
 /* False unless the store has a sound entry under `key`. */
 bool snapshot_load(struct search_snapshot *snapshot, struct store *store,

@@ -51,8 +51,10 @@ bool source_derive(const struct source_search *search, job_handler *handler,
 		if (!origin_open(cache->origins, &file->origin, LANE_FILES, &input, &supplier,
 				 err)) {
 			/* It has changed, and the next scan will say how. */
-			if (err->kind == ERR_CONFLICT)
+			if (err->kind == ERR_CONFLICT || !origin_is_current(&file->origin)) {
+				changed_origins_note(cache->origins->changes, &file->origin);
 				err->kind = ERR_BUSY;
+			}
 			return fail_within(err, "%s", name);
 		}
 		holder.fd = input.fd;

@@ -70,6 +70,8 @@ bool source_accept(struct source_search *search, struct found_source *found, str
 	const struct origin *origin = &found->file.origin;
 	uint8_t digest[MD5_DIGEST_SIZE];
 
+	if (!origin_may_be_current(origin) && origin->row)
+		changed_origins_note(search->finder->queries->files->origins->changes, origin);
 	if (!search->name.md5)
 		return true;
 	if (md5_of(search, found, digest, err)) {

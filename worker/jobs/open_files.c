@@ -31,6 +31,8 @@ struct debug_file *open_files_find(struct open_files *open, uint64_t version)
 
 		if (found->version != version)
 			continue;
+		if (!debug_file_is_intact(found))
+			return NULL;
 		while (++i < open->count)
 			files[i - 1] = files[i];
 		return files[i - 1] = found;

@@ -10,7 +10,7 @@ struct open_files {
 
 void open_files_fini(struct open_files *open);
 
-/* The newest of that version, which is good until the next open_files_trim(); or NULL. */
+/* The newest of that version if it is intact, or NULL. Good until the next open_files_trim(). */
 struct debug_file *open_files_find(struct open_files *open, uint64_t version);
 
 /* Lets go of those used least lately, down to a few dozen files and a few GiB of them. */

@@ -146,6 +146,7 @@ MISHAPS = {
     "emptied": (lambda site: os.truncate(site.server.index, 0), "changed by another program"),
     "junk": (put_junk, "has been replaced"),
     "older": (lambda site: put_older_copy(site, os.replace), "has been replaced"),
+    "older, in place": (lambda site: put_older_copy(site, shutil.copy), "changed by another"),
 }
 
 
@@ -168,6 +169,33 @@ def test_the_index_is_taken_from_under_the_server(serve, site, mishap):
     site.check(server)
     server.stop()
     assert "0 read (0 B), 3 unchanged" in serve(*site.flags, state=server.state).log
+
+
+def test_health_is_bad_while_the_index_cannot_be_mended(site):
+    server, notes = site.server, site.folder / "notes"
+    with closing(sqlite3.connect(notes)) as other:
+        other.execute("CREATE TABLE notes (text)")
+    contents = notes.read_bytes()
+    notes.rename(server.index)
+    wait_until(lambda: "some other program" in server.log, "it to be noticed")
+    assert server.get("/healthz").status == 503
+    assert server.get(f"/buildid/{site.copies.build_id(0)}/debuginfo").status == 503
+    assert server.index.read_bytes() == contents
+    server.index.unlink()
+    site.check(server)
+    assert server.log.count("some other program") == 1
+
+
+def test_a_replica_is_unhealthy_until_it_gets_a_sound_snapshot(serve, stopped_site, tmp_path):
+    index = tmp_path / "index.sqlite"
+    relinfo("snapshot", stopped_site.server.index, "-o", index)
+    overwrite(index, index.read_bytes().index(b"/m0.ko"), b"X")
+    replica = serve("--passive", "--disable-search", state=tmp_path, wait=False)
+    assert replica.get(f"/buildid/{stopped_site.copies.build_id(0)}/debuginfo").status == 503
+    assert replica.get("/healthz").status == 503
+    wait_until(lambda: "cannot rebuild it" in replica.log, "the log")
+    relinfo("snapshot", stopped_site.server.index, "-o", index)
+    stopped_site.check(replica)
 
 
 def has_checksums(path):

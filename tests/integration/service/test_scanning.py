@@ -226,12 +226,15 @@ def test_rescans_come_by_themselves(serve, copies, folder):
     wait_until(lambda: served(server, copies, 1), "a rescan")
 
 
-def test_sigusr2_grooms_without_scanning(serve, copies, folder):
+def test_sigusr2_scans_only_if_a_file_is_missing(serve, copies, folder):
     copies.pack(folder / "a.tar")
     server = serve("-t0", "-g0", folder)
+    copies.pack(folder / "new.tar", [1])
+    groom(server)
+    assert served(server, copies) == [0]
     (folder / "a.tar").rename(folder / "b.tar")
     groom(server)
-    assert server.api("/status")["counts"]["packages"] == 0
+    assert served(server, copies) == [0, 1]
     assert server.metrics()['groomed_total{decision="stale"}'] == 1
 
 

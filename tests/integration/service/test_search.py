@@ -260,10 +260,13 @@ def test_a_package_that_was_away_is_indexed_when_it_returns(serve, package, tmp_
     first = serve(copy)
     first.stop()
     first.delete_store()
-    os.utime(copy, (1, 1))
-    passive = serve("--passive", state=first.state)
-    assert passive.api("/search?q=driver_state")["files"]["skipped"] == 4
+    os.rename(copy, tmp_path / "away")
+    passive = serve("--passive", state=first.state, wait=False)
+    wait_until(lambda: "must wait" in passive.log, "the first try")
+    answer = passive.api("/search?q=driver_state")
+    assert answer["files"]["pending"] == 4 and not answer["complete"]
     assert stored_indexes(passive) == []
 
-    serve("--store", tmp_path / "store", copy, state=first.state)
-    assert len(search(settled(passive), "driver_state")) == 2
+    os.rename(tmp_path / "away", copy)
+    wait_until(lambda: passive.api("/search?q=driver_state")["complete"], "the next try")
+    assert len(search(passive, "driver_state")) == 2

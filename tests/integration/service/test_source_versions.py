@@ -5,6 +5,7 @@ import pytest
 from tests.support.elf.samples import compile_program, write_files
 from tests.support.indexer.debian_sources import make_dbgsym, make_dsc, quilt
 from tests.support.indexer.packages import make_deb, make_rpm, make_tar, rpmbuild
+from tests.support.server.process import wait_until
 from tests.support.service.upstream import PATIENT, Upstream
 
 RIGHT = {"/main.c": b'#include "a.h"\nint main(void) { return a; }\n', "/a.h": b"int a;\n"}
@@ -50,6 +51,7 @@ def test_each_package_is_tried_until_the_checksum_fits(serve, summed, tmp_path):
     server = serve(tmp_path)
     assert ask(server, summed).body == RIGHT["/main.c"]
     right.unlink()
+    server.rescan()
     answer = ask(server, summed)
     assert (answer.status, MD5 in answer.text) == (404, True)
     assert server.api(f"/buildid/{summed.build_id}/source?path=/main.c") == {"served": False}
@@ -141,7 +143,7 @@ def test_a_nosrc_rpm_states_its_version_too(serve, unsummed, tmp_path):
     server = serve(tmp_path / "pool", right)
     assert ask(server, unsummed).body == RIGHT["/main.c"]
     right.unlink()
-    assert ask(server, unsummed).status == 404
+    wait_until(lambda: ask(server, unsummed).status == 404, "the scan that a request starts")
 
 
 def test_a_foreign_file_is_served_only_while_its_packages_agree(serve, unsummed, tmp_path):

@@ -247,9 +247,11 @@ def test_sources_of_the_same_version_win(serve, program, tmp_path):
     server = serve(tmp_path)
     assert server.fetch(source(program, path)) == MAIN
     right.unlink()
+    server.rescan()
     assert server.fetch(source(program, path)) == b"near"
     near.unlink()
     (tmp_path / "z/unversioned.tar").unlink()
+    server.rescan()
     assert status(server, program, path) == 404
 
 

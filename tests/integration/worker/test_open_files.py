@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from tests.support.elf.modules import build_id_of
 from tests.support.programs import run
 
@@ -9,6 +11,22 @@ from tests.support.programs import run
 def symbolize(server, build_id, address):
     request = {"modules": [{"build_id": build_id}], "addresses": [address]}
     return server.api("/symbolize", request)["results"][0]
+
+
+@pytest.mark.parametrize("then", ["nothing", "made again", "deleted"])
+def test_a_plain_copy_that_is_written_to_is_not_read_again(serve, module, then):
+    server = serve("--disable-search", "--disable-indexes", module().full)
+    route = f"/buildid/{module().build_id}"
+    sections = server.api(f"{route}/sections")
+    (copy,) = server.store.rglob("*.raw")
+    with copy.open("r+b") as file:
+        file.seek(file.read().rindex(b".debug_info\0"))
+        file.write(b"X")
+    if then == "made again":
+        assert server.get(f"{route}/debuginfo", {"Range": "bytes=1-"}).status == 206
+    elif then == "deleted":
+        copy.unlink()
+    assert server.api(f"{route}/sections") == sections
 
 
 def test_a_file_gets_its_name_from_an_executable_that_comes_later(serve, module, tmp_path):
