@@ -13,6 +13,8 @@ bool upload_check_name(const struct scan_rules *rules, const char *name, struct 
 	AUTO_BUFFER struct buffer printable = { 0 };
 
 	text_append_printable(&printable, name);
+	if (!buffer_check(&printable, err))
+		return false;
 	if (*name == '.' || strchr(name, '/') || strlen(name) > NAME_MAX ||
 	    !text_equal(name, buffer_text(&printable)))
 		return fail(
