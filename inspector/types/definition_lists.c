@@ -101,6 +101,9 @@ static bool describe_definition(struct type_index *index, const struct lister *l
 
 static bool lister_seek(struct lister *lister, uint64_t position, struct error *err)
 {
+	while (lister->kind == DEFINITION_INLINE_FUNCTION && position < lister->list.count &&
+	       definition_list_code(&lister->list, position) != CODE_INLINED)
+		position++;
 	lister->position = position;
 	lister->name = NULL;
 	return position >= lister->list.count ||
@@ -115,24 +118,23 @@ static struct lister *next_lister(struct lister *placed, struct lister *inlined)
 	return inlined->name ? inlined : NULL;
 }
 
-/* A position in the page is the sum of those in the two lists. */
+/* Cursors count only what can be listed, as an index has more copies of inline functions. */
 static bool fill_page(struct query *query, struct type_index *index, struct lister *placed,
 		      struct lister *inlined, struct error *err)
 {
 	struct definition definition;
 	struct page page;
 
-	if (!query_page(query, &page, err) ||
-	    !lister_seek(placed, inlined->list.count ? 0 : page.first, err) ||
-	    !lister_seek(inlined, 0, err))
+	if (!query_page(query, &page, err))
 		return false;
-	for (struct lister *next; !page.full && (next = next_lister(placed, inlined));) {
-		uint64_t position = placed->position + inlined->position;
+
+	uint64_t position = inlined->list.count ? 0 : page.first;
+	if (!lister_seek(placed, position, err) || !lister_seek(inlined, 0, err))
+		return false;
+	for (struct lister *next; !page.full && (next = next_lister(placed, inlined)); position++) {
 		cJSON *item;
 
 		if (position >= page.first && query_wants_name(query, next->name) &&
-		    (next == placed ||
-		     definition_list_code(&next->list, next->position) == CODE_INLINED) &&
 		    (item = page_add(&page, position)) &&
 		    (!definition_list_get(&next->list, next->position, &definition, err) ||
 		     !describe_definition(index, next, &definition, item, err)))

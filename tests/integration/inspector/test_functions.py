@@ -5,9 +5,9 @@ from elftools.elf.elffile import ELFFile
 
 from tests.support.elf.kernels import all_pages
 from tests.support.elf.modules import build_id_of
-from tests.support.inspector.layouts import compare_types
+from tests.support.inspector.layouts import compare_types, object_of
 from tests.support.inspector.names import BUILT_IN, build_module, line_of
-from tests.support.programs import relinfo
+from tests.support.programs import relinfo, run
 
 
 @pytest.fixture(scope="module")
@@ -81,6 +81,17 @@ def test_each_name_is_one_hit(server, functions):
 
 def test_the_index_gives_the_same_answers(module):
     assert ", 0 of them from DWARF" in compare_types(module)
+
+
+def test_the_index_has_the_same_cursors_though_units_declare_a_function_differently(tmp_path):
+    objects = [
+        object_of(tmp_path / f"{kind}.o", f"static inline int a({kind} *n) {{ return *n * 3; }}"
+                  + "".join(f"int {kind}{i}({kind} *n) {{ return a(n) + {i}; }}" for i in range(5)),
+                  "clang-19", "-xc", "-O2")
+        for kind in ("int", "long")
+    ]
+    run("ld", "-r", *objects, "-o", tmp_path / "both.o")
+    assert compare_types(tmp_path / "both.o").count("inline: int a(") == 2
 
 
 def test_the_list_for_people(module):
