@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "indexer/index/packages.h"
+#include "indexer/index/page_caches.h"
 
 struct service_config service_config_default(void)
 {
@@ -143,6 +144,7 @@ static void maintain(void *self)
 		pool_start_worker(service->workers.lanes[LANE_QUERIES]);
 	do {
 		store_maintain(service->store);
+		index_trim_caches(service->index);
 		open_entries_sweep(&service->open_entries);
 		/* free() keeps the pages below a block that is still in use. */
 		malloc_trim(0);

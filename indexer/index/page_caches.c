@@ -17,3 +17,17 @@ void index_bound_caches(void)
 {
 	sqlite3_soft_heap_limit64(limit());
 }
+
+void index_trim_caches(struct index *index)
+{
+	LOCK_SCOPE(&index->readers_lock);
+
+	/* The one that was used last comes first, and those that were used longest ago last. */
+	for (unsigned kept = index->idle_count; kept > 1 && sqlite3_memory_used() > limit() / 2;) {
+		const struct connection *oldest = index->idle;
+
+		for (unsigned i = --kept; i; i--)
+			oldest = oldest->next_idle;
+		sqlite3_db_release_memory(oldest->db);
+	}
+}

@@ -5,3 +5,6 @@
 
 /* Bounds them all together, for the whole process. Past that, each reuses the pages that it has. */
 void index_bound_caches(void);
+
+/* If they are large, empties those that a burst has left idle. Call it now and then. */
+void index_trim_caches(struct index *index);
