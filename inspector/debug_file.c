@@ -6,6 +6,8 @@
 #include "elf/inflate.h"
 #include "elf/supplement.h"
 #include "elf/writer.h"
+#include "inspector/dwarf/encoding.h"
+#include "inspector/dwarf/sharing.h"
 #include "inspector/split/join.h"
 #include "relocator/comp_dir.h"
 #include "relocator/view.h"
@@ -137,11 +139,9 @@ static bool check_strings(const struct elf_image *image, struct error *err)
 {
 	for (uint32_t i = 1; i < image->section_count; i++) {
 		const struct elf_section *section = &image->sections[i];
-		bool holds_strings = strstr(section->name, "debug_line_str") ||
-				     (strstr(section->name, "debug_str") &&
-				      !strstr(section->name, "debug_str_offsets"));
 
-		if (holds_strings && section->data && section->size && !elf_string(section, 0))
+		if (debug_section_holds_strings(section) && section->data && section->size &&
+		    !elf_string(section, 0))
 			return fail(err, ERR_BAD_INPUT, "%s: its last string has no end",
 				    section->name);
 	}
@@ -189,7 +189,7 @@ static bool start_libdw(struct debug_file *file, struct error *err)
 {
 	const struct elf_image *image = &file->dwarf_image;
 
-	if (!check_strings(image, err))
+	if (!check_strings(image, err) || !sharing_bound(image, err))
 		return false;
 	elf_version(EV_CURRENT);
 	file->elf = elf_memory((char *)image->data, image->size);

@@ -1,10 +1,5 @@
 #include "inspector/dwarf/abbreviations.h"
 
-/* Some forms take no bytes, so without a limit a one-byte DIE could cost any amount of work. */
-enum {
-	ATTRIBUTES_MAX = 256
-};
-
 static int compare_codes(const void *left, const void *right)
 {
 	const struct abbreviation *a = left, *b = right;
@@ -25,7 +20,7 @@ static void read_attributes(struct abbreviations *table, struct cursor *c,
 		if (shape.form == DW_FORM_implicit_const)
 			shape.constant = cursor_leb128(c, true);
 		array_push(&table->attributes, shape);
-		c->failed |= ++entry->attribute_count > ATTRIBUTES_MAX;
+		c->failed |= ++entry->attribute_count > ABBREVIATION_ATTRIBUTES_MAX;
 	}
 }
 

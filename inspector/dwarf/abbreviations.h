@@ -4,6 +4,11 @@
 #include "base/buffer.h"
 #include "inspector/dwarf/unit_header.h"
 
+/* Some forms take no bytes, so without a limit a one-byte DIE could cost any amount of work. */
+enum {
+	ABBREVIATION_ATTRIBUTES_MAX = 256
+};
+
 struct attribute_shape {
 	uint64_t name, form;
 	uint64_t constant; /* for DW_FORM_implicit_const */

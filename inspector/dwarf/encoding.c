@@ -4,7 +4,13 @@
 
 #include "base/text.h"
 
-static struct cursor debug_section_cursor(const struct elf_image *image, const char *name)
+bool debug_section_holds_strings(const struct elf_section *section)
+{
+	return strstr(section->name, "debug_line_str") ||
+	       (strstr(section->name, "debug_str") && !strstr(section->name, "debug_str_offsets"));
+}
+
+struct cursor debug_section_cursor(const struct elf_image *image, const char *name)
 {
 	/* As libdw does, pass over the type units that an object keeps in groups. */
 	for (uint32_t i = 1; i < image->section_count; i++)

@@ -16,6 +16,12 @@ struct debug_sections {
 	uint64_t code_start;
 };
 
+/* Whether libdw may take it for .debug_str or .debug_line_str. */
+bool debug_section_holds_strings(const struct elf_section *section);
+
+/* Over the section of that name that libdw would read, or over nothing. It borrows `name`. */
+struct cursor debug_section_cursor(const struct elf_image *image, const char *name);
+
 /* `image` is the one that libdw reads: relocated and inflated. */
 struct debug_sections debug_sections_of(const struct elf_image *image);
 

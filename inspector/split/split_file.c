@@ -2,10 +2,12 @@
 
 #include "base/text.h"
 #include "elf/inflate.h"
+#include "inspector/dwarf/sharing.h"
 
 enum {
 	COLUMNS_MAX = 8, /* one for each DW_SECT code */
 	SECT_GNU_TYPES = 2,
+	UNIT_BYTE_COST = 16, /* in bytes of abbreviations */
 };
 
 static const char *const part_names[PART_COUNT] = {
@@ -111,6 +113,14 @@ static bool add_units(struct split_file *file, struct split_unit unit, struct er
 	for (unit.offset = 0; unit.offset < unit.parts[PART_UNITS].size; unit.offset = unit.end) {
 		if (!read_header(file, &unit, err))
 			return false;
+
+		/* Each unit is copied, with all of its abbreviations. */
+		uint64_t cost =
+			UNIT_BYTE_COST * (unit.end - unit.offset) + unit.parts[PART_ABBREV].size;
+		if (cost > file->budget)
+			return fail(err, ERR_BAD_INPUT,
+				    "its units overlap, or share absurdly large abbreviations");
+		file->budget -= cost;
 		if (split_file_find(file, unit.is_type, unit.id))
 			continue;
 		file->compile_units += !unit.is_type;
@@ -218,6 +228,7 @@ bool split_file_init(struct split_file *file, struct bytes bytes, const struct w
 	if (!elf_image_init(&file->image, (uint8_t *)bytes.data, bytes.size, err) ||
 	    !image_inflate(&file->image, &workspace->limits, &file->inflated, err))
 		return false;
+	file->budget = sharing_budget(bytes.size + file->inflated.size, 0);
 	file->strings = section_named(file, ".debug_str.dwo");
 	if (file->strings.size && file->strings.data[file->strings.size - 1])
 		return fail(err, ERR_BAD_INPUT, ".debug_str.dwo: its last string has no end");

@@ -37,6 +37,7 @@ struct split_file {
 	/* The rest is private. */
 	struct spool inflated;
 	struct key_map positions; /* in `units` */
+	uint64_t budget; /* of bytes to read, as units can overlap and share their tables */
 };
 
 /* Borrows `bytes`, an ELF file. Call split_file_fini() whether or not this succeeds. */

@@ -9,7 +9,11 @@ from tests.support.inspector import crafted
 
 SIZES = {
     "inlined_calls": 1000,
+    "shared_lines": 20000,
+    "shared_abbreviations": 6000,
     "shared_ranges": 1000,
+    "shared_string": 2000,
+    "shared_inline_name": 2000,
     "shared_member_type": 1000,
 }
 
@@ -40,10 +44,19 @@ def test_a_function_with_many_inlined_calls(server, files):
     assert stacks == [[f"n{1 + i // 2:06}"] * (i % 2 == 0) + ["n000000"] for i in offsets]
 
 
-def test_symbols_that_share_a_long_name(server, files):
-    assert "absurdly long names" in symbolize(server, files["symbols"], [crafted.CODE]).text
-    download = server.fetch(f"/buildid/{build_id_of(files['symbols'])}/debuginfo")
-    assert download == files["symbols"].read_bytes()
+@pytest.mark.parametrize(
+    "name, reason",
+    [
+        ("shared_lines", "share absurdly large abbreviations or line tables"),
+        ("shared_abbreviations", "share absurdly large abbreviations or line tables"),
+        ("shared_inline_name", "longer than 64"),
+        ("symbols", "absurdly long names"),
+    ],
+)
+def test_refusals(server, files, name, reason):
+    assert reason in symbolize(server, files[name], [crafted.CODE]).text
+    download = server.fetch(f"/buildid/{build_id_of(files[name])}/debuginfo")
+    assert download == files[name].read_bytes()
 
 
 def test_units_that_share_a_long_range_list(server, files):
@@ -54,6 +67,12 @@ def test_units_that_share_a_long_range_list(server, files):
 def test_many_typedefs_of_one_large_anonymous_struct(serve, tmp_path):
     server = serve(crafted.build(tmp_path / "a", crafted.shared_members(1500)))
     assert server.api("/search?q=n000001")["files"] == {"indexed": 0, "pending": 0, "skipped": 1}
+
+
+def test_an_overlong_name_is_cut_and_marked(server, files):
+    types = server.api(f"/buildid/{build_id_of(files['shared_string'])}/types?limit=3")["items"]
+    assert len(types) == 3
+    assert all(len(each["name"]) < 1 << 16 and each["name"].endswith("x...") for each in types)
 
 
 def test_copies_that_hold_one_large_type_are_one_variant(server, files):
