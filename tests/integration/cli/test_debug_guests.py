@@ -1,5 +1,6 @@
 """relinfo debug with the real drgn, crash and gdb, on Debian's kernels."""
 
+import functools
 import re
 
 import pytest
@@ -14,29 +15,30 @@ DRGN = """
 from drgn.helpers.linux import for_each_task
 holder = next(task for task in for_each_task(prog) if task.comm.string_() == b"crasher/holder")
 print(prog.stack_trace(holder), prog["crasher_good"], prog.type("struct xfs_log_vec"))
+# These stacks go through entry code, whose ORC in Linux 6.12 is too new for Debian 12's drgn.
+is_old = prog["UTS_RELEASE"].string_().startswith(b"6.1.")
 for task in for_each_task(prog):
-    if task.pid == 1 or task.comm.string_() == b"crasher/main":
+    if is_old and (task.pid == 1 or task.comm.string_() == b"crasher/main"):
         assert ("crasher_sum" in str(prog.stack_trace(task))) == (task.pid != 1)
 """
 GDB = ["info line crasher_holder", "print crasher_good", "ptype struct xfs_log_vec"]
 
 
-@pytest.fixture(scope="module", params=["6.1", "6.12"])
-def series(request):
-    return request.param
-
-
 @pytest.fixture(scope="module")
-def debug(series, serve_shared, tmp_path_factory):
-    server = serve_shared(debian_crashes.debug_package(series, "amd64"), wait=False)
+def debug(serve_shared, tmp_path_factory):
+    @functools.cache
+    def server(series):
+        return serve_shared("--disable-search", debian_crashes.debug_package(series, "amd64"),
+                            wait=False)
+
     folder = tmp_path_factory.mktemp("debug")
     (folder / "drgn").write_text(DRGN)
     (folder / "crash").write_text("".join(f"gdb {line}\n" for line in GDB) + "quit\n")
     arguments = {"drgn": ["drgn"], "crash": ["-s", "-i", "crash"],
                  "gdb": ["-nx", "-batch", *(f"-ex={line}" for line in GDB)]}
 
-    def check(tool, *target):
-        result = relinfo("debug", "--server", server.url, "--with", tool, *target,
+    def check(series, tool, *target):
+        result = relinfo("debug", "--server", server(series).url, "--with", tool, *target,
                          "--", *arguments[tool], cwd=folder, input="",
                          env={"DEBUGINFOD_CACHE_PATH": str(folder / "cache")})
         found = re.search(r'Line (\d+) of ".*crasher.c"|crasher.c:(\d+)', result.stdout)
@@ -52,12 +54,13 @@ def debug(series, serve_shared, tmp_path_factory):
 # Debian 12's crash is too old for Linux 6.12.
 @pytest.mark.parametrize("series, tool", [
     ("6.1", "drgn"), ("6.1", "crash"), ("6.1", "gdb"), ("6.12", "drgn"), ("6.12", "gdb"),
-], indirect=["series"], scope="module")
+])
 def test_a_dump(series, debug, tool, form):
     folder = debian_crashes.crashed(series, "amd64")
-    debug(tool, folder / f"vmcore.{form}", folder / "crasher.ko")
+    debug(series, tool, folder / f"vmcore.{form}", folder / "crasher.ko")
 
 
+@pytest.mark.parametrize("series", ["6.1", "6.12"])
 def test_a_live_guest(series, debug, tmp_path, monkeypatch):
     address = f"127.0.0.1:{free_port()}"
     packages = [path for path in debian_crashes.packages(series, "amd64").glob("*.deb")
@@ -66,6 +69,6 @@ def test_a_live_guest(series, debug, tmp_path, monkeypatch):
     monkeypatch.setitem(machine, "qemu", f"{machine['qemu']} -gdb tcp:{address}")
     attached = []
     monkeypatch.setattr(crash_guest, "dump_guest", lambda *_: attached.append(
-        debug("gdb", "--remote", address, tmp_path / "crasher.ko")))
+        debug(series, "gdb", "--remote", address, tmp_path / "crasher.ko")))
     crash_guest.crash(packages, "amd64", tmp_path)
     assert attached
