@@ -241,3 +241,25 @@ def test_rot_that_background_work_meets_is_a_problem(serve, copies, folder):
     rot(package)
     server = serve(folder, state=first.state)
     assert ROTTED in listed_problems(server)["m0.ko"]
+
+
+@pytest.mark.parametrize("size", [None, 0], ids=["overwritten", "emptied"])
+def test_a_search_index_that_is_written_to_is_made_again(serve, copies, folder, size):
+    server = serve("--disable-indexes", copies.pack(folder / "a.tar"))
+    expected = server.api("/search?q=sensor")
+    (entry,) = server.store.rglob("*1d1d1d1d.raw")
+    sound = entry.read_bytes()
+    with entry.open("r+b") as file:
+        file.write(sound.replace(b"sensor", b"censor"))
+        file.truncate(size)
+    assert not server.api("/search?q=sensor")["complete"]
+    touch(folder / "a.tar")
+    server.rescan()
+
+    def is_mended():
+        answer = server.api("/search?q=sensor")
+        assert answer == expected or not answer["complete"]
+        return answer == expected
+
+    wait_until(is_mended, "the search index")
+    assert entry.read_bytes() == sound
