@@ -110,6 +110,7 @@ static bool run_diff(const struct invocation *call, struct error *err)
 	set_parameter(&question, "from_id", invocation_flag(call, "from-id", 0));
 	set_parameter(&question, "to_id", invocation_flag(call, "to-id", 0));
 	question_pass_flag(&question, "status");
+	question_pass_flag(&question, "modules");
 	pass_list_flags(&question, !type.size);
 	return question_print(&question, query_diff,
 			      type.size ? print_type_diff : print_differing_types, err);
@@ -151,6 +152,7 @@ const struct command type_commands[] = {
 			QUERY_FLAGS,
 			LIST_FLAGS,
 			{ "status", 0, "WORD", "list only types added, removed or changed" },
+			{ "modules", 0, NULL, "of two kernels on a server: with their modules" },
 			{ "from-id", 0, "ID", "choose among OLD's types of one name" },
 			{ "to-id", 0, "ID", "choose among NEW's" },
 		},

@@ -63,6 +63,22 @@ void print_member_changes(const cJSON *changes, struct buffer *out)
 			print_entry(verdicts[i], entry, out);
 }
 
+/* Such as "alignment 8 -> 64". */
+static void put_reason(const cJSON *reason, struct buffer *out)
+{
+	bool is_type = text_equal(json_get_text(reason, "aspect") ?: "", "type");
+
+	print_field(reason, "", "aspect", " ", out);
+	if (is_type) {
+		print_field(reason, "", "from", " -> ", out);
+		print_field(reason, "", "to", "", out);
+	} else {
+		put_number(out, 0, reason, "from");
+		buffer_append_text(out, " -> ");
+		put_number(out, 0, reason, "to");
+	}
+}
+
 void print_type_diff(const cJSON *answer, struct buffer *out)
 {
 	const cJSON *from = json_get(answer, "from"), *to = json_get(answer, "to");
@@ -74,9 +90,29 @@ void print_type_diff(const cJSON *answer, struct buffer *out)
 	put_side(to, out);
 	buffer_append_text(out,
 			   cJSON_IsTrue(json_get(answer, "identical")) ? ", identical\n" : "\n");
+	if (has_value(answer, "reason")) {
+		buffer_append_text(out, "  because  ");
+		put_reason(json_get(answer, "reason"), out);
+		buffer_append_text(out, "\n");
+	}
 	print_member_changes(answer, out);
 	put_alternatives(out, from, "--from-id");
 	put_alternatives(out, to, "--to-id");
+}
+
+/* What tells a type from others of its name. */
+static void put_place(const cJSON *item, struct buffer *out)
+{
+	bool is_removed = !has_value(item, "to_id");
+	const char *module = is_removed ? "from_module" : "to_module";
+	const char *file = json_get_text(item, is_removed ? "from_file" : "to_file");
+
+	if (file)
+		buffer_printf(out, " (%s:%" PRIu64 ")",
+			      printable_word(text_base_name(file), "").text,
+			      number_of(item, is_removed ? "from_line" : "to_line"));
+	if (!text_equal(json_get_text(item, module) ?: "vmlinux", "vmlinux"))
+		print_field(item, " [", module, "]", out);
 }
 
 void print_differing_types(const cJSON *answer, struct buffer *out)
@@ -93,6 +129,7 @@ void print_differing_types(const cJSON *answer, struct buffer *out)
 		put_number(out, 9, item, "to_size");
 		buffer_append_text(out, "  ");
 		put_kind_and_name(out, item);
+		put_place(item, out);
 		for (size_t i = 0; i < COUNT_OF(verdicts); i++) {
 			if (!number_of(item, verdicts[i]))
 				continue;
@@ -102,7 +139,13 @@ void print_differing_types(const cJSON *answer, struct buffer *out)
 				      number_of(item, verdicts[i]), verdicts[i]);
 			first = false;
 		}
+		if (first && has_value(item, "reason")) {
+			put_spaces_to(out, COUNTS_COLUMN);
+			put_reason(json_get(item, "reason"), out);
+		}
 		buffer_append_text(out, "\n");
 	}
+	if (has_value(answer, "modules") && !number_of(json_get(answer, "modules"), "from"))
+		buffer_append_text(out, "no modules were compared; see --modules\n");
 	print_next_page(answer, out);
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "inspector/types/alignment.h"
 #include "inspector/types/describe.h"
 #include "inspector/types/spell.h"
 
@@ -103,6 +104,7 @@ static bool flatten(struct query *query, struct found_type found, struct flat_ty
 	if (!type_lookup_resolved(query, &found, err) ||
 	    !type_size(found.index, found.die, &flat->size, err))
 		return false;
+	flat->resolved = found;
 	if (type_kind_of(&found.die) == TYPE_ENUM)
 		return flatten_enum(&found.die, flat, err);
 	return flatten_record(&(struct unfolding){ found.index }, &found.die, "", 0, flat, err);
@@ -231,7 +233,7 @@ const char *verdict_name(enum verdict verdict)
 	return names[verdict];
 }
 
-static const char *source_name(Dwarf_Die *die)
+const char *type_source_name(Dwarf_Die *die)
 {
 	uint64_t line;
 
@@ -239,7 +241,7 @@ static const char *source_name(Dwarf_Die *die)
 }
 
 struct type_variant *type_counterpart(const struct type_variant *variant,
-				      struct type_variants others, const bool *taken)
+				      struct type_variants others)
 {
 	struct type_variant *best = NULL;
 	Dwarf_Die die = variant->die;
@@ -247,13 +249,10 @@ struct type_variant *type_counterpart(const struct type_variant *variant,
 
 	for (size_t i = 0; i < others.count; i++) {
 		struct type_variant *other = &others.items[i];
-
-		if (taken && taken[i])
-			continue;
-
 		int score = others.count == 1
 				    ? 0
-				    : 2 * text_equal(source_name(&die), source_name(&other->die)) +
+				    : 2 * text_equal(type_source_name(&die),
+						     type_source_name(&other->die)) +
 					      (other->fingerprint == variant->fingerprint);
 		if (score > best_score) {
 			best = other;
@@ -297,4 +296,38 @@ void describe_differences(const struct difference_array *differences, cJSON *ans
 			if (each->aspects & 1U << aspect)
 				cJSON_AddItemToArray(list, cJSON_CreateString(aspects[aspect]));
 	}
+}
+
+static cJSON *add_reason(cJSON *answer, const char *aspect)
+{
+	cJSON *reason = cJSON_AddObjectToObject(answer, "reason");
+
+	json_add_text(reason, "aspect", aspect);
+	return reason;
+}
+
+bool describe_reason(const struct comparison *comparison, cJSON *answer, struct error *err)
+{
+	const struct flat_type *from = &comparison->from, *to = &comparison->to;
+	struct alignment before = { 0 }, after = { 0 };
+	cJSON *reason;
+
+	if (!spelled_alike(buffer_text(&from->target), buffer_text(&to->target))) {
+		reason = add_reason(answer, "type");
+		json_add_text(reason, "from", buffer_text(&from->target));
+		json_add_text(reason, "to", buffer_text(&to->target));
+		return true;
+	}
+	if (comparison->identical || comparison->differences.count)
+		return true;
+	if (from->parts.count && from->parts.items->type &&
+	    (!type_alignment(from->resolved.index, from->resolved.die, &before, err) ||
+	     !type_alignment(to->resolved.index, to->resolved.die, &after, err)))
+		return false;
+
+	bool is_realigned = before.bytes != after.bytes;
+	reason = add_reason(answer, is_realigned ? "alignment" : "size");
+	describe_number(reason, "from", is_realigned ? before.bytes : from->size);
+	describe_number(reason, "to", is_realigned ? after.bytes : to->size);
+	return true;
 }

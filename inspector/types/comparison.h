@@ -16,6 +16,7 @@ struct type_part {
 };
 
 struct flat_type {
+	struct found_type resolved; /* what is under its typedefs */
 	uint64_t size;
 	struct buffer target; /* what a typedef names, as C */
 	ARRAY(struct type_part) parts;
@@ -62,12 +63,19 @@ void comparison_fini(struct comparison *comparison);
 /* Adds a list for each verdict. */
 void describe_differences(const struct difference_array *differences, cJSON *answer);
 
+/* Adds `reason`, if the type differs in a way that no member shows. */
+MUST_CHECK bool describe_reason(const struct comparison *comparison, cJSON *answer,
+				struct error *err);
+
 /* Whether two types are the same C, though one says `long unsigned int` and one `unsigned long`. */
 bool spelled_alike(const char *a, const char *b);
 
+/* The name of the file that declares it, without the folder; or "". */
+const char *type_source_name(Dwarf_Die *die);
+
 /*
  * Which of `others` is the same type in another build: preferably one from a source file of the
- * same name, and then one of the same structure. `taken`, if not NULL, marks those to pass over.
+ * same name, and then one of the same structure.
  */
 struct type_variant *type_counterpart(const struct type_variant *variant,
-				      struct type_variants others, const bool *taken);
+				      struct type_variants others);

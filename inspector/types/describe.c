@@ -11,7 +11,7 @@ void describe_number(cJSON *object, const char *key, uint64_t number)
 		json_add_uint(object, key, number);
 }
 
-void describe_source(Dwarf_Die *die, cJSON *object)
+void describe_source_as(Dwarf_Die *die, cJSON *object, const char *file_key, const char *line_key)
 {
 	Dwarf_Die root = unit_root_of(die);
 	const char *folder = die_is_void(&root) ? NULL : die_text(&root, DW_AT_comp_dir);
@@ -22,8 +22,13 @@ void describe_source(Dwarf_Die *die, cJSON *object)
 	/* A relative folder comes of a prefix map, which has made the files relative to its top. */
 	source_path_append(&path, file && folder && *folder == '/' ? folder : NULL);
 	source_path_append(&path, file);
-	json_add_text(object, "file", buffer_text(&path));
-	describe_number(object, "line", line ?: SIZE_UNKNOWN);
+	json_add_text(object, file_key, buffer_text(&path));
+	describe_number(object, line_key, line ?: SIZE_UNKNOWN);
+}
+
+void describe_source(Dwarf_Die *die, cJSON *object)
+{
+	describe_source_as(die, object, "file", "line");
 }
 
 void describe_unit(Dwarf_Die *die, cJSON *object)

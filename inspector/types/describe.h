@@ -11,6 +11,9 @@ void describe_number(cJSON *object, const char *key, uint64_t number);
 /* Adds `file` and `line`. */
 void describe_source(Dwarf_Die *die, cJSON *object);
 
+/* The same under other keys. */
+void describe_source_as(Dwarf_Die *die, cJSON *object, const char *file_key, const char *line_key);
+
 /* Adds `unit`, the name of the DIE's. */
 void describe_unit(Dwarf_Die *die, cJSON *object);
 

@@ -1,7 +1,8 @@
-/* The answer about how a type differs between two files. Without a type, survey.c answers. */
+/* The answer about how a type differs between two files. Without a type, diff_all.c answers. */
 #include "inspector/types/comparison.h"
 #include "inspector/types/describe.h"
 #include "inspector/types/diff_all.h"
+#include "inspector/types/diff_modules.h"
 #include "inspector/types/parameters.h"
 #include "inspector/types/queries.h"
 
@@ -24,11 +25,12 @@ static void follow_choice(const struct found_type *chosen, struct found_type *ot
 {
 	if (!chosen->variant || !other->variant)
 		return;
-	other->variant = type_counterpart(chosen->variant, other->variants, NULL);
+	other->variant = type_counterpart(chosen->variant, other->variants);
 	other->die = other->variant->die;
 }
 
-static bool diff_one(struct query *query, struct type_index *indexes[2], struct error *err)
+static bool diff_one(struct query *query, struct type_index *indexes[2],
+		     const struct diff_plan *plan, struct error *err)
 {
 	static const char *const sides[] = { "from", "to" }, *const ids[] = { "from_id", "to_id" };
 	SCOPED(comparison_fini) struct comparison comparison = { 0 };
@@ -39,7 +41,9 @@ static bool diff_one(struct query *query, struct type_index *indexes[2], struct 
 	for (size_t i = 0; i < 2; i++) {
 		type_request_parse(query_parameter(query, "type"), &requests[i]);
 		requests[i].id = query_parameter(query, ids[i]);
-		if (!type_lookup(query, indexes[i], &requests[i], &found[i], err))
+		if ((!requests[i].id &&
+		     !diff_modules_find(query, plan, i, &requests[i], &indexes[i], err)) ||
+		    !type_lookup(query, indexes[i], &requests[i], &found[i], err))
 			return fail_within(err, "%s", sides[i]);
 	}
 	if (!requests[1].id)
@@ -53,23 +57,30 @@ static bool diff_one(struct query *query, struct type_index *indexes[2], struct 
 		return fail_without_answer(query);
 	cJSON_AddBoolToObject(answer, "identical", comparison.identical);
 	describe_differences(&comparison.differences, answer);
-	return true;
+	return describe_reason(&comparison, answer, err) || fail_without_answer(query);
 }
 
 static bool answer_diff(struct query *query, struct error *err)
 {
 	static const char *const for_one[] = { "from_id", "to_id" };
 	static const char *const for_all[] = { "q", "kind", "status", "limit", "cursor" };
-	bool one = query_parameter(query, "type");
+	SCOPED(diff_plan_fini) struct diff_plan plan = { 0 };
+	bool one = query_parameter(query, "type"), has_modules = false;
 	struct type_index *indexes[2];
 
 	for (size_t i = 0; i < (one ? COUNT_OF(for_all) : COUNT_OF(for_one)); i++)
 		if (query_parameter(query, (one ? for_all : for_one)[i]))
 			return fail(err, ERR_BAD_REQUEST, "%s: it has no meaning %s `type`",
 				    (one ? for_all : for_one)[i], one ? "with" : "without");
-	return query_type_index(query, "from", &indexes[0], err) &&
-	       query_type_index(query, "to", &indexes[1], err) &&
-	       (one ? diff_one : diff_all_types)(query, indexes, err);
+	if (!query_flag(query, "modules", &has_modules, err) ||
+	    !query_type_index(query, "from", &indexes[0], err) ||
+	    !query_type_index(query, "to", &indexes[1], err) ||
+	    (has_modules && !diff_modules_read_plan(query, indexes, &plan, err)))
+		return false;
+	if (one)
+		return diff_one(query, indexes, &plan, err);
+	return has_modules ? diff_modules_list(query, indexes, &plan, err)
+			   : diff_all_types(query, indexes, err);
 }
 
 bool query_diff(struct query *query, struct error *err)

@@ -17,17 +17,23 @@ enum {
 static bool describe_record(struct unfolding *unfolding, Dwarf_Die *type, uint64_t base,
 			    cJSON *object, struct error *err);
 
-static bool describe_dimensions(Dwarf_Die type, cJSON *member, struct error *err)
+static bool describe_dimensions(struct type_index *index, Dwarf_Die type, cJSON *member,
+				struct error *err)
 {
 	cJSON *dimensions = NULL;
-	uint64_t count;
+	uint64_t count, size;
 
 	/* The type has been spelled by now, so its chain has an end. */
 	while (type_peel(&type, PEEL_QUALIFIERS, err)) {
 		struct children each = children_of(&type);
 
-		if (die_tag(&type) != DW_TAG_array_type)
+		if (die_tag(&type) != DW_TAG_array_type) {
+			if (dimensions && !type_size(index, type, &size, err))
+				return false;
+			if (dimensions)
+				describe_number(member, "element_size", size);
 			return true;
+		}
 		dimensions = dimensions ?: cJSON_AddArrayToObject(member, "dimensions");
 		while (children_next(&each)) {
 			if (each.tag != DW_TAG_subrange_type)
@@ -63,7 +69,8 @@ static bool describe_field(struct unfolding *unfolding, const struct record_fiel
 	json_add_text(member, "name", name);
 	describe_place(field, base, member);
 	if (!describe_use(unfolding->index, field->type, field->name, member, err) ||
-	    !describe_dimensions(field->type, member, err) || !type_peel(&under, PEEL_ARRAYS, err))
+	    !describe_dimensions(unfolding->index, field->type, member, err) ||
+	    !type_peel(&under, PEEL_ARRAYS, err))
 		return false;
 	cJSON_AddBoolToObject(member, "embedded", type_kind_of(&under) != TYPE_NONE);
 	if (!type_peel(&under, PEEL_TYPEDEFS, err) || !field_inner_record(field, &inner, err))

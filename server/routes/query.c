@@ -9,6 +9,7 @@
 #include "server/http/body.h"
 #include "server/http/reply.h"
 #include "server/routes/routes.h"
+#include "service/search/diff_run.h"
 #include "service/search/history_plan.h"
 #include "worker/jobs/query_job.h"
 
@@ -30,6 +31,13 @@ static bool ask(struct request *request, const cJSON *parameters, struct buffer 
 
 	if (request->route->query == query_history)
 		return history_run(&service->queries, service->searcher, parameters, result, err);
+	if (request->route->query == query_diff) {
+		bool done = diff_run(&service->queries, service->searcher, parameters, &files,
+				     result, err);
+
+		*long_answer = files.answer;
+		return done;
+	}
 
 	bool done = body_find_spilled(request, &files.body, err) &&
 		    query_run_with_files(&service->queries, request->route->query, parameters,
@@ -83,7 +91,7 @@ const struct route query_routes[] = {
 	QUERY_ROUTE("GET", "/buildid/{build_id}/types/{kind}/{name}/members", query_members,
 		    "id q offset limit cursor"),
 	QUERY_ROUTE("GET", "/diff", query_diff,
-		    "from to type from_id to_id q kind status limit cursor"),
+		    "from to type from_id to_id modules q kind status limit cursor"),
 	QUERY_ROUTE("GET", "/history/{kind}/{name}", query_history,
 		    "member arch flavour from to module file"),
 	QUERY_ROUTE("POST", "/symbolize", query_symbolize, ""),

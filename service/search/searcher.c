@@ -14,6 +14,7 @@
 #include "base/log.h"
 #include "service/search/builder.h"
 #include "service/search/indexes.h"
+#include "service/search/kernel_diff.h"
 
 enum {
 	WATCH_MILLISECONDS = 1000,
@@ -271,4 +272,15 @@ bool searcher_add_modules(struct searcher *searcher, const char *name, uint32_t 
 	}
 	array_fini(&search.hits);
 	return done;
+}
+
+bool searcher_plan_diff(struct searcher *searcher, const struct build_id kernels[2],
+			const char *name, struct diff_plan *plan, struct error *err)
+{
+	if (searcher_is_disabled(searcher)) {
+		plan->header.omission = MODULES_NO_SEARCH;
+		return true;
+	}
+	plan->header.is_scanning = !check_up_to_date(searcher);
+	return kernel_diff_plan(&searcher->indexes, kernels, name, plan, err);
 }

@@ -3,6 +3,7 @@
 
 #include "indexer/index/kernels.h"
 #include "inspector/history/history.h"
+#include "inspector/types/diff_plan.h"
 #include "service/search/context.h"
 
 struct searcher;
@@ -34,3 +35,7 @@ bool searcher_is_disabled(const struct searcher *searcher);
  */
 MUST_CHECK bool searcher_add_modules(struct searcher *searcher, const char *name, uint32_t kinds,
 				     struct history_kernel_array *kernels, struct error *err);
+
+/* As kernel_diff_plan(). It may block. */
+MUST_CHECK bool searcher_plan_diff(struct searcher *searcher, const struct build_id kernels[2],
+				   const char *name, struct diff_plan *plan, struct error *err);

@@ -2,8 +2,9 @@
 
 import pytest
 
+from tests.support.inspector.changes import build_changes
 from tests.support.inspector.layouts import ask, build_with_gcc, by_name, object_of, sample
-from tests.support.programs import relinfo
+from tests.support.programs import relinfo, run
 
 VERDICTS = ("added", "removed", "changed", "moved")
 
@@ -92,6 +93,33 @@ def test_types_of_one_name_are_paired_whatever_their_order():
     files = sample("shapes.c other.c").full, sample("other.c shapes.c").full
     assert ask("diff", *files)["items"] == []
     assert ask("diff", *files, "twin")["identical"]
+
+
+def test_what_no_member_shows_has_a_reason_and_namesakes_have_their_files(tmp_path):
+    files = build_changes(tmp_path)
+    items = ask("diff", *files)["items"]
+    assert {item["name"]: item["reason"] for item in items if "reason" in item} == {
+        "aligned": {"aspect": "alignment", "from": 8, "to": 64},
+        "hook": {
+            "aspect": "type", "from": "void (*)(void *, int)", "to": "void (*)(void *, int, _Bool)",
+        },
+    }
+    twins = [item for item in items if item["name"] == "twin"]
+    assert [(item["from_file"][-7:], item["to_file"][-7:]) for item in twins] == [
+        ("north.c", "north.c"), ("south.c", "south.c"),
+    ]
+    assert "alignment 8 -> 64" in relinfo("diff", *files).stdout
+    assert "alignment 8 -> 64" in relinfo("diff", *files, "aligned").stdout
+
+
+def test_a_typedef_is_listed_once_though_some_units_only_declare_its_struct(tmp_path):
+    units = [
+        object_of(tmp_path / "a.o", "typedef struct s t; t *pointer;"),
+        object_of(tmp_path / "b.o", "typedef struct s { int m; } t; t value;"),
+    ]
+    run("ld.lld-19", "-r", *units, "-o", tmp_path / "new.o")
+    items = ask("diff", object_of(tmp_path / "old.o", "int i;"), tmp_path / "new.o")["items"]
+    assert [item["name"] for item in items] == ["s", "t"]
 
 
 def test_a_type_that_one_side_lacks_names_that_side():
