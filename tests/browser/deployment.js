@@ -1,21 +1,16 @@
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import http from "node:http";
 import {
-  downloaded, flow, follow, leave, open, page, press, see, WIDGET, world,
+  downloaded, eventually, flow, follow, leave, open, page, press, see, WIDGET, world,
 } from "./harness.js";
+import { tour, VIEWS } from "./tour.js";
 
 flow("no view is wider than a phone", async () => {
   await page.setViewportSize({ width: 360, height: 700 });
-  const file = `/buildid/${world.old}/`;
-  const pair = `/compare?from=${world.old}&to=${world.new}`;
-  const parts = ["", "types", "functions", "functions/widget_poke", "units", "sections", "sframe"];
-  for (const route of [
-    ...["/", "/files", "/problems", "/search?q=widget", "/crash", "/compare", WIDGET],
-    ...[...parts, "btf-ids", "source?path=/usr/src/debug/widget/widget.c"].map((p) => file + p),
-    ...[pair, `${pair}&type=struct/widget`],
-  ]) {
+  for (const route of VIEWS) {
     await open(route);
     const excess = await page.$eval("html", (root) => root.scrollWidth - root.clientWidth);
     assert.ok(excess <= 0, `${route} is ${excess} pixels too wide`);
@@ -47,7 +42,8 @@ flow("it works behind a proxy, under a path prefix", async () => {
   try {
     const url = `http://127.0.0.1:${proxy.address().port}${prefix}`;
     await open("/", url);
-    await see(".command code", [`export DEBUGINFOD_URLS=${url}`]);
+    await see(".command code", new RegExp(`^export DEBUGINFOD_URLS=${url}$`, "m"));
+    await tour(url);
     await open(WIDGET, url);
     assert.equal(JSON.parse(await downloaded("Download JSON")).size, 80);
   } finally {
@@ -56,6 +52,55 @@ flow("it works behind a proxy, under a path prefix", async () => {
     proxy.closeAllConnections();
   }
 });
+
+/** A server of the flow's own. `stop` resolves once it has ended cleanly. */
+async function startServer(port) {
+  const [program, ...flags] = world.command;
+  const server = spawn(program, [...flags, `-p${port}`], { stdio: ["ignore", "ignore", "pipe"] });
+  const ended = once(server, "close");
+  let log = "";
+  server.stderr.on("data", (text) => (log += text));
+  const address = /listening on (http:\S+)\s/;
+  await eventually(() => log, address);
+  const [, url] = address.exec(log);
+  const scans = async () => (await (await fetch(`${url}/api/v1/status`)).json()).scans_completed;
+  await eventually(scans, 1);
+  async function stop() {
+    server.kill();
+    assert.deepEqual(await ended, [0, null], log);
+  }
+  return { url, stop };
+}
+
+flow("an open page outlasts a restart of the server", async () => {
+  let server = await startServer(0);
+  try {
+    await open(`${WIDGET}?member=weight`, server.url);
+    await server.stop();
+    await press("Unfold corners");
+    await see("#notice", /did not answer/);
+    await follow("mood");
+    await see("[role=alert] h2", ["No connection"]);
+    server = await startServer(new URL(server.url).port);
+    await press("Try again");
+    await see("h1", ["enum mood"]);
+    await page.goBack();
+    await press("Unfold corners");
+    await see(".listing", /int y;/);
+    await see(".row.chosen", /weight/);
+
+    await open(`/compare?from=${world.old}`, server.url);
+    await server.stop();
+    await page.getByRole("combobox", { name: "Name" }).fill("new");
+    await see("[role=alert] h2", ["No connection"]);
+    server = await startServer(new URL(server.url).port);
+    await press("Try again");
+    await see(".candidates .hit", /2\.0-new/);
+  } finally {
+    await leave();
+    await server.stop();
+  }
+}, { refusal: /ERR_CONNECTION_(REFUSED|RESET)|ERR_EMPTY_RESPONSE/ });
 
 flow("a server that wants a token asks for it, and then works", async () => {
   const enter = async (token) => {

@@ -7,6 +7,7 @@ import {
 const row = (text) => page.locator(".listing .row", { hasText: text }).first();
 const piece = (text) => page.locator(".piece", { hasText: text }).first();
 const ask = (text) => page.getByLabel("Offset or member").fill(text);
+const ANSWERS = ".answer > :not(.reading)";
 
 /** The request for struct point, which the widget embeds, is held back. */
 async function openWithoutPoint() {
@@ -78,7 +79,7 @@ flow("an offset is followed through arrays, unions, bit fields and holes", async
     ["80", ["Nothing is there: the type has 80 bytes (0x50)."]],
   ]) {
     await ask(text);
-    await see(".answer > *", answers);
+    await see(ANSWERS, answers);
   }
   await ask("44");
   await see(".row.chosen", ["44 4 int y;"]);
@@ -86,7 +87,7 @@ flow("an offset is followed through arrays, unions, bit fields and holes", async
 
 flow("subscripts name an element, and none beyond an array's end", async () => {
   await open(`/buildid/${world.odd}/types/struct/odd`);
-  const nothing = ["No member in sight is named like that."];
+  const nothing = ["cells has no such element: int[3][4]."];
   for (const [text, answers] of [
     ["cells[1]", ["cells[1][0] at 20"]],
     ["cells[3]", nothing],
@@ -94,8 +95,60 @@ flow("subscripts name an element, and none beyond an array's end", async () => {
     ["cells[0][4]", nothing],
   ]) {
     await ask(text);
-    await see(".answer > *", answers);
+    await see(ANSWERS, answers);
   }
+});
+
+flow("an array without a bound has any element, and so has a last one of one", async () => {
+  for (const [type, text, answer] of [
+    ["tailed", "points[3]", "points[3] at 32"],
+    ["tailed", "points[3].second", "points[3].second"],
+    ["listed", "names[2]", "names[2] at 24"],
+    ["listed", "25", "names[2] + 1"],
+    ["ancient", "slots[5]", "slots[5] at 24, past the declared end"],
+  ]) {
+    await open(`/buildid/${world.odd}/types/struct/${type}`);
+    await ask(text);
+    await see(ANSWERS, [answer]);
+    if (text.endsWith("second")) await see(".row.chosen", ["36 4 int second;"]);
+  }
+});
+
+flow("an offset is taken as a log or a disassembler writes it", async () => {
+  await open(WIDGET);
+  for (const text of [
+    "0000000000000014", "0X14", "+0x14", "14h", "CR2: 0000000000000014", "widget+0x14",
+    "0x14(%rdi)", "mov    0x14(%rdi,%rax,8),%eax", "DWORD PTR [rdi+0x14]", "ldr w0, [x1, #20]",
+    "lw a0,20(a1)", "->legacy",
+  ]) {
+    await ask("");
+    await see(".row.chosen", []);
+    await ask(text);
+    await see(ANSWERS, ["legacy"]);
+  }
+  for (const [text, answer] of [
+    ["(%rdi)", /^tag$/],
+    ["60:1", /^depth$/],
+    ["-0x8(%rbp)", /^That is before the start/],
+    ["ffff888003a4c014", /^Nothing is there/],
+    ["0x14 0x18", /^That is no offset or member/],
+  ]) {
+    await ask(text);
+    await see(ANSWERS, answer);
+  }
+});
+
+flow("bare digits are in the base shown, which the answer says", async () => {
+  await open(WIDGET);
+  await ask("14");
+  await see(".answer > *", ["parent + 6", "Read as decimal: 0xe. Read as hex"]);
+  await press("Read as hex");
+  await see(".answer > *", ["legacy", "0x14 = 20"]);
+  await press("Hex");
+  await ask("10");
+  await see(".answer > *", ["weight", "Read as hex: 16 in decimal. Read as decimal"]);
+  await press("Read as decimal");
+  await see(".answer > *", ["parent + 2", "Read as decimal: 0xa. Read as hex"]);
 });
 
 flow("a late answer about an offset does not undo a later choice", async () => {
@@ -145,6 +198,60 @@ flow("the listing works from the keyboard", async () => {
   await see(".row:focus", ["24 2 short x;"]);
   await keys("ArrowLeft", "ArrowLeft");
   await see(".row:focus", ["24 32 struct point corners[4];"]);
+});
+
+flow("the focus follows the mark, Enter follows a type, and Esc unmarks", async () => {
+  await open(`${WIDGET}?member=mood`);
+  await see(".row:focus", ["72 4 enum mood mood;"]);
+  await keys("Enter");
+  await see("h1", ["enum mood"]);
+  await page.goBack();
+  await see(".row.chosen:focus", ["72 4 enum mood mood;"]);
+  await piece("weight").click();
+  await see(".row.chosen:focus", ["16 4 int weight;"]);
+  await keys("Escape");
+  await see(".row.chosen", []);
+  assert.doesNotMatch(await page.evaluate(() => location.hash), /member=/);
+});
+
+flow("the focused row never hides under the pinned bar", async () => {
+  await page.setViewportSize({ width: 400, height: 320 });
+  await open(`${WIDGET}?offset=60`);
+  await keys("End");
+  await see(".row:focus", /padding/);
+  for (let rows = 0; rows < 16; rows++) {
+    await keys("ArrowUp");
+    const hidden = await page.evaluate(() => {
+      const bar = document.querySelector(".pinned").getBoundingClientRect();
+      return bar.bottom - document.activeElement.getBoundingClientRect().top;
+    });
+    assert.ok(hidden <= 0, `${hidden} pixels are hidden`);
+  }
+});
+
+/** The lines of each text in what `selector` finds. */
+const linesOf = (selector) =>
+  page.$$eval(selector, (elements) =>
+    elements.flatMap((element) =>
+      [...element.childNodes].filter((node) => node instanceof Text).map((text) => {
+        const range = document.createRange();
+        range.selectNodeContents(text);
+        return [...range.getClientRects()].map(({ left, right, top }) => ({ left, right, top }));
+      }),
+    ),
+  );
+
+flow("on a phone, offsets keep clear of sizes, and labels break only between words", async () => {
+  await page.setViewportSize({ width: 400, height: 800 });
+  await open(`/buildid/${world.odd}/types/struct/vast?radix=hex`);
+  const [offsets, sizes] = await Promise.all([linesOf(".row .offset"), linesOf(".row .size")]);
+  assert.equal(offsets.length, sizes.length);
+  offsets.forEach(([offset], index) => assert.ok(offset.right + 4 < sizes[index][0].left));
+  await open(`/buildid/${world.odd}/types/struct/wordy`);
+  await see(".piece", /unbreakablelongname/);
+  for (const lines of await linesOf(".piece span")) {
+    assert.ok(new Set(lines.map(({ top }) => top)).size <= 1);
+  }
 });
 
 flow("types are links, among a function's parameters too", async () => {

@@ -24,16 +24,6 @@ export function bytes(size) {
   return `${power ? (size / 1024 ** power).toFixed(1) : size} ${units[power]}`;
 }
 
-/**
- * Decimal, or hexadecimal after 0x or if it has a letter; else null.
- * @param {string} text
- */
-export function parseOffset(text) {
-  const digits = text.trim().replace(/^\+/, "");
-  if (/^(\d+|0x[0-9a-f]+)$/i.test(digits)) return Number(digits);
-  return /^[0-9a-f]+$/i.test(digits) ? parseInt(digits, 16) : null;
-}
-
 /** @param {string} buildId */
 export const shortId = (buildId) => buildId.slice(0, 12);
 

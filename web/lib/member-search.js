@@ -1,8 +1,9 @@
 /** The members that `sock.sk_mark`, `sock->sk_socket->file` or `sock+0x1c8` stand for. */
 import { get, getAll } from "./api.js";
 import { buildOf } from "./files.js";
-import { count, hex, parseOffset } from "./format.js";
+import { count, hex } from "./format.js";
 import { typeUrl } from "./links.js";
+import { parseOffset } from "./offset.js";
 import { typeRoute } from "./types.js";
 
 /** @typedef {import("./api.js").Query} Query */
@@ -25,8 +26,8 @@ export function parseAccess(text) {
   const [, type, joint, rest] = ACCESS.exec(text) ?? [];
   if (!type) return null;
   if (joint === "+") {
-    const offset = parseOffset(rest.replace(/^(0x)?$/i, "0"));
-    return Number.isSafeInteger(offset) ? { type, joint, steps: [], offset } : null;
+    const offset = parseOffset(rest.replace(/^(0x)?$/i, "0"), false)?.value ?? -1;
+    return offset >= 0 && Number.isSafeInteger(offset) ? { type, joint, steps: [], offset } : null;
   }
   const steps = rest.replace(/\s|(-|\[\d*|;)$/g, "").split(/\.|->/);
   const isPath = steps.every((step, i) => STEP.test(step) || (!step && i === steps.length - 1));

@@ -11,6 +11,7 @@ import { fill, isField } from "./dom.js";
  * @property {(changes: Query) => string} urlWith this view's URL, with another query
  * @property {(changes: Query) => void} amend records the view's state in the URL, without adding
  *   to the history
+ * @property {(action: () => void) => void} whenAmended runs now, and after each such change
  * @property {Record<string, any>} memory is given again when Back or Forward returns here
  * @property {(action: () => void) => void} whenShown runs once the view is in the document
  */
@@ -126,6 +127,8 @@ export class Router {
     const [path, ...search] = address.slice(1).split("?");
     /** @type {(() => void)[]} */
     const actions = [];
+    /** @type {(() => void)[]} */
+    const followers = [];
     /** @type {Visit} */
     const visit = {
       params: {},
@@ -136,8 +139,14 @@ export class Router {
         // The address changes a moment before the event that says so.
         if (signal.aborted || location.hash !== address) return;
         Object.assign(visit.query, changes);
+        if (visit.urlWith({}) === address) return;
         history.replaceState(history.state, "", visit.urlWith({}));
         address = location.hash;
+        for (const action of followers) action();
+      },
+      whenAmended(action) {
+        followers.push(action);
+        action();
       },
       memory: this.#memory(),
       whenShown: (action) => actions.push(action),

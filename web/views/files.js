@@ -1,6 +1,7 @@
 /** All files, or those of one kernel. */
 import { getList } from "../lib/api.js";
 import { h, link, marked, span } from "../lib/dom.js";
+import { fileFits } from "../lib/file-filter.js";
 import { buildOf, nameOf } from "../lib/files.js";
 import { bytes, shortId } from "../lib/format.js";
 import { fileUrl } from "../lib/links.js";
@@ -18,16 +19,20 @@ const contentsOf = ({ debuginfo, executable }) =>
     .filter(Boolean)
     .join(", ");
 
-/** @type {import("../widgets/long-list.js").Column<File>[]} */
-const columns = [
+/**
+ * Names come first in a narrow window, as those of modules often differ only at their ends.
+ * @param {boolean} isOneBuild
+ * @returns {import("../widgets/long-list.js").Column<File>[]}
+ */
+const columnsOf = (isOneBuild) => [
   {
     title: "Name",
-    width: "minmax(0, 3fr)",
+    width: "minmax(min(230px, 66%), 3fr)",
     cell: (file, filter) => link(fileUrl(file.build_id), marked(nameOf(file), filter)),
     key: nameOf,
   },
   { title: "Kind", width: "80px", cell: (f) => f.kind, key: (f) => f.kind, optional: true },
-  { title: "Build", width: "minmax(0, 3fr)", cell: buildOf, key: buildOf },
+  { title: "Build", width: "minmax(0, 3fr)", cell: buildOf, key: buildOf, optional: isOneBuild },
   { title: "Has", width: "110px", cell: contentsOf, key: contentsOf, optional: true },
   {
     title: "Build id",
@@ -35,7 +40,14 @@ const columns = [
     cell: (file) => span("dim", shortId(file.build_id)),
     optional: true,
   },
-  { title: "Size", width: "76px", cell: (f) => bytes(sizeOf(f)), key: sizeOf, number: true },
+  {
+    title: "Size",
+    width: "76px",
+    cell: (file) => bytes(sizeOf(file)),
+    key: sizeOf,
+    number: true,
+    optional: !isOneBuild,
+  },
 ];
 
 /** @type {import("../lib/router.js").View} */
@@ -46,15 +58,14 @@ export async function filesView(visit) {
   const { items, warning } = await getList("/files", scope, visit.signal);
   const builds = [...new Set(items.map(buildOf))];
   const title = (kernel || release) && builds.length === 1 ? `Files of ${builds[0]}` : "Files";
-  const text = (/** @type {File} */ file) =>
-    `${nameOf(file)} ${nameOf(file).replaceAll("_", "-")} ${buildOf(file)} ${file.kind}`;
+  const columns = columnsOf(builds.length === 1);
   return {
     title,
     scope,
     content: [
       h("h1", {}, title),
       warningNote(warning),
-      longList(visit, { noun: "files", items, columns, text }),
+      longList(visit, { noun: "files", items, columns, fits: fileFits }),
     ],
   };
 }

@@ -58,10 +58,11 @@ function sorted(items, columns, order) {
  * @param {Item[]} list.items
  * @param {Promise<Item[]> | null} [list.rest] more items, which are still on their way
  * @param {Column<Item>[]} list.columns
- * @param {(item: Item) => string} list.text what the filter's words are sought in
+ * @param {(item: Item) => string} [list.text] what the filter's words are sought in
+ * @param {(item: Item, words: string[]) => boolean} [list.fits] in place of that
  * @param {string} [list.order] until the user chooses one
  */
-export function longList(visit, { noun, items, rest, columns, text, order = "" }) {
+export function longList(visit, { noun, items, rest, columns, text, fits, order = "" }) {
   let filter = visit.query.q ?? "";
   let sort = visit.query.sort ?? order;
   let ordered = sorted(items, columns, sort);
@@ -99,8 +100,10 @@ export function longList(visit, { noun, items, rest, columns, text, order = "" }
 
   function update(hasGrown = false) {
     const words = filter.toLowerCase().split(/\s+/);
-    const fits = (/** @type {string} */ line) => words.every((word) => line.includes(word));
-    const shown = filter ? ordered.filter((item) => fits(text(item).toLowerCase())) : ordered;
+    const hasWords = (/** @type {string} */ line) => words.every((word) => line.includes(word));
+    const isWanted = (/** @type {Item} */ item) =>
+      text ? hasWords(text(item).toLowerCase()) : fits?.(item, words);
+    const shown = filter ? ordered.filter(isWanted) : ordered;
     if (hasGrown && !sort) rows.extend(shown);
     else rows.show(shown);
     if (place && !rest) rows.resume(place);

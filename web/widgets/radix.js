@@ -4,23 +4,31 @@ import { stored } from "../lib/storage.js";
 import { choice } from "./controls.js";
 
 const lastChoice = stored("localStorage", "relinfod radix");
+/** @type {string | undefined} so that a link's base lasts beyond its first page */
+let lastShown;
 
-/** The base is that of the URL, or else the one last chosen in this browser. */
+/** The base is that of the URL, or of the last page, or the one last chosen in this browser. */
 export class Radix {
-  /** @param {import("../lib/router.js").Visit} visit */
-  constructor(visit) {
-    this.visit = visit;
-    this.isHex = (visit.query.radix ?? lastChoice.get()) === "hex";
-  }
-
-  /** @param {() => void} redraw */
-  buttons(redraw) {
-    return choice("Base", [["dec", "Dec"], ["hex", "Hex"]], this.isHex ? "hex" : "dec", (radix) => {
+  /**
+   * @param {import("../lib/router.js").Visit} visit
+   * @param {() => void} redraw
+   */
+  constructor(visit, redraw) {
+    lastShown = visit.query.radix ?? lastShown;
+    const shown = (lastShown ?? lastChoice.get()) === "hex" ? "hex" : "dec";
+    this.isHex = shown === "hex";
+    if (this.isHex) visit.amend({ radix: shown });
+    this.buttons = choice("Base", [["dec", "Dec"], ["hex", "Hex"]], shown, (radix) => {
       this.isHex = radix === "hex";
-      this.visit.amend({ radix });
-      lastChoice.set(radix);
+      visit.amend({ radix });
+      lastChoice.set((lastShown = radix));
       redraw();
     });
+  }
+
+  /** @param {boolean} isHex */
+  choose(isHex) {
+    this.buttons.querySelectorAll("button")[Number(isHex)].click();
   }
 
   /** @param {number} number */
@@ -40,5 +48,17 @@ export class Radix {
   /** @param {import("../lib/shapes.js").Extent} extent */
   size({ size, bit_size }) {
     return bit_size === undefined ? this.format(size) : `${bit_size}b`;
+  }
+
+  /**
+   * Tells the style sheet how many characters the longest offset and size have.
+   * @param {HTMLElement} table
+   * @param {import("../lib/shapes.js").Extent[]} extents
+   */
+  fitColumns(table, extents) {
+    for (const column of /** @type {const} */ (["offset", "size"])) {
+      const longest = extents.reduce((most, each) => Math.max(most, this[column](each).length), 0);
+      table.style.setProperty(`--${column}-length`, String(longest));
+    }
   }
 }

@@ -1,83 +1,31 @@
 /** Two files side by side: one type of theirs, or all the types that differ. */
-import { get, getAll } from "../../lib/api.js";
-import { div, h, link, marked, span } from "../../lib/dom.js";
+import { isRefusal } from "../../lib/api.js";
+import { div, h, span } from "../../lib/dom.js";
 import { getFile } from "../../lib/files.js";
-import { count, signed } from "../../lib/format.js";
-import { compareUrl, typeUrl } from "../../lib/links.js";
-import { longList, numberColumn } from "../../widgets/long-list.js";
-import { deferred, empty, warningNote } from "../../widgets/states.js";
-import { memberDiff, STATUSES, statusBadge } from "./members.js";
+import { compareUrl } from "../../lib/links.js";
+import { deferred } from "../../widgets/states.js";
+import { differingTypes } from "./differing-types.js";
+import { memberDiff } from "./members.js";
+import { oneSided } from "./one-sided.js";
 import { chosenFile, filePicker } from "./picker.js";
 
-/** @typedef {import("../../lib/shapes.js").DifferingType} DifferingType */
-
-/** @param {DifferingType} type */
-const growthOf = ({ from_size, to_size }) =>
-  from_size === null || to_size === null ? 0 : to_size - from_size;
+/** @typedef {import("../../lib/shapes.js").File} File */
+/** @typedef {import("../../lib/router.js").Visit} Visit */
 
 /**
- * @param {string} from
- * @param {string} to
- * @param {import("../../lib/router.js").Visit} visit
+ * @param {File[]} files
+ * @param {Visit} visit
  */
-async function differingTypes(from, to, visit) {
-  const first = await get("/diff", { from, to, limit: 100000 }, visit.signal);
-  const { next: cursor } = first;
-  const rest = cursor ? await getAll("/diff", { from, to, cursor }, visit.signal) : [];
-  /** @type {DifferingType[]} */
-  const items = first.items.concat(rest);
-  const note = warningNote(first.warning);
-  if (!items.length) return [note, empty("No type differs")];
-  /** @param {DifferingType} type */
-  function urlOf(type) {
-    const { kind, name, from_id, to_id } = type;
-    if (!from_id) return typeUrl(to, type, { id: to_id });
-    if (!to_id) return typeUrl(from, type, { id: from_id });
-    return compareUrl({ from, to, type: `${kind}/${name}`, from_id, to_id });
-  }
-  /** @param {DifferingType} type */
-  const tallies = (type) =>
-    STATUSES.filter((status) => type[status]).map((status) => `${count(type[status])} ${status}`);
-  const list = longList(visit, {
-    noun: "differing types",
-    items,
-    order: "status",
-    text: ({ status, kind, name }) => `${status} ${kind} ${name}`,
-    columns: [
-      {
-        title: "Status",
-        width: "90px",
-        cell: ({ status }) => statusBadge(status),
-        key: ({ status }) => ["changed", "added", "removed"].indexOf(status),
-      },
-      {
-        title: "Type",
-        width: "minmax(0, 1fr)",
-        cell: (type, filter) => [
-          span("keyword", type.kind, " "),
-          link(urlOf(type), marked(type.name, filter)),
-        ],
-        key: ({ name }) => name,
-      },
-      {
-        title: "Members",
-        width: "minmax(0, 1fr)",
-        cell: (type) => span("dim", tallies(type).join(", ")),
-        optional: true,
-      },
-      numberColumn("Before", "from_size", { optional: true }),
-      numberColumn("After", "to_size", { optional: true }),
-      {
-        title: "Growth",
-        width: "64px",
-        cell: (type) => growthOf(type) !== 0 && signed(growthOf(type)),
-        key: growthOf,
-        number: true,
-        optional: true,
-      },
-    ],
+async function comparison(files, visit) {
+  const { from, to, type, from_id, to_id } = visit.query;
+  const modules = files.every(({ kind }) => kind === "kernel") ? 1 : null;
+  if (!type) return differingTypes({ from, to, modules }, visit);
+  const question = { from, to, modules, type, from_id, to_id };
+  return memberDiff(question, visit).catch(async (error) => {
+    const notice = isRefusal(error, 404) && (await oneSided(files, question, visit.signal));
+    if (!notice) throw error;
+    return notice;
   });
-  return [note, list];
 }
 
 /** @type {import("../../lib/router.js").View} */
@@ -86,33 +34,41 @@ export async function compareView(visit) {
   const [before, after] = await Promise.all(
     [from, to].map((id) => (id ? getFile(id, visit.signal) : null)),
   );
-  /** @type {(side: "from" | "to", id: string | null) => string} */
-  const urlWith = (side, id) =>
-    compareUrl({ from, to, type, from_id, to_id, [side]: id, [`${side}_id`]: null });
-  const sides = [
-    before
-      ? chosenFile("Before", before, urlWith("from", null))
-      : filePicker("Before", after, (id) => urlWith("from", id), visit.signal),
-    after
-      ? chosenFile("After", after, urlWith("to", null))
-      : filePicker("After", before, (id) => urlWith("to", id), visit.signal),
-  ];
+  /**
+   * It keeps the filters, as they are when it is followed.
+   * @param {string} text
+   * @param {import("../../lib/api.js").Query} changes
+   * @param {string} [className]
+   */
+  function linkWith(text, changes, className) {
+    const anchor = h("a", { class: className }, text);
+    visit.whenAmended(() => (anchor.href = visit.urlWith(changes)));
+    return anchor;
+  }
+  /** @type {(label: string, key: string, file: File | null, other: File | null) => HTMLElement} */
+  const side = (label, key, file, other) =>
+    file
+      ? chosenFile(label, file, linkWith("Change", { [key]: null, [`${key}_id`]: null }))
+      : filePicker(label, other, (id) => visit.urlWith({ [key]: id }), visit.signal);
+  const sides = div(
+    "halves",
+    side("Before", "from", before, after),
+    side("After", "to", after, before),
+  );
   const subject = type?.replace("/", " ");
-  const swapped = compareUrl({ from: to, to: from, type, from_id: to_id, to_id: from_id });
   const actions = div(
     "cluster",
     type && h("a", { class: "button", href: compareUrl({ from, to }) }, "All types that differ"),
-    h("a", { class: "button", href: swapped }, "Swap sides"),
+    linkWith("Swap sides", { from: to, to: from, from_id: to_id, to_id: from_id }, "button"),
   );
   const title = h("h1", {}, "Compare ", subject ? span("mono inherit", subject) : "two builds");
   return {
     title: `Compare ${subject ?? "two builds"}`,
+    focus: before || after ? sides.querySelector("input") : null,
     content: [
       div("cluster spread", title, before && after && actions),
-      div("halves", sides),
-      from &&
-        to &&
-        deferred(type ? memberDiff(visit) : differingTypes(from, to, visit), "Comparing…"),
+      sides,
+      before && after && deferred(() => comparison([before, after], visit), "Comparing…"),
     ],
   };
 }

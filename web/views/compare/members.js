@@ -8,48 +8,60 @@ import { badge, choice } from "../../widgets/controls.js";
 import { declaration } from "../../widgets/declaration.js";
 import { Radix } from "../../widgets/radix.js";
 import { empty, warningNote } from "../../widgets/states.js";
+import { splitAtDifference, STATUSES, statusBadge } from "./verdicts.js";
 
 /** @typedef {import("../../lib/shapes.js").Type} Type */
 /** @typedef {import("../../lib/shapes.js").Member} Member */
 /** @typedef {Member | import("../../lib/shapes.js").Enumerator} Field */
-
-export const STATUSES = /** @type {const} */ (["added", "removed", "changed", "moved"]);
-
-/** @type {Record<string, [sign: string, tone: "good" | "bad" | "warn" | false]>} */
-const LOOKS = {
-  added: ["+", "good"],
-  removed: ["−", "bad"],
-  changed: ["≠", "warn"],
-  moved: ["↕", false],
-};
-
+/** @typedef {import("../../lib/shapes.js").Reason} Reason */
 /**
- * @param {string} status
- * @param {number} [amount]
+ * @typedef {{
+ *   name: string, status: string, differences: string[], from: object | null, to: object | null,
+ * }} Change
  */
-export const statusBadge = (status, amount) =>
-  badge([LOOKS[status][0], " ", amount && `${amount} `, status], LOOKS[status][1]);
 
 /**
  * Members under the names that the API's diff gives them.
  * @param {Member[]} members
- * @returns {[string, Member][]}
+ * @returns {[string, Field][]}
  */
 const named = (members, prefix = "") =>
   members.flatMap((member) => {
-    const name = member.name && prefix + member.name;
-    const inner = named(member.members ?? [], name ? `${name}.` : prefix);
-    return name ? [[name, member], ...inner] : inner;
+    if (!member.name && member.members) return named(member.members, prefix);
+    const name = prefix + (member.name ?? "(anonymous)");
+    const inner = named(member.members ?? [], name + (member.dimensions ? "[0]." : "."));
+    return [[name, member], ...inner];
   });
 
 /**
+ * Each under its name, a space, and how many before it have that name: those are paired in order.
  * @param {Type} type
  * @returns {Map<string, Field>}
  */
-const fieldsOf = ({ members, enumerators }) =>
-  new Map(
-    /** @type {[string, Field][]} */ ([...named(members), ...enumerators.map((e) => [e.name, e])]),
+function fieldsOf({ members, enumerators }) {
+  /** @type {Map<string, number>} */
+  const uses = new Map();
+  /** @type {[string, Field][]} */
+  const values = enumerators.map((each) => [each.name, each]);
+  return new Map(
+    [...named(members), ...values].map(([name, field]) => {
+      const earlier = uses.get(name) ?? 0;
+      uses.set(name, earlier + 1);
+      return [`${name} ${earlier}`, field];
+    }),
   );
+}
+
+/**
+ * What a member and its entry in the diff have in common. The new side stands for both.
+ * @param {string} name
+ * @param {any} before
+ * @param {any} after
+ */
+function changeKey(name, before, after) {
+  const { offset, bit_offset } = after ?? before;
+  return [name, Boolean(before), Boolean(after), offset, bit_offset].join();
+}
 
 /**
  * The names in the order of `after`, with each one that it lacks behind its old predecessor.
@@ -109,9 +121,10 @@ function innerComparison(before, after) {
 
 /**
  * @param {Type} type
+ * @param {Reason | undefined} reason
  * @param {number} [growth]
  */
-function summary(type, growth) {
+function summary(type, reason, growth) {
   const lost = type.holes.reduce((sum, hole) => sum + hole.size, type.padding);
   return h(
     "div",
@@ -120,43 +133,71 @@ function summary(type, growth) {
     growth ? h("b", {}, ` (${signed(growth)})`) : null,
     type.members.length > 0 &&
       span("dim", ` · ${plural(type.cache_lines, "cache line")} · ${lost} B unused`),
-    type.kind === "typedef" && [" · ", h("code", {}, type.type)],
+    type.kind === "typedef" && reason?.aspect !== "type" && [" · ", h("code", {}, type.type)],
   );
 }
 
-/** @param {import("../../lib/router.js").Visit} visit */
-export async function memberDiff(visit) {
-  const { from, to, type, from_id, to_id } = visit.query;
-  const diff = await get("/diff", { from, to, type, from_id, to_id }, visit.signal);
+/**
+ * The row for what has changed in the type itself, and not in a member.
+ * @param {Reason} reason
+ * @param {Type[]} types
+ */
+function reasonRow({ aspect, from, to }, types) {
+  const spellings = splitAtDifference(String(from), String(to));
+  const [before, after] = types.map(({ alignment, padding, size, members }, index) => {
+    const [head, own, tail] = spellings[index];
+    if (aspect === "type") return ["typedef ", head, span("differs", own), tail];
+    const cause = aspect === "size" ? plural(size ?? 0, "byte") : `aligned to ${alignment}`;
+    const effect = members.length > 0 && `, with ${plural(padding, "byte")} of padding`;
+    return [span("differs", cause), effect];
+  });
+  const cell = (/** @type {import("../../lib/dom.js").Child} */ text) =>
+    div("side whole", span("", text));
+  return div("pair mono changed", cell(before), span("", statusBadge("changed")), cell(after));
+}
+
+/**
+ * @param {import("../../lib/api.js").Query} question
+ * @param {import("../../lib/router.js").Visit} visit
+ */
+export async function memberDiff(question, visit) {
+  const diff = await get("/diff", question, visit.signal);
   const types = await Promise.all([getType(diff.from), getType(diff.to)]);
   const [before, after] = types.map(fieldsOf);
-  /** @type {Map<string, {status: string, differences: string[]}>} */
-  const changes = new Map(
-    STATUSES.flatMap((status) =>
-      diff[status].map((/** @type {{name: string}} */ entry) => [entry.name, { status, ...entry }]),
-    ),
+  /** @type {Change[]} */
+  const entries = STATUSES.flatMap((status) =>
+    diff[status].map((/** @type {object} */ entry) => ({ ...entry, status })),
   );
-  const names = [...new Set([...mergedNames(before, after), ...changes.keys()])];
-  const radix = new Radix(visit);
+  const changes = new Map(entries.map((each) => [changeKey(each.name, each.from, each.to), each]));
+  const keys = mergedNames(before, after);
+  const extents = [...before.values(), ...after.values()].map((field) =>
+    "literal" in field ? { offset: null, size: 0 } : field,
+  );
+  const radix = new Radix(visit, draw);
   const body = h("div");
 
-  /** @param {string} name */
-  function drawRow(name) {
-    const { status = "same", differences = [] } = changes.get(name) ?? {};
+  /** @param {string} key */
+  function drawRow(key) {
+    const name = key.slice(0, key.lastIndexOf(" "));
+    const fields = [before.get(key), after.get(key)];
+    const { status = "same", differences = [] } =
+      changes.get(changeKey(name, fields[0], fields[1])) ?? {};
     const { show } = visit.query;
     if ((show && status === "same") || (show === "edits" && status === "moved")) return null;
-    const [old, current] = [before, after].map((fields, index) =>
-      side(name, fields.get(name), types[index].build_id, radix, differences),
+    const [old, current] = fields.map((field, index) =>
+      side(name, field, types[index].build_id, radix, differences),
     );
     if (differences.includes("size")) {
-      current.lastElementChild?.append(innerComparison(before.get(name), after.get(name)) ?? "");
+      current.lastElementChild?.append(innerComparison(fields[0], fields[1]) ?? "");
     }
     const verdict = span("", status !== "same" && statusBadge(status));
     return div(["pair mono", status], old, verdict, current);
   }
   function draw() {
-    const rows = names.map(drawRow).filter(Boolean);
-    fill(body, rows.length || !names.length ? rows : empty("No member differs in that way"));
+    const reason = diff.reason && reasonRow(diff.reason, types);
+    const rows = [reason, ...keys.map(drawRow)].filter(Boolean);
+    radix.fitColumns(body, extents);
+    fill(body, rows.length || !keys.length ? rows : empty("No member differs in that way"));
   }
   draw();
 
@@ -176,11 +217,16 @@ export async function memberDiff(visit) {
     div(
       "toolbar",
       choice("Members shown", filters, visit.query.show ?? "", onFilter),
-      radix.buttons(draw),
+      radix.buttons,
       div("cluster tally", diff.identical ? badge("identical", "good") : tallies),
     ),
     warningNote(diff.warning),
-    div("pair summary", summary(types[0]), span(""), summary(types[1], growth)),
+    div(
+      "pair summary",
+      summary(types[0], diff.reason),
+      span(""),
+      summary(types[1], diff.reason, growth),
+    ),
     body,
   );
 }

@@ -6,7 +6,7 @@ import { compareUrl, fileUrl, kernelUrl, scopeOf, typeUrl } from "../../lib/link
 import { badge } from "../../widgets/controls.js";
 import { fold, inSteps } from "../../widgets/fold.js";
 import { card, facts } from "../../widgets/panels.js";
-import { STATUSES, statusBadge } from "../compare/members.js";
+import { STATUSES, statusBadge } from "../compare/verdicts.js";
 import { attachmentOf, extentOf, positionOf, rangeOf } from "./phrases.js";
 
 /** @typedef {import("./shapes.js").Span} Span */

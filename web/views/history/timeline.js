@@ -3,7 +3,7 @@ import { div, h, isModified, span } from "../../lib/dom.js";
 import { count, plural } from "../../lib/format.js";
 import { groupBy } from "../../lib/groups.js";
 import { seriesOf } from "../../lib/kernels.js";
-import { STATUSES } from "../compare/members.js";
+import { STATUSES } from "../compare/verdicts.js";
 import { aspectsOf, gistOf, rangeOf } from "./phrases.js";
 
 /** @typedef {import("./shapes.js").Span} Span */

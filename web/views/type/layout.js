@@ -1,5 +1,5 @@
 /** The listing and the picture of one type, kept in step with each other and with the URL. */
-import { div, fill, h, isModified } from "../../lib/dom.js";
+import { div, fill, h, isField, isModified } from "../../lib/dom.js";
 import { button } from "../../widgets/controls.js";
 import { Radix } from "../../widgets/radix.js";
 import { notifying } from "../../widgets/states.js";
@@ -17,6 +17,9 @@ import { Sheet } from "./sheet.js";
  * @property {(part: Part, element: HTMLElement) => void} register says what an element shows
  */
 
+/** Between the pinned bar and a row that is scrolled to. */
+const CLEARANCE_PX = 4;
+
 export class Layout {
   /** @type {Part | null} */
   #chosen = null;
@@ -32,6 +35,7 @@ export class Layout {
   #picture = h("div", { class: "picture", role: "img", "aria-label": "The members, to scale" });
   #sheets = { listing: new Sheet(this.#listing), picture: new Sheet(this.#picture) };
   #readout = div("readout mono");
+  #pinned = div("pinned");
 
   /**
    * @param {import("../../lib/shapes.js").Type} type
@@ -41,50 +45,75 @@ export class Layout {
     this.type = type;
     this.visit = visit;
     this.root = Part.root(type);
-    this.radix = new Radix(visit);
-    this.finder = new Finder(this.root, visit, (part) => this.#showFound(part));
-    this.finder.input.addEventListener("keydown", ({ key }) => {
-      if (key === "Enter" && this.#chosen) this.#rows.get(this.#chosen)?.focus();
+    this.radix = new Radix(visit, () => this.#changeBase());
+    this.finder = new Finder(this.root, visit, this.radix, (part, isPicked) => {
+      this.#showFound(part);
+      if (isPicked) this.#focus(part);
+    });
+    this.finder.input.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" && event.key !== "ArrowDown") return;
+      event.preventDefault();
+      this.#focus(this.#chosen ?? this.root.visible[0]);
     });
     for (const side of [this.#listing, this.#picture]) {
       side.addEventListener("pointerover", ({ target }) => this.#point(this.#partOf(target), side));
       side.addEventListener("pointerleave", () => this.#point(null, side));
       side.addEventListener("click", (event) => this.#onClick(event));
     }
-    this.#listing.addEventListener("focusin", ({ target }) => this.#point(this.#partOf(target)));
+    this.#listing.addEventListener("focusin", ({ target }) => {
+      const part = this.#partOf(target);
+      this.#point(part);
+      // Not after a click, which would move the row from under the pointer.
+      if (/** @type {Element} */ (target).matches(":focus-visible")) this.#scrollTo(part);
+    });
     this.#listing.addEventListener("keydown", (event) => this.#onKey(event));
+    addEventListener("keydown", (event) => this.#onEscape(event), { signal: visit.signal });
+    visit.signal.addEventListener("abort", () => {
+      visit.memory.focused = this.#partOf(document.activeElement)?.address;
+    });
   }
 
   /** Restores the state that the URL describes. */
+  async #restore() {
+    const { open, folded, member, offset } = this.visit.query;
+    /** @type {(addresses: string | undefined, isOpen: boolean) => Promise<void>[]} */
+    const setAll = (addresses, isOpen) =>
+      (addresses?.split(",") ?? []).filter(Boolean).map((address) =>
+        notifying(async () => {
+          const part = await this.root.find(address);
+          if (part?.canUnfold) part.open = (await part.load()) && isOpen;
+        }),
+      );
+    await Promise.all([...setAll(open, true), ...setAll(folded, false)]);
+    const chosen = (member && (await this.root.find(member).catch(() => null))) || null;
+    chosen?.reveal();
+    // The finder says where an element is, and why a member cannot be had.
+    const question = offset || ((!chosen || member?.endsWith("]")) && member);
+    if (question) await this.finder.restore(question, chosen);
+    else this.#showFound(chosen);
+  }
+
   async render() {
-    const { open, member, offset } = this.visit.query;
-    const unfold = async (/** @type {string} */ path) => {
-      const part = await this.root.find(path);
-      if (part?.canUnfold) part.open = Boolean(await part.load());
-    };
-    await Promise.all(open?.split(",").map((path) => notifying(() => unfold(path))) ?? []);
-    // A member that cannot be had goes to the finder, which says why.
-    const kept = !offset && member && (await this.root.find(member).catch(() => null));
-    if (kept) this.#showFound(kept);
-    else this.#draw();
-    const question = offset || (!kept && member);
-    if (question) {
-      this.finder.input.value = question;
-      await this.finder.ask(question);
-    }
-    this.visit.whenShown(() => this.#scrollToChosen());
+    await this.#restore();
+    this.visit.whenShown(() => {
+      const { focused } = this.visit.memory;
+      const part = this.root.visible.find(({ address }) => address === focused) ?? this.#chosen;
+      if (!isField(document.activeElement)) this.#focus(part);
+      this.#scrollToChosen();
+    });
 
     const tools = div(
       "toolbar",
       h("b", { class: "mono optional" }, this.type.name),
       this.finder.input,
-      this.radix.buttons(() => this.#drawAfresh()),
+      this.radix.buttons,
       button("Unfold a level", () => this.#unfoldLevel()),
       button("Fold", () => this.#foldAll()),
     );
+    fill(this.#pinned, tools, this.finder.answer);
     return div(
       "layout",
-      h("section", { class: "card" }, div("pinned", tools, this.finder.answer), this.#listing),
+      h("section", { class: "card" }, this.#pinned, this.#listing),
       h("aside", { class: "card" }, this.#readout, this.#picture, legend()),
     );
   }
@@ -95,6 +124,8 @@ export class Layout {
     /** @type {Drawing} */
     const drawing = { type, radix, register: (part, element) => this.#parts.set(element, part) };
     this.#listing.style.setProperty("--type-width", `${typeColumnWidth(root)}ch`);
+    radix.fitColumns(this.#listing, root.visible.map((part) => part.extent));
+    radix.fitColumns(this.#picture, [{ offset: root.member.size, size: 0 }]);
     this.#sheets.listing.show(drawListing(root, drawing));
     this.#sheets.picture.show(drawPicture(root, drawing));
 
@@ -113,9 +144,11 @@ export class Layout {
     if (row && !row.contains(document.activeElement)) row.focus({ preventScroll: true });
   }
 
-  #drawAfresh() {
+  #changeBase() {
     for (const sheet of Object.values(this.#sheets)) sheet.expire();
     this.#draw();
+    const { offset } = this.visit.query;
+    if (offset) this.finder.restore(offset, this.#chosen);
   }
 
   /** @param {EventTarget | null} target */
@@ -161,10 +194,29 @@ export class Layout {
     this.#point(null);
   }
 
+  /**
+   * @param {Part | null} part
+   * @param {ScrollLogicalPosition} block
+   */
+  #scrollTo(part, block = "nearest") {
+    const row = part && this.#rows.get(part);
+    if (!row) return;
+    row.scrollIntoView({ block });
+    const room = row.getBoundingClientRect().top - this.#pinned.getBoundingClientRect().bottom;
+    if (room < CLEARANCE_PX) scrollBy(0, room - CLEARANCE_PX);
+  }
+
   #scrollToChosen() {
     if (!this.#chosen) return;
-    this.#rows.get(this.#chosen)?.scrollIntoView({ block: "center" });
+    this.#scrollTo(this.#chosen, "center");
     this.#point(this.#chosen);
+  }
+
+  /** @param {Part | null | undefined} part */
+  #focus(part) {
+    if (!part) return;
+    this.#rows.get(part)?.focus({ preventScroll: true });
+    this.#scrollTo(part);
   }
 
   /** @param {Part | null} found */
@@ -172,17 +224,31 @@ export class Layout {
     // What an earlier answer unfolded is folded again, or typing 1234 would open three others.
     const kept = this.visit.query.open?.split(",") ?? [];
     for (const part of this.root.visible) {
-      part.open &&= Boolean(part.member.members) || kept.includes(part.elementPath);
+      part.open &&= Boolean(part.member.members) || kept.includes(part.elementAddress);
     }
+    this.#record();
     found?.reveal();
     this.#chosen = found;
+    this.visit.amend({ member: found?.address });
     this.#draw();
     this.#scrollToChosen();
   }
 
-  #recordUnfolded() {
-    const unfolded = this.root.visible.filter(({ open, member }) => open && !member.members);
-    this.visit.amend({ open: unfolded.map((part) => part.elementPath).join(",") });
+  /** Puts in the URL what the reader has unfolded and folded. */
+  #record() {
+    const { visible } = this.root;
+    const addresses = (/** @type {Part[]} */ parts) => parts.map((p) => p.elementAddress).join(",");
+    this.visit.amend({
+      open: addresses(visible.filter(({ open, member }) => open && !member.members)),
+      folded: addresses(visible.filter(({ open, member }) => !open && member.members)),
+    });
+  }
+
+  /** A mark that is folded away goes, or a link to it would unfold it again. */
+  #showFolding() {
+    if (this.#chosen && !this.root.visible.includes(this.#chosen)) this.#keep(null);
+    this.#record();
+    this.#draw();
   }
 
   /**
@@ -193,8 +259,7 @@ export class Layout {
     return notifying(async () => {
       if (open) await part.load();
       part.open = open;
-      this.#recordUnfolded();
-      this.#draw();
+      this.#showFolding();
     });
   }
 
@@ -202,26 +267,21 @@ export class Layout {
     const folded = this.root.visible.filter((part) => part.canUnfold && !part.open);
     await Promise.all(folded.map((part) => part.load()));
     for (const part of folded) part.open = true;
-    this.#recordUnfolded();
-    this.#draw();
+    this.#showFolding();
   }
 
   #foldAll() {
     for (const part of this.root.visible) part.open = Boolean(part.member.members);
-    this.#recordUnfolded();
-    this.#draw();
+    this.#showFolding();
   }
 
-  /** @param {Part} part */
+  /** @param {Part | null} part */
   #keep(part) {
     this.finder.clear();
+    for (const each of this.root.visible) if (!each.open) each.index = 0;
     this.#choose(part);
-    this.#recordUnfolded();
-    const isNamed = Boolean(part.member.name);
-    this.visit.amend({
-      member: isNamed ? part.path : null,
-      offset: isNamed ? null : Math.floor(part.start / 8),
-    });
+    this.#record();
+    this.visit.amend({ member: part?.address });
   }
 
   /** @param {MouseEvent} event */
@@ -231,7 +291,7 @@ export class Layout {
     if (!part || target.closest("a")) return;
     if (target.matches(".fold")) return this.#setOpen(part, !part.open);
     this.#keep(part);
-    if (this.#picture.contains(target)) this.#rows.get(part)?.scrollIntoView({ block: "nearest" });
+    if (this.#picture.contains(target)) this.#focus(part);
   }
 
   /** @param {KeyboardEvent} event */
@@ -239,17 +299,29 @@ export class Layout {
     const part = this.#partOf(event.target);
     const parts = [...this.#rows.keys()];
     const index = part ? parts.indexOf(part) : -1;
-    const focus = (/** @type {Part | null} */ next) => next && this.#rows.get(next)?.focus();
+    const step = (/** @type {number} */ rows) =>
+      this.#focus(part ? parts[index + rows] : (this.#chosen ?? parts[0]));
     /** @type {Record<string, () => unknown>} */
     const actions = {
-      ArrowDown: () => focus(parts[index + 1]),
-      ArrowUp: () => focus(parts[index - 1]),
+      ArrowDown: () => step(1),
+      ArrowUp: () => step(-1),
+      Home: () => this.#focus(parts[0]),
+      End: () => this.#focus(parts.at(-1)),
       ArrowRight: () => part?.canUnfold && this.#setOpen(part, true),
-      ArrowLeft: () => part && (part.open ? this.#setOpen(part, false) : focus(part.parent)),
+      ArrowLeft: () => part && (part.open ? this.#setOpen(part, false) : this.#focus(part.parent)),
+      Enter: () => {
+        const target = /** @type {Element} */ (event.target);
+        (target.closest("a") ?? (part && target.querySelector("a")))?.click();
+      },
       " ": () => part && this.#keep(part),
     };
     if (!(event.key in actions) || isModified(event)) return;
     event.preventDefault();
     actions[event.key]();
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onEscape({ key, target }) {
+    if (key === "Escape" && (target === this.finder.input || !isField(target))) this.#keep(null);
   }
 }

@@ -12,22 +12,8 @@ const NO_MEMBER = {
   name: null, type: "", declaration: "", ref: null, embedded: false, aggregate: false,
 };
 
-/**
- * The element that subscripts name, counting through all dimensions; null if there is none.
- * @param {Member} member
- * @param {number[]} subscripts
- */
-function elementOf({ dimensions = [], flexible }, subscripts) {
-  const fits = (/** @type {number} */ subscript, /** @type {number} */ i) =>
-    Number.isSafeInteger(subscript) &&
-    subscript >= 0 &&
-    (subscript < (dimensions[i] ?? 0) || (i === 0 && flexible));
-  if (!subscripts.every(fits)) return null;
-  return dimensions.reduce(
-    (/** @type {number} */ sum, bound, i) => sum * (bound ?? 0) + (subscripts[i] ?? 0),
-    0,
-  );
-}
+/** @param {(string | null | undefined)[]} steps */
+const joined = (...steps) => steps.filter(Boolean).join(".");
 
 export class Part {
   static #count = 0;
@@ -37,8 +23,6 @@ export class Part {
   open = false;
   /** Of an array: the element that its children belong to, counting through all dimensions. */
   index = 0;
-  /** Of an array: the size of one element. */
-  stride = 0;
 
   /**
    * @param {Part | null} parent
@@ -51,8 +35,8 @@ export class Part {
     this.gap = gap;
     /** @type {number} */
     this.depth = parent ? parent.depth + 1 : 0;
-    const elements = member.dimensions?.reduce((/** @type {number} */ n, d) => n * (d ?? 0), 1);
-    this.stride = member.size / (elements ?? 1) || 0;
+    /** Of an array: the size of one element. */
+    this.stride = member.dimensions ? (member.element_size ?? 0) : member.size;
     if (member.members) {
       this.#adopt(/** @type {Body} */ (member), (member.offset ?? 0) + this.stride);
       this.open = true;
@@ -132,12 +116,62 @@ export class Part {
 
   /** How C reaches it, such as "se.avg.load_avg". @returns {string} */
   get path() {
-    return [this.parent?.elementPath, this.member.name].filter(Boolean).join(".");
+    return joined(this.parent?.elementPath, this.member.name);
   }
 
   /** The path of an array's current element; of anything else, its own path. @returns {string} */
   get elementPath() {
     return this.path + this.subscripts;
+  }
+
+  /**
+   * What names this part and no other in a URL. It is its path, but a step that C cannot write,
+   * as to an anonymous union or a hole, is "~" and a position among the siblings.
+   * @returns {string}
+   */
+  get address() {
+    const { parent, member } = this;
+    if (!parent) return "";
+    let owner = parent;
+    while (owner.parent && !owner.member.name) owner = owner.parent;
+    return member.name && /^[\w$]+$/.test(member.name) && owner.#named(member.name) === this
+      ? joined(owner.elementAddress, member.name)
+      : joined(parent.elementAddress, `~${parent.children?.indexOf(this)}`);
+  }
+
+  /** @returns {string} */
+  get elementAddress() {
+    return this.address + this.subscripts;
+  }
+
+  /** Whether it has any number of elements. Older code ends a struct in [0] or [1] for that. */
+  get #isUnbounded() {
+    const { flexible, dimensions } = this.member;
+    const isLast = () => this.parent?.children?.findLast(({ gap }) => !gap) === this;
+    return flexible || (dimensions && (dimensions[0] ?? 0) <= 1 && isLast());
+  }
+
+  /** Whether its current element lies beyond the bound that such an array declares. */
+  get isPastEnd() {
+    const { flexible, size } = this.member;
+    return !flexible && size > 0 && this.index * this.stride >= size;
+  }
+
+  /**
+   * Turns an array to the element that subscripts name. It fails if there is none.
+   * @param {number[]} subscripts
+   */
+  #turnTo(subscripts) {
+    const { dimensions = [], type } = this.member;
+    const fits = (/** @type {number} */ subscript, /** @type {number} */ i) =>
+      Number.isSafeInteger(subscript) &&
+      subscript >= 0 &&
+      (subscript < (dimensions[i] ?? 0) || (i === 0 && this.#isUnbounded));
+    if (!subscripts.every(fits)) throw new Error(`${this.path} has no such element: ${type}.`);
+    this.index = dimensions.reduce(
+      (/** @type {number} */ sum, bound, i) => sum * (bound ?? 0) + (subscripts[i] ?? 0),
+      0,
+    );
   }
 
   get elementOffset() {
@@ -159,7 +193,6 @@ export class Part {
     const { ref } = this.member;
     if (!this.children && this.canUnfold && ref) {
       const type = await getType(ref);
-      this.stride ||= type.size ?? 0;
       if (!this.children) this.#adopt(type, type.size ?? 0);
     }
     signal?.throwIfAborted();
@@ -184,11 +217,10 @@ export class Part {
    */
   async partsAt(offset, signal, found = []) {
     for (const child of await this.load(signal)) {
-      const { flexible, embedded, ref, dimensions } = child.member;
-      const covers = child.start < (offset + 1) * 8 && (flexible || child.end > offset * 8);
+      const { flexible, dimensions } = child.member;
+      const goesOn = flexible || (offset >= this.elementOffset + this.stride && child.#isUnbounded);
+      const covers = child.start < (offset + 1) * 8 && (goesOn || child.end > offset * 8);
       if (!covers || found.length >= MOST_MATCHES) continue;
-      if (flexible && embedded && ref) child.stride ||= (await getType(ref)).size ?? 0;
-      signal.throwIfAborted();
       if (dimensions && child.stride) {
         child.index = Math.floor((offset - child.offset) / child.stride);
       }
@@ -216,7 +248,7 @@ export class Part {
   }
 
   /**
-   * The inverse of `path`.
+   * The inverse of `path` and of `address`.
    * @param {string} path
    * @param {AbortSignal} [signal]
    */
@@ -226,12 +258,9 @@ export class Part {
     for (const step of path.split(".")) {
       const [name, ...subscripts] = step.replaceAll("]", "").split("[");
       await part.load(signal);
-      part = part.#named(name);
+      part = /^~\d+$/.test(name) ? part.children?.[Number(name.slice(1))] : part.#named(name);
       if (!part) return undefined;
-      if (!subscripts.length) continue;
-      const index = elementOf(part.member, subscripts.map(Number));
-      if (index === null) return undefined;
-      part.index = index;
+      if (subscripts.length) part.#turnTo(subscripts.map(Number));
     }
     return part;
   }

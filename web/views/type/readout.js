@@ -27,19 +27,21 @@ function bitStrip({ start, end, offset, member }, endian) {
  */
 export function drawReadout(part, { cache_line_size, endian }) {
   if (!part) return div("dim hint", "Point at a member; click to keep it marked.");
-  const { member, offset, start, end } = part;
+  const { member, index, stride } = part;
+  const offset = index ? part.elementOffset : part.offset;
+  const [start, end] = index ? [offset * 8, (offset + stride) * 8] : [part.start, part.end];
   const [first, last] = [start, Math.max(start, end - 1)].map((bit) =>
     Math.floor(bit / 8 / cache_line_size),
   );
   const isBits = member.bit_size !== undefined;
-  const name = part.gap ? describeGap(part) : part.path;
+  const name = part.gap ? describeGap(part) : index ? part.elementPath : part.path;
   return [
     h("div", {}, h("b", {}, name), " ", span("dim", member.type)),
     h(
       "div",
       {},
       `offset ${offset} (${hex(offset)}) · `,
-      isBits ? plural(end - start, "bit") : plural(member.size, "byte"),
+      isBits ? plural(end - start, "bit") : plural((end - start) / 8, "byte"),
       isBits
         ? bitStrip(part, endian)
         : ` · cache ${first === last ? `line ${first}` : `lines ${first}–${last}`}`,
