@@ -8,7 +8,6 @@
 #define LIST_FLAGS                                                                                 \
 	{ "match", 'q', "TEXT", "list only names that contain TEXT" },                             \
 		{ "kind", 0, "KIND", "list only struct, union, class, enum, typedef or base" },    \
-		{ "inlined", 0, NULL, "also list the functions that were inlined everywhere" },    \
 		{ "limit", 0, "N", "list at most N (default 100000)" },                            \
 		{ "cursor", 0, "NEXT", "go on from an earlier list" }
 
@@ -123,7 +122,11 @@ const struct command type_commands[] = {
 		1,
 		2,
 		"summarise a file's DWARF, or list what it describes",
-		{ QUERY_FLAGS, LIST_FLAGS },
+		{
+			QUERY_FLAGS,
+			LIST_FLAGS,
+			{ "inlined", 0, NULL, "also list functions that were inlined everywhere" },
+		},
 		run_dwarf,
 	},
 	{
