@@ -171,6 +171,9 @@ static bool take_step(struct searcher *searcher)
 	struct scan_status scan = scan_state_status(state);
 	struct error err;
 
+	/* The store then finds that its entry is damaged too. */
+	if (search_indexes_drop_damaged(&searcher->indexes) && !refresh(searcher, &err))
+		searcher->revision = 0;
 	/* The first refresh does not wait, so what an earlier run stored is searched at once. */
 	if (scan.scanning && searcher->revision)
 		return false;

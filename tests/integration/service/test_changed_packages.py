@@ -252,9 +252,6 @@ def test_a_search_index_that_is_written_to_is_made_again(serve, copies, folder, 
     with entry.open("r+b") as file:
         file.write(sound.replace(b"sensor", b"censor"))
         file.truncate(size)
-    assert not server.api("/search?q=sensor")["complete"]
-    touch(folder / "a.tar")
-    server.rescan()
 
     def is_mended():
         answer = server.api("/search?q=sensor")
