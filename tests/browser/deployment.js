@@ -41,9 +41,9 @@ flow("it works behind a proxy, under a path prefix", async () => {
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   try {
     const url = `http://127.0.0.1:${proxy.address().port}${prefix}`;
+    await tour(url);
     await open("/", url);
     await see(".command code", new RegExp(`^export DEBUGINFOD_URLS=${url}$`, "m"));
-    await tour(url);
     await open(WIDGET, url);
     assert.equal(JSON.parse(await downloaded("Download JSON")).size, 80);
   } finally {

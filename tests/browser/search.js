@@ -17,7 +17,7 @@ for (const [what, text, selector, expected] of [
   ["a function by a trace's line", "widget_poke+0x4/0x10 [widget]", "h1", ["widget_poke"]],
   ["a member", "legacy", ".row.chosen", ["20 4 int legacy;"]],
   ["a member by its type", "widget->mood", ".row.chosen", ["72 4 enum mood mood;"]],
-  ["an offset in a type", "widget+0x2c", ".answer", ["corners[2].y"]],
+  ["an offset in a type", "widget+0x2c", ".answer > button", ["corners[2].y"]],
   ["an enumerator", "MOOD_CROSS", ROWS, ["MOOD_CROSS 18 0x12"]],
   ["a function", "widget_poke", ".card h2", ["void widget_poke(struct widget *widget)"]],
   ["a module", "many", "h1", ["many"]],
