@@ -55,7 +55,7 @@ def search(server, q, *fields, **arguments):
 
 
 def stored_indexes(server):
-    """Those of search. The key of another index has the size of an ELF file, not a count of them."""
+    """Those of search. Another index's key has the size of an ELF file, not a count of them."""
     return [path for path in server.store.rglob("*.raw") if int(path.name[16:32], 16) < 100]
 
 
