@@ -53,6 +53,12 @@ flow("a list of 50,000 functions keeps few rows in the document", async () => {
   await see(".state", ["No functions match"]);
 });
 
+flow("a filter puts the exact name first", async () => {
+  await open(`/buildid/${world.odd}/types`);
+  await page.getByLabel("Filter types").fill("Tail");
+  await see(`${ROWS} > :nth-child(2)`, ["tail", "detail", "tailed"]);
+});
+
 flow("Tab passes through one row of a list, and then leaves it", async () => {
   await open(`${FILE}/types`);
   await keys("f", "ArrowDown", "ArrowDown");

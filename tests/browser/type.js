@@ -85,6 +85,15 @@ flow("an offset is followed through arrays, unions, bit fields and holes", async
   await see(".row.chosen", ["44 4 int y;"]);
 });
 
+flow("a name is found in a nested type that is still folded", async () => {
+  await open(WIDGET);
+  await ask("x");
+  await see(ANSWERS, ["corners[0].x"]);
+  await see(".row.chosen", ["24 2 short x;"]);
+  await ask("nosuch");
+  await see(ANSWERS, ["No member is named like that."]);
+});
+
 flow("subscripts name an element, and none beyond an array's end", async () => {
   await open(`/buildid/${world.odd}/types/struct/odd`);
   const nothing = ["cells has no such element: int[3][4]."];

@@ -50,6 +50,16 @@ function sorted(items, columns, order) {
 }
 
 /**
+ * @template Item
+ * @param {Item[]} items
+ * @param {string} name in lower case
+ */
+function exactFirst(items, name) {
+  const isExact = (/** @type {any} */ item) => item.name?.toLowerCase() === name;
+  return [...items.filter(isExact), ...items.filter((item) => !isExact(item))];
+}
+
+/**
  * A table that can be filtered and sorted. Its state is in the URL, as `q` and `sort`.
  * @template Item
  * @param {import("../lib/router.js").Visit} visit
@@ -103,8 +113,9 @@ export function longList(visit, { noun, items, rest, columns, text, fits, order 
     const hasWords = (/** @type {string} */ line) => words.every((word) => line.includes(word));
     const isWanted = (/** @type {Item} */ item) =>
       text ? hasWords(text(item).toLowerCase()) : fits?.(item, words);
-    const shown = filter ? ordered.filter(isWanted) : ordered;
-    if (hasGrown && !sort) rows.extend(shown);
+    const wanted = filter ? ordered.filter(isWanted) : ordered;
+    const shown = filter && sort === order ? exactFirst(wanted, words.join(" ").trim()) : wanted;
+    if (hasGrown && !sort && shown[0] === wanted[0]) rows.extend(shown);
     else rows.show(shown);
     if (place && !rest) rows.resume(place);
     const total = [filter && `${count(shown.length)} of `, `${count(items.length)} ${noun}`];

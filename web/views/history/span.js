@@ -2,7 +2,7 @@
 import { get, path } from "../../lib/api.js";
 import { div, h, link, span } from "../../lib/dom.js";
 import { pathEnding, plural, signed, sourcePlace } from "../../lib/format.js";
-import { compareUrl, fileUrl, kernelUrl, scopeOf, typeUrl } from "../../lib/links.js";
+import { compareUrl, definitionUrl, kernelUrl, scopeOf, typeUrl } from "../../lib/links.js";
 import { badge } from "../../widgets/controls.js";
 import { fold, inSteps } from "../../widgets/fold.js";
 import { card, facts } from "../../widgets/panels.js";
@@ -71,7 +71,7 @@ async function onwardLinks(subject, shape, before, signal) {
   const to = await holderOf(shape, 0, signal);
   if (!to) return null;
   if (kind === "function" || kind === "variable") {
-    return action(fileUrl(to, path`${kind}s/${name}`), `Open the ${kind}`);
+    return action(definitionUrl(to, `${kind}s`, name, { file: shape.file }), `Open the ${kind}`);
   }
   const from = before && (await holderOf(before, before.releases.length - 1, signal));
   const to_id = await typeIdOf(subject, shape, to, signal);

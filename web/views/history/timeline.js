@@ -29,7 +29,7 @@ function changeOf({ changes, present, releases }) {
   const members = STATUSES.filter((status) => changes[status].length);
   return changes.differences.includes("members")
     ? members.map((status) => `${count(changes[status].length)} ${status}`).join(", ")
-    : `new ${aspectsOf(changes.differences).join(", ")}`;
+    : `${aspectsOf(changes.differences).join(", ")} changed`;
 }
 
 /**

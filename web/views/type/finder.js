@@ -1,7 +1,9 @@
 /** The field that finds a member by its offset, its path or part of its name. */
+import { getAll } from "../../lib/api.js";
 import { fill, h, span } from "../../lib/dom.js";
 import { hex, plural } from "../../lib/format.js";
 import { parseOffset } from "../../lib/offset.js";
+import { typeRoute } from "../../lib/types.js";
 import { button, field } from "../../widgets/controls.js";
 import { messageOf } from "../../widgets/states.js";
 import { describeGap } from "./listing.js";
@@ -9,9 +11,11 @@ import { describeGap } from "./listing.js";
 /** @typedef {import("./part.js").Part} Part */
 /** @typedef {import("../../lib/offset.js").Offset} Offset */
 /** @typedef {import("../../widgets/radix.js").Radix} Radix */
+/** @typedef {import("../../lib/types.js").Wanted} Wanted */
 /** @typedef {{part: Part, label: string}} Match */
 
 const MOST_NAME_MATCHES = 24;
+const NAME = /^[a-z_]\w*$/i;
 const PATH = /^[a-z_~][\w.~[\]]*$/i;
 
 /**
@@ -42,6 +46,26 @@ async function matchName(root, text, radix, signal) {
   );
   const parts = [...(exact ? [exact] : []), ...similar].slice(0, MOST_NAME_MATCHES);
   return parts.map((part) => ({ part, label: part.path }));
+}
+
+/**
+ * Members of nested types that are still folded, which only the server knows.
+ * @param {Wanted} type
+ * @param {Part} root
+ * @param {string} text
+ * @param {AbortSignal} signal
+ * @returns {Promise<Match[]>}
+ */
+async function matchNested(type, root, text, signal) {
+  /** @type {import("../../lib/shapes.js").FoundMember[]} */
+  const found = await getAll(`${typeRoute(type)}/members`, { id: type.id, q: text }, signal);
+  const own = found.filter(({ path, member }) => path === member).slice(0, MOST_NAME_MATCHES);
+  const matches = [];
+  for (const { path } of own) {
+    const part = await root.find(path, signal);
+    if (part) matches.push({ part, label: path });
+  }
+  return matches;
 }
 
 /**
@@ -82,13 +106,15 @@ export class Finder {
   answer = h("div", { class: "answer", role: "status" });
 
   /**
+   * @param {Wanted} type
    * @param {Part} root
    * @param {import("../../lib/router.js").Visit} visit
    * @param {Radix} radix
    * @param {(part: Part | null, isPicked: boolean) => void} onFound `isPicked` if the reader has
    *   chosen it among the answers
    */
-  constructor(root, visit, radix, onFound) {
+  constructor(type, root, visit, radix, onFound) {
+    this.type = type;
     this.root = root;
     this.visit = visit;
     this.radix = radix;
@@ -173,10 +199,13 @@ export class Finder {
         reading = !isPlain && this.#reading(offset);
         matches = await matchOffset(root, offset, radix, signal);
       }
+      if (!matches.length && NAME.test(name)) {
+        matches = await matchNested(this.type, root, name, signal);
+      }
       if (text && !matches.length) {
         throw new Error(
           PATH.test(name)
-            ? "No member in sight is named like that."
+            ? "No member is named like that."
             : "That is no offset or member. Try 328, 0x148, 0x148(%rdi) or a name.",
         );
       }

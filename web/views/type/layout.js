@@ -46,7 +46,7 @@ export class Layout {
     this.visit = visit;
     this.root = Part.root(type);
     this.radix = new Radix(visit, () => this.#changeBase());
-    this.finder = new Finder(this.root, visit, this.radix, (part, isPicked) => {
+    this.finder = new Finder(type, this.root, visit, this.radix, (part, isPicked) => {
       this.#showFound(part);
       if (isPicked) this.#focus(part);
     });
