@@ -1,6 +1,7 @@
 #include "inspector/history/request.h"
 
 #include "base/text.h"
+#include "inspector/types/parameters.h"
 
 static const char *given(const cJSON *parameters, const char *name)
 {
@@ -21,23 +22,6 @@ static bool read_bound(const cJSON *parameters, const char *name, struct release
 		    name, text);
 }
 
-/* Names with dots between them, each with any number of [N] after it. */
-static bool is_member_path(const char *path)
-{
-	do {
-		size_t length = strcspn(path, ".[]->");
-
-		if (!length)
-			return false;
-		for (path += length; *path == '['; path += length + 2) {
-			length = strspn(path + 1, "0123456789");
-			if (!length || path[1 + length] != ']')
-				return false;
-		}
-	} while (*path++ == '.');
-	return !path[-1];
-}
-
 static bool check_member(const struct history_request *request, struct error *err)
 {
 	if (!request->member)
@@ -46,7 +30,9 @@ static bool check_member(const struct history_request *request, struct error *er
 		return fail(err, ERR_BAD_REQUEST, "member: a %s has none",
 			    request->kind == TYPE_BASE ? "base type"
 						       : name_kind_text(request->kind));
-	return is_member_path(request->member) ||
+	/* A path through a pointer has no offset. */
+	return (is_member_path(request->member) && !text_ends_with(request->member, ".") &&
+		!strpbrk(request->member, "->")) ||
 	       fail(err, ERR_BAD_REQUEST,
 		    "member: '%.200s' is no path, such as se.load or rq[1].nr", request->member);
 }

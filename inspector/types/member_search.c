@@ -196,25 +196,6 @@ static bool narrow(struct member_search *search, const char *subscripts, struct 
 	return buffer_check(&search->paths, err);
 }
 
-/* Names with dots between them, each with any number of [N] after it. The last may be empty. */
-static bool is_path(const char *path)
-{
-	while (*path) {
-		size_t length = strcspn(path, ".[");
-
-		if (!length)
-			return false;
-		for (path += length; *path == '['; path += length + 2) {
-			length = strspn(path + 1, "0123456789");
-			if (!length || path[1 + length] != ']')
-				return false;
-		}
-		if (*path && *path++ != '.')
-			return false;
-	}
-	return true;
-}
-
 /* Without blanks, and with a dot for each arrow. */
 static bool read_path(const char *text, char path[PATH_LENGTH_MAX], struct error *err)
 {
@@ -230,7 +211,7 @@ static bool read_path(const char *text, char path[PATH_LENGTH_MAX], struct error
 			*end++ = *at;
 		}
 	*end = 0;
-	return is_path(path) ||
+	return is_member_path(path) ||
 	       fail(err, ERR_BAD_REQUEST,
 		    "q: '%.200s' is no path, such as se.load, mm->pgd or rq[1].nr", text);
 }

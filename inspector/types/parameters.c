@@ -60,3 +60,21 @@ bool query_wants_name(const struct query *query, const char *name)
 
 	return !part || strcasestr(name ?: "", part);
 }
+
+bool is_member_path(const char *path)
+{
+	while (*path) {
+		size_t length = strcspn(path, ".[]");
+
+		if (!length)
+			return false;
+		for (path += length; *path == '['; path += length + 2) {
+			length = strspn(path + 1, "0123456789");
+			if (!length || path[1 + length] != ']')
+				return false;
+		}
+		if (*path && *path++ != '.')
+			return false;
+	}
+	return true;
+}

@@ -26,3 +26,6 @@ MUST_CHECK bool query_type_kind(const struct query *query, enum type_kind *kind,
 
 /* Whether `name`, which may be NULL, passes the parameter `q`. */
 bool query_wants_name(const struct query *query, const char *name);
+
+/* Names with dots between them, each with any number of [N] after it. The last may be empty. */
+bool is_member_path(const char *path);

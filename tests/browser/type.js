@@ -86,10 +86,10 @@ flow("an offset is followed through arrays, unions, bit fields and holes", async
 });
 
 flow("a name is found in a nested type that is still folded", async () => {
-  await open(WIDGET);
-  await ask("x");
-  await see(ANSWERS, ["corners[0].x"]);
-  await see(".row.chosen", ["24 2 short x;"]);
+  await open(`/buildid/${world.odd}/types/struct/detail`);
+  await ask("end");
+  await see(ANSWERS, ["tail.end"]);
+  await see(".row.chosen", ["0 4 int end;"]);
   await ask("nosuch");
   await see(ANSWERS, ["No member is named like that."]);
 });
