@@ -20,28 +20,39 @@ struct planner {
 	const struct query_runner *runner;
 	struct history_request request;
 	struct history_kernel_array kernels;
-	_Atomic size_t next_kernel; /* to be checked */
-
-	pthread_mutex_t lock; /* guards these two while kernels are checked */
 	struct build_id_array unindexed;
-	struct error failure;
+
+	ARRAY(struct store_key) indexes; /* that the query will read */
+	_Atomic size_t verified_count;   /* from the end of those */
 };
 
 static void planner_fini(struct planner *planner)
 {
 	array_fini(&planner->kernels);
 	array_fini(&planner->unindexed);
+	array_fini(&planner->indexes);
 }
 
-static bool has_index(const struct file_cache *files, const struct located_file *file,
-		      enum index_kind kind)
+static bool verify_index(struct store *store, const struct store_key *key)
 {
-	struct store_key key = file_index_key(files, file, kind);
 	SCOPED(stored_fini) struct stored entry = STORED_NONE;
 	struct error ignored;
 
-	/* Not store_contains(), which knows nothing of earlier runs at first, nor of damage. */
-	return store_peek(files->store, &key, ENCODING_PLAIN, &entry, &ignored);
+	return store_peek(store, key, ENCODING_PLAIN, &entry, &ignored);
+}
+
+/* For one that then proves damaged, the query reads the DWARF. */
+static bool has_index(struct planner *planner, const struct located_file *file,
+		      enum index_kind kind)
+{
+	const struct file_cache *files = planner->runner->files;
+	struct store_key key = file_index_key(files, file, kind);
+
+	/* The store's list knows nothing of earlier runs at first. */
+	if (!store_contains(files->store, &key, ENCODING_PLAIN))
+		return verify_index(files->store, &key);
+	array_push(&planner->indexes, key);
+	return true;
 }
 
 /* Gives the kernel an omission if the file has DWARF, and lacks an index that is needed. */
@@ -56,16 +67,14 @@ static bool check_file(struct planner *planner, const struct build_id *id,
 		return err->kind == ERR_NOT_FOUND;
 	*has_dwarf = file.elf.identity.debug_grade == DEBUG_FULL;
 	if (!*has_dwarf || files->no_indexes ||
-	    (has_index(files, &file, INDEX_TYPES) &&
-	     (name_is_type(planner->request.kind) || has_index(files, &file, INDEX_ADDRESSES))))
+	    (has_index(planner, &file, INDEX_TYPES) &&
+	     (name_is_type(planner->request.kind) || has_index(planner, &file, INDEX_ADDRESSES))))
 		return true;
 	if (!file_is_at_hand(files, &file)) {
 		kernel->omission = OMISSION_EVICTED;
 		return true;
 	}
 	kernel->omission = kernel->omission ?: OMISSION_UNINDEXED;
-
-	LOCK_SCOPE(&planner->lock);
 	return array_add(&planner->unindexed, err, *id);
 }
 
@@ -81,36 +90,13 @@ static bool add_kernel(struct planner *planner, const struct kernel_status *stat
 	return array_add(&planner->kernels, err, kernel);
 }
 
-static void check_next_kernels(void *context)
-{
-	struct planner *planner = context;
-	struct error err;
-
-	for (size_t i; (i = planner->next_kernel++) < planner->kernels.count;) {
-		struct history_kernel *kernel = &planner->kernels.items[i];
-
-		if (kernel->omission || !kernel->build_id.size ||
-		    check_file(planner, &kernel->build_id, kernel, &kernel->has_dwarf, &err))
-			continue;
-
-		LOCK_SCOPE(&planner->lock);
-		planner->failure = err;
-	}
-}
-
-/* On several cores, as the store reads the whole of an index at its first use in a run. */
 static bool check_kernels(struct planner *planner, struct error *err)
 {
-	size_t threads = MIN(MIN(cpu_count(), THREADS_MAX), planner->kernels.count);
-	struct tasks tasks = TASKS_INIT;
-	struct error ignored;
-
-	while (threads-- > 1 && tasks_start(&tasks, check_next_kernels, planner, &ignored))
-		continue;
-	check_next_kernels(planner);
-	tasks_wait(&tasks);
-	*err = planner->failure;
-	return err->kind == ERR_NONE;
+	ARRAY_FOREACH(each, &planner->kernels)
+		if (!each->omission && each->build_id.size &&
+		    !check_file(planner, &each->build_id, each, &each->has_dwarf, err))
+			return false;
+	return true;
 }
 
 static bool add_named_module(struct planner *planner, struct history_kernel *kernel,
@@ -187,15 +173,45 @@ static bool add_modules(struct planner *planner, struct searcher *searcher, stru
 	return true;
 }
 
+static void verify_from_end(void *context)
+{
+	struct planner *planner = context;
+	size_t count = planner->indexes.count;
+
+	for (size_t i; (i = planner->verified_count++) < count;)
+		verify_index(planner->runner->files->store, &planner->indexes.items[count - 1 - i]);
+}
+
+/*
+ * The store reads the whole of an index at its first use in a run. Other processors do that from
+ * the last kernel on, while the query begins with the first.
+ */
+static bool run_query(struct planner *planner, const cJSON *parameters, struct bytes plan,
+		      struct buffer *result, struct error *err)
+{
+	size_t threads = MIN(MIN(cpu_count(), THREADS_MAX), planner->indexes.count);
+	struct query_runner sweep = *planner->runner;
+	struct tasks tasks = TASKS_INIT;
+	struct error ignored;
+
+	while (threads-- > 1 && tasks_start(&tasks, verify_from_end, planner, &ignored))
+		continue;
+	sweep.is_sweep = true;
+
+	bool done = query_run(&sweep, query_history, parameters, plan, result, err);
+	planner->verified_count = planner->indexes.count;
+	tasks_wait(&tasks);
+	return done;
+}
+
 bool history_run(const struct query_runner *runner, struct searcher *searcher,
 		 const cJSON *parameters, struct buffer *result, struct error *err)
 {
 	const struct file_locator *locator = runner->locator;
 	struct scan_status scan = scan_state_status(&locator->scan->state);
-	SCOPED(planner_fini) struct planner planner = { runner, .lock = PTHREAD_MUTEX_INITIALIZER };
+	SCOPED(planner_fini) struct planner planner = { runner };
 	AUTO_ARRAY struct kernel_status_array all = { 0 };
 	AUTO_BUFFER struct buffer body = { 0 };
-	struct query_runner sweep = *runner;
 	struct history_plan plan = { DWARF_BUDGET,
 				     scan.scanning && scan.files_done < scan.files_total,
 				     locator->federation != NULL };
@@ -216,10 +232,9 @@ bool history_run(const struct query_runner *runner, struct searcher *searcher,
 		return false;
 	buffer_append(&body, &plan, sizeof plan);
 	buffer_append(&body, planner.kernels.items, array_bytes(&planner.kernels).size);
-	sweep.is_sweep = true;
 
 	bool done = buffer_check(&body, err) &&
-		    query_run(&sweep, query_history, parameters, buffer_bytes(&body), result, err);
+		    run_query(&planner, parameters, buffer_bytes(&body), result, err);
 	ARRAY_FOREACH(id, &planner.unindexed)
 		index_queue_add(runner->unindexed, id);
 	return done;

@@ -1,6 +1,7 @@
 """A member's history over 100 indexed kernels, against drgn on each."""
 
 import json
+import statistics
 import time
 
 from tests.bench import debian, many_kernels
@@ -38,4 +39,5 @@ def of_a_member(results: Results) -> None:
 
     work = f"a member's history over {many_kernels.COUNT} kernels"
     results.add(work, "ms", "ours", seconds * 1e3)
-    results.add(work, "ms", "drgn on each", many_kernels.COUNT * drgn_seconds() * 1e3)
+    drgn = statistics.median(drgn_seconds() for _ in range(5))
+    results.add(work, "ms", "drgn on each", many_kernels.COUNT * drgn * 1e3)

@@ -284,8 +284,13 @@ def test_a_damaged_index_is_made_again(serve, tree):
         data[-100] ^= 1
         entry.write_bytes(data)
     again = serve("-F", tree / NINE, "--disable-search", state=server.state)
-    assert counts(again.api(path)) == [0, 1, 0]
-    assert settled(again, path) == expected
+    first = again.api(path)
+    assert first == expected or counts(first) == [0, 1, 0]
+    assert "will be made again" in again.log
+    again.wait_for_scans(1)
+    hits = 'relinfod_index_requests_total{kind="types",result="hit"}'
+    before = again.metrics().get(hits, 0)
+    assert again.api(path) == expected and again.metrics()[hits] > before
 
 
 def test_what_cannot_be_searched_is_told(serve, server, tree, tmp_path):
