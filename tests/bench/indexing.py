@@ -17,7 +17,8 @@ def peers_seconds() -> float:
         llvm-gsymutil-19 --convert "$0" --quiet -o gsym
         while read -r file; do
             pahole -J --btf_base=base --btf_encode_detached=btf "$file"
-            llvm-gsymutil-19 --convert "$file" --quiet -o gsym
+            llvm-gsymutil-19 --convert "$file" --quiet -o gsym 2>log ||
+                grep -q 'no functions to encode' log
         done"""
     with tempfile.TemporaryDirectory(dir=debian.CACHE) as folder:
         names = "".join(f"{module.path}\n" for module in modules())
