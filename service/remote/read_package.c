@@ -73,8 +73,10 @@ bool read_package_open(struct remote *remote, const struct origin *origin, struc
 	/* Before the look-up, so that no listing can slip between the two. */
 	bool may_be_offered = remote->expects_listing;
 
+	/* The file was found in the index, so that has been replaced or groomed since. */
 	if (!index_find_remote_origin(remote->index, origin, &package, err))
-		return false;
+		return err->kind == ERR_NOT_FOUND &&
+		       fail(err, ERR_BUSY, "the index has just changed");
 	if (open_kept(&package, contents)) {
 		if (contents->size == package.file.size)
 			return true;
