@@ -2,6 +2,10 @@
 #pragma once
 
 #include <xxhash.h>
+/* The same hashes, with the widest vectors that the processor has. */
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#endif
 
 #include "base/stream.h"
 #include "indexer/member.h"
