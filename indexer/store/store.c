@@ -47,9 +47,12 @@ static void measure_disk(struct store *store)
 	store->disk_free_ratio = known ? (double)disk.f_bavail / (double)disk.f_blocks : 1;
 }
 
+/* What is evicted at start-up from a full disk could not be made again. */
 static uint64_t default_limit(const struct store *store)
 {
-	return MIN(20 * GIB, (store->disk_free + lru_bytes(&store->lru)) / 4);
+	uint64_t held = lru_bytes(&store->lru);
+
+	return MIN(20 * GIB, MAX(held, (store->disk_free + held) / 4));
 }
 
 bool store_new(const char *dir, struct store_config config, struct store **out, struct error *err)

@@ -132,6 +132,8 @@ def test_a_server_starts_on_a_full_disk(serve, module, tmp_path, end):
 
     server = serve(*flags, wrapper=wrapper, wait=False)
     copies.check(server, 0)
+    wait_until(lambda: "scan done" in server.log and server.api("/status")["store"]["entries"] > 1,
+               "the store to be listed")
     assert server.api(f"/buildid/{copies.build_id(0)}/types") == types
     assert server.get(f"/buildid/{copies.build_id(1)}/debuginfo").status == 503
     assert server.get("/healthz").status == 200 and "the disk of the index is full" in server.log
