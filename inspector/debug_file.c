@@ -2,6 +2,7 @@
 
 #include <gelf.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #include "elf/inflate.h"
 #include "elf/supplement.h"
@@ -134,17 +135,27 @@ static bool make_readable(struct debug_file *file, struct elf_image *copy, struc
 	       elf_write(copy, NULL, 0, out, err);
 }
 
-/* libdw 0.188 follows a string past the end of its section. */
+/* A section of DIEs may end in any byte, so a string there is only known to end soon after it. */
+static bool has_endless_string(const struct elf_image *image, const struct elf_section *section)
+{
+	if (!section->data || !section->size)
+		return false;
+	if (debug_section_holds_strings(section))
+		return !elf_string(section, 0);
+	if (!strstr(section->name, "debug_info") && !strstr(section->name, "debug_types"))
+		return false;
+
+	const uint8_t *last = section->data + section->size - 1;
+	return !memchr(last, 0, MIN(image->data + image->size - last, DWARF_STRING_MAX));
+}
+
+/* libdw follows a string past the end of its section. */
 static bool check_strings(const struct elf_image *image, struct error *err)
 {
-	for (uint32_t i = 1; i < image->section_count; i++) {
-		const struct elf_section *section = &image->sections[i];
-
-		if (debug_section_holds_strings(section) && section->data && section->size &&
-		    !elf_string(section, 0))
+	for (uint32_t i = 1; i < image->section_count; i++)
+		if (has_endless_string(image, &image->sections[i]))
 			return fail(err, ERR_BAD_INPUT, "%s: its last string has no end",
-				    section->name);
-	}
+				    image->sections[i].name);
 	return true;
 }
 

@@ -48,17 +48,18 @@ static bool fail_long_string(struct error *err)
 		    text_of_size(DWARF_STRING_MAX).text);
 }
 
-/* False at the end, and for a length that leads nowhere. */
+/* False at the end. As for libdw, a unit that claims too much has the rest of the section. */
 static bool next_unit(struct cursor *section, bool in_debug_types, struct audited_unit *unit)
 {
 	struct encoding *encoding = &unit->encoding;
 	struct cursor *c = &unit->dies;
 	uint8_t type = in_debug_types ? DW_UT_type : DW_UT_compile;
 
+	if (!cursor_remaining(section))
+		return false;
 	*c = *section;
 	cursor_enter_unit(c, &encoding->offset_size);
-	if (c->failed)
-		return false;
+	c->failed = false;
 	cursor_seek(section, c->bytes.size);
 	encoding->version = cursor_u16(c);
 	if (encoding->version >= 5) {

@@ -14,6 +14,7 @@ SIZES = {
     "shared_ranges": 1000,
     "shared_string": 2000,
     "shared_inline_name": 2000,
+    "shared_inline_name_in_overlong_unit": 2001,
     "shared_member_type": 1000,
 }
 
@@ -24,7 +25,10 @@ def files(tmp_path_factory):
     made = {
         name: crafted.build(folder / name, getattr(crafted, name)(n)) for name, n in SIZES.items()
     }
-    return made | {"symbols": crafted.build_shared_symbol_name(folder / "symbols", 2000)}
+    return made | {
+        "symbols": crafted.build_shared_symbol_name(folder / "symbols", 2000),
+        "endless": crafted.build_endless_name(folder / "endless"),
+    }
 
 
 @pytest.fixture(scope="module", params=["--disable-indexes", "-v"], ids=["dwarf", "index"])
@@ -57,6 +61,18 @@ def test_refusals(server, files, name, reason):
     assert reason in symbolize(server, files[name], [crafted.CODE]).text
     download = server.fetch(f"/buildid/{build_id_of(files[name])}/debuginfo")
     assert download == files[name].read_bytes()
+
+
+@pytest.mark.parametrize(
+    "name, reason",
+    [
+        ("endless", ".debug_info: its last string has no end"),
+        ("shared_inline_name_in_overlong_unit", "longer than 64"),
+    ],
+)
+def test_strings_in_damaged_units(server, files, name, reason):
+    answer = server.request("GET", f"/api/v1/buildid/{build_id_of(files[name])}/functions")
+    assert answer.status == 422 and reason in answer.text
 
 
 def test_units_that_share_a_long_range_list(server, files):

@@ -92,6 +92,10 @@ def shared_inline_name(n):
     return {"info": c_unit([die("named inline", b"x" * 40 * n), *instances], size=n)}
 
 
+def shared_inline_name_in_overlong_unit(n):
+    return {"info": struct.pack("<I", 1 << 30) + shared_inline_name(n)["info"][4:]}
+
+
 def _large_struct(n, kind, *values):
     """A unit with a base type at FIRST_CHILD, and after it a struct of `n` members."""
     members = [die("member", 8 * i, FIRST_CHILD, 4 * i) for i in range(n)]
@@ -138,4 +142,14 @@ def build_shared_symbol_name(path, n):
                 struct.pack_into("<I", data, symbol, 1)
             struct.pack_into("<QQ", data, table + 64 * link + 24, len(data), 40 * n + 2)
     path.write_bytes(data + b"\0" + b"_" * 40 * n + b"\0")
+    return path
+
+
+def build_endless_name(path):
+    """Its last DIE's name has no NUL, and reaches the end of the file and of a page."""
+    info = with_length(c_unit([die("named inline", b"endless")])[4:-2])
+    data = bytearray(build(path, {"info": info}).read_bytes())
+    old = struct.pack("<QQ", data.index(info), len(info))
+    data += bytes(-(len(data) + len(info)) % (1 << 16))
+    path.write_bytes(data.replace(old, struct.pack("<QQ", len(data), len(info))) + info)
     return path
