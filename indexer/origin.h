@@ -53,4 +53,5 @@ struct located_file {
 	struct member member;
 	struct elf_facts elf; /* zeros for a member that is not ELF */
 	struct path name;     /* of the member; for a loose file, its path again */
+	bool package_has_problems;
 };

@@ -58,6 +58,7 @@ void row_read_file(struct sql *row, struct located_file *file)
 	row_read_member(row, &file->member);
 	file->member.key_namespace = origin_key_namespace(&file->origin);
 	row_read_elf(row, &file->elf);
+	file->package_has_problems = sql_int(row);
 }
 
 /* An upload never stands in for what was there before it. */

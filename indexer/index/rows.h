@@ -11,7 +11,7 @@
 	"e.build_id, e.kind, e.debug_grade, e.code_grade, e.bits, e.big_endian, e.relocatable,"    \
 	" e.portable_differs, e.machine, e.arch, e.name, e.release, e.resolved, e.kept, e.unsupported"
 #define ORIGIN_COLUMNS "p.id, p.size, p.mtime_ns, p.loose, p.uploaded, p.path"
-#define FILE_COLUMNS ORIGIN_COLUMNS ", m.name, " MEMBER_COLUMNS ", " ELF_COLUMNS
+#define FILE_COLUMNS ORIGIN_COLUMNS ", m.name, " MEMBER_COLUMNS ", " ELF_COLUMNS ", p.problem_count"
 
 void row_read_member(struct sql *row, struct member *member);
 void row_read_elf(struct sql *row, struct elf_facts *elf);

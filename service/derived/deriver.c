@@ -83,8 +83,10 @@ static bool extract(struct deriver *deriver, const struct located_file *file, st
 	if (!list_followers(deriver->files, file, &followers, err))
 		return false;
 	if (!origin_open(deriver->files->origins, &origin, LANE_BACKGROUND, &package, &supplier,
-			 err))
-		return extraction_failed(deriver->files->origins, file, err);
+			 err)) {
+		extraction_explain_failure(deriver->files->origins, file, err);
+		return false;
+	}
 	sink.sink.supplier = supplier;
 
 	AUTO_CLOSE int fd = package.fd;
@@ -94,8 +96,10 @@ static bool extract(struct deriver *deriver, const struct located_file *file, st
 		.threads = 1,
 		.target = { file->member, view_likely(&file->elf.identity) },
 	};
-	if (!file_client_extract(deriver->pool, &head, &followers, fd, &sink.sink, err))
-		return extraction_failed(deriver->files->origins, file, err);
+	if (!file_client_extract(deriver->pool, &head, &followers, fd, &sink.sink, err)) {
+		extraction_explain_failure(deriver->files->origins, file, err);
+		return false;
+	}
 	extraction_succeeded(deriver->files->origins, file);
 	return array_check(&deriver->extracted, err);
 }

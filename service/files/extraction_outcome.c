@@ -7,7 +7,7 @@ void extraction_succeeded(const struct origin_opener *origins, const struct loca
 {
 	struct error err;
 
-	if (file->origin.kind != ORIGIN_UPSTREAM &&
+	if (file->package_has_problems &&
 	    !index_forget_damaged_member(origins->remote->index, file, &err))
 		log_line(LOG_DEBUG, "%s", err.message);
 }
@@ -28,8 +28,8 @@ static bool report_rot(const struct origin_opener *origins, const struct located
 	return is_new;
 }
 
-bool extraction_failed(const struct origin_opener *origins, const struct located_file *file,
-		       struct error *err)
+void extraction_explain_failure(const struct origin_opener *origins,
+				const struct located_file *file, struct error *err)
 {
 	const struct origin *origin = &file->origin;
 	const struct error cause = *err;
@@ -39,15 +39,15 @@ bool extraction_failed(const struct origin_opener *origins, const struct located
 	    (origin->kind == ORIGIN_UPSTREAM && cause.kind == ERR_CONFLICT)) {
 		if (origin->kind != ORIGIN_UPSTREAM)
 			changed_origins_note(origins->changes, origin);
-		return fail(err, ERR_BUSY, "the package has changed or gone since it was scanned");
+		error_set(err, ERR_BUSY, "the package has changed or gone since it was scanned");
+		return;
 	}
 	if (origin->kind == ORIGIN_UPSTREAM ||
 	    (cause.kind != ERR_CONFLICT && cause.kind != ERR_BAD_INPUT))
-		return false;
+		return;
 
 	bool may_pass = report_rot(origins, file, cause.message);
 	if (origin->kind == ORIGIN_REPOSITORY)
 		may_pass |= read_package_mend(origins->remote, origin);
-	return fail(err, may_pass ? ERR_BUSY : ERR_BAD_INPUT, DAMAGED_SINCE_SCAN "%s",
-		    cause.message);
+	error_set(err, may_pass ? ERR_BUSY : ERR_BAD_INPUT, DAMAGED_SINCE_SCAN "%s", cause.message);
 }

@@ -8,7 +8,7 @@ void extraction_succeeded(const struct origin_opener *origins, const struct loca
 /*
  * `err` is from opening the origin or from the worker, and becomes what a client is told. A package
  * that has changed is ERR_BUSY. One that has rotted is logged and listed as a problem; that is
- * ERR_BUSY for as long as another copy may help, and then ERR_BAD_INPUT. It is false.
+ * ERR_BUSY for as long as another copy may help, and then ERR_BAD_INPUT.
  */
-bool extraction_failed(const struct origin_opener *origins, const struct located_file *file,
-		       struct error *err);
+void extraction_explain_failure(const struct origin_opener *origins,
+				const struct located_file *file, struct error *err);

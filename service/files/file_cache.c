@@ -127,8 +127,10 @@ static bool open_container(struct prepare_request *request, struct stored *holde
 
 	struct origin origin = origin_as_touched(&file->origin);
 	if (!origin_open(cache->origins, &origin, LANE_FILES, container, &request->sink.supplier,
-			 err))
-		return extraction_failed(cache->origins, file, err);
+			 err)) {
+		extraction_explain_failure(cache->origins, file, err);
+		return false;
+	}
 	holder->fd = container->fd;
 	return true;
 }
@@ -185,7 +187,7 @@ static bool extract(struct prepare_request *request, struct error *err)
 			extraction_succeeded(request->cache->origins, file);
 			return true;
 		}
-		extraction_failed(request->cache->origins, file, err);
+		extraction_explain_failure(request->cache->origins, file, err);
 	}
 	return fail_within(err, "%s", file->name.text);
 }
