@@ -59,6 +59,6 @@ bool index_forget_declared_ids(struct index *index, struct error *err)
 	SCOPED(transaction_fini) struct transaction transaction = { 0 };
 
 	return transaction_init(&transaction, index, err) &&
-	       sql_write(&transaction, err, "DELETE FROM announcements") &&
+	       sql_write(&transaction, err, "DELETE FROM announcements WHERE path != ''") &&
 	       transaction_commit(&transaction, err);
 }

@@ -52,7 +52,7 @@ static const char format_1[] =
 	"CREATE TABLE source_trees ("
 	" package INTEGER NOT NULL, top TEXT NOT NULL, PRIMARY KEY (package, top)) WITHOUT ROWID;"
 
-	/* Packages that wait to be scanned, and the build ids that they declare. */
+	/* Packages that wait to be scanned, and the ids that they declare; also held_up_scan.c. */
 	"CREATE TABLE announcements ("
 	" id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, size INTEGER NOT NULL,"
 	" mtime_ns INTEGER NOT NULL);"

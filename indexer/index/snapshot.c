@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "indexer/index/held_up_scan.h"
 #include "indexer/index/sql.h"
 
 static bool is_same_file(const char *a, const char *b)
@@ -36,6 +37,9 @@ bool index_snapshot(struct index *index, const char *path, struct error *err)
 	/* The log that a writer leaves beside its index would be applied to the snapshot. */
 	if (is_same_file(path, index_path(index)) || access(lock.text, F_OK) == 0)
 		return fail(err, ERR_BAD_REQUEST, "%s is an index that a server writes", path);
+	if (index_lacks_held_up_scan(index))
+		return fail(err, ERR_BUSY,
+			    "a scan is held up, and the index has no room to tell replicas so");
 
 	bool done =
 		write_copy(index, unfinished.text, err) &&

@@ -85,7 +85,7 @@ static bool look_locally(const struct file_locator *locator, struct lookup *look
 			return is_found ||
 			       fail(err, ERR_BUSY, "its package is waiting to be scanned");
 		if (!declared_ids_scan_now(locator->scan, &package, err))
-			return is_found;
+			return false;
 	}
 }
 
@@ -112,6 +112,14 @@ static bool is_settled(const struct lookup *lookup, bool is_found, const struct 
 		       const struct error *err)
 {
 	return is_found ? is_best_possible(lookup, found) : err->kind != ERR_NOT_FOUND;
+}
+
+/* Clients would keep a last resort, so none is given while a shortage may hide a better file. */
+static bool may_make_do(const struct file_locator *locator, const struct scan_status *before,
+			struct error *err)
+{
+	return (!before->is_held_up && !scan_state_status(&locator->scan->state).is_held_up) ||
+	       fail(err, ERR_BUSY, "a better copy may be in a file whose scan is held up");
 }
 
 static bool may_have_fetched(const struct file_locator *locator, uint64_t idle_stamp)
@@ -169,25 +177,33 @@ bool locate(const struct file_locator *locator, struct lookup lookup, struct loc
 		if (is_settled(&lookup, is_found, found, err))
 			return is_found;
 		if (!asked && look_upstream(locator, &lookup, is_found, found, &upstream))
-			return true;
+			return is_best_possible(&lookup, found) ||
+			       may_make_do(locator, &status, err);
 		asked = true;
 		if (!is_fetched)
 			return fail(err, ERR_BUSY, "%s", fetching.message);
-		if (upstream.kind == ERR_WOULD_BLOCK || !may_turn_up) {
+		if (upstream.kind == ERR_WOULD_BLOCK || error_is_shortage(&upstream)) {
+			*err = upstream;
+			return false;
+		}
+		if (!may_turn_up) {
 			if (upstream.kind != ERR_NOT_FOUND)
 				*err = upstream;
 			else if (lookup.is_out_of_reach)
 				err->kind = ERR_BUSY;
-			return is_found && upstream.kind != ERR_WOULD_BLOCK;
+			return is_found && may_make_do(locator, &status, err);
 		}
 		if (!scan_state_await_change(state, status.changes, lookup.may_block, err))
-			return is_found && err->kind != ERR_WOULD_BLOCK;
+			return is_found && err->kind != ERR_WOULD_BLOCK &&
+			       may_make_do(locator, &status, err);
 	}
 }
 
 bool locate_pair(const struct file_locator *locator, const struct build_id *id,
 		 struct file_pair *pair, struct error *err)
 {
+	struct scan_status status = scan_state_status(&locator->scan->state);
+
 	if (!index_find_pair(locator->index, id, origin_may_be_current, pair, err))
 		return false;
 	for (enum role role = ROLE_DEBUGINFO; role <= ROLE_EXECUTABLE && !file_pair_exists(pair);
@@ -206,5 +222,7 @@ bool locate_pair(const struct file_locator *locator, const struct build_id *id,
 	if (!pair->has[other])
 		pair->has[other] = index_find(locator->index, id, other, origin_may_be_current,
 					      &pair->files[other], err);
-	return true;
+	return (pair->has[ROLE_DEBUGINFO] &&
+		pair->files[ROLE_DEBUGINFO].elf.identity.debug_grade == DEBUG_FULL) ||
+	       may_make_do(locator, &status, err);
 }

@@ -27,7 +27,8 @@ struct lookup {
 
 /*
  * Clients remember ERR_NOT_FOUND, so during the first scan a miss waits, or is ERR_BUSY. So does a
- * file whose package has changed or gone, unless the store has it.
+ * file whose package has changed or gone, unless the store has it; and a file without DWARF, or
+ * from a boot image, while a scan is held up.
  */
 MUST_CHECK bool locate(const struct file_locator *locator, struct lookup lookup,
 		       struct located_file *found, struct error *err);

@@ -3,11 +3,12 @@
 
 #include <stdint.h>
 
-#include "base/error.h"
+#include "indexer/index/index.h"
 
 struct scan_status {
 	bool scanning;
-	bool first_scan_pending; /* or files are left; so a miss proves nothing yet */
+	bool first_scan_pending; /* or it is held up; so a miss proves nothing yet */
+	bool is_held_up;         /* since files were left, and until a scan leaves none */
 	uint64_t scans_completed;
 	uint64_t changes; /* rises whenever the index may have gained a file */
 	/* Of the new and changed files in the current scan. */
@@ -18,6 +19,9 @@ struct scan_status {
 };
 
 struct scan_state {
+	struct index *index; /* tells --passive servers whether scanning is held up */
+	bool passive;        /* so it is told by the index */
+
 	pthread_mutex_t lock; /* guards all below */
 	pthread_cond_t changed;
 	bool stopping;
@@ -26,7 +30,8 @@ struct scan_state {
 	struct scan_status status;
 };
 
-#define SCAN_STATE_INIT ((struct scan_state){ PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER })
+/* The index is borrowed. */
+void scan_state_init(struct scan_state *state, struct index *index, bool passive);
 
 struct scan_status scan_state_status(struct scan_state *state);
 bool scan_state_is_stopping(struct scan_state *state);
@@ -46,5 +51,7 @@ void scan_state_expect_first(struct scan_state *state, uint64_t startup_wait);
 void scan_state_begin(struct scan_state *state);
 /* Adds the counts in `step` to the status. */
 void scan_state_advance(struct scan_state *state, const struct scan_status *step);
+/* Before a scan is finished. It writes to the index whether files are left. */
+void scan_state_tell_replicas(struct scan_state *state);
 void scan_state_finish(struct scan_state *state, bool was_retry);
 void scan_state_stop(struct scan_state *state);

@@ -33,7 +33,7 @@ bool scanner_init(struct scanner *scanner, const struct scan_context *context, s
 
 	*scanner =
 		(struct scanner){ *context, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER };
-	scanner->context.state = SCAN_STATE_INIT;
+	scan_state_init(&scanner->context.state, context->index, context->config->passive);
 	/* One fewer than LANE_FILES has workers, so that extractions always get one. */
 	scanner->context.locks =
 		(struct path_locks){ MAX(cpu_count(), 2), PTHREAD_MUTEX_INITIALIZER };
@@ -150,10 +150,12 @@ static void finish_scan(struct scanner *scanner, enum chore chore)
 {
 	struct scan_state *state = &scanner->context.state;
 	bool is_unfinished = scan_state_status(state).files_left;
-	LOCK_SCOPE(&scanner->lock);
 
 	if (!index_is_sound(scanner->context.index))
 		return;
+	scan_state_tell_replicas(state);
+
+	LOCK_SCOPE(&scanner->lock);
 	scanner->unfinished_scans = is_unfinished ? scanner->unfinished_scans + 1 : 0;
 	scanner->due[CHORE_RETRY] =
 		is_unfinished ? clock_now() + back_off_seconds(scanner->unfinished_scans)

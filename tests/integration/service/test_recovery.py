@@ -97,6 +97,10 @@ def test_a_full_disk_keeps_serving_and_recovers(serve, module, tmp_path):
     copies.pack(packages / "old.tar", range(10))
     wrapper = with_small_disk(disk, "24m")
     server = serve("-d", disk / "index", "--startup-wait=0", packages, wrapper=wrapper)
+    beside = ["nsenter", "-U", "-m", "--preserve-credentials", f"-t{server.process.pid}"]
+    passive = serve("--passive", "-d", disk / "index", "--store", tmp_path / "store",
+                    "--disable-search", wrapper=beside)
+    snapshot = [*beside, RELINFO, "snapshot", disk / "index", "-o", tmp_path / "snapshot"]
 
     filler = fill(server, disk)
     copies.pack(packages / "new.tar", range(10, 20))
@@ -104,12 +108,16 @@ def test_a_full_disk_keeps_serving_and_recovers(serve, module, tmp_path):
     for number in range(10):
         copies.check(server, number)
     assert server.get(f"/linked/buildid/{copies.build_id(0)}/debuginfo").status == 503
-    assert server.get(f"/buildid/{copies.build_id(15)}/debuginfo").status == 503
+    for each in server, passive:
+        assert each.get(f"/buildid/{copies.build_id(15)}/debuginfo").status == 503
+    assert "a scan is held up" in run(*snapshot, check=False).stderr
     assert "full" in server.log
 
     filler.unlink()
     server.rescan()
     copies.check(server, 15)
+    assert passive.get("/buildid/00aa/debuginfo").status == 404
+    run(*snapshot)
     assert server.get(f"/linked/buildid/{copies.build_id(0)}/debuginfo").status == 200
 
 

@@ -9,6 +9,7 @@ from tests.support.elf.copies import Copies
 from tests.support.elf.kernels import Workshop
 from tests.support.indexer.index_file import edited
 from tests.support.indexer.packages import make_tar
+from tests.support.programs import relinfo, run
 from tests.support.server.faults import KINDS, NEVER, build_shim, shared_plan
 from tests.support.server.openapi import problem_from
 from tests.support.server.process import wait_until
@@ -61,6 +62,33 @@ def test_a_package_whose_workers_are_killed_is_listed_and_comes_by_itself(doomed
     assert await_file(server, path) == module().full.read_bytes()
     wait_until(lambda: server.get("/buildid/00aa/debuginfo").status == 404, "a miss")
     assert not reasons(server) and server.api("/status")["scans_completed"] == 1
+
+
+def test_a_held_up_scan_gives_no_poorer_copy_and_replicas_no_miss(serve, doomed, module, tmp_path):
+    folder, path = tmp_path / "packages", f"/original/buildid/{module().build_id}/debuginfo"
+    folder.mkdir()
+    run("objcopy", "--only-keep-debug", "-R.debug_*", module().full, folder / "symbols.ko")
+    server, plan = doomed(signal.SIGKILL, "--disable-search", "--disable-indexes", folder,
+                          state=scanned(serve, folder).state)
+    passive = serve("--passive", "--disable-search", "-d", server.index)
+    assert passive.fetch(path) == server.fetch(path) == (folder / "symbols.ko").read_bytes()
+
+    make_tar(folder / "a.tar", {"/a.ko": module().full})
+    server.rescan()
+    relinfo("snapshot", server.index, "-o", tmp_path / "snapshot")
+    replica = serve("--passive", "--disable-search", "-d", tmp_path / "snapshot")
+    questions = [f"/api/v1/buildid/{module().build_id}{rest}" for rest in ("", "/btf")]
+    for each in server, passive, replica:
+        for route in path, *questions, "/buildid/00aa/debuginfo", "/api/v1/files?name=other":
+            assert is_put_off(each.get(route), "scan"), route
+    assert is_put_off(passive.get(f"{questions[0]}/types"), "scan")
+
+    plan.kind = 0
+    wait_until(lambda: server.get("/buildid/00aa/debuginfo").status == 404, "the retry")
+    relinfo("snapshot", server.index, "-o", tmp_path / "snapshot")
+    for each in server, passive, replica:
+        assert await_file(each, path) == module().full.read_bytes()
+        assert each.get("/buildid/00aa/debuginfo").status == 404
 
 
 def test_a_package_that_crashes_its_workers_is_recorded_and_not_retried(doomed, module):
