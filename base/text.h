@@ -30,6 +30,9 @@ const char *text_after_bom(const char *text);
 /* Copies at most `length` bytes of `from`, as many as fit, and terminates them. */
 void text_copy(char *to, size_t capacity, const char *from, size_t length);
 
+/* Copies as much of `from` as fits to `array`, which must not be a pointer. */
+#define TEXT_SET(array, from) text_copy(array, sizeof(array), from, SIZE_MAX)
+
 /* What follows the last slash. */
 const char *text_base_name(const char *path);
 

@@ -20,7 +20,7 @@ struct short_text printable_word(const char *text, const char *otherwise)
 	struct short_text word;
 
 	text_append_printable(&printable, text ?: otherwise);
-	text_copy(word.text, sizeof word.text, buffer_text(&printable), SIZE_MAX);
+	TEXT_SET(word.text, buffer_text(&printable));
 	return word;
 }
 

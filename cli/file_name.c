@@ -44,10 +44,10 @@ struct file_filter file_name_filter(const char *name, const char *arch)
 	text_copy(filter.release, sizeof filter.release, name, strcspn(name, "/"));
 	if (starts_with_build_id(name) && build_id_parse(filter.release, &filter.near, &ignored))
 		*filter.release = 0;
-	text_copy(filter.arch, sizeof filter.arch, arch ?: "", SIZE_MAX);
+	TEXT_SET(filter.arch, arch ?: "");
 	if (!text_equal(module.text, "vmlinux")) {
 		filter.kinds = 1U << KIND_MODULE;
-		text_copy(filter.name, sizeof filter.name, module.text, SIZE_MAX);
+		TEXT_SET(filter.name, module.text);
 	}
 	return filter;
 }

@@ -70,7 +70,7 @@ struct arch_name arch_name_from(const char *spelling)
 				     (!known && arch_name_matches(each, spelling))))
 				known = each;
 		}
-	text_copy(name.text, sizeof name.text, known ?: spelling, SIZE_MAX);
+	TEXT_SET(name.text, known ?: spelling);
 	return name;
 }
 

@@ -18,8 +18,8 @@ struct file_filter file_filter_of_kernel(const struct identity *module)
 {
 	struct file_filter filter = { .kinds = 1U << KIND_KERNEL, .near = module->build_id };
 
-	text_copy(filter.release, sizeof filter.release, module->release, SIZE_MAX);
-	text_copy(filter.arch, sizeof filter.arch, module->arch.text, SIZE_MAX);
+	TEXT_SET(filter.release, module->release);
+	TEXT_SET(filter.arch, module->arch.text);
 	return filter;
 }
 

@@ -176,7 +176,7 @@ void identity_read(const struct elf_image *image, const char *path, struct ident
 		read_modinfo(image, identity);
 	} else if (identity->kind == KIND_KERNEL) {
 		read_release_from_path(path, identity);
-		text_copy(identity->name, sizeof identity->name, "vmlinux", SIZE_MAX);
+		TEXT_SET(identity->name, "vmlinux");
 		read_banner(image, identity);
 		/* That is how a kernel is stripped for its boot image. */
 		if (identity->code_grade == CODE_STRIPPED && !elf_find_section(image, ".symtab") &&

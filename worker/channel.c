@@ -118,7 +118,7 @@ bool channel_send_error(struct channel *channel, uint32_t type, const struct err
 {
 	struct error clean = { .kind = cause->kind };
 
-	text_copy(clean.message, sizeof clean.message, cause->message, SIZE_MAX);
+	TEXT_SET(clean.message, cause->message);
 	return channel_send(channel, type, BYTES_OF(clean), body, -1, err);
 }
 

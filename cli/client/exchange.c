@@ -101,10 +101,8 @@ static void read_note(const struct http_get *get, struct derived_note *note)
 {
 	struct error ignored;
 
-	text_copy(note->source, sizeof note->source, http_get_header(get, "X-Relinfod-Source"),
-		  SIZE_MAX);
-	text_copy(note->warning, sizeof note->warning, http_get_header(get, "X-Relinfod-Warning"),
-		  SIZE_MAX);
+	TEXT_SET(note->source, http_get_header(get, "X-Relinfod-Source"));
+	TEXT_SET(note->warning, http_get_header(get, "X-Relinfod-Warning"));
 	if (!build_id_parse(http_get_header(get, "X-Relinfod-Base"), &note->base, &ignored))
 		note->base.size = 0;
 }

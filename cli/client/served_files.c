@@ -14,12 +14,9 @@ static cJSON *parameters_for(const struct build_id *id)
 static bool read_identity(const struct client *client, const cJSON *summary,
 			  struct identity *identity, struct error *err)
 {
-	text_copy(identity->name, sizeof identity->name, json_get_text(summary, "name") ?: "",
-		  SIZE_MAX);
-	text_copy(identity->release, sizeof identity->release,
-		  json_get_text(summary, "release") ?: "", SIZE_MAX);
-	text_copy(identity->arch.text, sizeof identity->arch.text,
-		  json_get_text(summary, "arch") ?: "", SIZE_MAX);
+	TEXT_SET(identity->name, json_get_text(summary, "name") ?: "");
+	TEXT_SET(identity->release, json_get_text(summary, "release") ?: "");
+	TEXT_SET(identity->arch.text, json_get_text(summary, "arch") ?: "");
 	for (enum file_kind kind = 0; kind < KIND_COUNT; kind++)
 		if (text_equal(json_get_text(summary, "kind") ?: "", file_kind_name(kind)))
 			identity->kind = (uint8_t)kind;

@@ -28,7 +28,7 @@ struct waiting waiting_for(const char *server, const char *private_headers, cons
 				   .last_progress = now,
 				   .next_draw = now + QUIET_SECONDS };
 
-	text_copy(waiting.release, sizeof waiting.release, release ?: "", SIZE_MAX);
+	TEXT_SET(waiting.release, release ?: "");
 	return waiting;
 }
 
@@ -72,8 +72,7 @@ static void poll_fetch(struct waiting *waiting)
 	waiting->done = number_of(progress, "done");
 	waiting->total = number_of(progress, "total");
 	if (!waiting->release_is_given)
-		text_copy(waiting->release, sizeof waiting->release,
-			  json_get_text(kernel, "release") ?: "", SIZE_MAX);
+		TEXT_SET(waiting->release, json_get_text(kernel, "release") ?: "");
 	waiting->next_poll = clock_now() + (*waiting->release ? POLL_SECONDS : FULL_POLL_SECONDS);
 }
 
@@ -116,7 +115,7 @@ bool waiting_pause(struct waiting *waiting, uint64_t seconds, uint64_t patience,
 		return false;
 	if (!waiting->is_shown && !*waiting->reason)
 		log_line(LOG_INFO, "waiting: %s", reason);
-	text_copy(waiting->reason, sizeof waiting->reason, reason, SIZE_MAX);
+	TEXT_SET(waiting->reason, reason);
 	while (clock_now() < until) {
 		waiting_tick(waiting, 0, 0);
 		poll(NULL, 0, (int)(1000 * DRAW_SECONDS));

@@ -23,8 +23,8 @@ static bool mend_names(const struct booted_kernel *kernel, struct buffer *head)
 
 	if (head->size < UTSNAME_AT + sizeof names || head->data[UTSNAME_AT])
 		return false;
-	text_copy(names.release, sizeof names.release, kernel->release, SIZE_MAX);
-	text_copy(names.machine, sizeof names.machine, kernel->arch.text, SIZE_MAX);
+	TEXT_SET(names.release, kernel->release);
+	TEXT_SET(names.machine, kernel->arch.text);
 	memcpy(head->data + UTSNAME_AT, &names, sizeof names);
 	return true;
 }

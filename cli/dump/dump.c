@@ -340,7 +340,7 @@ static void identify_kernel(struct dump *dump)
 	struct error ignored;
 	uint64_t list_size = 0;
 
-	text_copy(kernel->release, sizeof kernel->release, info_line(dump, "OSRELEASE"), SIZE_MAX);
+	TEXT_SET(kernel->release, info_line(dump, "OSRELEASE"));
 	/* A kernel that was linked without an id gives zeros. */
 	if (!id[strspn(id, "0")] || !build_id_parse(id, &kernel->build_id, &ignored))
 		kernel->build_id = (struct build_id){ 0 };

@@ -73,8 +73,8 @@ static bool find_by_release(struct kernel_data *data, struct build_id *id, struc
 	struct identity found;
 	struct error ignored;
 
-	text_copy(filter.release, sizeof filter.release, data->kernel->release, SIZE_MAX);
-	text_copy(filter.arch, sizeof filter.arch, data->kernel->arch.text, SIZE_MAX);
+	TEXT_SET(filter.release, data->kernel->release);
+	TEXT_SET(filter.arch, data->kernel->arch.text);
 	if (!*filter.release)
 		return fail(err, ERR_NOT_FOUND, "it has no release");
 	if (!catalog_find_one(&question->local.catalog, &filter, &found, err) &&

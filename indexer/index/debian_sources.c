@@ -59,7 +59,7 @@ bool index_read_top_folder(struct index *index, const struct origin *tarball, st
 		" WHERE instr(last, top || '/') = 1",
 		SQL_INT(tarball->row));
 
-	text_copy(top->text, sizeof top->text, sql_next(&query) ? sql_text(&query) : "", SIZE_MAX);
+	TEXT_SET(top->text, sql_next(&query) ? sql_text(&query) : "");
 	return sql_check(&query, err);
 }
 
@@ -86,7 +86,7 @@ bool index_find_folder_with(struct index *index, const struct origin *tarball,
 
 	if (!sql_next(&query))
 		return sql_check(&query, err) && fail(err, ERR_NOT_FOUND, "not in the index");
-	text_copy(folder->text, sizeof folder->text, sql_text(&query), SIZE_MAX);
+	TEXT_SET(folder->text, sql_text(&query));
 	return true;
 }
 

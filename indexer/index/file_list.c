@@ -76,7 +76,7 @@ static bool spell_arch(const struct lister *lister, struct arch_name *spelled)
 		const char *arch = sql_text(&query);
 
 		if (arch_name_matches(arch, lister->filter.scope.arch.text) && !count++)
-			text_copy(spelled->text, sizeof spelled->text, arch, SIZE_MAX);
+			TEXT_SET(spelled->text, arch);
 	}
 	return count < 2;
 }
@@ -166,7 +166,7 @@ static bool list_rank(struct lister *lister, struct file_list_place from, struct
 		start = filter->name;
 	memcpy(last, start, strlen(start) + (*filter->name != 0));
 	if (strcmp(from.name, start) < 0) {
-		text_copy(from.name, sizeof from.name, start, SIZE_MAX);
+		TEXT_SET(from.name, start);
 		from.build_id.size = 0;
 	}
 	stpcpy(stpcpy(stpcpy(pattern, "%"), from.rank == RANK_ID_START ? "" : filter->part), "%");
@@ -178,7 +178,7 @@ static bool list_rank(struct lister *lister, struct file_list_place from, struct
 	while (!lister->stopped && sql_next(&query)) {
 		struct file_list_place before = place;
 
-		text_copy(place.name, sizeof place.name, sql_text(&query), SIZE_MAX);
+		TEXT_SET(place.name, sql_text(&query));
 		build_id_from_bytes(sql_blob(&query), &place.build_id);
 		if ((build_id_equal(&place.build_id, &before.build_id) &&
 		     text_equal(place.name, before.name)) ||
@@ -221,7 +221,7 @@ struct file_list_place file_list_place_of(const struct file_list_filter *filter,
 	struct lister lister = { .filter = *filter };
 	struct file_list_place place = { .build_id = *id };
 
-	text_copy(place.name, sizeof place.name, *filter->name ? filter->name : name, SIZE_MAX);
+	TEXT_SET(place.name, *filter->name ? filter->name : name);
 	fold_dashes(place.name);
 	fold_dashes(lister.filter.name);
 	fold_dashes(lister.filter.part);
@@ -275,7 +275,7 @@ bool index_list_files(struct index *index, const struct file_list_filter *filter
 		lister.filter.kinds = UINT32_MAX;
 	/* Every kernel has this name, and names have an index. */
 	if (filter->kinds == 1U << KIND_KERNEL && !*filter->name)
-		text_copy(lister.filter.name, sizeof lister.filter.name, "vmlinux", SIZE_MAX);
+		TEXT_SET(lister.filter.name, "vmlinux");
 
 	for (struct file_list_place start = *from; start.rank < end && !lister.stopped;
 	     start = (struct file_list_place){ .rank = start.rank + 1 })

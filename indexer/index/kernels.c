@@ -22,8 +22,8 @@ static bool step_to_next(struct index *index, struct kernel *place, struct error
 	struct kernel next = { 0 };
 
 	if (sql_next(&query)) {
-		text_copy(next.release, sizeof next.release, sql_text(&query), SIZE_MAX);
-		text_copy(next.arch.text, sizeof next.arch.text, sql_text(&query), SIZE_MAX);
+		TEXT_SET(next.release, sql_text(&query));
+		TEXT_SET(next.arch.text, sql_text(&query));
 	}
 	/* Only a name too long for us, in an index that we did not write, could hold us up. */
 	if ((strcmp(next.release, place->release) ?: strcmp(next.arch.text, place->arch.text)) <= 0)

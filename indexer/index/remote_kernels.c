@@ -27,8 +27,8 @@ bool index_list_remote_kernels(struct index *index, const struct kernel *filter,
 		struct kernel_status status = { .build = hash_text(0, sql_text(&query)) };
 		struct kernel *kernel = &status.kernel;
 
-		text_copy(kernel->release, sizeof kernel->release, sql_text(&query), SIZE_MAX);
-		text_copy(kernel->arch.text, sizeof kernel->arch.text, sql_text(&query), SIZE_MAX);
+		TEXT_SET(kernel->release, sql_text(&query));
+		TEXT_SET(kernel->arch.text, sql_text(&query));
 		build_id_from_bytes(sql_blob(&query), &kernel->build_id);
 		status.state = (enum kernel_state)sql_int(&query);
 		status.done = (uint64_t)sql_int(&query);

@@ -152,8 +152,8 @@ bool index_read_provenance(struct index *index, const struct origin *package,
 
 	*source = (struct source_package){ 0 };
 	if (sql_next(&query)) {
-		text_copy(source->name, sizeof source->name, sql_text(&query), SIZE_MAX);
-		text_copy(source->version, sizeof source->version, sql_text(&query), SIZE_MAX);
+		TEXT_SET(source->name, sql_text(&query));
+		TEXT_SET(source->version, sql_text(&query));
 	}
 	return sql_check(&query, err);
 }

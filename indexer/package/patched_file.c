@@ -43,7 +43,7 @@ static bool tree_add(struct tree *tree, struct named_text input, struct error *e
 	if (tree->files.count == PATCHED_NAMES_MAX)
 		return fail(err, ERR_LIMIT, "the patches give the file more than %d names",
 			    PATCHED_NAMES_MAX);
-	text_copy(file.name.text, sizeof file.name.text, input.name, SIZE_MAX);
+	TEXT_SET(file.name.text, input.name);
 	if (!array_add(&tree->files, err, file))
 		return false;
 

@@ -53,15 +53,15 @@ static bool read_rpm(struct region package, struct provenance *out, struct error
 	char source[sizeof *out + 16];
 	const char *version;
 
-	text_copy(source, sizeof source, text_of(&header, RPM_TAG_SOURCE_RPM), SIZE_MAX);
+	TEXT_SET(source, text_of(&header, RPM_TAG_SOURCE_RPM));
 	if (*source) {
 		if (source_rpm_split(source, &version)) {
-			text_copy(out->name, sizeof out->name, source, SIZE_MAX);
-			text_copy(out->version, sizeof out->version, version, SIZE_MAX);
+			TEXT_SET(out->name, source);
+			TEXT_SET(out->version, version);
 		}
 		return true;
 	}
-	text_copy(out->name, sizeof out->name, text_of(&header, RPM_TAG_NAME), SIZE_MAX);
+	TEXT_SET(out->name, text_of(&header, RPM_TAG_NAME));
 	snprintf(out->version, sizeof out->version, "%.127s-%.127s",
 		 text_of(&header, RPM_TAG_VERSION), text_of(&header, RPM_TAG_RELEASE));
 	out->holds_sources = !rpm_header_values(&header, RPM_TAG_PATCHES).count;
@@ -88,8 +88,8 @@ static bool digest_part(struct region part, struct provenance *out, struct error
 
 	if (!checksum_of_region(part, SHA256_DIGEST_SIZE, &digest, err))
 		return false;
-	text_copy(out->version, sizeof out->version, checksum_format(&digest).text, SIZE_MAX);
-	text_copy(out->name, sizeof out->name, DEBIAN_PART_SOURCE, SIZE_MAX);
+	TEXT_SET(out->version, checksum_format(&digest).text);
+	TEXT_SET(out->name, DEBIAN_PART_SOURCE);
 	return true;
 }
 

@@ -218,7 +218,7 @@ static const char *normalise_name(const char *folder, const char *name, struct p
 
 	if (!name)
 		return NULL;
-	text_copy(whole, sizeof whole, folder, SIZE_MAX);
+	TEXT_SET(whole, folder);
 	text_copy(whole + strlen(whole), sizeof whole - strlen(whole), name, SIZE_MAX);
 	return source_path_canonical(whole, storage) ? storage->text : "/";
 }

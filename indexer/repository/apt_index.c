@@ -59,8 +59,8 @@ static bool read_package(const struct deb822 *file, struct selection *selection,
 				       .source_version = source.version };
 	if (!text_equal(entry.arch, "all") && !selection_wants_arch(selection->choice, entry.arch))
 		return true;
-	text_copy(source.name, sizeof source.name, name, SIZE_MAX);
-	text_copy(source.version, sizeof source.version, entry.version, SIZE_MAX);
+	TEXT_SET(source.name, name);
+	TEXT_SET(source.version, entry.version);
 	build = source;
 	read_relation(deb822_get(file, "Source"), &source);
 	/* A signed image may have another version than the build that it was made from. */

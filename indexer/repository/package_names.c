@@ -84,12 +84,11 @@ struct package_meaning deb_meaning(const char *name)
 		meaning.role = prefix->role;
 		name += strlen(prefix->text);
 	}
-	text_copy(meaning.stem, sizeof meaning.stem, name, SIZE_MAX);
+	TEXT_SET(meaning.stem, name);
 	strip_suffix(&meaning, deb_suffixes);
 	if (meaning.is_of_kernel && meaning.role != PACKAGE_SOURCES) {
-		text_copy(meaning.release, sizeof meaning.release, meaning.stem, SIZE_MAX);
-		text_copy(meaning.flavour, sizeof meaning.flavour, flavour_of(meaning.stem),
-			  SIZE_MAX);
+		TEXT_SET(meaning.release, meaning.stem);
+		TEXT_SET(meaning.flavour, flavour_of(meaning.stem));
 	}
 	return meaning;
 }
@@ -111,7 +110,7 @@ struct package_meaning rpm_meaning(const char *name, const char *version, const 
 {
 	struct package_meaning meaning = { PACKAGE_CODE };
 
-	text_copy(meaning.stem, sizeof meaning.stem, name, SIZE_MAX);
+	TEXT_SET(meaning.stem, name);
 	if (text_equal(arch, "src") || text_equal(arch, "nosrc") ||
 	    strstr(name, "-debuginfo-common")) {
 		meaning.role = PACKAGE_SOURCES;
@@ -127,10 +126,10 @@ struct package_meaning rpm_meaning(const char *name, const char *version, const 
 		meaning.role = PACKAGE_DEBUG;
 
 	const char *flavour = strchr(meaning.stem, '-') ? strchr(meaning.stem, '-') + 1 : "";
-	text_copy(meaning.flavour, sizeof meaning.flavour, flavour, SIZE_MAX);
+	TEXT_SET(meaning.flavour, flavour);
 	/* Debug packages do not say. This is the rule of Fedora and its kin. */
 	if (*uname)
-		text_copy(meaning.release, sizeof meaning.release, uname, SIZE_MAX);
+		TEXT_SET(meaning.release, uname);
 	else
 		snprintf(meaning.release, sizeof meaning.release, "%.70s.%.16s%s%.32s", version,
 			 arch, *flavour ? "+" : "", flavour);

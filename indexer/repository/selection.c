@@ -70,7 +70,7 @@ bool selection_add(struct selection *selection, struct listing_entry entry, cons
 	if (++selection->count > PACKAGES_MAX)
 		return fail(err, ERR_LIMIT, "more than %d of its packages are selected",
 			    PACKAGES_MAX);
-	text_copy(name, sizeof name, entry.name, SIZE_MAX);
+	TEXT_SET(name, entry.name);
 	entry.arch = arch.text;
 	entry.id_hashes = buffer_bytes(&selection->id_hashes);
 	if (fault)

@@ -21,8 +21,6 @@ struct primary {
 	struct rpm_facts package;
 };
 
-#define COPY(field, text) text_copy(field, sizeof(field), text, SIZE_MAX)
-
 static void read_provide(struct primary *primary, const char **attributes)
 {
 	const char *name = xml_attribute(attributes, "name"),
@@ -52,10 +50,10 @@ static bool on_start(struct xml_visitor *self, const char *name, const char **at
 		snprintf(package->version, sizeof package->version, "%.127s-%.127s",
 			 xml_attribute(attributes, "ver"), xml_attribute(attributes, "rel"));
 	} else if (text_equal(name, "size")) {
-		COPY(package->size, xml_attribute(attributes, "package"));
+		TEXT_SET(package->size, xml_attribute(attributes, "package"));
 	} else if (text_equal(name, "location") && !*xml_attribute(attributes, "base")) {
 		/* With xml:base it is somewhere else, and is left out for want of a path. */
-		COPY(package->path, xml_attribute(attributes, "href"));
+		TEXT_SET(package->path, xml_attribute(attributes, "href"));
 	} else if (text_equal(name, "provides")) {
 		primary->in_provides = true;
 	}
@@ -95,11 +93,11 @@ static bool on_end(struct xml_visitor *self, const char *name, const char *text,
 	struct rpm_facts *package = &primary->package;
 
 	if (text_equal(name, "name"))
-		COPY(package->name, text);
+		TEXT_SET(package->name, text);
 	else if (text_equal(name, "arch"))
-		COPY(package->arch, text);
+		TEXT_SET(package->arch, text);
 	else if (text_equal(name, "sourcerpm"))
-		COPY(package->source_rpm, text);
+		TEXT_SET(package->source_rpm, text);
 	else if (text_equal(name, "checksum"))
 		checksum_parse(text, &package->checksum);
 	else if (text_equal(name, "provides"))

@@ -18,8 +18,7 @@ static bool start_repomd(struct xml_visitor *self, const char *name, const char 
 	if (text_equal(name, "data"))
 		repomd->in_primary = text_equal(xml_attribute(attributes, "type"), "primary");
 	if (repomd->in_primary && text_equal(name, "location"))
-		text_copy(repomd->primary.path, sizeof repomd->primary.path,
-			  xml_attribute(attributes, "href"), SIZE_MAX);
+		TEXT_SET(repomd->primary.path, xml_attribute(attributes, "href"));
 	return true;
 }
 

@@ -90,7 +90,7 @@ static void search_modules(const struct address_space *space, const struct named
 	struct file_filter filter = { 0 };
 	struct error cause;
 
-	text_copy(filter.name, sizeof filter.name, named->module, SIZE_MAX);
+	TEXT_SET(filter.name, named->module);
 	error_set(&found->problem, ERR_NOT_FOUND, "no file%s%s has a function %.200s",
 		  *filter.name ? " named " : "", filter.name, named->symbol.name);
 	for (size_t i = 0; i < space->module_count; i++) {

@@ -125,7 +125,7 @@ struct file_filter history_request_modules(const struct history_request *request
 
 	text_copy(filter.name, sizeof filter.name, name,
 		  ending && ending != name ? (size_t)(ending - name) : SIZE_MAX);
-	text_copy(filter.release, sizeof filter.release, release, SIZE_MAX);
-	text_copy(filter.arch, sizeof filter.arch, arch, SIZE_MAX);
+	TEXT_SET(filter.release, release);
+	TEXT_SET(filter.arch, arch);
 	return filter;
 }

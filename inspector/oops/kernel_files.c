@@ -42,7 +42,7 @@ static bool read_kernel_parameter(struct kernel_files *files, const struct query
 		return fail(err, ERR_BAD_REQUEST, "kernel: its release is %s, not %s",
 			    identity->release, given->release);
 	given->near = identity->build_id;
-	text_copy(given->arch, sizeof given->arch, identity->arch.text, SIZE_MAX);
+	TEXT_SET(given->arch, identity->arch.text);
 	if (*identity->release)
 		file_filter_set_release(given, identity->release);
 	return true;
@@ -97,15 +97,13 @@ static struct file_filter filter_for(const struct kernel_files *files,
 
 	filter.kinds = 1U << (*file->module ? KIND_MODULE : KIND_KERNEL);
 	filter.near = kernel_id(files, file->kernel);
-	text_copy(filter.name, sizeof filter.name, *file->module ? file->module : "vmlinux",
-		  SIZE_MAX);
+	TEXT_SET(filter.name, *file->module ? file->module : "vmlinux");
 	file_filter_set_release(&filter, kernel_files_release(files, file->kernel));
 	if (files->witness && text_equal(filter.release, files->witness->release)) {
 		if (!filter.near.size)
 			filter.near = files->witness->build_id;
 		if (!*filter.arch)
-			text_copy(filter.arch, sizeof filter.arch, files->witness->arch.text,
-				  SIZE_MAX);
+			TEXT_SET(filter.arch, files->witness->arch.text);
 	}
 	return filter;
 }
@@ -151,8 +149,7 @@ bool kernel_files_init(struct kernel_files *files, const struct query *query,
 {
 	*files = (struct kernel_files){ query->catalog, log };
 	file_filter_set_release(&files->given, query_parameter(query, "release") ?: "");
-	text_copy(files->given.arch, sizeof files->given.arch, query_parameter(query, "arch") ?: "",
-		  SIZE_MAX);
+	TEXT_SET(files->given.arch, query_parameter(query, "arch") ?: "");
 	find_witness(files, log);
 	if (query_parameter(query, "kernel") && !read_kernel_parameter(files, query, err))
 		return false;

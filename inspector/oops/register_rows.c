@@ -71,8 +71,7 @@ static const char *read_name(const char *text, struct register_name *name)
 	name->number = (int)strtol(word + letters, NULL, 10);
 	word[letters] = 0;
 	if (text_equal(word, "gpr") || text_lists_word(families, word))
-		text_copy(name->family, sizeof name->family, *word == 'g' && word[1] ? "r" : word,
-			  SIZE_MAX);
+		TEXT_SET(name->family, *word == 'g' && word[1] ? "r" : word);
 	/* PA-RISC names a row by its range: "r00-03". */
 	return *text == '-' ? text + 1 + strspn(text + 1, "0123456789") : text;
 }

@@ -169,8 +169,7 @@ struct relay_source request_asker(const struct request *request)
 	if (request->server->service.federation) {
 		asker.user_agent = request_header(request, MHD_HTTP_HEADER_USER_AGENT);
 		asker.forwarded_for = request_header(request, "X-Forwarded-For");
-		text_copy(asker.client, sizeof asker.client,
-			  address_format(connection_peer(request->connection)).text, SIZE_MAX);
+		TEXT_SET(asker.client, address_format(connection_peer(request->connection)).text);
 	}
 	return asker;
 }

@@ -69,8 +69,8 @@ bool scope_read(struct request *request, struct kernel *scope, struct error *err
 
 	*scope = (struct kernel){ 0 };
 	file_filter_set_release(&filter, release ? release : "");
-	text_copy(scope->release, sizeof scope->release, filter.release, SIZE_MAX);
-	text_copy(scope->arch.text, sizeof scope->arch.text, arch ? arch : "", SIZE_MAX);
+	TEXT_SET(scope->release, filter.release);
+	TEXT_SET(scope->arch.text, arch ? arch : "");
 	if (release && *release && !*scope->release)
 		return fail(err, ERR_BAD_REQUEST, "release: '%.100s' names no release", release);
 	return !kernel || !*kernel || narrow_to_build(request, kernel, scope, err) ||

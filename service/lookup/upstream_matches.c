@@ -140,7 +140,7 @@ static bool list_files(struct inquiry *inquiry, struct upstream_listing *listing
 	struct file_list_place from = { 0 };
 
 	filter.scope.build_id = *build;
-	text_copy(filter.name, sizeof filter.name, listing->filter.name, SIZE_MAX);
+	TEXT_SET(filter.name, listing->filter.name);
 	for (unsigned pages = 0; pages < PAGES_MAX; pages++) {
 		AUTO_JSON cJSON *page = cJSON_CreateObject();
 

@@ -19,7 +19,7 @@ static bool add_login(struct login_array *logins, const char *url, bool is_from_
 	struct login login = { .is_from_file = is_from_file };
 
 	text_copy(login.origin, sizeof login.origin, url, (size_t)(path - url));
-	text_copy(login.path, sizeof login.path, path, SIZE_MAX);
+	TEXT_SET(login.path, path);
 	while (!is_from_file && text_ends_with(login.path, "/"))
 		login.path[strlen(login.path) - 1] = 0;
 	if ((size_t)snprintf(login.secret, sizeof login.secret, "%s:%s", user, password) >=

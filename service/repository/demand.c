@@ -97,7 +97,7 @@ static bool is_indexed(const struct fetcher *fetcher, const char *release)
 	struct kernel filter = { 0 };
 	struct error ignored;
 
-	text_copy(filter.release, sizeof filter.release, release, SIZE_MAX);
+	TEXT_SET(filter.release, release);
 	return index_list_kernels(fetcher->remote->index, &filter, &found, &ignored) &&
 	       found.count && (fetcher->has_listed || found.items->build_id.size);
 }

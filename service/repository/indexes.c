@@ -30,7 +30,7 @@ static struct remote_file place_of(const struct release *release, const struct i
 {
 	struct remote_file file = { .size = index->size, .checksum = index->checksum };
 
-	text_copy(file.base.text, sizeof file.base.text, release->base, SIZE_MAX);
+	TEXT_SET(file.base.text, release->base);
 	snprintf(file.path, sizeof file.path, "%.255s%s", release->folder, index->path);
 	return file;
 }

@@ -118,7 +118,7 @@ static bool read_at(struct remote *remote, struct listed_repository *repository,
 	indexes_discard(&release, remote);
 	log_line(is_same ? LOG_DETAIL : LOG_INFO, "%s %s: %s", base, repository->spec->suite,
 		 is_same ? "its indexes are unchanged" : "read its indexes");
-	text_copy(repository->base.text, sizeof repository->base.text, base, SIZE_MAX);
+	TEXT_SET(repository->base.text, base);
 	repository->validators = release.known;
 	repository->valid_until = release.facts.valid_until;
 	repository->needs_signatures = release.needs_signatures;

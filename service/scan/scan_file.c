@@ -47,7 +47,7 @@ void scan_file_describe(const struct scan_context *scan, const char *path, struc
 		!((uploaded || scan_file_is_in_keep_dir(scan, path)) && name_is_archive(path));
 	origin->row = 0;
 	origin->stamp = stamp;
-	text_copy(origin->path.text, sizeof origin->path.text, path, SIZE_MAX);
+	TEXT_SET(origin->path.text, path);
 }
 
 int64_t scan_file_recipe(const struct scan_context *scan, const struct origin *origin)

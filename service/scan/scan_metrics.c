@@ -72,7 +72,7 @@ void scan_metrics_declare(const struct scan_context *scan)
 	declare_kind(scan, &example);
 	example.loose = false;
 	ARRAY_FOREACH(rule, &config->rules.archives) {
-		text_copy(example.path.text, sizeof example.path.text, rule->suffix, SIZE_MAX);
+		TEXT_SET(example.path.text, rule->suffix);
 		declare_kind(scan, &example);
 	}
 	metrics_set(scan->metrics, !config->passive, "thread_count{role=\"traverse\"}");

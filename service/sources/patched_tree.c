@@ -116,7 +116,7 @@ static bool patch(const struct patched_tree *tree, const char *path, struct byte
 			    .content = content_of_bytes(buffer_bytes(&text)),
 			    .key_namespace = origin_key_namespace(&tree->origin) },
 	};
-	text_copy(found->file.name.text, sizeof found->file.name.text, path, SIZE_MAX);
+	TEXT_SET(found->file.name.text, path);
 	return stored_from_bytes(&found->patched, buffer_bytes(&text),
 				 &(struct store_key){ found->file.member.content },
 				 &workspace_of(tree->search)->scratch, err);

@@ -42,9 +42,8 @@ static void fill_located(const struct remote_name *name, const struct scan_recor
 	if (record->type == RECORD_ELF)
 		located->elf = record->elf;
 	located->elf.identity.build_id = name->id;
-	text_copy(located->name.text, sizeof located->name.text, record->name, SIZE_MAX);
-	text_copy(located->origin.path.text, sizeof located->origin.path.text,
-		  located->origin.loose ? record->name : record->detail, SIZE_MAX);
+	TEXT_SET(located->name.text, record->name);
+	TEXT_SET(located->origin.path.text, located->origin.loose ? record->name : record->detail);
 }
 
 bool remote_file_recall(const struct upstream_context *upstream, const struct remote_name *name,
@@ -202,7 +201,7 @@ bool remote_file_adopt(const struct upstream_context *upstream, const struct rem
 	struct scan_record record;
 
 	if (!*file.text)
-		text_copy(file.text, sizeof file.text, build_id_format(&name->id).text, SIZE_MAX);
+		TEXT_SET(file.text, build_id_format(&name->id).text);
 	if (name->kind == REMOTE_SOURCE ? !describe_source(download, &record, err)
 					: !check_elf(&inspection, name, file.text, &record, err))
 		return false;

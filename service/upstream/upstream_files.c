@@ -171,8 +171,8 @@ struct identity identity_of_item(const cJSON *item)
 	if (cJSON_IsObject(executable))
 		identity.code_grade =
 			cJSON_IsTrue(json_get(executable, "signed")) ? CODE_SIGNED : CODE_STRIPPED;
-	text_copy(identity.arch.text, sizeof identity.arch.text, item_text(item, "arch"), SIZE_MAX);
-	text_copy(identity.name, sizeof identity.name, item_text(item, "name"), SIZE_MAX);
-	text_copy(identity.release, sizeof identity.release, item_text(item, "release"), SIZE_MAX);
+	TEXT_SET(identity.arch.text, item_text(item, "arch"));
+	TEXT_SET(identity.name, item_text(item, "name"));
+	TEXT_SET(identity.release, item_text(item, "release"));
 	return identity;
 }

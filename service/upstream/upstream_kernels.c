@@ -7,8 +7,8 @@ static struct kernel kernel_of_item(const cJSON *item)
 {
 	struct kernel kernel = { .build_id = item_build_id(item, "build_id") };
 
-	text_copy(kernel.release, sizeof kernel.release, item_text(item, "release"), SIZE_MAX);
-	text_copy(kernel.arch.text, sizeof kernel.arch.text, item_text(item, "arch"), SIZE_MAX);
+	TEXT_SET(kernel.release, item_text(item, "release"));
+	TEXT_SET(kernel.arch.text, item_text(item, "arch"));
 	return kernel;
 }
 
@@ -16,8 +16,8 @@ struct kernel kernel_of_filter(const struct file_filter *filter)
 {
 	struct kernel kernel = { 0 };
 
-	text_copy(kernel.release, sizeof kernel.release, filter->release, SIZE_MAX);
-	text_copy(kernel.arch.text, sizeof kernel.arch.text, filter->arch, SIZE_MAX);
+	TEXT_SET(kernel.release, filter->release);
+	TEXT_SET(kernel.arch.text, filter->arch);
 	return kernel;
 }
 

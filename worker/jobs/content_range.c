@@ -17,7 +17,7 @@ bool content_range_parse(const char *text, struct content_range *range)
 	*range = (struct content_range){ 0 };
 	if (strncasecmp(text, UNIT, strlen(UNIT)) != 0 || strlen(text) >= sizeof copy)
 		return false;
-	text_copy(copy, sizeof copy, text + strlen(UNIT), SIZE_MAX);
+	TEXT_SET(copy, text + strlen(UNIT));
 
 	char *span = strsep(&total, "/");
 	if (text_equal(span, "*"))

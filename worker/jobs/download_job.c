@@ -289,7 +289,7 @@ static const struct candidate *report_outcome(const struct race *race, struct bu
 	download.end = race->body.progress.end;
 	download.received = race->body.progress.received;
 	download.chosen = (size_t)(chosen - race->candidates.items);
-	text_copy(download.url.text, sizeof download.url.text, chosen->get.url ?: "", SIZE_MAX);
+	TEXT_SET(download.url.text, chosen->get.url ?: "");
 	buffer_append(result, &download, sizeof download);
 	for (struct curl_header *header = NULL;
 	     chosen->get.easy &&

@@ -24,7 +24,7 @@ static void read_facts(const struct http_get *get, struct download *download)
 				       .retry_after = number_of(get, CURLINFO_RETRY_AFTER) };
 	validators->modified = (int64_t)number_of(get, CURLINFO_FILETIME_T);
 	if (strlen(etag) < sizeof validators->etag)
-		text_copy(validators->etag, sizeof validators->etag, etag, SIZE_MAX);
+		TEXT_SET(validators->etag, etag);
 }
 
 static bool read_whole(const struct http_get *get, const struct download_job *job,
