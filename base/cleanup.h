@@ -17,6 +17,8 @@
 #define MUST_CHECK __attribute__((warn_unused_result))
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+/* -1, 0 or 1, as qsort() wants. Join several with ?: for further keys. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 #define SCOPED(fini) __attribute__((cleanup(fini)))
 #define AUTO(destructor) SCOPED(auto_##destructor)

@@ -36,7 +36,7 @@ static int compare_starts(const void *left, const void *right)
 {
 	const struct mapped_range *a = left, *b = right;
 
-	return (a->start > b->start) - (a->start < b->start);
+	return COMPARE(a->start, b->start);
 }
 
 void range_map_fini(struct range_map *map)

@@ -99,9 +99,8 @@ static bool add_tree(struct relocate_plan *plan, char *root, const char *folder,
 static int compare_jobs(const void *left, const void *right)
 {
 	const struct relocate_job *a = left, *b = right;
-	int order = strcmp(a->output, b->output);
 
-	return order ? order : strcmp(a->input, b->input);
+	return strcmp(a->output, b->output) ?: strcmp(a->input, b->input);
 }
 
 static void drop_clashing_jobs(struct relocate_plan *plan)

@@ -251,7 +251,7 @@ static int compare_offsets(const void *left, const void *right)
 {
 	const struct elf_section *a = left, *b = right;
 
-	return (a->offset > b->offset) - (a->offset < b->offset);
+	return COMPARE(a->offset, b->offset);
 }
 
 bool elf_check_no_overlap(const struct elf_image *image, struct error *err)

@@ -305,9 +305,7 @@ static int compare_keys(const void *left, const void *right)
 {
 	const struct sort_key *a = left, *b = right;
 
-	if (a->offset != b->offset)
-		return a->offset < b->offset ? -1 : 1;
-	return (a->number > b->number) - (a->number < b->number);
+	return COMPARE(a->offset, b->offset) ?: COMPARE(a->number, b->number);
 }
 
 static bool is_sorted(const struct elf_relocations *entries)

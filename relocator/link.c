@@ -52,9 +52,7 @@ static int compare_addresses(const void *left, const void *right, void *sections
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
 	const struct elf_section *all = sections;
 
-	if (all[a].address != all[b].address)
-		return all[a].address < all[b].address ? -1 : 1;
-	return (a > b) - (a < b);
+	return COMPARE(all[a].address, all[b].address) ?: COMPARE(a, b);
 }
 
 static struct planned_segment segment_for(const struct elf_image *image, uint32_t index,

@@ -23,7 +23,7 @@ static int compare_names(const void *left, const void *right, void *sections)
 	const struct elf_section *all = sections;
 	int order = strcmp(all[a].name, all[b].name);
 
-	return order ? order : (a > b) - (a < b);
+	return order ? order : COMPARE(a, b);
 }
 
 bool pieces_place(struct pieces *pieces, struct elf_image *image, struct error *err)

@@ -165,7 +165,7 @@ static int compare_tasks(const void *left, const void *right)
 		return a->running_on ? -1 : 1;
 	if (!a->running_on && a->pid != b->pid)
 		return a->pid < b->pid ? -1 : 1;
-	return (a->cpu > b->cpu) - (a->cpu < b->cpu);
+	return COMPARE(a->cpu, b->cpu);
 }
 
 bool dumped_tasks_read(struct kernel_data *data, const struct dumped_cpu_array *cpus, bool all,

@@ -443,8 +443,7 @@ static int compare_members(const void *left, const void *right)
 	const struct local_file *a = *(struct local_file *const *)left;
 	const struct local_file *b = *(struct local_file *const *)right;
 
-	return strcmp(a->package, b->package)
-		       ?: (a->position > b->position) - (a->position < b->position);
+	return strcmp(a->package, b->package) ?: COMPARE(a->position, b->position);
 }
 
 bool local_files_sift(struct local_files *local, const struct file_filter *filter,

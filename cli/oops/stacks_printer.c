@@ -49,7 +49,7 @@ static int by_urgency(const void *left, const void *right)
 {
 	const struct group *a = left, *b = right;
 
-	return (int)b->urgency - (int)a->urgency ?: (a->order > b->order) - (a->order < b->order);
+	return (int)b->urgency - (int)a->urgency ?: COMPARE(a->order, b->order);
 }
 
 static void collect_groups(struct report_page *page, const cJSON *report, const cJSON *pc,

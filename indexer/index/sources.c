@@ -35,11 +35,7 @@ static int compare_rank(const void *left, const void *right)
 {
 	const struct source_candidate *a = left, *b = right;
 
-	if (a->kinship != b->kinship)
-		return a->kinship > b->kinship ? -1 : 1;
-	if (a->shared != b->shared)
-		return a->shared > b->shared ? -1 : 1;
-	return (a->row > b->row) - (a->row < b->row);
+	return COMPARE(b->kinship, a->kinship) ?: COMPARE(b->shared, a->shared) ?: COMPARE(a->row, b->row);
 }
 
 static void consider(struct source_candidate_array *list, const struct source_candidate *row,

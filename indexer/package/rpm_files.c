@@ -72,9 +72,7 @@ static int compare_links(const void *left, const void *right)
 {
 	const struct link *a = left, *b = right;
 
-	if (a->identity != b->identity)
-		return a->identity < b->identity ? -1 : 1;
-	return a->number < b->number ? -1 : 1;
+	return COMPARE(a->identity, b->identity) ?: COMPARE(a->number, b->number);
 }
 
 static bool find_holders(struct rpm_file *files, uint32_t count, struct error *err)

@@ -184,7 +184,7 @@ static int newest_first(const void *left, const void *right)
 {
 	const struct lru_entry *a = left, *b = right;
 
-	return (a->last_use < b->last_use) - (a->last_use > b->last_use);
+	return COMPARE(b->last_use, a->last_use);
 }
 
 static void list_entries(struct store *store, struct lru_entry_array *entries)

@@ -138,11 +138,7 @@ static int compare_areas(const void *left, const void *right)
 {
 	const struct area *a = left, *b = right;
 
-	if (a->unknown != b->unknown)
-		return a->unknown ? -1 : 1;
-	if (a->start != b->start)
-		return a->start < b->start ? -1 : 1;
-	return (a->module < b->module) - (a->module > b->module);
+	return COMPARE(b->unknown, a->unknown) ?: COMPARE(a->start, b->start) ?: COMPARE(b->module, a->module);
 }
 
 static bool index_areas(struct address_space *space, struct error *err)

@@ -168,13 +168,7 @@ static int compare_functions(const void *left, const void *right)
 {
 	const struct function_symbol *a = left, *b = right;
 
-	if (a->address != b->address)
-		return a->address < b->address ? -1 : 1;
-	if (preference(a) != preference(b))
-		return preference(a) - preference(b);
-
-	size_t a_marks = strspn(a->name, "_"), b_marks = strspn(b->name, "_");
-	return a_marks != b_marks ? (a_marks > b_marks ? -1 : 1) : strcmp(b->name, a->name);
+	return COMPARE(a->address, b->address) ?: preference(a) - preference(b) ?: COMPARE(strspn(b->name, "_"), strspn(a->name, "_")) ?: strcmp(b->name, a->name);
 }
 
 static void measure_spans(struct symbol_list *list)

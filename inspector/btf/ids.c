@@ -82,11 +82,7 @@ static int compare_marks(const void *left, const void *right)
 {
 	const struct mark *a = left, *b = right;
 
-	if (a->start != b->start)
-		return a->start < b->start ? -1 : 1;
-	if (a->kind != b->kind)
-		return a->kind > b->kind ? -1 : 1;
-	return a->order < b->order ? -1 : 1;
+	return COMPARE(a->start, b->start) ?: COMPARE(b->kind, a->kind) ?: COMPARE(a->order, b->order);
 }
 
 static void add_list(struct btf_ids *ids, const char *name, size_t start, size_t end)

@@ -4,7 +4,7 @@ static int compare_codes(const void *left, const void *right)
 {
 	const struct abbreviation *a = left, *b = right;
 
-	return (a->code > b->code) - (a->code < b->code);
+	return COMPARE(a->code, b->code);
 }
 
 static void read_attributes(struct abbreviations *table, struct cursor *c,

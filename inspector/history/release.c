@@ -110,11 +110,6 @@ struct release release_parse(const char *text)
 	return release;
 }
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-	return (a > b) - (a < b);
-}
-
 /* Moves *text to the next run of digits, without its leading zeros, or of letters. */
 static size_t next_run(const char **text)
 {
@@ -136,13 +131,13 @@ static int compare_revisions(const char *a, const char *b, bool b_is_prefix)
 		size_t a_length = next_run(&a), b_length = next_run(&b);
 
 		if (!a_length || !b_length)
-			return !b_length && b_is_prefix ? 0 : compare_numbers(a_length, b_length);
+			return !b_length && b_is_prefix ? 0 : COMPARE(a_length, b_length);
 
 		bool is_number = isdigit((uint8_t)*a);
 		if (is_number != !!isdigit((uint8_t)*b))
 			return is_number ? 1 : -1;
 
-		int by_length = compare_numbers(a_length, b_length);
+		int by_length = COMPARE(a_length, b_length);
 		int by_text = strncmp(a, b, by_length < 0 ? a_length : b_length);
 		if (by_length || by_text)
 			return is_number ? by_length ?: by_text : by_text ?: by_length;
@@ -157,9 +152,9 @@ static int compare(const struct release *a, const struct release *b, bool b_is_p
 		if (b_is_prefix && i == b->number_count && !*b->revision)
 			return 0;
 		if (a->numbers[i] != b->numbers[i])
-			return compare_numbers(a->numbers[i], b->numbers[i]);
+			return COMPARE(a->numbers[i], b->numbers[i]);
 	}
-	return compare_numbers(a->candidate, b->candidate)
+	return COMPARE(a->candidate, b->candidate)
 		       ?: compare_revisions(a->revision, b->revision, b_is_prefix);
 }
 

@@ -221,10 +221,8 @@ static int by_name(const struct named_type *a, const struct named_type *b)
 static int by_name_and_use(const void *left, const void *right)
 {
 	const struct named_type *a = left, *b = right;
-	int by_use = (a->uses < b->uses) - (a->uses > b->uses);
-	int by_number = (a->number > b->number) - (a->number < b->number);
 
-	return by_name(a, b) ?: by_use ?: by_number;
+	return by_name(a, b) ?: COMPARE(b->uses, a->uses) ?: COMPARE(a->number, b->number);
 }
 
 bool type_names_init(struct type_names *names, const struct type_graph *graph,

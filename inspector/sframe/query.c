@@ -67,7 +67,7 @@ static int compare_ranks(const void *left, const void *right)
 		return a->key < b->key ? -1 : 1;
 
 	int by_name = a->name && b->name ? strcmp(a->name, b->name) : 0;
-	return by_name ? by_name : (a->place > b->place) - (a->place < b->place);
+	return by_name ? by_name : COMPARE(a->place, b->place);
 }
 
 /* One rank for each function. The caller frees them. */

@@ -10,7 +10,7 @@ static int compare_relocations(const void *left, const void *right)
 {
 	const struct elf_relocation *a = left, *b = right;
 
-	return (a->offset > b->offset) - (a->offset < b->offset);
+	return COMPARE(a->offset, b->offset);
 }
 
 /* Lists them by offset, without the NONE ones that discarded functions leave. */
@@ -127,9 +127,7 @@ static int compare_places(const void *left, const void *right, void *places)
 	const struct sframe_place *a = (struct sframe_place *)places + *(const uint32_t *)left;
 	const struct sframe_place *b = (struct sframe_place *)places + *(const uint32_t *)right;
 
-	if (a->address != b->address)
-		return a->address < b->address ? -1 : 1;
-	return (a > b) - (a < b);
+	return COMPARE(a->address, b->address) ?: COMPARE(a, b);
 }
 
 static bool read_and_place(struct sframe *sframe, const struct elf_image *image, struct error *err)

@@ -63,7 +63,7 @@ static int by_root(const void *left, const void *right)
 {
 	const struct skeleton *a = left, *b = right;
 
-	return (a->root > b->root) - (a->root < b->root);
+	return COMPARE(a->root, b->root);
 }
 
 const struct skeleton *skeletons_find(const struct skeletons *skeletons, Dwarf_Die *root)

@@ -70,9 +70,7 @@ static int by_name(const void *left, const void *right)
 {
 	const struct definition *a = left, *b = right;
 
-	return strcmp(a->name, b->name)
-		       ?: (a->location.address > b->location.address) -
-				  (a->location.address < b->location.address);
+	return strcmp(a->name, b->name) ?: COMPARE(a->location.address, b->location.address);
 }
 
 static void definition_fini(struct definition *definition)
@@ -104,7 +102,7 @@ static int by_name_and_entry(const void *left, const void *right)
 	const struct definition *a = left, *b = right;
 	uint64_t a_offset = die_offset(&a->die), b_offset = die_offset(&b->die);
 
-	return strcmp(a->name, b->name) ?: (a_offset > b_offset) - (a_offset < b_offset);
+	return strcmp(a->name, b->name) ?: COMPARE(a_offset, b_offset);
 }
 
 static uint64_t function_key(struct definition *function)

@@ -27,7 +27,7 @@ static int by_name(const void *left, const void *right, void *plan)
 
 	return strcmp(diff_plan_name(plan, a), diff_plan_name(plan, b))
 		       ?: a->kind - b->kind
-		       ?: (a->file > b->file) - (a->file < b->file)
+		       ?: COMPARE(a->file, b->file)
 		       ?: strcmp(a->id.text, b->id.text);
 }
 

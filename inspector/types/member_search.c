@@ -129,7 +129,7 @@ static int by_rank(const void *left, const void *right)
 	const struct found_member *a = left, *b = right;
 
 	return (int)a->match - (int)b->match ?:
-	       (int)a->depth - (int)b->depth ?: (a->path > b->path) - (a->path < b->path);
+	       (int)a->depth - (int)b->depth ?: COMPARE(a->path, b->path);
 }
 
 /* Replaces what was found, with the best first. */

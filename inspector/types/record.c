@@ -97,9 +97,7 @@ static int by_offset(const void *left, const void *right)
 
 	if (a->placed != b->placed)
 		return b->placed - a->placed;
-	if (a->bit_offset != b->bit_offset)
-		return a->bit_offset < b->bit_offset ? -1 : 1;
-	return (a->order > b->order) - (a->order < b->order);
+	return COMPARE(a->bit_offset, b->bit_offset) ?: COMPARE(a->order, b->order);
 }
 
 bool record_init(struct record *record, struct type_index *index, Dwarf_Die *type,

@@ -52,7 +52,7 @@ static int by_units(const void *left, const void *right)
 {
 	const struct tally_entry *a = left, *b = right;
 
-	return (a->units < b->units) - (a->units > b->units) ?: strcmp(a->name, b->name);
+	return COMPARE(b->units, a->units) ?: strcmp(a->name, b->name);
 }
 
 static void tally_to_json(struct tally *tally, cJSON *list)

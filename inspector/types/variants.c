@@ -124,7 +124,7 @@ static int by_copies(const void *left, const void *right)
 		return a->copies > b->copies ? -1 : 1;
 
 	uint64_t first = die_offset(&a->die), second = die_offset(&b->die);
-	return (first > second) - (first < second);
+	return COMPARE(first, second);
 }
 
 bool type_variants_init(struct type_variants *variants, struct copy_chain copies, bool exhaustive,

@@ -5,6 +5,8 @@
  */
 #include "inspector/unwind/orc.h"
 
+#include "base/range_map.h"
+
 /* Bases that are no DWARF number, beyond those of a struct rule_value. */
 enum {
 	AT_SP = BASE_UNCHANGED + 1, /* [SP] + offset */
@@ -186,11 +188,7 @@ static int compare_rows(const void *left, const void *right)
 {
 	const struct orc_row *a = left, *b = right;
 
-	if (a->address != b->address)
-		return a->address < b->address ? -1 : 1;
-	if (a->is_gap != b->is_gap)
-		return a->is_gap ? -1 : 1;
-	return (a->entry > b->entry) - (a->entry < b->entry);
+	return COMPARE(a->address, b->address) ?: COMPARE(b->is_gap, a->is_gap) ?: COMPARE(a->entry, b->entry);
 }
 
 /* Only a vmlinux is sorted when it is built, and only since 5.6. */
@@ -272,16 +270,9 @@ struct kernel_rule orc_row_rule(const struct orc_table *table, const struct orc_
 
 struct kernel_rule orc_table_find(const struct orc_table *table, uint64_t address)
 {
-	size_t low = 0, high = table->rows.count;
+	const struct orc_row *rows = table->rows.items;
+	size_t started = count_up_to(address, rows, table->rows.count, sizeof *rows);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (table->rows.items[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? orc_row_rule(table, &table->rows.items[low - 1])
-		   : (struct kernel_rule){ TABLE_ORC };
+	return started ? orc_row_rule(table, &rows[started - 1])
+		       : (struct kernel_rule){ TABLE_ORC };
 }

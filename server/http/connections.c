@@ -15,7 +15,7 @@ static int compare_clients(const void *left, const void *right)
 	uint64_t first = ((const struct client *)left)->key,
 		 second = ((const struct client *)right)->key;
 
-	return (first > second) - (first < second);
+	return COMPARE(first, second);
 }
 
 static struct client *find_or_add(struct connections *connections, const struct client *wanted)

@@ -14,7 +14,7 @@ DEFINE_ARRAY(ranked_kernel);
 
 static int compare_sizes(size_t a, size_t b)
 {
-	return (a > b) - (a < b);
+	return COMPARE(a, b);
 }
 
 static int compare_ranked(const void *left, const void *right)

@@ -65,7 +65,7 @@ static int compare_kernels(const void *left, const void *right)
 	return strcmp(x->release, y->release)
 		       ?: strcmp(x->arch.text, y->arch.text)
 		       ?: strcmp(build_id_format(&x->build_id).text, build_id_format(&y->build_id).text)
-		       ?: (a->build > b->build) - (a->build < b->build);
+		       ?: COMPARE(a->build, b->build);
 }
 
 bool kernel_states_list(struct fetcher *fetcher, const struct kernel *filter,

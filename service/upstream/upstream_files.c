@@ -52,8 +52,7 @@ static int compare_files(const void *left, const void *right)
 {
 	const struct listed_file *a = left, *b = right;
 
-	return compare_places(&a->place, &b->place)
-		       ?: (a->order > b->order) - (a->order < b->order);
+	return compare_places(&a->place, &b->place) ?: COMPARE(a->order, b->order);
 }
 
 /* False if the page's `next` leads nowhere, or not onward. */

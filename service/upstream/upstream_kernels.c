@@ -76,7 +76,7 @@ static int compare_kernels(const void *left, const void *right)
 	       strcmp(build_id_format(&a->kernel.build_id).text, build_id_format(&b->kernel.build_id).text) ?:
 	       !a->local - !b->local ?:
 	       (a->local ? 0 : a->is_unread - b->is_unread) ?:
-	       (a->order > b->order) - (a->order < b->order);
+	       COMPARE(a->order, b->order);
 }
 
 static bool has_only_modules(const struct merged_kernel *kernel)

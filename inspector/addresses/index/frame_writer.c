@@ -171,7 +171,7 @@ static int compare_groups(const void *left, const void *right)
 {
 	const struct group_row *a = left, *b = right;
 
-	return (a->address > b->address) - (a->address < b->address);
+	return COMPARE(a->address, b->address);
 }
 
 static void writer_fini(struct frame_writer *writer)

@@ -314,9 +314,7 @@ static int compare_by_unit(const void *left, const void *right)
 {
 	const struct mapped_range *a = left, *b = right;
 
-	if (a->value != b->value)
-		return a->value > b->value ? -1 : 1;
-	return (a->start > b->start) - (a->start < b->start);
+	return COMPARE(b->value, a->value) ?: COMPARE(a->start, b->start);
 }
 
 bool source_map_walk(struct source_map *map, struct source_visitor *visitor, struct error *err)

@@ -24,7 +24,7 @@ static int by_offset(const void *left, const void *right)
 {
 	const struct per_cpu_variable *a = left, *b = right;
 
-	return (a->offset > b->offset) - (a->offset < b->offset);
+	return COMPARE(a->offset, b->offset);
 }
 
 static int by_offset_and_name(const void *left, const void *right)

@@ -210,7 +210,7 @@ static int by_offset(const void *left, const void *right)
 {
 	const struct compact_node *a = left, *b = right;
 
-	return (a->offset > b->offset) - (a->offset < b->offset);
+	return COMPARE(a->offset, b->offset);
 }
 
 bool compact_find(struct compact_dwarf *dwarf, uint64_t offset, Dwarf_Die *die, struct error *err)
