@@ -44,10 +44,8 @@ bool failure_memo_check(struct failure_memo *memo, uint64_t key, struct error *e
 	LOCK_SCOPE(&memo->lock);
 
 	ARRAY_FOREACH(each, &memo->failures)
-		if (each->key == key && clock_now() < each->retry_at) {
-			*err = each->cause;
-			return false;
-		}
+		if (each->key == key && clock_now() < each->retry_at)
+			return fail_with(err, &each->cause);
 	return true;
 }
 

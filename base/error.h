@@ -55,6 +55,7 @@ static inline bool error_false(void)
 }
 
 /* Each of these fills `err` and is false, for `return fail(...)`. */
+#define fail_with(err, cause) (*(err) = *(cause), error_false())
 #define fail(err, kind, ...) (error_set(err, kind, __VA_ARGS__), error_false())
 #define fail_errno(err, ...) (error_set_errno(err, __VA_ARGS__), error_false())
 #define fail_within(err, ...) (error_prefix(err, __VA_ARGS__), error_false())

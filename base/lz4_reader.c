@@ -48,10 +48,7 @@ static bool read_lz4(struct reader *self, void *to, size_t capacity, size_t *got
 	if (count < 0 && lz4->error.kind == ERR_NONE)
 		error_set(&lz4->error, ERR_BAD_INPUT, "bad lz4 data: %s",
 			  archive_error_string(lz4->archive) ?: "corrupt");
-	if (lz4->error.kind == ERR_NONE)
-		return true;
-	*err = lz4->error;
-	return false;
+	return lz4->error.kind == ERR_NONE || fail_with(err, &lz4->error);
 }
 
 static void destroy(struct reader *self)

@@ -56,10 +56,8 @@ static bool write_chunks(struct pipeline *pipeline, struct writer *out, struct e
 		const struct chunk *chunk = &pipeline->chunks[at / CHUNK_SIZE % CHUNK_COUNT];
 
 		TEMP_FAILURE_RETRY(sem_wait(&pipeline->filled));
-		if (!chunk->size) {
-			*err = pipeline->read_error;
-			return false;
-		}
+		if (!chunk->size)
+			return fail_with(err, &pipeline->read_error);
 		if (!writer_write(out, BYTES(chunk->data, chunk->size), err))
 			return false;
 		sem_post(&pipeline->empty);

@@ -127,10 +127,7 @@ bool format_probe_init(struct format_probe *probe, struct reader *source, struct
 	}
 	probe->reader.read = read_again;
 	probe->replayed = 0;
-	if (probe->error.kind == ERR_NONE)
-		return true;
-	*err = probe->error;
-	return false;
+	return probe->error.kind == ERR_NONE || fail_with(err, &probe->error);
 }
 
 void format_probe_fini(struct format_probe *probe)

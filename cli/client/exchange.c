@@ -137,10 +137,8 @@ static bool perform(struct transfer *transfer, const char *location, const struc
 		return fail(err, ERR_BUSY, "libcurl cannot set up the request");
 
 	CURLcode code = curl_easy_perform(transfer->get.easy);
-	if (transfer->fault.kind != ERR_NONE) {
-		*err = transfer->fault;
-		return false;
-	}
+	if (transfer->fault.kind != ERR_NONE)
+		return fail_with(err, &transfer->fault);
 	if (code)
 		return fail(err, ERR_BUSY, "%s", http_get_fault(&transfer->get, code));
 	read_head(transfer, transfer->reply);

@@ -83,10 +83,8 @@ bool split_search(const struct split_request *request, const struct string_array
 		if (err->kind != ERR_CONFLICT && err->kind != ERR_NOT_FOUND)
 			search.refusal = *err;
 	}
-	if (search.fd < 0 && !try_by_name(&search, request, owner)) {
-		*err = search.refusal;
-		return false;
-	}
+	if (search.fd < 0 && !try_by_name(&search, request, owner))
+		return fail_with(err, &search.refusal);
 	*fd = search.fd;
 	*size = search.size;
 	return true;

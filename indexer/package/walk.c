@@ -103,8 +103,7 @@ static bool fail_broken(struct walk *walk, struct error *err)
 		error_set(&walk->error, ERR_BAD_INPUT, "bad archive: %s",
 			  reason ? reason : "truncated");
 	}
-	*err = walk->error;
-	return false;
+	return fail_with(err, &walk->error);
 }
 
 static bool is_unpacked_by_libarchive(struct walk *walk)

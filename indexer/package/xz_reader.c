@@ -185,10 +185,8 @@ static bool next_chunk(struct xz_reader *xz, struct error *err)
 				xz->unread = BYTES(first->data, first->size);
 				return true;
 			}
-			if (lane->error.kind != ERR_NONE && lane->block == xz->block_being_read) {
-				*err = lane->error;
-				return false;
-			}
+			if (lane->error.kind != ERR_NONE && lane->block == xz->block_being_read)
+				return fail_with(err, &lane->error);
 		}
 	return true;
 }

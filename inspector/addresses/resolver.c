@@ -37,10 +37,8 @@ bool resolver_prepare(struct resolver *resolver, struct error *err)
 {
 	if (!resolver->prepared)
 		open_tables(resolver);
-	if (resolver->symbols && resolver->problem.kind != ERR_NO_MEMORY)
-		return true;
-	*err = resolver->problem;
-	return false;
+	return (resolver->symbols && resolver->problem.kind != ERR_NO_MEMORY) ||
+	       fail_with(err, &resolver->problem);
 }
 
 static void write_position(struct json_writer *out, const char *key, uint32_t position)
@@ -96,8 +94,7 @@ static bool find_frames(struct resolver *resolver, uint64_t pc, struct source_fr
 		return source_map_find(resolver->source, pc, found, err);
 	found->count = 0;
 	found->split_problem = NULL;
-	*err = resolver->problem;
-	return false;
+	return fail_with(err, &resolver->problem);
 }
 
 static bool write_frames(struct resolver *resolver, uint64_t pc, const struct elf_section *section,

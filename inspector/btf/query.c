@@ -179,10 +179,8 @@ bool query_btf_ids(struct query *query, struct error *err)
 		return false;
 
 	bool named = find_names(query, &file, &names, &why);
-	if (!named && error_is_transient(&why)) {
-		*err = why;
-		return false;
-	}
+	if (!named && error_is_transient(&why))
+		return fail_with(err, &why);
 	if (!query_page(query, &page, err) ||
 	    !describe_section(query, &page, &ids, named ? names.types : NULL, err))
 		return false;

@@ -95,10 +95,8 @@ static bool add_type(struct module_walk *walk, const struct planned_type *planne
 	struct planned_file *opened = &walk->files[planned->file];
 	struct diff_type type = { .fingerprint = planned->key };
 
-	if (opened->has_failed) {
-		*err = walk->first_failure;
-		return false;
-	}
+	if (opened->has_failed)
+		return fail_with(err, &walk->first_failure);
 	if ((!opened->file &&
 	     !open_file(walk, &walk->plan->files.items[planned->file], &opened->file, err)) ||
 	    !type_index_of(opened->file, walk->list.query->catalog, &type.index, err)) {

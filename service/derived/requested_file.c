@@ -126,10 +126,8 @@ static bool run_job(struct making *making, struct buffer *result, struct error *
 		done = fatal_questions_guard(order->runner->failures, order->runner->files->metrics,
 					     &question, order->runner->pool, &job, err);
 	} while (catalog_server_await(&making->catalog) || await_base(making));
-	if (making->catalog.unfetched.kind != ERR_NONE) {
-		*err = making->catalog.unfetched;
-		return false;
-	}
+	if (making->catalog.unfetched.kind != ERR_NONE)
+		return fail_with(err, &making->catalog.unfetched);
 	return done && (result->size >= sizeof(struct derived_note) ||
 			fail(err, ERR_CRASHED, "the worker gave no file"));
 }

@@ -106,10 +106,8 @@ static bool start_work(struct single_flight *group, const struct work_plan *plan
 
 static bool copy_result(const struct shared_work *work, struct stored *out, struct error *err)
 {
-	if (work->result.fd < 0) {
-		*err = work->error;
-		return false;
-	}
+	if (work->result.fd < 0)
+		return fail_with(err, &work->error);
 	*out = work->result;
 	out->fd = fcntl(work->result.fd, F_DUPFD_CLOEXEC, 0);
 	return out->fd >= 0 || fail_errno(err, "cannot share a prepared file");

@@ -88,8 +88,7 @@ bool query_run_with_files(const struct query_runner *runner, query_handler *hand
 		index_queue_add(runner->unindexed, id);
 	if (catalog.unfetched.kind != ERR_NONE) {
 		buffer_truncate(result, 0);
-		*err = catalog.unfetched;
-		return false;
+		return fail_with(err, &catalog.unfetched);
 	}
 	return done && (result->size || fail(err, ERR_CRASHED, "the worker gave no answer"));
 }

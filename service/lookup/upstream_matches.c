@@ -112,10 +112,8 @@ bool upstream_matches_find(struct upstream_matches *matches, const struct file_l
 	if (matches->inquiry.respondents.count && !(listing && listing->is_asked))
 		return (listing || note(matches, wanted, err)) &&
 		       fail(err, ERR_BUSY, "upstream must be asked first");
-	if (listing && listing->outcome.kind != ERR_NONE) {
-		*err = listing->outcome;
-		return false;
-	}
+	if (listing && listing->outcome.kind != ERR_NONE)
+		return fail_with(err, &listing->outcome);
 	for (size_t i = 0; listing && i < listing->found.count; i++)
 		if (file_filter_matches(filter, &listing->found.items[i]))
 			array_push(&found, listing->found.items[i]);
@@ -207,10 +205,8 @@ bool upstream_matches_await(struct upstream_matches *matches, bool *any, struct 
 		if (ask(&matches->inquiry, each, &cause))
 			continue;
 		each->outcome = cause;
-		if (cause.kind == ERR_BUSY) {
-			*err = cause;
-			return false;
-		}
+		if (cause.kind == ERR_BUSY)
+			return fail_with(err, &cause);
 	}
 	if (matches->inquiry.silent && !matches->has_seen_silence)
 		*any = matches->has_seen_silence = true;

@@ -88,10 +88,8 @@ static bool check_due(struct remote *remote, const char *base, double when, bool
 	LOCK_SCOPE(&remote->lock);
 	const struct mirror *mirror = find_mirror(remote, base);
 
-	if (!mirror || when >= (backs_off ? mirror->retry_at : mirror->not_before))
-		return true;
-	*err = mirror->fault;
-	return false;
+	return !mirror || when >= (backs_off ? mirror->retry_at : mirror->not_before) ||
+	       fail_with(err, &mirror->fault);
 }
 
 bool remote_check_due(struct remote *remote, const char *base, double when, struct error *err)

@@ -288,8 +288,7 @@ bool scan_file_run(struct scan_context *scan, struct file_scan *file, struct err
 		if (!error_is_shortage(&cause))
 			return recorded;
 	}
-	*err = cause;
-	return false;
+	return fail_with(err, &cause);
 }
 
 bool scan_file_run_once(struct scan_context *scan, struct file_scan *file, struct error *err)

@@ -294,10 +294,8 @@ static bool copy_outcome(const struct fetch *fetch, struct located_file *located
 {
 	if (!fetch->ended)
 		return fail(err, ERR_BUSY, TRANSFER_TIMED_OUT);
-	if (fetch->error.kind != ERR_NONE) {
-		*err = fetch->error;
-		return false;
-	}
+	if (fetch->error.kind != ERR_NONE)
+		return fail_with(err, &fetch->error);
 	*located = fetch->located;
 	if (!contents)
 		return true;

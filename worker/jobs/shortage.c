@@ -31,8 +31,5 @@ bool shortage_check(struct error *err)
 {
 	LOCK_SCOPE(&lock);
 
-	if (first.kind == ERR_NONE)
-		return true;
-	*err = first;
-	return false;
+	return first.kind == ERR_NONE || fail_with(err, &first);
 }
