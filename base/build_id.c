@@ -14,7 +14,7 @@ bool build_id_from_bytes(struct bytes bytes, struct build_id *id)
 
 bool build_id_parse(const char *text, struct build_id *id, struct error *err)
 {
-	size_t digits = strspn(text, "0123456789abcdefABCDEF");
+	size_t digits = strspn(text, HEX_DIGITS);
 
 	if (text[digits] || !digits || digits % 2 || digits / 2 > BUILD_ID_MAX)
 		return fail(
@@ -23,20 +23,13 @@ bool build_id_parse(const char *text, struct build_id *id, struct error *err)
 			text, BUILD_ID_MAX);
 
 	*id = (struct build_id){ .size = (uint8_t)(digits / 2) };
-	for (size_t i = 0; i < id->size; i++)
-		id->data[i] = (uint8_t)(text_hex_digit(text[2 * i]) * 16 +
-					text_hex_digit(text[2 * i + 1]));
-	return true;
+	return text_to_bytes(text, id->data, id->size);
 }
 
 struct build_id_text build_id_format(const struct build_id *id)
 {
-	static const char digits[] = "0123456789abcdef";
 	struct build_id_text out = { 0 };
 
-	for (size_t i = 0; i < id->size; i++) {
-		out.text[2 * i] = digits[id->data[i] >> 4];
-		out.text[2 * i + 1] = digits[id->data[i] & 15];
-	}
+	text_from_bytes(BYTES(id->data, id->size), out.text);
 	return out;
 }

@@ -1,6 +1,6 @@
 #include "base/checksum.h"
 
-#include <nettle/base16.h>
+#include "base/text.h"
 
 bool checksum_from_bytes(struct bytes bytes, struct checksum *checksum)
 {
@@ -14,15 +14,10 @@ bool checksum_from_bytes(struct bytes bytes, struct checksum *checksum)
 
 bool checksum_parse(const char *hex, struct checksum *checksum)
 {
-	uint8_t data[SHA512_DIGEST_SIZE + 1];
-	struct base16_decode_ctx decoder;
-	size_t size = 0;
+	uint8_t data[SHA512_DIGEST_SIZE];
+	size_t size = strlen(hex) / 2;
+	bool is_hex = size <= sizeof data && text_to_bytes(hex, data, size) && !hex[2 * size];
 
-	base16_decode_init(&decoder);
-
-	bool is_hex = strlen(hex) < sizeof(struct checksum_text) &&
-		      base16_decode_update(&decoder, &size, data, strlen(hex), hex) &&
-		      base16_decode_final(&decoder);
 	return checksum_from_bytes(BYTES(data, is_hex ? size : 0), checksum);
 }
 
@@ -30,7 +25,7 @@ struct checksum_text checksum_format(const struct checksum *checksum)
 {
 	struct checksum_text hex = { "" };
 
-	base16_encode_update(hex.text, checksum->size, checksum->data);
+	text_from_bytes(BYTES(checksum->data, checksum->size), hex.text);
 	return hex;
 }
 

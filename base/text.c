@@ -62,6 +62,28 @@ int text_hex_digit(char c)
 	return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
 }
 
+bool text_to_bytes(const char *text, void *to, size_t size)
+{
+	for (size_t i = 0; i < size; i++) {
+		int high = text_hex_digit(text[2 * i]);
+		int low = high < 0 ? -1 : text_hex_digit(text[2 * i + 1]);
+
+		if (low < 0)
+			return false;
+		((uint8_t *)to)[i] = (uint8_t)(high << 4 | low);
+	}
+	return true;
+}
+
+void text_from_bytes(struct bytes bytes, char *to)
+{
+	for (size_t i = 0; i < bytes.size; i++) {
+		*to++ = (HEX_DIGITS)[bytes.data[i] >> 4];
+		*to++ = (HEX_DIGITS)[bytes.data[i] & 15];
+	}
+	*to = 0;
+}
+
 /* Returns what follows the digits, or NULL if there are none or they overflow. */
 static const char *parse_digits(const char *text, int radix, uint64_t *value)
 {

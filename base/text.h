@@ -36,8 +36,17 @@ void text_copy(char *to, size_t capacity, const char *from, size_t length);
 /* What follows the last slash. */
 const char *text_base_name(const char *path);
 
+#define DIGITS "0123456789"
+#define HEX_DIGITS DIGITS "abcdefABCDEF"
+
 /* The value of a hexadecimal digit, or -1. */
 int text_hex_digit(char c);
+
+/* Reads `size` pairs of hexadecimal digits. False if `text` starts with fewer. */
+bool text_to_bytes(const char *text, void *to, size_t size);
+
+/* Writes two lower-case hexadecimal digits for each byte, and a NUL. */
+void text_from_bytes(struct bytes bytes, char *to);
 
 /* These take the whole string or nothing: no sign, space or overflow. */
 MUST_CHECK bool text_parse_decimal(const char *text, uint64_t *value);

@@ -11,7 +11,7 @@ enum {
 
 static bool starts_with_build_id(const char *text)
 {
-	return strspn(text, "0123456789abcdefABCDEF") >= ID_DIGITS_MIN;
+	return strspn(text, HEX_DIGITS) >= ID_DIGITS_MIN;
 }
 
 bool file_name_is_possible(const char *operand)
@@ -27,7 +27,7 @@ bool file_name_is_possible(const char *operand)
 
 bool file_name_is_evident(const char *operand)
 {
-	size_t major = strspn(operand, "0123456789");
+	size_t major = strspn(operand, DIGITS);
 
 	return file_name_is_possible(operand) &&
 	       (starts_with_build_id(operand) ||

@@ -124,7 +124,7 @@ static bool add_upstream(const struct flag *flag, const char *value, void *field
 {
 	struct options *options = field;
 
-	if (*value && !value[strspn(value, "0123456789")])
+	if (*value && !value[strspn(value, DIGITS)])
 		return set_number(flag, value, &options->service.upstream.timeout, err);
 	if (!*value || strchr("-/", *value))
 		return fail(err, ERR_BAD_REQUEST, "'%s' is not a URL, such as http://HOST:8002",

@@ -71,26 +71,15 @@ bool gdb_packet_receive(struct gdb_channel *channel, struct buffer *packet, stru
 	}
 	if (!next_byte(channel, &digits[0], err) || !next_byte(channel, &digits[1], err))
 		return false;
-	if (!gdb_hex_parse((const char *)digits, &stated, 1) || stated != sum)
+	if (!text_to_bytes((const char *)digits, &stated, 1) || stated != sum)
 		return fail_protocol(err);
 	return buffer_check(packet, err) && fd_write(channel->out, BYTES_LITERAL("+"), err);
 }
 
 void gdb_hex_append(struct buffer *out, struct bytes bytes)
 {
-	for (size_t i = 0; i < bytes.size; i++)
-		buffer_printf(out, "%02x", bytes.data[i]);
-}
+	char *room = buffer_extend(out, 2 * bytes.size);
 
-bool gdb_hex_parse(const char *text, void *out, size_t size)
-{
-	for (size_t i = 0; i < size; i++) {
-		int high = text_hex_digit(text[2 * i]);
-		int low = high < 0 ? -1 : text_hex_digit(text[2 * i + 1]);
-
-		if (low < 0)
-			return false;
-		((uint8_t *)out)[i] = (uint8_t)(high << 4 | low);
-	}
-	return true;
+	if (room)
+		text_from_bytes(bytes, room);
 }

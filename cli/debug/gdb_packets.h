@@ -25,6 +25,3 @@ MUST_CHECK bool gdb_packet_receive(struct gdb_channel *channel, struct buffer *p
 				   struct error *err);
 
 void gdb_hex_append(struct buffer *out, struct bytes bytes);
-
-/* False unless `text` starts with that many bytes. */
-bool gdb_hex_parse(const char *text, void *out, size_t size);

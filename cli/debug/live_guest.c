@@ -87,7 +87,7 @@ static bool read_memory(struct memory_reader *self, uint64_t address, void *out,
 
 		/* An error, such as E14, has an odd length. */
 		const char *reply = ask((struct live_guest *)self, request);
-		if (strlen(reply) != 2 * part || !gdb_hex_parse(reply, (uint8_t *)out + done, part))
+		if (strlen(reply) != 2 * part || !text_to_bytes(reply, (uint8_t *)out + done, part))
 			return false;
 	}
 	return true;
@@ -163,7 +163,7 @@ static bool find_through_cpu(struct live_guest *guest, const struct gdb_cpu *cpu
 		if (read_memory(&guest->reader, cpu->kernel_area + at, &byte, 1))
 			return scan_from(guest, cpu->kernel_area + at);
 	if (cpu->kernel_area ||
-	    !gdb_hex_parse(ask(guest, "g"), registers, 8 * (cpu->register_count + 1)))
+	    !text_to_bytes(ask(guest, "g"), registers, 8 * (cpu->register_count + 1)))
 		return false;
 
 	/* The pc may be in a module, and then the link register, two before it, may not be. */

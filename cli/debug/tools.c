@@ -42,7 +42,7 @@ static unsigned long version_of(const char *program)
 		got = read(ends[0], text + size, sizeof text - 1 - (size_t)size);
 	close(ends[0]);
 	waitpid(child, NULL, 0);
-	at += strcspn(at, "0123456789");
+	at += strcspn(at, DIGITS);
 	for (int part = 0; part < 3; part++, at += *at == '.')
 		version = 1000 * version + strtoul(at, &at, 10);
 	return version;

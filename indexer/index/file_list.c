@@ -198,7 +198,7 @@ static void bound_ids(struct lister *lister)
 	struct build_id *low = &lister->lowest_id, *high = &lister->highest_id;
 
 	if (digits < ID_DIGITS_MIN || digits > 2 * sizeof low->data ||
-	    part[strspn(part, "0123456789abcdefABCDEF")])
+	    part[strspn(part, HEX_DIGITS)])
 		return;
 	memset(high->data, 0xff, sizeof high->data);
 	for (size_t i = 0; i < digits; i++) {
@@ -238,23 +238,20 @@ struct file_list_cursor file_list_cursor(const struct file_list_place *place)
 		(size_t)snprintf(cursor.text, sizeof cursor.text, "%02x%02x%s", place->rank,
 				 place->build_id.size, build_id_format(&place->build_id).text);
 
-	for (const char *c = place->name; *c; c++, used += 2)
-		snprintf(cursor.text + used, sizeof cursor.text - used, "%02x", (uint8_t)*c);
+	text_from_bytes(BYTES_OF_TEXT(place->name), cursor.text + used);
 	return cursor;
 }
 
 bool file_list_parse_cursor(const char *text, struct file_list_place *place)
 {
 	uint8_t bytes[sizeof *place] = { 0 };
-	size_t size = 0;
+	size_t size = strlen(text) / 2;
 
-	for (; size < sizeof bytes && text_hex_digit(text[0]) >= 0 && text_hex_digit(text[1]) >= 0;
-	     text += 2)
-		bytes[size++] = (uint8_t)(text_hex_digit(text[0]) << 4 | text_hex_digit(text[1]));
+	if (size > sizeof bytes || text[2 * size] || !text_to_bytes(text, bytes, size))
+		return false;
 
 	size_t name_at = 2 + (size_t)bytes[1];
-	if (*text || name_at > size ||
-	    !build_id_from_bytes(BYTES(bytes + 2, bytes[1]), &place->build_id))
+	if (name_at > size || !build_id_from_bytes(BYTES(bytes + 2, bytes[1]), &place->build_id))
 		return false;
 	place->rank = bytes[0];
 	text_copy(place->name, sizeof place->name, (const char *)bytes + name_at, size - name_at);

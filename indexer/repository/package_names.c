@@ -67,7 +67,7 @@ static const char *flavour_of(const char *release)
 		return "";
 
 	const char *word = first + 1 + (text_starts_with(first + 1, "rc") ? 2 : 0);
-	size_t digits = strspn(word, "0123456789");
+	size_t digits = strspn(word, DIGITS);
 	return second && digits && strchr("-.", word[digits]) ? second + 1 : first + 1;
 }
 

@@ -81,15 +81,12 @@ struct store_key_text store_key_format(const struct store_key *key)
 
 const char *store_key_parse(const char *text, struct store_key *key)
 {
-	uint64_t words[4] = { 0 };
-	const size_t digits = 16 * COUNT_OF(words);
+	uint8_t bytes[16 + sizeof key->variant];
 
-	if (strspn(text, "0123456789abcdef") != digits)
+	if (strspn(text, DIGITS "abcdef") != 2 * sizeof bytes)
 		return NULL;
-	for (size_t i = 0; i < digits; i++)
-		words[i / 16] = words[i / 16] << 4 | (uint64_t)text_hex_digit(text[i]);
-	key->content = (struct content){ words[0], words[1] };
-	store_uint(key->variant, 8, true, words[2]);
-	store_uint(key->variant + 8, 8, true, words[3]);
-	return text + digits;
+	text_to_bytes(text, bytes, sizeof bytes);
+	key->content = (struct content){ load_uint(bytes, 8, true), load_uint(bytes + 8, 8, true) };
+	memcpy(key->variant, bytes + 16, sizeof key->variant);
+	return text + 2 * sizeof bytes;
 }

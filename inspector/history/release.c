@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 
-#define DIGITS "0123456789"
 #define RPM_CPUS "x86_64 i686 aarch64 armv7hl ppc64 ppc64le s390x riscv64 loongarch64"
 /* Debian has flavours that start like a number. */
 #define NUMERIC_FLAVOURS "486 586 686 4kc 5kc 4k 16k 64k 64kb"

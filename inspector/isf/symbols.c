@@ -32,7 +32,7 @@ static uint64_t hash_definition(const struct isf_symbol *symbol)
 {
 	const char *name = symbol->name, *dot = memchr(name, '.', symbol->length);
 
-	if (dot && !strchr("0123456789", dot[1]) && !text_starts_with(dot, ".llvm.") &&
+	if (dot && !strchr(DIGITS, dot[1]) && !text_starts_with(dot, ".llvm.") &&
 	    !text_starts_with(dot, ".lto_priv."))
 		name = dot + 1;
 	return hash_number(hash_bytes(0, BYTES(name, strcspn(name, "."))), symbol->address);

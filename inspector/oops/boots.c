@@ -23,7 +23,7 @@ static const char *past_taint_letters(const char *text)
 /* Reads a word such as 6.1.0-50-amd64, and returns its end or NULL. */
 static const char *read_release(const char *text, struct logged_kernel *kernel)
 {
-	size_t major = strspn(text, "0123456789");
+	size_t major = strspn(text, DIGITS);
 
 	if (!major || text[major] != '.' || !isdigit((uint8_t)text[major + 1]))
 		return NULL;

@@ -23,9 +23,8 @@ static bool append_bytes(struct logged_code *code, const char *digits, size_t le
 {
 	if (length / 2 > LOGGED_CODE_MAX - code->size)
 		return false;
-	for (size_t i = 0; i + 1 < length; i += 2)
-		code->bytes[code->size++] =
-			(uint8_t)(text_hex_digit(digits[i]) * 16 + text_hex_digit(digits[i + 1]));
+	text_to_bytes(digits, code->bytes + code->size, length / 2);
+	code->size += length / 2;
 	return true;
 }
 

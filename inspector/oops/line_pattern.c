@@ -17,7 +17,7 @@ static const char *read_decimal(const char *text, int64_t *value)
 {
 	text += *text == ' ';
 
-	size_t length = strspn(text, "0123456789");
+	size_t length = strspn(text, DIGITS);
 	if (!length || length > 18)
 		return NULL;
 	*value = strtoll(text, NULL, 10);

@@ -4,8 +4,6 @@
 
 #include "base/text.h"
 
-#define DIGITS "0123456789"
-
 enum {
 	PREFIX_MAX = 200
 };

@@ -9,11 +9,6 @@ enum {
 	BARE_ADDRESS_WITHIN = 200 /* characters from the start, or from the address before it */
 };
 
-static bool is_word_part(char c)
-{
-	return isalnum((uint8_t)c) || c == '_';
-}
-
 static bool is_symbol_part(char c)
 {
 	return is_word_part(c) || c == '.' || c == '$';

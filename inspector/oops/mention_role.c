@@ -39,17 +39,12 @@ static const struct {
 	{ { "an invalid instruction at", "" }, MENTION_INSTRUCTION },
 };
 
-static bool is_word_part(char c)
-{
-	return isalnum((uint8_t)c) || c == '_';
-}
-
 /* Numbers and addresses stand between a label and its symbol, and so does "is at". */
 static bool is_filler(const char *word)
 {
 	size_t length = strlen(word);
 
-	return text_lists_word("is at", word) || strspn(word, "0123456789") == length ||
+	return text_lists_word("is at", word) || strspn(word, DIGITS) == length ||
 	       (length >= 3 && strspn(word, HEX_DIGITS "x") == length);
 }
 

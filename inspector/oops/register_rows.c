@@ -65,7 +65,7 @@ static const char *read_name(const char *text, struct register_name *name)
 		return text;
 	}
 
-	size_t letters = strcspn(word, "0123456789"), digits = strspn(word + letters, "0123456789");
+	size_t letters = strcspn(word, DIGITS), digits = strspn(word + letters, DIGITS);
 	if (!letters || !digits || digits > 2 || letters + digits < length)
 		return text;
 	name->number = (int)strtol(word + letters, NULL, 10);
@@ -73,7 +73,7 @@ static const char *read_name(const char *text, struct register_name *name)
 	if (text_equal(word, "gpr") || text_lists_word(families, word))
 		TEXT_SET(name->family, *word == 'g' && word[1] ? "r" : word);
 	/* PA-RISC names a row by its range: "r00-03". */
-	return *text == '-' ? text + 1 + strspn(text + 1, "0123456789") : text;
+	return *text == '-' ? text + 1 + strspn(text + 1, DIGITS) : text;
 }
 
 /* A register's whole width, perhaps after x86's segment or inside "[<>]". Returns its end or NULL.

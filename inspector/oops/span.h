@@ -1,9 +1,9 @@
 /* Pieces of a log's lines. */
 #pragma once
 
-#include "base/bytes.h"
+#include <ctype.h>
 
-#define HEX_DIGITS "0123456789abcdefABCDEF"
+#include "base/text.h"
 
 struct span {
 	const char *start;
@@ -23,4 +23,9 @@ static inline bool span_equal(struct span a, struct span b)
 static inline bool span_holds(struct span span, const char *text)
 {
 	return memmem(span.start, span.length, text, strlen(text));
+}
+
+static inline bool is_word_part(char c)
+{
+	return isalnum((uint8_t)c) || c == '_';
 }

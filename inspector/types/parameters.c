@@ -69,7 +69,7 @@ bool is_member_path(const char *path)
 		if (!length)
 			return false;
 		for (path += length; *path == '['; path += length + 2) {
-			length = strspn(path + 1, "0123456789");
+			length = strspn(path + 1, DIGITS);
 			if (!length || path[1 + length] != ']')
 				return false;
 		}

@@ -20,11 +20,8 @@ static bool percent_decode(char *text, struct error *err)
 
 	for (const char *from = text; *from; from++, to++) {
 		*to = *from;
-		if (from[0] == '%' && text_hex_digit(from[1]) >= 0 &&
-		    text_hex_digit(from[2]) >= 0) {
-			*to = (char)(text_hex_digit(from[1]) * 16 + text_hex_digit(from[2]));
+		if (*from == '%' && text_to_bytes(from + 1, to, 1))
 			from += 2;
-		}
 		if (!*to)
 			return fail(err, ERR_BAD_REQUEST, "the URL holds %%00");
 	}

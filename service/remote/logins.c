@@ -121,7 +121,7 @@ static bool applies_to(const struct login *login, const char *url)
 
 	const char *path = url + strlen(login->origin);
 	if (login->is_from_file && *path == ':')
-		path += 1 + strspn(path + 1, "0123456789");
+		path += 1 + strspn(path + 1, DIGITS);
 	return *path == '/' && text_starts_with(path, login->path) &&
 	       (login->is_from_file || strchr("/", path[strlen(login->path)]));
 }

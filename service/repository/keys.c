@@ -57,7 +57,7 @@ static bool add_system_keys(struct signing_keys *keys, struct remote *remote, co
 /* apt lets a ! follow, for "not its subkeys". */
 static bool add_fingerprint(struct signing_keys *keys, const char *word)
 {
-	size_t digits = strspn(word, "0123456789abcdefABCDEF");
+	size_t digits = strspn(word, HEX_DIGITS);
 
 	if (digits != FINGERPRINT_DIGITS || (word[digits] && !text_equal(word + digits, "!")))
 		return false;

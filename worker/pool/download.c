@@ -145,7 +145,7 @@ static bool is_host_and_port(const char *start, size_t length)
 	const char *colon = memrchr(start, ':', length), *end = start + length;
 
 	return !colon || *start == '[' ||
-	       (colon + 1 < end && colon + 1 + strspn(colon + 1, "0123456789") == end);
+	       (colon + 1 < end && colon + 1 + strspn(colon + 1, DIGITS) == end);
 }
 
 struct path url_without_credentials(const char *url)
