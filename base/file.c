@@ -45,6 +45,21 @@ double file_system_free_ratio(const char *path)
 		       : 1;
 }
 
+bool file_is_folder(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool file_is_same(const char *path, const char *other)
+{
+	struct stat first, second;
+
+	return stat(path, &first) == 0 && stat(other, &second) == 0 &&
+	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 bool file_make_dirs(const char *dir, struct error *err)
 {
 	struct path path;

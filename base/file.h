@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <fts.h>
 #include <limits.h>
 #include <sys/stat.h>
 
@@ -48,6 +49,12 @@ static inline bool stamp_equal(struct stamp a, struct stamp b)
 
 /* The share of the file system at `path` that is free; 1 if that cannot be told. */
 double file_system_free_ratio(const char *path);
+
+/* These follow links, and are false for what does not exist. */
+bool file_is_folder(const char *path);
+bool file_is_same(const char *path, const char *other);
+
+DEFINE_AUTO_FREE(FTS, fts_close)
 
 /* Creates `dir` and the folders above it, as needed. */
 MUST_CHECK bool file_make_dirs(const char *dir, struct error *err);

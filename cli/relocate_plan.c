@@ -60,8 +60,6 @@ static bool is_wanted(const char *path)
 	       access(path, R_OK) != 0;
 }
 
-DEFINE_AUTO_FREE(FTS, fts_close)
-
 static bool add_tree(struct relocate_plan *plan, char *root, const char *folder, struct error *err)
 {
 	AUTO(fts_close)
@@ -110,7 +108,7 @@ static void drop_clashing_jobs(struct relocate_plan *plan)
 
 	if (!plan->jobs.count)
 		return;
-	qsort(jobs, plan->jobs.count, sizeof *jobs, compare_jobs);
+	array_sort(&plan->jobs, compare_jobs);
 	for (size_t i = 1; i < plan->jobs.count; i++) {
 		const struct relocate_job *winner = &jobs[kept - 1];
 
@@ -128,30 +126,24 @@ static void drop_clashing_jobs(struct relocate_plan *plan)
 	plan->jobs.count = kept;
 }
 
-static bool is_folder(const char *path)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 bool relocate_plan_init(struct relocate_plan *plan, char *const *operands, int count,
 			const char *output, struct error *err)
 {
-	bool one_file = count == 1 && !is_folder(operands[0]);
+	bool one_file = count == 1 && !file_is_folder(operands[0]);
 
 	if (text_equal(output, "-"))
 		return one_file ? add_job(plan, operands[0], output, err)
 				: fail(err, ERR_BAD_REQUEST, "standard output takes only one file");
-	if (one_file && !text_ends_with(output, "/") && !is_folder(output))
+	if (one_file && !text_ends_with(output, "/") && !file_is_folder(output))
 		return add_job(plan, operands[0], output, err);
-	if (access(output, F_OK) == 0 && !is_folder(output))
+	if (access(output, F_OK) == 0 && !file_is_folder(output))
 		return fail(err, ERR_BAD_REQUEST, "%s is not a folder", output);
 
 	for (int i = 0; i < count; i++)
-		if (is_folder(operands[i]) ? !add_tree(plan, operands[i], output, err)
-					   : !add_job_in_folder(plan, operands[i], output,
-								text_base_name(operands[i]), err))
+		if (file_is_folder(operands[i])
+			    ? !add_tree(plan, operands[i], output, err)
+			    : !add_job_in_folder(plan, operands[i], output,
+						 text_base_name(operands[i]), err))
 			return false;
 	drop_clashing_jobs(plan);
 	return true;

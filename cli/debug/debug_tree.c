@@ -109,15 +109,13 @@ static bool make_link(const struct debug_tree *tree, const char *name, const cha
 		      const char *place, struct error *err)
 {
 	struct path link, target, file;
-	struct stat linked, wanted;
 
 	if (!path_format(&link, err, "%s/%s", tree->root, name) ||
 	    !path_format(&file, err, "%s/%s", tree->root, place) ||
 	    !path_format(&target, err, "%s%s", up, place))
 		return false;
 	/* In Debian's own tree, the file is here and the link is there. */
-	if (stat(link.text, &linked) == 0 && stat(file.text, &wanted) == 0 &&
-	    linked.st_dev == wanted.st_dev && linked.st_ino == wanted.st_ino)
+	if (file_is_same(link.text, file.text))
 		return true;
 	unlink(link.text);
 	return file_make_dirs(path_parent(link.text).text, err) &&

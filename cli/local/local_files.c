@@ -276,24 +276,15 @@ void local_files_fini(struct local_files *local)
 	array_fini(&local->split_paths);
 }
 
-static bool is_folder(const char *path)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 bool local_files_can_add(const char *path)
 {
-	return is_folder(path) || state_by_format(path) != LOCAL_IGNORED;
+	return file_is_folder(path) || state_by_format(path) != LOCAL_IGNORED;
 }
 
 static int compare_names(const FTSENT **a, const FTSENT **b)
 {
 	return strcmp((*a)->fts_name, (*b)->fts_name);
 }
-
-DEFINE_AUTO_FREE(FTS, fts_close)
 
 /* Links to files count, as in .build-id. Links to folders, such as a kernel's `build`, do not. */
 static bool add_folder(struct local_files *local, const char *path, struct error *err)
@@ -362,7 +353,7 @@ static bool add_source(struct local_files *local, const char *path, struct ident
 	struct local_file *file;
 
 	local->sources++;
-	if (is_folder(path))
+	if (file_is_folder(path))
 		return add_folder(local, path, err) && (!main || choose_main(local, main, err));
 	if (!local_file_append(&local->files, path, local->sources, &file, err))
 		return false;

@@ -189,6 +189,7 @@ static int newest_first(const void *left, const void *right)
 
 static void list_entries(struct store *store, struct lru_entry_array *entries)
 {
+	AUTO(fts_close)
 	FTS *walk = fts_open((char *[]){ store->root, NULL },
 			     FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
 
@@ -206,8 +207,6 @@ static void list_entries(struct store *store, struct lru_entry_array *entries)
 		if (file->fts_info == FTS_F && file_is_leftover(file->fts_name))
 			unlink(file->fts_path);
 	}
-	if (walk)
-		fts_close(walk);
 }
 
 /* The caller holds `lock`. */
