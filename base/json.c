@@ -117,6 +117,22 @@ void json_add_address(cJSON *object, const char *key, uint64_t address)
 	cJSON_AddStringToObject(object, key, text);
 }
 
+void json_add_uint_if(cJSON *object, const char *key, bool is_known, uint64_t value)
+{
+	if (is_known)
+		json_add_uint(object, key, value);
+	else
+		cJSON_AddNullToObject(object, key);
+}
+
+void json_add_address_if(cJSON *object, const char *key, bool is_known, uint64_t address)
+{
+	if (is_known)
+		json_add_address(object, key, address);
+	else
+		cJSON_AddNullToObject(object, key);
+}
+
 void json_add_build_id(cJSON *object, const char *key, const struct build_id *id)
 {
 	json_add_text(object, key, build_id_format(id).text);
@@ -128,4 +144,10 @@ cJSON *json_append_object(cJSON *array)
 
 	cJSON_AddItemToArray(array, object);
 	return object;
+}
+
+void json_append_text(cJSON *array, const char *text)
+{
+	if (array)
+		cJSON_AddItemToArray(array, text ? cJSON_CreateString(text) : cJSON_CreateNull());
 }

@@ -28,11 +28,18 @@ void json_add_uint(cJSON *object, const char *key, uint64_t value);
 void json_add_int(cJSON *object, const char *key, int64_t value);
 /* Adds a string such as "0xffffffff81000000". */
 void json_add_address(cJSON *object, const char *key, uint64_t address);
+/* These add null unless the value `is_known`. */
+void json_add_uint_if(cJSON *object, const char *key, bool is_known, uint64_t value);
+void json_add_address_if(cJSON *object, const char *key, bool is_known, uint64_t address);
+
 /* Adds the id in hexadecimal, or null for none. */
 void json_add_build_id(cJSON *object, const char *key, const struct build_id *id);
 
 /* Appends an empty object to `array` and returns it. */
 cJSON *json_append_object(cJSON *array);
+
+/* Appends a string, or null for NULL. */
+void json_append_text(cJSON *array, const char *text);
 
 /* The member `key`, matched in exact case, or NULL. */
 static inline cJSON *json_get(const cJSON *object, const char *key)

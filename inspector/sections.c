@@ -71,11 +71,9 @@ static void describe(const struct elf_image *image, uint32_t index, cJSON *item)
 	cJSON *names = cJSON_AddArrayToObject(item, "flags");
 	for (size_t i = 0; i < COUNT_OF(flags); i++)
 		if (section->flags & flags[i].value)
-			cJSON_AddItemToArray(names, cJSON_CreateString(flags[i].name));
-	if (section->flags & SHF_ALLOC && image->type != ET_REL)
-		json_add_address(item, "address", section->address);
-	else
-		cJSON_AddNullToObject(item, "address");
+			json_append_text(names, flags[i].name);
+	json_add_address_if(item, "address", section->flags & SHF_ALLOC && image->type != ET_REL,
+			    section->address);
 	json_add_uint(item, "offset", section->offset);
 	json_add_uint(item, "size", section->size);
 	if (section_is_compressed(section) && section_inflated_size(image, section, &inflated))

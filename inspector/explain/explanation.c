@@ -243,7 +243,7 @@ static bool describe_access(struct explainer *explainer, const struct reading *r
 
 	cJSON *list = cJSON_AddArrayToObject(explanation, "candidates");
 	for (size_t i = 0; list && i < paths->count; i++)
-		cJSON_AddItemToArray(list, cJSON_CreateString(paths->items[i].text));
+		json_append_text(list, paths->items[i].text);
 	return true;
 }
 

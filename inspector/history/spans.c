@@ -13,12 +13,6 @@ static void add_copy(cJSON *object, const cJSON *field)
 		cJSON_AddItemToObject(object, field->string, cJSON_Duplicate(field, true));
 }
 
-static void append_text(cJSON *list, const char *text)
-{
-	if (list)
-		cJSON_AddItemToArray(list, text ? cJSON_CreateString(text) : cJSON_CreateNull());
-}
-
 static bool field_differs(const cJSON *span, const cJSON *facts, const char *key)
 {
 	const cJSON *a = json_get(span, key), *b = json_get(facts, key);
@@ -44,16 +38,16 @@ static bool is_present(const cJSON *span)
 static void list_differences(const cJSON *span, const struct observation *seen, cJSON *list)
 {
 	if (is_present(span) != (seen->facts != NULL))
-		append_text(list, "present");
+		json_append_text(list, "present");
 	if (!is_present(span) || !seen->facts)
 		return;
 	for (size_t i = 0; i < COUNT_OF(compared); i++)
 		if (field_differs(span, seen->facts, compared[i]))
-			append_text(list, compared[i]);
+			json_append_text(list, compared[i]);
 	if (is_replaced(span, seen))
-		append_text(list, "file");
+		json_append_text(list, "file");
 	if (seen->comparison && seen->comparison->differences.count)
-		append_text(list, "members");
+		json_append_text(list, "members");
 }
 
 static void add_side(cJSON *entry, const char *key, const cJSON *facts)
@@ -83,14 +77,14 @@ static void add_entry(const struct spans *spans, const struct observation *seen,
 		if (text_lists_word("offset bit_offset", each->valuestring))
 			has_moved |= field_differs(from, to, has_bits ? "bit_offset" : "offset");
 		else if (!text_lists_word(has_bits ? "present size" : "present", each->valuestring))
-			append_text(aspects, each->valuestring);
+			json_append_text(aspects, each->valuestring);
 
 	enum verdict verdict = !from                                       ? VERDICT_ADDED
 			       : !to                                       ? VERDICT_REMOVED
 			       : has_moved && !cJSON_GetArraySize(aspects) ? VERDICT_MOVED
 									   : VERDICT_CHANGED;
 	if (has_moved)
-		append_text(aspects, "offset");
+		json_append_text(aspects, "offset");
 	if (!cJSON_AddItemToArray(json_get(changes, verdict_name(verdict)), entry))
 		cJSON_Delete(entry);
 }
@@ -170,8 +164,8 @@ void spans_add(struct spans *spans, const struct observation *seen)
 
 	cJSON *span = spans->last, *alternatives = json_get(span, "alternatives");
 	int known = cJSON_GetArraySize(alternatives);
-	append_text(json_get(span, "releases"), seen->kernel->release);
-	append_text(json_get(span, "build_ids"), id->size ? build_id_format(id).text : NULL);
+	json_append_text(json_get(span, "releases"), seen->kernel->release);
+	json_append_text(json_get(span, "build_ids"), id->size ? build_id_format(id).text : NULL);
 	cJSON_ArrayForEach(each, seen->alternatives)
 		if (alternatives && !is_listed(alternatives, known, each))
 			cJSON_AddItemToArray(alternatives, cJSON_Duplicate(each, true));

@@ -21,10 +21,8 @@ static bool describe_location(struct resolver *resolver, const struct log_entry 
 static bool describe_failure(const struct log_entry *entry, const struct build_id *id,
 			     const struct error *cause, cJSON *result, struct error *err)
 {
-	if (entry->mention.function.length)
-		cJSON_AddNullToObject(result, "address");
-	else
-		json_add_address(result, "address", entry->mention.address);
+	json_add_address_if(result, "address", !entry->mention.function.length,
+			    entry->mention.address);
 	json_add_build_id(result, "build_id", id);
 	return result_set_error(result, cause, err);
 }
@@ -145,18 +143,15 @@ static bool is_in_a_title(const struct kernel_log *log, const cJSON *result)
 	return false;
 }
 
-static bool add_other_builds(const struct build_choice *choice, size_t chosen, cJSON *result,
-			     struct error *err)
+static void add_other_builds(const struct build_choice *choice, size_t chosen, cJSON *result)
 {
 	cJSON *others = cJSON_AddArrayToObject(result, "other_builds");
 
-	for (size_t i = 0; i < choice->count; i++) {
-		struct build_id_text id = build_id_format(&choice->builds[i]->identity.build_id);
-
-		if (i != chosen && !cJSON_AddItemToArray(others, cJSON_CreateString(id.text)))
-			return fail_no_memory(err);
-	}
-	return true;
+	for (size_t i = 0; i < choice->count; i++)
+		if (i != chosen)
+			json_append_text(
+				others,
+				build_id_format(&choice->builds[i]->identity.build_id).text);
 }
 
 /* Leaves `result` empty unless all the builds that fit give one answer. */
@@ -193,7 +188,8 @@ static bool describe_if_agreed(struct kernel_files *files, const struct log_entr
 	if (!best)
 		return true;
 	result->child = TAKE(best->child);
-	return add_other_builds(choice, chosen, result, err);
+	add_other_builds(choice, chosen, result);
+	return true;
 }
 
 bool entry_result_fill(struct kernel_files *files, const struct log_entry *entry, cJSON *result,

@@ -20,19 +20,11 @@ static void add_line(cJSON *object, const char *key, struct span line)
 	json_add_text(object, key, text);
 }
 
-static void add_number(cJSON *object, const char *key, bool known, uint64_t value)
-{
-	if (known)
-		json_add_uint(object, key, value);
-	else
-		cJSON_AddNullToObject(object, key);
-}
-
 static void add_task(cJSON *object, const struct logged_task *task)
 {
 	json_add_text(object, "comm", task->comm);
-	add_number(object, "pid", task->pid >= 0, (uint64_t)task->pid);
-	add_number(object, "cpu", task->cpu >= 0, (uint64_t)task->cpu);
+	json_add_uint_if(object, "pid", task->pid >= 0, (uint64_t)task->pid);
+	json_add_uint_if(object, "cpu", task->cpu >= 0, (uint64_t)task->cpu);
 }
 
 static void describe_report(const struct log_report *report, cJSON *object)
@@ -46,11 +38,9 @@ static void describe_report(const struct log_report *report, cJSON *object)
 	json_add_build_id(object, "build_id", &report->kernel.build_id);
 	add_task(object, &report->task);
 	json_add_uint(object, "log_line", report->line);
-	if (report->has_fault_address)
-		json_add_address(object, "fault_address", report->fault_address);
-	else
-		cJSON_AddNullToObject(object, "fault_address");
-	add_number(object, "pc_result", report->pc_entry != NO_INDEX, report->pc_entry);
+	json_add_address_if(object, "fault_address", report->has_fault_address,
+			    report->fault_address);
+	json_add_uint_if(object, "pc_result", report->pc_entry != NO_INDEX, report->pc_entry);
 	if (report->interleaved)
 		json_add_text(
 			object, "warning",

@@ -11,14 +11,6 @@ const char *sframe_name(const struct named_sframe *file, const struct sframe_pla
 	return symbol && symbol->address == place->address ? symbol->name : NULL;
 }
 
-static void add_uint_if(cJSON *object, const char *key, bool present, uint64_t value)
-{
-	if (present)
-		json_add_uint(object, key, value);
-	else
-		cJSON_AddNullToObject(object, key);
-}
-
 static void add_rule(const struct sframe_abi *abi, const struct sframe_rule *rule, const char *key,
 		     cJSON *row)
 {
@@ -38,7 +30,7 @@ static void add_rule(const struct sframe_abi *abi, const struct sframe_rule *rul
 	snprintf(text, sizeof text, rule->indirect ? "[%s%+" PRId64 "]" : "%s%+" PRId64,
 		 named ? named : numbered, rule->offset);
 	json_add_text(item, "base", named ? named : "register");
-	add_uint_if(item, "register", rule->base == SFRAME_FROM_REGISTER, rule->number);
+	json_add_uint_if(item, "register", rule->base == SFRAME_FROM_REGISTER, rule->number);
 	json_add_int(item, "offset", rule->offset);
 	cJSON_AddBoolToObject(item, "indirect", rule->indirect);
 	json_add_text(item, "text", text);
@@ -58,11 +50,8 @@ static void add_location(const struct named_sframe *file, const struct elf_secti
 			 uint64_t address, cJSON *item)
 {
 	json_add_text(item, "section", section ? section->name : NULL);
-	add_uint_if(item, "offset", section, section ? address - section->address : 0);
-	if (file->holder->image.type == ET_REL)
-		cJSON_AddNullToObject(item, "address");
-	else
-		json_add_address(item, "address", address);
+	json_add_uint_if(item, "offset", section, section ? address - section->address : 0);
+	json_add_address_if(item, "address", file->holder->image.type != ET_REL, address);
 }
 
 void sframe_describe_function(const struct named_sframe *file, const struct sframe_place *place,
@@ -77,7 +66,7 @@ void sframe_describe_function(const struct named_sframe *file, const struct sfra
 	json_add_uint(item, "row_count", function->row_count);
 	json_add_uint(item, "frame_size", function->frame_size);
 	cJSON_AddBoolToObject(item, "frame_size_exact", function->frame_size_exact);
-	add_uint_if(item, "repeat_size", function->repeat_size, function->repeat_size);
+	json_add_uint_if(item, "repeat_size", function->repeat_size, function->repeat_size);
 	cJSON_AddBoolToObject(item, "signal_frame", function->signal_frame);
 	cJSON_AddBoolToObject(item, "flexible", function->flexible);
 	json_add_text(item, "ra_key", !function->signs_ra ? NULL : function->key_b ? "b" : "a");

@@ -247,7 +247,7 @@ static void add_header(const struct sframe *sframe, cJSON *answer)
 	cJSON *flags = cJSON_AddArrayToObject(answer, "flags");
 	for (size_t bit = 0; bit < COUNT_OF(flag_names); bit++)
 		if (section->first.flags >> bit & 1)
-			cJSON_AddItemToArray(flags, cJSON_CreateString(flag_names[bit]));
+			json_append_text(flags, flag_names[bit]);
 	json_add_uint(answer, "size", section->bytes.size);
 	json_add_uint(answer, "table_count", section->table_count);
 	json_add_uint(answer, "function_count", sframe->count);

@@ -294,7 +294,7 @@ void describe_differences(const struct difference_array *differences, cJSON *ans
 		cJSON *list = cJSON_AddArrayToObject(entry, "differences");
 		for (unsigned aspect = 0; list && aspect < ASPECT_COUNT; aspect++)
 			if (each->aspects & 1U << aspect)
-				cJSON_AddItemToArray(list, cJSON_CreateString(aspects[aspect]));
+				json_append_text(list, aspects[aspect]);
 	}
 }
 

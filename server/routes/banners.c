@@ -17,7 +17,7 @@ static bool add_banner(cJSON *banners, const struct kernel_banner *banner, const
 	cJSON *urls = json_get(banners, buffer_text(&key))
 			      ?: cJSON_AddArrayToObject(banners, buffer_text(&key));
 	if (urls)
-		cJSON_AddItemToArray(urls, cJSON_CreateString(buffer_text(&url)));
+		json_append_text(urls, buffer_text(&url));
 	return buffer_check(&key, err) && buffer_check(&url, err);
 }
 

@@ -109,8 +109,7 @@ static bool scan_upload(struct scan_context *scan, const char *path, cJSON *answ
 	scan_state_advance(&scan->state, &(struct scan_status){ .changes = 1 });
 	array_sort(&ids, compare_ids);
 	for (size_t i = 0; listed_ids && i < ids.count; i++)
-		cJSON_AddItemToArray(listed_ids,
-				     cJSON_CreateString(build_id_format(&ids.items[i]).text));
+		json_append_text(listed_ids, build_id_format(&ids.items[i]).text);
 	if (ids.count || file.split_unit_count)
 		return true;
 
