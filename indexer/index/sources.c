@@ -35,7 +35,9 @@ static int compare_rank(const void *left, const void *right)
 {
 	const struct source_candidate *a = left, *b = right;
 
-	return COMPARE(b->kinship, a->kinship) ?: COMPARE(b->shared, a->shared) ?: COMPARE(a->row, b->row);
+	return COMPARE(b->kinship, a->kinship)
+		       ?: COMPARE(b->shared, a->shared)
+		       ?: COMPARE(a->row, b->row);
 }
 
 static void consider(struct source_candidate_array *list, const struct source_candidate *row,

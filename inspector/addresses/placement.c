@@ -33,7 +33,7 @@ static bool read_sections(struct placement *placement, const cJSON *json, const 
 
 	struct placed_section *all = placement->sections.items;
 	size_t count = placement->sections.count;
-	qsort(all, count, sizeof *all, compare_names);
+	array_sort(&placement->sections, compare_names);
 	for (size_t i = 1; i < count; i++)
 		if (text_equal(all[i - 1].name, all[i].name))
 			return fail(err, ERR_BAD_REQUEST, "%s.sections[\"%.200s\"]: given twice",

@@ -138,7 +138,9 @@ static int compare_areas(const void *left, const void *right)
 {
 	const struct area *a = left, *b = right;
 
-	return COMPARE(b->unknown, a->unknown) ?: COMPARE(a->start, b->start) ?: COMPARE(b->module, a->module);
+	return COMPARE(b->unknown, a->unknown)
+		       ?: COMPARE(a->start, b->start)
+		       ?: COMPARE(b->module, a->module);
 }
 
 static bool index_areas(struct address_space *space, struct error *err)

@@ -168,7 +168,10 @@ static int compare_functions(const void *left, const void *right)
 {
 	const struct function_symbol *a = left, *b = right;
 
-	return COMPARE(a->address, b->address) ?: preference(a) - preference(b) ?: COMPARE(strspn(b->name, "_"), strspn(a->name, "_")) ?: strcmp(b->name, a->name);
+	return COMPARE(a->address, b->address)
+		       ?: preference(a) - preference(b)
+		       ?: COMPARE(strspn(b->name, "_"), strspn(a->name, "_"))
+		       ?: strcmp(b->name, a->name);
 }
 
 static void measure_spans(struct symbol_list *list)

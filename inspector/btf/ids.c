@@ -82,7 +82,9 @@ static int compare_marks(const void *left, const void *right)
 {
 	const struct mark *a = left, *b = right;
 
-	return COMPARE(a->start, b->start) ?: COMPARE(b->kind, a->kind) ?: COMPARE(a->order, b->order);
+	return COMPARE(a->start, b->start)
+		       ?: COMPARE(b->kind, a->kind)
+		       ?: COMPARE(a->order, b->order);
 }
 
 static void add_list(struct btf_ids *ids, const char *name, size_t start, size_t end)

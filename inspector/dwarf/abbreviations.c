@@ -63,9 +63,7 @@ const struct abbreviation *abbreviations_find(const struct abbreviations *table,
 	/* Compilers number them from 1, without gaps. */
 	if (code - 1 < count && all[code - 1].code == code)
 		return &all[code - 1];
-	return count ? bsearch(&(struct abbreviation){ code }, all, count, sizeof *all,
-			       compare_codes)
-		     : NULL;
+	return array_search(&table->entries, &(struct abbreviation){ code }, compare_codes);
 }
 
 void abbreviations_skip(const struct abbreviations *table, const struct abbreviation *entry,

@@ -123,7 +123,7 @@ static bool locate_function(struct locator *locator, Dwarf_Die *die,
 	return true;
 }
 
-static bool read_address(Dwarf_Attribute *location, Dwarf_Op *step, uint64_t *address)
+bool location_step_address(Dwarf_Attribute *location, Dwarf_Op *step, uint64_t *address)
 {
 	Dwarf_Attribute indexed;
 
@@ -156,7 +156,7 @@ static bool locate_variable(Dwarf_Die *die, struct definition_place *variable)
 	variable->per_thread = last == DW_OP_form_tls_address || last == DW_OP_GNU_push_tls_address;
 	if (variable->per_thread)
 		return true;
-	if (!read_address(&location, steps, &variable->address))
+	if (!location_step_address(&location, steps, &variable->address))
 		return false;
 	/* LLVM merges small variables into one. */
 	if (last == DW_OP_plus_uconst)

@@ -33,3 +33,6 @@ MUST_CHECK bool locator_find(struct locator *locator, Dwarf_Die *die,
 
 /* The loaded section that holds an address, or NULL. */
 const struct elf_section *location_section(const struct elf_image *image, uint64_t address);
+
+/* False unless `step`, of the expression `location`, pushes an address. */
+bool location_step_address(Dwarf_Attribute *location, Dwarf_Op *step, uint64_t *address);

@@ -156,16 +156,6 @@ static bool search_scope(struct search *search, Dwarf_Die *parent, struct scope_
 	return children_check(&each, err);
 }
 
-static struct cursor location_section_of(const struct elf_image *image, unsigned version)
-{
-	for (uint32_t i = 1; i < image->section_count; i++)
-		if (image->sections[i].data &&
-		    text_equal(image->sections[i].name,
-			       version < 5 ? ".debug_loc" : ".debug_loclists"))
-			return elf_section_cursor(image, &image->sections[i]);
-	return cursor_over("locations", NO_BYTES, false);
-}
-
 static bool search_units(struct search *search, Dwarf *dwarf, const struct elf_image *image,
 			 const struct debug_sections *sections, struct error *err)
 {
@@ -178,7 +168,8 @@ static bool search_units(struct search *search, Dwarf *dwarf, const struct elf_i
 		if (type == DW_UT_compile && unit_header_read(&root, sections, &search->unit) &&
 		    !holds_address(search, &root, &holds, err))
 			return false;
-	search->locations = location_section_of(image, search->unit.encoding.version);
+	search->locations = debug_section_cursor(
+		image, search->unit.encoding.version < 5 ? ".debug_loc" : ".debug_loclists");
 	return !holds || search_scope(search, &root, (struct scope_state){ 0 }, err);
 }
 

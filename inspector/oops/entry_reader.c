@@ -162,7 +162,7 @@ static bool is_worth_a_result(const struct log_reader *reader, const struct ment
 
 	if (!reader->has_names || *mention->module)
 		return true;
-	if (mention->role == MENTION_PC || mention->role == MENTION_FIRST_PC)
+	if (is_dump_pc(mention))
 		return address >> 63 || !report ||
 		       (report->pc_entry == NO_INDEX &&
 			reader->printer->stack_state != STACK_FRAMES);

@@ -30,8 +30,8 @@ static bool describe_failure(const struct log_entry *entry, const struct build_i
 static bool add_candidates(struct resolver *resolver, const struct log_entry *entry,
 			   const struct function_match *found, cJSON *result, struct error *err)
 {
-	cJSON *list = cJSON_GetObjectItemCaseSensitive(result, "candidates")
-			      ?: cJSON_AddArrayToObject(result, "candidates");
+	cJSON *list =
+		json_get(result, "candidates") ?: cJSON_AddArrayToObject(result, "candidates");
 
 	for (size_t i = 0; i < found->count && cJSON_GetArraySize(list) < CANDIDATES_MAX; i++)
 		if (!describe_location(resolver, entry, &found->locations[i],

@@ -60,7 +60,6 @@ static const char *read_placement(const char *text, struct mention *mention)
 	if (!at || !read_number(&at, '+', &size))
 		return text + 1 + strspn(text + 1, "(ptrval)_+x" HEX_DIGITS);
 	mention->module_base = base;
-	mention->module_size = size;
 	return at;
 }
 

@@ -10,8 +10,8 @@ struct mention {
 	uint64_t address; /* a bare one, as the running kernel had it; else 0 */
 	char module[64];  /* empty for vmlinux, and for a bare address whose module is not given */
 	struct build_id module_id;
-	uint64_t module_base, module_size; /* from OpenWrt's "[module@base+size]"; else 0 */
-	struct span callee;                /* of a frame, which only Arm prints with it */
+	uint64_t module_base; /* from OpenWrt's "[module@base+size]"; else 0 */
+	struct span callee;   /* of a frame, which only Arm prints with it */
 	enum mention_role role;
 	bool reliable;
 	const char *end; /* of what was read of the line */

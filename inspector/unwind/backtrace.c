@@ -7,10 +7,7 @@ void unwound_frame_to_json(const struct unwound_frame *frame, cJSON *result)
 	cJSON_AddBoolToObject(result, "interrupted", frame->interrupted);
 	if (frame->trampoline)
 		json_add_text(result, "trampoline", frame->trampoline);
-	if (frame->sp_known)
-		json_add_address(result, "sp", frame->sp);
-	else
-		cJSON_AddNullToObject(result, "sp");
+	json_add_address_if(result, "sp", frame->sp_known, frame->sp);
 }
 
 void backtrace_end_to_json(const struct backtrace *trace, cJSON *answer)

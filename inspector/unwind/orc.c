@@ -188,7 +188,9 @@ static int compare_rows(const void *left, const void *right)
 {
 	const struct orc_row *a = left, *b = right;
 
-	return COMPARE(a->address, b->address) ?: COMPARE(b->is_gap, a->is_gap) ?: COMPARE(a->entry, b->entry);
+	return COMPARE(a->address, b->address)
+		       ?: COMPARE(b->is_gap, a->is_gap)
+		       ?: COMPARE(a->entry, b->entry);
 }
 
 /* Only a vmlinux is sorted when it is built, and only since 5.6. */

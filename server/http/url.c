@@ -29,8 +29,8 @@ static bool percent_decode(char *text, struct error *err)
 	return true;
 }
 
-bool parameters_add_encoded(struct parameter_array *parameters, struct bytes name,
-			    struct bytes value, struct error *err)
+static bool parameters_add_encoded(struct parameter_array *parameters, struct bytes name,
+				   struct bytes value, struct error *err)
 {
 	struct parameter *added = array_extend(parameters, 1);
 

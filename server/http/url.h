@@ -11,8 +11,6 @@ DEFINE_ARRAY(parameter);
 
 /* The array owns the strings. */
 void parameters_fini(struct parameter_array *parameters);
-MUST_CHECK bool parameters_add_encoded(struct parameter_array *parameters, struct bytes name,
-				       struct bytes value, struct error *err);
 
 /* Adds an argument of a query, in which libmicrohttpd has made each + a space. */
 MUST_CHECK bool parameters_add_argument(struct parameter_array *parameters, const char *name,

@@ -30,13 +30,6 @@ uint64_t part_hash(uint64_t hash, const struct part *part)
 	return part->name ? hash_text(hash, part->name) : hash;
 }
 
-static const char *name_of(Dwarf_Die *die)
-{
-	const char *name = die_name(die);
-
-	return name && *name ? name : NULL;
-}
-
 static uint8_t kind_of_tag(int tag)
 {
 	switch (tag) {
@@ -64,7 +57,7 @@ bool shape_is_node(Dwarf_Die *die, int tag)
 	return tag == DW_TAG_base_type || tag == DW_TAG_enumeration_type ||
 	       ((tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
 		 tag == DW_TAG_typedef) &&
-		name_of(die));
+		die_name(die));
 }
 
 static bool add(struct shape_reader *reader, struct part part, struct error *err)
@@ -87,10 +80,10 @@ static bool read_annotations(struct shape_reader *reader, Dwarf_Die *die, const 
 	while (children_next(&each)) {
 		if (!take_step(reader, err))
 			return false;
-		if (each.tag != TAG_LLVM_ANNOTATION || !text_equal(name_of(&each.die) ?: "", name))
+		if (each.tag != TAG_LLVM_ANNOTATION || !text_equal(die_name(&each.die) ?: "", name))
 			continue;
 		part.name = die_text(&each.die, DW_AT_const_value);
-		if (part.name && *part.name && !add(reader, part, err))
+		if (part.name && !add(reader, part, err))
 			return false;
 	}
 	return children_check(&each, err);
@@ -166,7 +159,7 @@ static bool read_size(Dwarf_Die *die, uint64_t *size, struct error *err)
 
 static bool read_base_type(struct shape_reader *reader, Dwarf_Die *die, struct error *err)
 {
-	struct part part = { name_of(die), .kind = BTF_KIND_INT };
+	struct part part = { die_name(die), .kind = BTF_KIND_INT };
 	uint64_t encoding = 0;
 
 	if (!read_size(die, &part.value, err))
@@ -198,7 +191,7 @@ static bool enumerator_fits(const struct enumerator *value, uint64_t size)
 static bool read_enum(struct shape_reader *reader, Dwarf_Die *die, struct error *err)
 {
 	AUTO_ARRAY struct enumerator_array values = { 0 };
-	struct part part = { name_of(die), .kind = BTF_KIND_ENUM };
+	struct part part = { die_name(die), .kind = BTF_KIND_ENUM };
 
 	if (!read_size(die, &part.value, err))
 		return false;
@@ -229,7 +222,7 @@ static bool read_record(struct shape_reader *reader, Dwarf_Die *die, uint8_t kin
 			struct error *err)
 {
 	size_t head = reader->parts.count, first_target = reader->targets.count, count = 0;
-	struct part part = { name_of(die), .kind = kind };
+	struct part part = { die_name(die), .kind = kind };
 	struct children each = children_of(die);
 	bool fits = true, has_bit_fields = false, is_far = false, may_have_tags = false;
 
@@ -246,7 +239,7 @@ static bool read_record(struct shape_reader *reader, Dwarf_Die *die, uint8_t kin
 			continue;
 		if (!member_place(&each.die, &place, err) ||
 		    !add(reader,
-			 (struct part){ name_of(&each.die), place.bit_offset, .kind = PART_FIELD,
+			 (struct part){ die_name(&each.die), place.bit_offset, .kind = PART_FIELD,
 					.detail = (uint8_t)place.bit_size },
 			 err) ||
 		    !read_type_of(reader, &each.die, depth, err))
@@ -317,7 +310,7 @@ static bool read_prototype(struct shape_reader *reader, Dwarf_Die *die, unsigned
 			continue;
 		if (++count > BTF_MAX_VLEN)
 			return fail_at_die(die, err, "it has too many parameters for BTF");
-		if (!add(reader, (struct part){ name_of(&each.die), .kind = PART_FIELD }, err) ||
+		if (!add(reader, (struct part){ die_name(&each.die), .kind = PART_FIELD }, err) ||
 		    !read_type_of(reader, &each.die, depth, err))
 			return false;
 	}
@@ -331,7 +324,8 @@ static bool read_declaration(struct shape_reader *reader, Dwarf_Die *die, uint8_
 	Dwarf_Attribute external;
 	bool is_global = kind == BTF_KIND_VAR && die_attribute(die, DW_AT_external, &external);
 
-	return add(reader, (struct part){ name_of(die), .kind = kind, .detail = is_global }, err) &&
+	return add(reader, (struct part){ die_name(die), .kind = kind, .detail = is_global },
+		   err) &&
 	       (kind == BTF_KIND_FUNC ? read_prototype(reader, die, 0, err)
 				      : read_type_of(reader, die, 0, err)) &&
 	       read_declaration_tags(reader, die, 0, err);
@@ -354,7 +348,7 @@ static bool read_type_of(struct shape_reader *reader, Dwarf_Die *user, unsigned 
 	if (shape_is_node(&type, tag))
 		return array_add(&reader->targets, err, type) &&
 		       add(reader,
-			   (struct part){ name_of(&type), .kind = PART_LINK, .detail = part.kind },
+			   (struct part){ die_name(&type), .kind = PART_LINK, .detail = part.kind },
 			   err);
 	switch (tag) {
 	case DW_TAG_structure_type:

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "elf/symbols.h"
+#include "inspector/dwarf/location.h"
 
 /* How surely a DIE describes the function whose symbol has its name. */
 enum fit {
@@ -142,7 +143,7 @@ bool btf_symbols_offer_function(struct btf_symbols *symbols, Dwarf_Die *die,
 	Dwarf_Die abstract = *die;
 	uint32_t node;
 
-	if (!name || !*name)
+	if (!name)
 		return true;
 
 	uint64_t key = hash_text(0, name);
@@ -162,18 +163,13 @@ bool btf_symbols_offer_function(struct btf_symbols *symbols, Dwarf_Die *die,
 
 static bool read_address(Dwarf_Die *variable, uint64_t *address)
 {
-	Dwarf_Attribute location, indexed;
+	Dwarf_Attribute location;
 	Dwarf_Op *steps;
 	size_t count;
 
-	if (!dwarf_attr(variable, DW_AT_location, &location) ||
-	    dwarf_getlocation(&location, &steps, &count) != 0 || count != 1)
-		return false;
-	*address = steps->number;
-	return steps->atom == DW_OP_addr ||
-	       ((steps->atom == DW_OP_addrx || steps->atom == DW_OP_GNU_addr_index) &&
-		dwarf_getlocation_attr(&location, steps, &indexed) == 0 &&
-		dwarf_formaddr(&indexed, address) == 0);
+	return dwarf_attr(variable, DW_AT_location, &location) &&
+	       dwarf_getlocation(&location, &steps, &count) == 0 && count == 1 &&
+	       location_step_address(&location, steps, address);
 }
 
 /* The address alone will not do: x86 puts the section at 0, where discarded variables are too. */
