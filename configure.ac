@@ -1,4 +1,4 @@
-AC_INIT([relinfod], [0.1.0])
+AC_INIT([relinfod], [0.2.0])
 AC_CONFIG_SRCDIR([server/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-pax no-dist-gzip dist-xz -Wall -Wno-portability])
@@ -23,7 +23,9 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
                   [AC_MSG_WARN([without cmocka, make check will fail])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
-AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+# An update of a library may deprecate a function at any time, and must not stop ./run.
+AS_IF([test "$enable_werror" = yes],
+      [AC_SUBST([WERROR], ["-Werror -Wno-error=deprecated-declarations"])])
 
 AC_ARG_WITH([sanitizer],
             [AS_HELP_STRING([--with-sanitizer=LIST], [such as address,undefined or thread])],

@@ -2,9 +2,14 @@
 
 #include <ctype.h>
 #include <expat.h>
+#include <inttypes.h>
 #include <sys/param.h>
 
 #include "base/text.h"
+
+#if XML_MAJOR_VERSION == 2 && XML_MINOR_VERSION < 9
+#define XML_GetCurrentLineNumber64(parser) ((uint64_t)XML_GetCurrentLineNumber(parser))
+#endif
 
 enum {
 	CHUNK_SIZE = 256 << 10,
@@ -114,8 +119,8 @@ bool xml_read(struct reader *in, const char *root, struct xml_visitor *visitor, 
 		if (reading.since_event > TAG_MAX)
 			return fail(err, ERR_LIMIT, "a tag of it is larger than 4 MiB");
 		if (XML_ParseBuffer(parser, (int)got, !got) != XML_STATUS_OK)
-			return !reading.failed && fail(err, ERR_BAD_INPUT, "line %lu: %s",
-						       XML_GetCurrentLineNumber(parser),
+			return !reading.failed && fail(err, ERR_BAD_INPUT, "line %" PRIu64 ": %s",
+						       XML_GetCurrentLineNumber64(parser),
 						       XML_ErrorString(XML_GetErrorCode(parser)));
 	}
 	return true;
