@@ -37,14 +37,14 @@ ACCESSES = {
 COMPUTED = {"read_indexed", "read_buffer", "update_atomic"}
 # Here the compiler gives the pointer of read_inlined() no location at the load.
 UNLOCATED = {
-    ("i386", "clang-19"), ("s390x", "clang-19"), ("aarch64", "aarch64-linux-gnu-gcc-12"),
+    ("i386", "clang-19"), ("s390x", "clang-19"), ("aarch64", "aarch64-linux-gnu-gcc"),
 }
 
 BUILDS = [
     *((name, "clang-19") for name in CPUS),
     ("x86_64", "gcc"),
     ("x86_64", "gcc -gdwarf-4"),
-    pytest.param("aarch64", "aarch64-linux-gnu-gcc-12", marks=pytest.mark.slow),
+    pytest.param("aarch64", "aarch64-linux-gnu-gcc", marks=pytest.mark.slow),
 ]
 
 

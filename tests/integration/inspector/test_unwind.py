@@ -351,7 +351,7 @@ def test_relinfo_prints_for_people(bench):
       for method in ("eh_frame", "debug_frame", "back_chain") for level in ("-O0", "-O2")),
 ])
 def test_gcc_code_is_unwound_at_every_instruction(bench, cpu, method, flags):
-    program = bench.program(cpu, method, *flags, compiler=(f"{cpu}-linux-gnu-gcc-12",))
+    program = bench.program(cpu, method, *flags, compiler=(f"{cpu}-linux-gnu-gcc",))
     # The samples lack the red zone, where ppc64's prologues save the frame pointer.
     rescue = "back_chain" if cpu == "powerpc64" and method != "back_chain" else None
     bench.check(program.samples, program.placement, method, rescue)
@@ -360,5 +360,5 @@ def test_gcc_code_is_unwound_at_every_instruction(bench, cpu, method, flags):
 @pytest.mark.slow
 @pytest.mark.parametrize("cpu", ["aarch64", "riscv64"])
 def test_gcc_frame_records_are_followed(bench, cpu):
-    program = bench.program(cpu, "frame_pointer", compiler=(f"{cpu}-linux-gnu-gcc-12",))
+    program = bench.program(cpu, "frame_pointer", compiler=(f"{cpu}-linux-gnu-gcc",))
     bench.check(program.probes, program.placement, "frame_pointer")

@@ -78,8 +78,7 @@ def clang(cpu, *flags, linker=LLD):
 
 
 def gcc(triple, *flags, ld=()):
-    compiler = f"{triple}-gcc" if triple.endswith("-elf") else f"{triple}-gcc-12"
-    return Toolchain((compiler, *flags), (f"{triple}-ld", *ld))
+    return Toolchain((f"{triple}-gcc", *flags), (f"{triple}-ld", *ld))
 
 
 def scatter(module, seed=1):
