@@ -35,7 +35,7 @@ completion_DATA = relinfo.bash relinfod.bash
 $(completion_DATA): deploy/completion.bash
 	$(AM_V_GEN)cp $< $@
 
-EXTRA_DIST = LICENSE README.md run .clang-format .clang-tidy setup.cfg \
+EXTRA_DIST = Containerfile LICENSE README.md run .clang-format .clang-tidy .dockerignore setup.cfg \
 	eslint.config.js package.json package-lock.json tsconfig.json \
 	.ci debian demo deploy docs server/openapi tests tools web
 

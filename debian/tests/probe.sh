@@ -13,6 +13,28 @@ pack_probe() {
 	tar -czf "$1/probe.tar.gz" probe.ko
 }
 
+# publish_probe FOLDER: an apt repository with probe.ko as a kernel's, signed by FOLDER/key.gpg.
+publish_probe() {
+	mkdir -p package/DEBIAN package/usr/lib/debug "$1"
+	cp probe.ko package/usr/lib/debug
+	printf '%s\n' 'Package: linux-image-6.1.0-1-probe-dbg' 'Version: 1' 'Architecture: all' \
+		'Maintainer: none' 'Description: a probe' "Build-Ids: $(probe_id)" >package/DEBIAN/control
+	dpkg-deb --build package "$1"
+	(
+		GNUPGHOME=$(mktemp -d) && export GNUPGHOME && cd "$1" || exit
+		gpg --batch --passphrase= --quick-generate-key tests@example.org ed25519 sign never
+		gpg --export -o key.gpg
+		apt-ftparchive packages . >Packages
+		release=$(apt-ftparchive release .)
+		echo "$release" | gpg --batch --clearsign -o InRelease
+		gpgconf --kill all
+	)
+}
+
+probe_id() {
+	llvm-readelf -n probe.ko | sed -n 's/.*Build ID: //p'
+}
+
 # check_probe URL
 check_probe() {
 	DEBUGINFOD_URLS=$1 DEBUGINFOD_CACHE_PATH=$(mktemp -d -p "$PWD") \
