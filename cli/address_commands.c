@@ -221,6 +221,10 @@ const struct command address_commands[] = {
 			QUERY_FLAGS,
 		},
 		run_symbolize,
+		"# A place as the kernel prints it\n"
+		"relinfo symbolize vmlinux tcp_sendmsg+0x2\n"
+		"# An address in a loaded module\n"
+		"relinfo symbolize sensor.ko --section .text:0xc0a00000 0xc0a00020\n",
 	},
 	{
 		"oops",
@@ -237,6 +241,12 @@ const struct command address_commands[] = {
 			QUERY_FLAGS,
 		},
 		run_oops,
+		"# The running kernel's log, on the server\n"
+		"dmesg | relinfo oops\n"
+		"# With a module of your own, and the server's kernel\n"
+		"dmesg | relinfo oops sensor.ko \"$(uname -r)\"\n"
+		"# A saved log, with no server\n"
+		"relinfo oops --report packages/ console.log\n",
 	},
 	{ 0 },
 };

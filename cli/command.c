@@ -79,4 +79,7 @@ void command_print_help(const struct command *command)
 	printf("usage: relinfo %s [FLAG]... %s\n%s\n\n", command->name, command->operands,
 	       command->summary);
 	flags_print_help(command->flags, flag_count(command), 28);
+	puts("\nExamples:");
+	for (const char *line = command->examples; *line; line = strchr(line, '\n') + 1)
+		printf("  %.*s\n", (int)strcspn(line, "\n"), line);
 }

@@ -19,6 +19,7 @@ struct command {
 	struct flag flags[COMMAND_FLAGS_MAX]; /* only a repeatable one takes a second value */
 	/* Failure is reported by the caller, unless the message is empty. */
 	bool (*run)(const struct invocation *call, struct error *err);
+	const char *examples; /* lines of shell, each ended; the tests run them */
 };
 
 /* Strings point into argv. */

@@ -17,6 +17,10 @@ const struct command debug_commands[] = {
 			CLIENT_FLAGS,
 		},
 		debug_run,
+		"# A prompt in drgn\n"
+		"relinfo debug --with drgn vmcore\n"
+		"# One command in gdb\n"
+		"relinfo debug --with gdb vmcore -- -batch -ex bt\n",
 	},
 	{
 		"fetch",
@@ -33,6 +37,8 @@ const struct command debug_commands[] = {
 			CLIENT_FLAGS,
 		},
 		fetch_run,
+		"# The running kernel, with some of its modules\n"
+		"relinfo fetch \"$(uname -r)\" -m 'nf_*' -o debug\n",
 	},
 	{ 0 },
 };

@@ -138,11 +138,15 @@ const struct command derived_commands[] = {
 		1,
 		"write the raw BTF of a kernel or module: its own, or else made from its DWARF",
 		{
-			{ "kernel", 'k', "FILE",
-			  "the vmlinux that a module builds on (default: that of its release)" },
+			{ "kernel", 'k', "VMLINUX",
+			  "the kernel that a module builds on (default: that of its release)" },
 			DERIVED_FLAGS,
 		},
 		btf_run,
+		"# The running kernel's, from the server\n"
+		"relinfo btf \"$(uname -r)\" -o vmlinux.btf\n"
+		"# That of a local module\n"
+		"relinfo btf sensor.ko --kernel vmlinux -o sensor.btf\n",
 	},
 	{
 		"isf",
@@ -152,6 +156,8 @@ const struct command derived_commands[] = {
 		"write the Volatility 3 symbol table of a kernel, as .json.xz",
 		{ DERIVED_FLAGS },
 		isf_run,
+		"# The running kernel's, from the server\n"
+		"relinfo isf \"$(uname -r)\" -o kernel.json.xz\n",
 	},
 	{ 0 },
 };

@@ -107,6 +107,10 @@ const struct command file_commands[] = {
 			{ "jobs", 'j', "N", "files at a time (default: one for each processor)" },
 		},
 		relocate_run,
+		"# One module, for any debugger\n"
+		"relinfo relocate sensor.ko -o sensor.debug\n"
+		"# The same, linked where it is loaded\n"
+		"relinfo relocate --view linked --section .text:0xc0a00000 sensor.ko -o at.elf\n",
 	},
 	{
 		"info",
@@ -121,6 +125,10 @@ const struct command file_commands[] = {
 			CLIENT_FLAGS,
 		},
 		info_run,
+		"# A local file\n"
+		"relinfo info sensor.ko\n"
+		"# The running kernel's vmlinux, on the server\n"
+		"relinfo info \"$(uname -r)\"\n",
 	},
 	{ 0 },
 };

@@ -171,7 +171,7 @@ const struct command frame_commands[] = {
 		"FILE",
 		1,
 		1,
-		"summarize a file's SFrame data, or list its functions and rows",
+		"summarise a file's SFrame data, or list its functions and rows",
 		{
 			{ "functions", 'f', NULL, "list the functions" },
 			{ "rows", 'r', NULL, "list them with their rows" },
@@ -185,6 +185,10 @@ const struct command frame_commands[] = {
 			QUERY_FLAGS,
 		},
 		run_sframe,
+		"# Its functions, the largest stack frame first\n"
+		"relinfo sframe --sort frame_size sensor.ko\n"
+		"# The rule at one place\n"
+		"relinfo sframe --section .text --address 0x1 sensor.ko\n",
 	},
 	{
 		"btf-ids",
@@ -197,6 +201,8 @@ const struct command frame_commands[] = {
 			QUERY_FLAGS,
 		},
 		run_btf_ids,
+		"# Check a kernel's lists and sets\n"
+		"relinfo btf-ids vmlinux\n",
 	},
 	{
 		"unwind",
@@ -211,6 +217,10 @@ const struct command frame_commands[] = {
 			QUERY_FLAGS,
 		},
 		run_unwind,
+		"# With the server's files\n"
+		"relinfo unwind stack.json\n"
+		"# The same, but send none of the stack\n"
+		"relinfo unwind --private stack.json\n",
 	},
 	{ 0 },
 };

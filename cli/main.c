@@ -25,11 +25,15 @@ static const struct command *find_command(const char *name)
 static void print_overview(FILE *out)
 {
 	fputs("usage: relinfo COMMAND [FLAG]... OPERAND...\n"
-	      "Does relinfod's jobs on local files, or asks a server. See relinfo COMMAND --help.\n\n",
+	      "Answers questions about kernels and their crashes, from local files or a relinfod.\n\n",
 	      out);
 	for (size_t i = 0; i < COUNT_OF(tables); i++)
 		for (const struct command *command = tables[i]; command->name; command++)
 			fprintf(out, "  %-10s %s\n", command->name, command->summary);
+	fputs("\nA FILE is an ELF file, a folder or a package. On a server, it is a build id, a kernel\n"
+	      "release or RELEASE/MODULE. The server is --server URL, or the first of DEBUGINFOD_URLS.\n"
+	      "relinfo COMMAND --help shows flags and examples.\n",
+	      out);
 }
 
 /* It would pass for an object file or a log, and be read whole. */
@@ -80,7 +84,10 @@ int main(int argc, char **argv)
 		return EXIT_SUCCESS;
 	}
 	if (text_lists_word("--help -h help", first)) {
-		print_overview(stdout);
+		if (argc > 2 && (command = find_command(argv[2])))
+			command_print_help(command);
+		else
+			print_overview(stdout);
 		return EXIT_SUCCESS;
 	}
 	if (argc > 1)

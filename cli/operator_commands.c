@@ -28,6 +28,8 @@ const struct command operator_commands[] = {
 			{ "view", 0, "VIEW", "portable (the default), linked or original" },
 		},
 		export_run,
+		"# A tree that clients can read as file://$PWD/tree\n"
+		"relinfo export packages/ -o tree\n",
 	},
 	{
 		"snapshot",
@@ -37,6 +39,8 @@ const struct command operator_commands[] = {
 		"copy a running server's index, for --passive servers elsewhere",
 		{ { "output", 'o', "FILE", "replaced atomically" } },
 		snapshot_run,
+		"# The index of the systemd service\n"
+		"relinfo snapshot /var/lib/relinfod/index.sqlite -o snapshot.sqlite\n",
 	},
 	{ 0 },
 };

@@ -6,7 +6,7 @@
 #include "cli/question.h"
 
 #define LIST_FLAGS                                                                                 \
-	{ "json", 0, NULL, "print what the server's API does" },                                   \
+	{ "json", 0, NULL, "print what the server's API would" },                                  \
 		{ "arch", 0, "CPU", "list only those for this CPU" },                              \
 		{ "limit", 0, "N", "list at most N" },                                             \
 		{ "cursor", 0, "NEXT", "go on from an earlier list" }, CLIENT_FLAGS
@@ -141,6 +141,8 @@ const struct command server_commands[] = {
 		"list a server's kernels",
 		{ LIST_FLAGS },
 		run_kernels,
+		"# Those for one CPU\n"
+		"relinfo kernels --arch amd64\n",
 	},
 	{
 		"files",
@@ -155,6 +157,8 @@ const struct command server_commands[] = {
 			LIST_FLAGS,
 		},
 		run_files,
+		"# The running kernel's netfilter modules\n"
+		"relinfo files --release \"$(uname -r)\" nf_\n",
 	},
 	{
 		"search",
@@ -168,6 +172,8 @@ const struct command server_commands[] = {
 			LIST_FLAGS,
 		},
 		run_search,
+		"# Which types have such a member\n"
+		"relinfo search --release \"$(uname -r)\" --kind member sk_mark\n",
 	},
 	{ 0 },
 };

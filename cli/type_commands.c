@@ -128,6 +128,10 @@ const struct command type_commands[] = {
 			{ "inlined", 0, NULL, "also list functions that were inlined everywhere" },
 		},
 		run_dwarf,
+		"# Which compiler built it\n"
+		"relinfo dwarf sensor.ko\n"
+		"# Its functions with read in their names\n"
+		"relinfo dwarf sensor.ko functions -q read\n",
 	},
 	{
 		"type",
@@ -144,6 +148,10 @@ const struct command type_commands[] = {
 			{ "exhaustive", 0, NULL, "compare every unit's copy of the type" },
 		},
 		run_type,
+		"# A struct of the running kernel, from the server\n"
+		"relinfo type \"$(uname -r)\" struct sock\n"
+		"# One of a local module, as a header\n"
+		"relinfo type sensor.ko struct sensor --format c\n",
 	},
 	{
 		"diff",
@@ -160,6 +168,10 @@ const struct command type_commands[] = {
 			{ "to-id", 0, "ID", "choose among NEW's" },
 		},
 		run_diff,
+		"# One struct in two of the server's kernels\n"
+		"relinfo diff 6.1.0-47-amd64 6.1.0-50-amd64 struct sock\n"
+		"# Every type that changed, in their modules too\n"
+		"relinfo diff 6.1.0-47-amd64 6.1.0-50-amd64 --modules --status changed\n",
 	},
 	{
 		"history",
@@ -179,6 +191,10 @@ const struct command type_commands[] = {
 			{ "file", 0, "PATH", "choose among things of one name by their source" },
 		},
 		run_history,
+		"# When a member moved, in the kernels that the server has read\n"
+		"relinfo history struct sock.sk_mark --arch amd64\n"
+		"# A function's signatures, in a folder of packages\n"
+		"relinfo history function tcp_sendmsg packages/\n",
 	},
 	{ 0 },
 };

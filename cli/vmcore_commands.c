@@ -182,6 +182,10 @@ const struct command vmcore_commands[] = {
 			CLIENT_FLAGS,
 		},
 		run_vmcore,
+		"# Why it crashed, with the server's debuginfo\n"
+		"relinfo vmcore vmcore\n"
+		"# Every task's backtrace, with no server\n"
+		"relinfo vmcore --all vmcore packages/\n",
 	},
 	{ 0 },
 };
