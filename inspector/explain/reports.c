@@ -65,7 +65,7 @@ static bool explain(struct catalog *catalog, const struct log_report *report, co
 	uint64_t address;
 
 	if (json_get(pc, "error") || !json_get_text(pc, "build_id") ||
-	    !text_parse_address(json_get_text(pc, "address") ?: "", &address))
+	    !text_parse_address(json_get_text(pc, "file_address") ?: "", &address))
 		return fail(err, ERR_NOT_FOUND, "the pc is not resolved");
 	if (json_get(pc, "warning"))
 		return fail(err, ERR_CONFLICT, "the pc's result has a warning");

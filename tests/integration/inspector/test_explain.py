@@ -206,6 +206,17 @@ def test_a_module_is_explained_as_the_same_code_in_vmlinux(crashed, compiler, tm
     assert [each["explanation"] for each in reports] == [r["explanation"] for _, r in case.both]
 
 
+def test_a_pc_without_a_name_is_explained_where_kaslr_moved_it_from(crashed):
+    case = crashed("x86_64")
+    starts = {line.split()[2]: int(line.split()[0], 16)
+              for line in run("nm", "--defined-only", case.kernel).stdout.splitlines()}
+    moved = 0xFFFFFFFF81000000
+    logs = re.sub(r"(\w+)\+(0x\w+)/0x\w+", lambda at: hex(moved + starts[at[1]] + int(at[2], 16)),
+                  "".join(case.logs))
+    reports = decode(f"{logs}Kernel Offset: {moved:#x} from 0x0\n", case.kernel)
+    assert [each["explanation"] for each in reports] == [r["explanation"] for _, r in case.both]
+
+
 def test_nothing_is_said_of_a_build_in_doubt(crashed):
     case = crashed("x86_64")
     [report] = decode(re.sub(r"/0x\w+", "/0x999", case.logs[0]), case.kernel)
