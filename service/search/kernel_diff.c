@@ -9,7 +9,7 @@ static const struct search_index *index_of_vmlinux(const struct search_indexes *
 {
 	ARRAY_FOREACH(each, &indexes->list)
 		if (build_id_equal(&each->kernel.build_id, id))
-			return each->pending ? NULL : each;
+			return each->pending || !snapshot_is_intact(&each->snapshot) ? NULL : each;
 	return NULL;
 }
 

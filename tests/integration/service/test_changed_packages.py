@@ -7,7 +7,9 @@ import signal
 import pytest
 
 from tests.support.elf.copies import Copies
+from tests.support.elf.kernels import Workshop
 from tests.support.indexer.serving import listed_problems
+from tests.support.inspector.changes import package_kernels
 from tests.support.programs import run
 from tests.support.server.process import wait_until
 from tests.support.service.gate import Gate
@@ -260,3 +262,14 @@ def test_a_search_index_that_is_written_to_is_made_again(serve, copies, folder, 
 
     wait_until(is_mended, "the search index")
     assert entry.read_bytes() == sound
+
+
+def test_kernels_are_not_compared_by_a_search_index_that_is_written_to(serve, folder, tmp_path):
+    old, new = package_kernels(Workshop(tmp_path / "workshop"), folder)
+    server = serve("--disable-indexes", folder)
+    route = f"/diff?from={old['vmlinux'].build_id}&to={new['vmlinux'].build_id}&modules=1"
+    assert [item["name"] for item in server.api(route)["items"]] == ["driver_state"]
+    for entry in server.store.rglob("*1d1d1d1d.raw"):
+        os.truncate(entry, 0)
+    answer = server.api(route)
+    assert answer["items"] or "the modules are left out" in answer["warning"]
