@@ -135,7 +135,6 @@ bool service_init(struct service *service, const struct service_config *config, 
 static void maintain(void *self)
 {
 	struct service *service = self;
-	struct pollfd stop = { pool_stop_fd(service->workers.lanes[LANE_FILES]), POLLIN };
 	struct index_totals totals;
 	struct error ignored;
 
@@ -150,7 +149,7 @@ static void maintain(void *self)
 		malloc_trim(0);
 		metrics_set(&service->metrics, file_system_free_ratio(index_path(service->index)),
 			    "filesys_free_ratio{purpose=\"database\"}");
-	} while (poll(&stop, 1, 1000) <= 0);
+	} while (pool_sleep(service->workers.lanes[LANE_FILES], 1));
 }
 
 bool service_start(struct service *service, struct error *err)

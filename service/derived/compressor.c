@@ -5,9 +5,7 @@
 #include "base/log.h"
 #include "worker/pool/file_client.h"
 
-enum {
-	WATCH_MILLISECONDS = 500
-};
+#define WATCH_SECONDS 0.5
 
 struct compressed_sink {
 	struct entry_sink sink;
@@ -44,9 +42,8 @@ static bool compress(const struct compressor *compressor, const struct store_key
 void compressor_run(void *self)
 {
 	const struct compressor *compressor = self;
-	struct pollfd stop = { pool_stop_fd(compressor->pool), POLLIN };
 
-	for (bool worked = false; poll(&stop, 1, worked ? 0 : WATCH_MILLISECONDS) <= 0;) {
+	for (bool worked = false; pool_sleep(compressor->pool, worked ? 0 : WATCH_SECONDS);) {
 		struct store_key key;
 		struct error err;
 

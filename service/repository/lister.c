@@ -237,8 +237,7 @@ void lister_retry(void *self)
 {
 	struct lister *lister = self;
 	struct remote *remote = lister->fetcher->remote;
-	struct pollfd stop = { pool_stop_fd(remote->workers->lanes[LANE_SCAN]), POLLIN };
 
-	while (poll(&stop, 1, WATCH_MILLISECONDS) <= 0)
+	while (pool_sleep(remote->workers->lanes[LANE_SCAN], WATCH_MILLISECONDS / 1000.0))
 		read_some(lister, true);
 }

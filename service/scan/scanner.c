@@ -91,9 +91,7 @@ static bool mend_index(struct scanner *scanner)
 /* False once we are stopping. */
 static bool rest(const struct scan_context *scan)
 {
-	struct pollfd stop = { pool_stop_fd(scan->workers->lanes[LANE_SCAN]), POLLIN };
-
-	return poll(&stop, 1, (int)(1000 * WATCH_SECONDS)) <= 0;
+	return pool_sleep(scan->workers->lanes[LANE_SCAN], WATCH_SECONDS);
 }
 
 /* On a thread of its own, as a scan may take hours. */

@@ -152,9 +152,8 @@ bool transfer_run(const struct upstream_context *upstream, const struct transfer
 bool transfer_await_retry(const struct upstream_context *upstream, const struct transfer *refused,
 			  double deadline)
 {
-	struct pollfd stop = { pool_stop_fd(upstream->workers->lanes[LANE_UPSTREAM]), POLLIN };
 	double seconds = (double)refused->retry_after;
 
 	return clock_now() + seconds < deadline &&
-	       poll(&stop, 1, (int)fmin(1000 * seconds, INT_MAX)) == 0;
+	       pool_sleep(upstream->workers->lanes[LANE_UPSTREAM], seconds);
 }

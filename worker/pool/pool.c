@@ -1,5 +1,6 @@
 #include "worker/pool/pool.h"
 
+#include <poll.h>
 #include <sys/eventfd.h>
 
 #include "base/clock.h"
@@ -268,4 +269,11 @@ void pool_stop(struct pool *pool)
 int pool_stop_fd(const struct pool *pool)
 {
 	return pool->stop_fd;
+}
+
+bool pool_sleep(const struct pool *pool, double seconds)
+{
+	struct pollfd stop = { pool->stop_fd, POLLIN };
+
+	return poll(&stop, 1, (int)fmin(1000 * seconds, INT_MAX)) <= 0;
 }

@@ -66,3 +66,6 @@ void pool_stop(struct pool *pool);
 
 /* Becomes readable when the pool is stopped. */
 int pool_stop_fd(const struct pool *pool);
+
+/* Sleeps, and is false as soon as the pool is stopped. */
+bool pool_sleep(const struct pool *pool, double seconds);
