@@ -12,8 +12,7 @@ static bool insert_package(struct transaction *transaction, const struct origin 
 		" (SELECT 1 FROM packages WHERE path = ?1 AND size = ?2 AND mtime_ns = ?3) RETURNING id",
 		SQL_VALUES(SQL_ORIGIN(package)));
 
-	*number = sql_next(&insert) ? sql_int(&insert) : 0;
-	return sql_check(&insert, err);
+	return sql_number(&insert, number, err);
 }
 
 bool index_declare_ids(struct index *index, const struct origin *package,
@@ -56,9 +55,5 @@ bool index_find_declaring(struct index *index, const struct build_id *id, origin
 
 bool index_forget_declared_ids(struct index *index, struct error *err)
 {
-	SCOPED(transaction_fini) struct transaction transaction = { 0 };
-
-	return transaction_init(&transaction, index, err) &&
-	       sql_write(&transaction, err, "DELETE FROM announcements WHERE path != ''") &&
-	       transaction_commit(&transaction, err);
+	return sql_write_alone(index, err, "DELETE FROM announcements WHERE path != ''");
 }

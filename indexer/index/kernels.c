@@ -76,8 +76,7 @@ bool index_count_modules(struct index *index, const struct kernel *kernel, uint6
 		"SELECT count(DISTINCT e.build_id) FROM elves e WHERE e.kind = 1 AND " OF_KERNEL,
 		SQL_KERNEL(kernel));
 
-	*count = sql_next(&query) ? (uint64_t)sql_int(&query) : 0;
-	return sql_check(&query, err);
+	return sql_number(&query, count, err);
 }
 
 bool index_has_modules(struct index *index, const struct kernel *kernel, bool *has_any,
@@ -141,8 +140,7 @@ bool index_list_other_files(struct index *index, uint64_t limit, struct dwarf_fi
 		" GROUP BY d.build_id ORDER BY max(d.package) DESC, min(d.number)",
 		SQL_INT(limit));
 
-	*total = sql_next(&count) ? (uint64_t)sql_int(&count) : 0;
-	return sql_check(&count, err) && read_debug_files(&query, files, err);
+	return sql_number(&count, total, err) && read_debug_files(&query, files, err);
 }
 
 bool index_revision(struct index *index, uint64_t *revision, struct error *err)

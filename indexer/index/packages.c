@@ -11,8 +11,7 @@ bool index_find_current(struct index *index, const struct origin *package, int64
 		" AND (recipe IS NULL OR recipe = ?)",
 		SQL_ORIGIN(package), SQL_INT(package->loose), SQL_INT(recipe));
 
-	*row = sql_next(&query) ? sql_int(&query) : 0;
-	return sql_check(&query, err);
+	return sql_number(&query, row, err);
 }
 
 bool index_serves(struct index *index, const struct origin *package)
@@ -107,6 +106,5 @@ bool index_count_build_ids(struct index *index, uint64_t *count, struct error *e
 {
 	AUTO_SQL query = sql_read(index, "SELECT count(DISTINCT build_id) FROM elves");
 
-	*count = sql_next(&query) ? (uint64_t)sql_int(&query) : 0;
-	return sql_check(&query, err);
+	return sql_number(&query, count, err);
 }

@@ -8,19 +8,15 @@
 bool index_add_repository(struct index *index, const char *name, const char *url, const char *suite,
 			  int64_t *id, struct error *err)
 {
-	SCOPED(transaction_fini) struct transaction transaction = { 0 };
-
-	if (!transaction_init(&transaction, index, err) ||
-	    !sql_write(&transaction, err,
-		       "INSERT OR IGNORE INTO repositories (name, url, suite) VALUES (?, ?, ?)",
-		       SQL_TEXT(name), SQL_TEXT(url), SQL_TEXT(suite)) ||
-	    !transaction_commit(&transaction, err))
+	if (!sql_write_alone(
+		    index, err,
+		    "INSERT OR IGNORE INTO repositories (name, url, suite) VALUES (?, ?, ?)",
+		    SQL_TEXT(name), SQL_TEXT(url), SQL_TEXT(suite)))
 		return false;
 
 	AUTO_SQL query =
 		sql_read(index, "SELECT id FROM repositories WHERE name = ?", SQL_TEXT(name));
-	*id = sql_next(&query) ? sql_int(&query) : 0;
-	return sql_check(&query, err);
+	return sql_number(&query, id, err);
 }
 
 /* What was learned of a package outlasts a mirror that lacks it for a while. */

@@ -7,14 +7,6 @@
 #include "indexer/index/held_up_scan.h"
 #include "indexer/index/sql.h"
 
-static bool is_same_file(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-	       first.st_ino == second.st_ino;
-}
-
 static bool write_copy(struct index *index, const char *path, struct error *err)
 {
 	AUTO_SQL copy = sql_read(index, "VACUUM INTO ?", SQL_TEXT(path));
@@ -35,7 +27,7 @@ bool index_snapshot(struct index *index, const char *path, struct error *err)
 	    !path_format(&lock, err, "%s.lock", path))
 		return false;
 	/* The log that a writer leaves beside its index would be applied to the snapshot. */
-	if (is_same_file(path, index_path(index)) || access(lock.text, F_OK) == 0)
+	if (file_is_same(path, index_path(index)) || access(lock.text, F_OK) == 0)
 		return fail(err, ERR_BAD_REQUEST, "%s is an index that a server writes", path);
 	if (index_lacks_held_up_scan(index))
 		return fail(err, ERR_BUSY,

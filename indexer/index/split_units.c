@@ -28,6 +28,5 @@ bool index_split_version(struct index *index, uint64_t *version, struct error *e
 {
 	AUTO_SQL query = sql_read(index, "SELECT max(id) FROM split_units");
 
-	*version = sql_next(&query) ? (uint64_t)sql_int(&query) : 0;
-	return sql_check(&query, err);
+	return sql_number(&query, version, err);
 }

@@ -79,3 +79,7 @@ const char *sql_text(struct sql *sql);
 struct bytes sql_blob(struct sql *sql);
 
 MUST_CHECK bool sql_check(struct sql *sql, struct error *err);
+
+/* Sets *number, an integer of any type, to the first row's first column or to 0, and checks. */
+#define sql_number(sql, number, err)                                                               \
+	(*(number) = (__typeof__(*(number)))(sql_next(sql) ? sql_int(sql) : 0), sql_check(sql, err))
