@@ -36,6 +36,12 @@ struct path path_parent(const char *path)
 	return parent;
 }
 
+bool path_is_below(const char *path, const char *folder)
+{
+	return *folder && text_starts_with(path, folder) &&
+	       (text_equal(folder, "/") || path[strlen(folder)] == '/');
+}
+
 double file_system_free_ratio(const char *path)
 {
 	struct statvfs disk;

@@ -20,6 +20,9 @@ MUST_CHECK bool path_format(struct path *path, struct error *err, const char *fo
 /* The folder that holds `path`. */
 struct path path_parent(const char *path);
 
+/* Whether `path` is inside `folder`, at any depth. Both are resolved; "" holds nothing. */
+bool path_is_below(const char *path, const char *folder);
+
 /* Tells whether a file has changed. No inode, so that replicas can share an index. */
 struct stamp {
 	uint64_t size;

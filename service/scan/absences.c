@@ -39,9 +39,9 @@ static struct relation relation_of(const char *folder, const struct string_array
 	ARRAY_FOREACH(each, roots) {
 		if (!realpath(*each, root.text)) {
 			found.any_root_is_missing = true;
-		} else if (text_starts_with(folder, root.text)) {
-			found.is_root |= !folder[strlen(root.text)];
-			found.is_in_root |= strchr("/", folder[strlen(root.text)]) != NULL;
+		} else {
+			found.is_root |= text_equal(folder, root.text);
+			found.is_in_root |= found.is_root || path_is_below(folder, root.text);
 		}
 	}
 	return found;

@@ -26,20 +26,15 @@ struct scan_sink {
 	struct file_scan *file;
 };
 
-static bool is_below(const char *path, const char *folder)
-{
-	return *folder && text_starts_with(path, folder) && path[strlen(folder)] == '/';
-}
-
 bool scan_file_is_in_keep_dir(const struct scan_context *scan, const char *path)
 {
-	return is_below(path, scan->origins->remote->keep_dir.text);
+	return path_is_below(path, scan->origins->remote->keep_dir.text);
 }
 
 void scan_file_describe(const struct scan_context *scan, const char *path, struct stamp stamp,
 			struct origin *origin)
 {
-	bool uploaded = is_below(path, scan->upload_dir.text);
+	bool uploaded = path_is_below(path, scan->upload_dir.text);
 
 	origin->kind = uploaded ? ORIGIN_UPLOAD : ORIGIN_LOCAL;
 	origin->loose =

@@ -29,13 +29,9 @@ static void add_roots(struct path_array *roots, const struct string_array *paths
 
 static bool is_under_a_root(const struct disk_search *search, const char *path)
 {
-	ARRAY_FOREACH(each, search->roots) {
-		const char *root = each->text;
-
-		if (text_equal(root, "/") ||
-		    (text_starts_with(path, root) && path[strlen(root)] == '/'))
+	ARRAY_FOREACH(each, search->roots)
+		if (path_is_below(path, each->text))
 			return true;
-	}
 	return false;
 }
 
