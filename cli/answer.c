@@ -10,6 +10,12 @@ void answer_fini(struct answer *answer)
 	*answer = (struct answer){ 0 };
 }
 
+bool answer_set(struct answer *answer, const cJSON *json, struct error *err)
+{
+	return json_print(json, &answer->text, err) &&
+	       json_parse(buffer_bytes(&answer->text), &answer->json, err);
+}
+
 bool answer_update_text(struct answer *answer, struct error *err)
 {
 	buffer_truncate(&answer->text, 0);

@@ -12,6 +12,9 @@ struct answer {
 
 void answer_fini(struct answer *answer);
 
+/* Fills an empty answer with what a client would get of `json`: real numbers and valid UTF-8. */
+MUST_CHECK bool answer_set(struct answer *answer, const cJSON *json, struct error *err);
+
 /* Makes `text` agree with `json`, after a change to that. Integers are exact only below 10^15. */
 MUST_CHECK bool answer_update_text(struct answer *answer, struct error *err);
 

@@ -57,7 +57,5 @@ bool private_unwind(struct question *question, struct answer *answer, struct err
 	return choose_cpu(&stacks, err) &&
 	       sample_read_registers(request, &stacks.arch->frames, &first, err) &&
 	       kernel_stacks_add(&stacks, &first, err) && kernel_stacks_unwind(&stacks, err) &&
-	       kernel_stacks_describe(&stacks, 0, json, err) &&
-	       json_print(json, &answer->text, err) &&
-	       json_parse(buffer_bytes(&answer->text), &answer->json, err);
+	       kernel_stacks_describe(&stacks, 0, json, err) && answer_set(answer, json, err);
 }

@@ -233,9 +233,7 @@ static bool ask_here(struct question *question, struct catalog *catalog, query_h
 	answer->text = query.text;
 	if (!done || answer->text.size)
 		return done && buffer_check(&answer->text, err);
-	/* Parsed again, it is what a client would get: real numbers and valid UTF-8. */
-	return json_print(json, &answer->text, err) &&
-	       json_parse(buffer_bytes(&answer->text), &answer->json, err);
+	return answer_set(answer, json, err);
 }
 
 static bool ask_server(struct question *question, const struct api_route *route,

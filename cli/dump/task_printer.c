@@ -113,10 +113,8 @@ static bool print_stack(struct report_page *page, const struct task_stacks *stac
 	AUTO_ARRAY struct trace trace = { 0 };
 	cJSON *result;
 
-	/* Parsed again, its numbers can be read. */
 	if (!task_stacks_describe(stacks, task, described, err) ||
-	    !json_print(described, &parsed.text, err) ||
-	    !json_parse(buffer_bytes(&parsed.text), &parsed.json, err))
+	    !answer_set(&parsed, described, err))
 		return false;
 	cJSON_ArrayForEach(result, json_get(parsed.json, "results")) {
 		word_as_logged(result);

@@ -30,9 +30,9 @@ void row_read_elf(struct sql *row, struct elf_facts *elf)
 	identity->relocatable = (uint8_t)sql_int(row);
 	identity->portable_differs = (uint8_t)sql_int(row);
 	identity->machine = (uint16_t)sql_int(row);
-	text_copy(identity->arch.text, sizeof identity->arch.text, sql_text(row), SIZE_MAX);
-	text_copy(identity->name, sizeof identity->name, sql_text(row), SIZE_MAX);
-	text_copy(identity->release, sizeof identity->release, sql_text(row), SIZE_MAX);
+	TEXT_SET(identity->arch.text, sql_text(row));
+	TEXT_SET(identity->name, sql_text(row));
+	TEXT_SET(identity->release, sql_text(row));
 	identity_sanitize(identity);
 	elf->relocations.resolved = (uint64_t)sql_int(row);
 	elf->relocations.kept = (uint64_t)sql_int(row);
@@ -46,7 +46,7 @@ void row_read_origin(struct sql *row, struct origin *origin)
 	origin->stamp.mtime_ns = sql_int(row);
 	origin->loose = sql_int(row);
 	origin->kind = sql_int(row) ? ORIGIN_UPLOAD : ORIGIN_LOCAL;
-	text_copy(origin->path.text, sizeof origin->path.text, sql_text(row), SIZE_MAX);
+	TEXT_SET(origin->path.text, sql_text(row));
 	if (*origin->path.text != '/')
 		origin->kind = ORIGIN_REPOSITORY;
 }
@@ -54,7 +54,7 @@ void row_read_origin(struct sql *row, struct origin *origin)
 void row_read_file(struct sql *row, struct located_file *file)
 {
 	row_read_origin(row, &file->origin);
-	text_copy(file->name.text, sizeof file->name.text, sql_text(row), SIZE_MAX);
+	TEXT_SET(file->name.text, sql_text(row));
 	row_read_member(row, &file->member);
 	file->member.key_namespace = origin_key_namespace(&file->origin);
 	row_read_elf(row, &file->elf);

@@ -63,11 +63,9 @@ static int compare_ranks(const void *left, const void *right)
 {
 	const struct rank *a = left, *b = right;
 
-	if (a->key != b->key)
-		return a->key < b->key ? -1 : 1;
+	int by_name = a->key == b->key && a->name && b->name ? strcmp(a->name, b->name) : 0;
 
-	int by_name = a->name && b->name ? strcmp(a->name, b->name) : 0;
-	return by_name ? by_name : COMPARE(a->place, b->place);
+	return COMPARE(a->key, b->key) ?: by_name ?: COMPARE(a->place, b->place);
 }
 
 /* One rank for each function. The caller frees them. */

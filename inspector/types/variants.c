@@ -120,11 +120,8 @@ static int by_copies(const void *left, const void *right)
 {
 	const struct type_variant *a = left, *b = right;
 
-	if (a->copies != b->copies)
-		return a->copies > b->copies ? -1 : 1;
-
 	uint64_t first = die_offset(&a->die), second = die_offset(&b->die);
-	return COMPARE(first, second);
+	return COMPARE(b->copies, a->copies) ?: COMPARE(first, second);
 }
 
 bool type_variants_init(struct type_variants *variants, struct copy_chain copies, bool exhaustive,

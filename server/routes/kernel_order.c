@@ -12,17 +12,12 @@ struct ranked_kernel {
 };
 DEFINE_ARRAY(ranked_kernel);
 
-static int compare_sizes(size_t a, size_t b)
-{
-	return COMPARE(a, b);
-}
-
 static int compare_ranked(const void *left, const void *right)
 {
 	const struct ranked_kernel *a = left, *b = right;
 
-	return compare_sizes(b->likeness, a->likeness) ?: compare_sizes(a->distance, b->distance) ?:
-	       release_compare(&b->release, &a->release) ?: compare_sizes(a->position, b->position);
+	return COMPARE(b->likeness, a->likeness) ?: COMPARE(a->distance, b->distance) ?:
+	       release_compare(&b->release, &a->release) ?: COMPARE(a->position, b->position);
 }
 
 static unsigned likeness_of(const struct release *a, const struct release *b)

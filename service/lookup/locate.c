@@ -169,7 +169,7 @@ bool locate(const struct file_locator *locator, struct lookup lookup, struct loc
 			is_fetched = fetch_missing(locator, &lookup, status.scanning, idle_stamp,
 						   &fetching);
 			if (!is_fetched && fetching.kind == ERR_WOULD_BLOCK)
-				return fail(err, fetching.kind, "%s", fetching.message);
+				return fail_with(err, &fetching);
 			if (may_have_fetched(locator, idle_stamp))
 				is_found =
 					look_locally(locator, &lookup, status.scanning, found, err);

@@ -129,7 +129,7 @@ static bool get_range(struct checked_download *download, struct span range, unsi
 
 	*status = answer.status;
 	if (download->local_fault.kind != ERR_NONE)
-		return fail(err, download->local_fault.kind, "%s", download->local_fault.message);
+		return fail_with(err, &download->local_fault);
 	if (done ? answer.end != range.end
 		 : err->kind == ERR_LIMIT || answer.status == 416 ||
 			    (answer.status < 300 && answer.total_size &&

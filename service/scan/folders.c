@@ -44,7 +44,7 @@ bool folders_search(const char *root, const struct scan_rules *rules, const char
 {
 	struct stat avoid = { 0 };
 	struct path start;
-	FTS *walk = NULL;
+	AUTO(fts_close) FTS *walk = NULL;
 	bool is_whole = true;
 
 	if (skipped)
@@ -70,6 +70,5 @@ bool folders_search(const char *root, const struct scan_rules *rules, const char
 	}
 	if (!file && errno)
 		is_whole &= report(visitor, root, errno);
-	fts_close(walk);
 	return is_whole;
 }

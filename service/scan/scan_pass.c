@@ -89,9 +89,7 @@ static int largest_first(const void *left, const void *right)
 {
 	const struct pending_file *a = left, *b = right;
 
-	if (a->stamp.size != b->stamp.size)
-		return a->stamp.size > b->stamp.size ? -1 : 1;
-	return strcmp(a->path, b->path);
+	return COMPARE(b->stamp.size, a->stamp.size) ?: strcmp(a->path, b->path);
 }
 
 /* Also drops the files that were found twice, under paths that overlap. */

@@ -28,6 +28,7 @@ bool upload_check_name(const struct scan_rules *rules, const char *name, struct 
 /* From the folder and not the index, so that deleting an upload makes room at once. */
 static bool measure_uploads(const char *dir, uint64_t *total, struct error *err)
 {
+	AUTO(fts_close)
 	FTS *walk = fts_open((char *[]){ (char *)dir, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
 
 	if (!walk)
@@ -35,7 +36,6 @@ static bool measure_uploads(const char *dir, uint64_t *total, struct error *err)
 	for (const FTSENT *file; (file = fts_read(walk));)
 		if (file->fts_info == FTS_F)
 			*total += (uint64_t)file->fts_statp->st_size;
-	fts_close(walk);
 	return true;
 }
 

@@ -141,8 +141,7 @@ static bool fill_index(struct searcher *searcher, struct search_index *index, st
 			return false;
 		published = clock_now();
 	}
-	return publish(searcher, index, &build, err) &&
-	       (!delay.kind || fail(err, delay.kind, "%s", delay.message));
+	return publish(searcher, index, &build, err) && (!delay.kind || fail_with(err, &delay));
 }
 
 static struct search_index *next_index(struct search_indexes *indexes)

@@ -60,7 +60,7 @@ static bool make_payload(struct noting_catalog *noting, struct debug_file *file,
 		    buffer_check(payload, err);
 
 	if (noting->passing.kind != ERR_NONE)
-		return fail(err, noting->passing.kind, "%s", noting->passing.message);
+		return fail_with(err, &noting->passing);
 	if (!made && error_is_transient(err))
 		return false;
 	/* Its .dwo files come and go without a change to any key. */
