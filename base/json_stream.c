@@ -1,7 +1,5 @@
 #include "base/json_stream.h"
 
-#include "base/text.h"
-
 enum {
 	BATCH_ITEMS = 128,
 	BATCH_BYTES = 64 << 10,

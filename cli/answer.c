@@ -1,6 +1,5 @@
 #include "cli/answer.h"
 
-#include "base/text.h"
 #include "cli/fields.h"
 
 void answer_fini(struct answer *answer)

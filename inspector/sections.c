@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "elf/inflate.h"
-#include "inspector/file_index.h"
 
 struct named_value {
 	uint64_t value;

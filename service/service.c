@@ -1,7 +1,6 @@
 #include "service/service.h"
 
 #include <malloc.h>
-#include <poll.h>
 
 #include "base/text.h"
 #include "indexer/index/packages.h"

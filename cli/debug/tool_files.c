@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <fcntl.h>
 
-#include "base/text.h"
 #include "cli/debug/kept_file.h"
 #include "cli/input_file.h"
 #include "relocator/view.h"

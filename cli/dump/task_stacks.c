@@ -1,7 +1,5 @@
 #include "cli/dump/task_stacks.h"
 
-#include <inttypes.h>
-
 #include "base/key_map.h"
 #include "base/text.h"
 

@@ -1,7 +1,6 @@
 #include "indexer/index/repositories.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 #include "indexer/index/remote_rows.h"
 

@@ -1,6 +1,5 @@
 #include "inspector/explain/variables.h"
 
-#include "base/text.h"
 #include "inspector/dwarf/code_ranges.h"
 
 enum {

@@ -1,7 +1,5 @@
 #include "inspector/isf/type_names.h"
 
-#include "base/text.h"
-
 /* A size of 0 is that of a pointer. Plugins spell some as gcc does, and some as clang does. */
 static const struct integer {
 	const char *name;

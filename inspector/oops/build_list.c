@@ -1,6 +1,5 @@
 #include "inspector/oops/build_list.h"
 
-#include "base/text.h"
 #include "inspector/file_index.h"
 #include "inspector/oops/kernel_contents.h"
 

@@ -1,7 +1,5 @@
 #include "inspector/types/variants.h"
 
-#include "base/buffer.h"
-
 enum {
 	/* Up to this many copies of one outline are all compared. */
 	FEW_COPIES = 16

@@ -1,7 +1,5 @@
 #include "service/derived/compressor.h"
 
-#include <poll.h>
-
 #include "base/log.h"
 #include "worker/pool/file_client.h"
 

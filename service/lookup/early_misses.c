@@ -1,7 +1,6 @@
 #include "service/lookup/early_misses.h"
 
 #include "indexer/index/files.h"
-#include "service/scan/context.h"
 
 enum {
 	/* Each is looked up whenever the scan finds something. Any more are seen on the next run.

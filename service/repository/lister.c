@@ -1,7 +1,5 @@
 #include "service/repository/lister.h"
 
-#include <inttypes.h>
-
 #include "base/back_off.h"
 #include "base/clock.h"
 #include "base/log.h"

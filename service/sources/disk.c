@@ -3,7 +3,6 @@
 #include <fcntl.h>
 
 #include "base/source_path.h"
-#include "base/text.h"
 #include "indexer/digest.h"
 #include "service/sources/kernel_version.h"
 

@@ -1,7 +1,6 @@
 #include "worker/jobs/http_get.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <strings.h>
 #include <time.h>
 
