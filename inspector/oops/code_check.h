@@ -1,4 +1,8 @@
-/* Compares a log's "Code:" with a file's, but for what a kernel changes in its code as it runs. */
+/*
+ * Compares a log's "Code:" with a file's, but for what a kernel changes in its code as it runs:
+ * relocations, what lies between functions, and on x86 and arm64 alternatives, jump labels, ftrace,
+ * kprobes, run-time constants and the like.
+ */
 #pragma once
 
 #include "inspector/addresses/resolver.h"

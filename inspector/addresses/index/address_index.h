@@ -2,6 +2,10 @@
  * The address index of a file: all that questions about its addresses need, so that they are
  * answered without its DWARF. It is its format's number and then its parts, which are read where
  * they lie. Opening it reads only their heads, and any bytes are safe to read.
+ *
+ * Tables are packed to the bit. Names and code are in zstd blocks, each unpacked on first use. A
+ * kernel file's index also has its ORC, and .debug_frame where that has no rule; for .sframe,
+ * .eh_frame, or ORC that only the executable has, the unwinder opens the files.
  */
 #pragma once
 
