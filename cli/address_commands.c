@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/fields.h"
 #include "cli/file_name.h"
+#include "cli/local/operands.h"
 #include "cli/oops/report_command.h"
 #include "cli/question.h"
 #include "cli/result_printer.h"

@@ -6,6 +6,7 @@
 #include "cli/client/served_files.h"
 #include "cli/file_name.h"
 #include "cli/input_file.h"
+#include "cli/local/operands.h"
 #include "cli/merge.h"
 #include "inspector/addresses/pasted.h"
 #include "inspector/oops/oops.h"

@@ -8,6 +8,7 @@
 #include "cli/debug/tools.h"
 #include "cli/dump/findings.h"
 #include "cli/input_file.h"
+#include "cli/local/operands.h"
 #include "cli/progress.h"
 
 /* It must not be moved. */

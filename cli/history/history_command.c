@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/history/history_printer.h"
 #include "cli/history/local_plan.h"
+#include "cli/local/operands.h"
 #include "cli/question.h"
 
 static bool set_subject(struct question *question, struct error *err)

@@ -50,6 +50,24 @@ bool local_file_adopt(struct local_file *local, struct spool *contents,
 	       take_descriptor(local, file.fd, file.size, workspace, err);
 }
 
+enum local_state local_file_state_of(const char *path)
+{
+	enum file_format format = input_file_format(path);
+	AUTO_CLOSE int fd = -1;
+	struct error ignored;
+	struct stat status;
+
+	if (format == FORMAT_ARCHIVE)
+		return LOCAL_PACKAGE;
+	if (format != FORMAT_ELF && format != FORMAT_BOOT_IMAGE)
+		return LOCAL_IGNORED;
+	if (!file_open(path, &fd, &status, &ignored))
+		return LOCAL_PACKED;
+
+	struct region file = { fd, 0, (uint64_t)status.st_size };
+	return input_file_is_plain(file) ? LOCAL_UNSEEN : LOCAL_PACKED;
+}
+
 bool local_file_open(struct local_file *local, const struct workspace *workspace, struct error *err)
 {
 	SCOPED(spool_fini) struct spool plain = spool_in(&workspace->scratch);

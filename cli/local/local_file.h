@@ -32,6 +32,9 @@ MUST_CHECK bool local_file_append(struct local_file_array *files, const char *pa
 				  struct local_file **out, struct error *err);
 void local_file_array_fini(struct local_file_array *files);
 
+/* What the first bytes of a file on disk say. A plain ELF file stays LOCAL_UNSEEN. */
+enum local_state local_file_state_of(const char *path);
+
 /* Opens a file on disk, which may be compressed, and identifies it unless that has been done. */
 MUST_CHECK bool local_file_open(struct local_file *local, const struct workspace *workspace,
 				struct error *err);

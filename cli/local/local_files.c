@@ -1,20 +1,12 @@
 #include "cli/local/local_files.h"
 
-#include <fts.h>
 #include <stdio.h>
 
 #include "base/key_map.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "cli/input_file.h"
 #include "cli/local/package_members.h"
 #include "cli/local/split_search.h"
-#include "inspector/split/contents.h"
-
-enum {
-	/* More files than this that are named are closed again until they are needed. */
-	NAMED_OPEN_MAX = 64
-};
 
 /* Which files a look-up reads, from the cheapest on. */
 enum effort {
@@ -85,7 +77,8 @@ static bool is_worth_reading(const struct local_files *local, struct local_file 
 					     strstr(text_base_name(file->path), ".ko"));
 }
 
-static bool read_package(struct local_files *local, struct local_file *package, struct error *err)
+bool local_files_read_package(struct local_files *local, struct local_file *package,
+			      struct error *err)
 {
 	size_t count = local->files.count;
 
@@ -99,35 +92,18 @@ static bool read_package(struct local_files *local, struct local_file *package, 
 	return false;
 }
 
-static enum local_state state_by_format(const char *path)
-{
-	enum file_format format = input_file_format(path);
-	AUTO_CLOSE int fd = -1;
-	struct error ignored;
-	struct stat status;
-
-	if (format == FORMAT_ARCHIVE)
-		return LOCAL_PACKAGE;
-	if (format != FORMAT_ELF && format != FORMAT_BOOT_IMAGE)
-		return LOCAL_IGNORED;
-	return file_open(path, &fd, &status, &ignored) && input_file_is_plain((struct region){
-								  fd, 0, (uint64_t)status.st_size })
-		       ? LOCAL_UNSEEN
-		       : LOCAL_PACKED;
-}
-
 /* A file of a folder that cannot be read spoils no other. */
 static void read_file(struct local_files *local, struct local_file *file, enum effort effort)
 {
 	struct error err;
 
 	if (file->state == LOCAL_UNSEEN) {
-		file->state = state_by_format(file->path);
+		file->state = local_file_state_of(file->path);
 		if (file->state != LOCAL_UNSEEN &&
 		    (file->state != LOCAL_PACKED || effort != EFFORT_NAMED_ALIKE))
 			return;
 	}
-	if (!(file->state == LOCAL_PACKAGE ? read_package(local, file, &err)
+	if (!(file->state == LOCAL_PACKAGE ? local_files_read_package(local, file, &err)
 					   : local_file_open(file, local->workspace, &err))) {
 		file->state = LOCAL_IGNORED;
 		if (err.kind != ERR_UNSUPPORTED)
@@ -245,6 +221,15 @@ static bool find_by_filter(struct catalog *self, const struct file_filter *filte
 			    identities, err);
 }
 
+bool local_files_find_in_last(struct local_files *local, uint32_t kinds,
+			      struct identity_array *identities, struct error *err)
+{
+	struct file_filter filter = { .kinds = kinds };
+
+	return list_matches(local, &(struct wanted){ .filter = &filter, .source = local->sources },
+			    identities, err);
+}
+
 static bool open_split(struct catalog *self, const struct split_request *request, int *fd,
 		       uint64_t *size, struct error *err)
 {
@@ -274,102 +259,6 @@ void local_files_fini(struct local_files *local)
 {
 	local_file_array_fini(&local->files);
 	array_fini(&local->split_paths);
-}
-
-bool local_files_can_add(const char *path)
-{
-	return file_is_folder(path) || state_by_format(path) != LOCAL_IGNORED;
-}
-
-static int compare_names(const FTSENT **a, const FTSENT **b)
-{
-	return strcmp((*a)->fts_name, (*b)->fts_name);
-}
-
-/* Links to files count, as in .build-id. Links to folders, such as a kernel's `build`, do not. */
-static bool add_folder(struct local_files *local, const char *path, struct error *err)
-{
-	AUTO(fts_close) FTS *walk = NULL;
-	struct local_file *added;
-	struct path root;
-
-	/* The whole path, as one with lib/modules/RELEASE in it tells the release. */
-	if (access(path, R_OK) != 0 || !realpath(path, root.text) ||
-	    !(walk = fts_open((char *[]){ root.text, NULL }, FTS_NOCHDIR | FTS_PHYSICAL,
-			      compare_names)))
-		return fail_errno(err, "cannot read the folder");
-	for (const FTSENT *each; (each = fts_read(walk));)
-		if (each->fts_info == FTS_DNR)
-			log_line(LOG_WARNING, "%s: %s", each->fts_path, strerror(each->fts_errno));
-		else if ((each->fts_info == FTS_F || each->fts_info == FTS_SL) &&
-			 !local_file_append(&local->files, each->fts_path, local->sources, &added,
-					    err))
-			return false;
-	return true;
-}
-
-static bool add_file(struct local_files *local, struct local_file *file, struct error *err)
-{
-	struct build_id *id = &file->identity.build_id;
-
-	if (!local_file_open(file, local->workspace, err))
-		return false;
-	if (!id->size) {
-		id->size = 8;
-		store_uint(id->data, id->size, true, local->sources - 1);
-		file->file->identity = file->identity;
-	}
-	if (split_contents_detect(&file->file->image))
-		array_push(&local->split_paths, file->path);
-	if (local->sources > NAMED_OPEN_MAX)
-		local_file_close(file);
-	return array_check(&local->split_paths, err);
-}
-
-static bool choose_main(struct local_files *local, struct identity *main, struct error *err)
-{
-	struct file_filter filter = { .kinds = 1U << KIND_KERNEL };
-	struct wanted wanted = { .filter = &filter, .source = local->sources };
-	AUTO_ARRAY struct identity_array found = { 0 };
-
-	if (!list_matches(local, &wanted, &found, err))
-		return false;
-	filter.kinds = 0;
-	if (!found.count && !list_matches(local, &wanted, &found, err))
-		return false;
-	if (!found.count)
-		return fail(err, ERR_NOT_FOUND, "it holds no ELF file with a build id");
-	*main = found.items[0];
-	return found.count == 1 ||
-	       fail(err, ERR_CONFLICT,
-		    "it holds %zu %s: give it with --with, and name one by its build id, as RELEASE"
-		    " or as RELEASE/MODULE",
-		    found.count, main->kind == KIND_KERNEL ? "kernels" : "files");
-}
-
-static bool add_source(struct local_files *local, const char *path, struct identity *main,
-		       struct error *err)
-{
-	struct local_file *file;
-
-	local->sources++;
-	if (file_is_folder(path))
-		return add_folder(local, path, err) && (!main || choose_main(local, main, err));
-	if (!local_file_append(&local->files, path, local->sources, &file, err))
-		return false;
-	if (input_file_format(path) == FORMAT_ARCHIVE)
-		return read_package(local, file, err) && (!main || choose_main(local, main, err));
-	if (!add_file(local, file, err))
-		return false;
-	if (main)
-		*main = file->identity;
-	return true;
-}
-
-bool local_files_add(struct local_files *local, const char *path, struct identity *main,
-		     struct error *err)
-{
-	return add_source(local, path, main, err) || fail_within(err, "%s", path);
 }
 
 bool local_files_keep(struct local_files *local, struct debug_file *file, struct error *err)

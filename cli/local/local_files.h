@@ -15,7 +15,7 @@ struct local_files {
 	const struct buffer *hint;
 	bool hint_is_complete; /* so no compressed file is unpacked unless the hint names it */
 
-	/* The rest is private. */
+	/* The rest is private to this folder. */
 	struct local_file_array files;
 	struct string_array split_paths; /* of the files that were named and hold split units */
 	size_t sources;
@@ -29,16 +29,13 @@ static inline bool local_files_given(const struct local_files *local)
 	return local->sources;
 }
 
-/* Whether `path` is a folder, a package, an ELF file or a boot image. */
-bool local_files_can_add(const char *path);
+/* Adds the members of one of its files. A failure leaves them ignored. */
+MUST_CHECK bool local_files_read_package(struct local_files *local, struct local_file *package,
+					 struct error *err);
 
-/*
- * Adds a file, which may be compressed, a folder or a package. `main`, unless it is NULL, gets the
- * file itself; or the only vmlinux in there, or else the only ELF file. A file that was named and
- * has no build id gets a made-up one of zeros and its number.
- */
-MUST_CHECK bool local_files_add(struct local_files *local, const char *path, struct identity *main,
-				struct error *err);
+/* As the catalog's `find`, in the folder or package that was added last. No `kinds` means any. */
+MUST_CHECK bool local_files_find_in_last(struct local_files *local, uint32_t kinds,
+					 struct identity_array *identities, struct error *err);
 
 /* Takes over a file from elsewhere. */
 MUST_CHECK bool local_files_keep(struct local_files *local, struct debug_file *file,
