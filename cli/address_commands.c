@@ -59,7 +59,7 @@ static void add_word(cJSON *addresses, const char *word)
 		cJSON_Delete(cJSON_DetachItemViaPointer(addresses, last));
 		word = buffer_text(&joined);
 	}
-	cJSON_AddItemToArray(addresses, cJSON_CreateString(word));
+	json_append_text(addresses, word);
 }
 
 static bool add_addresses(struct question *question, cJSON *addresses, struct error *err)

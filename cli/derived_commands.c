@@ -61,23 +61,16 @@ static bool obtain_base(const struct derived_request *self, const struct build_i
 		      out, err);
 }
 
-static bool is_same_file(const char *path, const char *other)
-{
-	struct stat first, second;
-
-	return other && stat(path, &first) == 0 && stat(other, &second) == 0 &&
-	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 static bool check_output(const struct invocation *call, const char *output, struct error *err)
 {
 	bool is_input;
 
 	if (!output || !*output)
 		return fail(err, ERR_BAD_REQUEST, "say where the output goes, with -o");
-	is_input = is_same_file(output, call->operands[0]);
+	is_input = file_is_same(output, call->operands[0]);
 	ARRAY_FOREACH(flag, &call->given)
-		is_input |= flag->value != output && is_same_file(output, flag->value);
+		is_input |=
+			flag->value && flag->value != output && file_is_same(output, flag->value);
 	return !is_input ||
 	       fail(err, ERR_BAD_REQUEST, "%s is an input, and would be overwritten", output);
 }

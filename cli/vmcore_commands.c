@@ -106,7 +106,7 @@ static void describe_kernel(struct findings *findings, cJSON *out)
 
 	cJSON *warnings = cJSON_AddArrayToObject(out, "warnings");
 	for (const char *line; (line = next_line(&rest));)
-		cJSON_AddItemToArray(warnings, cJSON_CreateString(line));
+		json_append_text(warnings, line);
 	if (!cJSON_AddItemReferenceToObject(out, "oops", findings->report.answer.json))
 		cJSON_AddNullToObject(out, "oops");
 }

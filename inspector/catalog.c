@@ -31,6 +31,14 @@ static bool names_match(const char *a, const char *b)
 	return *a == *b;
 }
 
+void file_filter_sanitize(struct file_filter *filter)
+{
+	filter->name[sizeof filter->name - 1] = 0;
+	filter->release[sizeof filter->release - 1] = 0;
+	filter->arch[sizeof filter->arch - 1] = 0;
+	filter->near.size %= BUILD_ID_MAX + 1;
+}
+
 bool file_filter_matches(const struct file_filter *filter, const struct identity *identity)
 {
 	return (!*filter->name || names_match(filter->name, identity->name)) &&

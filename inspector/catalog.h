@@ -59,6 +59,9 @@ void file_filter_set_release(struct file_filter *filter, const char *text);
 /* Matches the vmlinux that a module was built for. */
 struct file_filter file_filter_of_kernel(const struct identity *module);
 
+/* Makes a filter that came as raw bytes safe to use. */
+void file_filter_sanitize(struct file_filter *filter);
+
 /* Whether the file passes all of the filter but `near`. */
 bool file_filter_matches(const struct file_filter *filter, const struct identity *identity);
 

@@ -55,9 +55,7 @@ static bool fill_digest(struct index *index, struct dependency *dependency, stru
 	struct file_filter *filter = &dependency->filter;
 	struct store_key digest = { 0 };
 
-	filter->name[sizeof filter->name - 1] = filter->release[sizeof filter->release - 1] =
-		filter->arch[sizeof filter->arch - 1] = 0;
-	filter->near.size %= BUILD_ID_MAX + 1;
+	file_filter_sanitize(filter);
 
 	bool done =
 		dependency->question == ASK_FILE ? digest_pair(index, &filter->near, &digest, err)

@@ -282,9 +282,7 @@ static bool answer_matches(struct catalog_server *server, struct channel *channe
 
 	if (!message_head(message, &filter, sizeof filter, err))
 		return false;
-	filter.name[sizeof filter.name - 1] = filter.release[sizeof filter.release - 1] =
-		filter.arch[sizeof filter.arch - 1] = 0;
-	filter.near.size %= BUILD_ID_MAX + 1;
+	file_filter_sanitize(&filter);
 	if (!fetch_or_defer(server, &filter, &cause))
 		return refuse(channel, &cause, err);
 	if (!index_find_files(server->locator->index, &filter, &identities, &cause))
