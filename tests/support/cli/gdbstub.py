@@ -6,7 +6,6 @@ import threading
 
 from tests.support.cli.toy_kernel import Machine, ToyKernel
 from tests.support.elf.modules import build_id_of
-from tests.support.programs import run
 
 GDB_NAMES = {"x86_64": "i386:x86-64", "aarch64": "aarch64"}
 
@@ -14,22 +13,12 @@ GDB_NAMES = {"x86_64": "i386:x86-64", "aarch64": "aarch64"}
 class LiveKernel(ToyKernel):
     """Its build id is in its memory, as a real kernel's is."""
 
+    NOTES = ".notes : { *(.note.gnu.build-id) }"
+
     def __init__(self, *arguments):
         super().__init__(*arguments)
         ids = (bytes.fromhex(build_id_of(path)) for path in (self.folder / "moved", self.vmlinux))
         self.image = self.image.replace(*ids)
-
-    def _link(self, path, base):
-        script = self.folder / "script"
-        script.write_text(f"""SECTIONS {{
-            .data..percpu 0 : {{ *(.data..percpu) }}
-            .text {base:#x} : {{ *(.text) }} .init.text : {{ *(.init.text) }}
-            .notes : {{ *(.note.gnu.build-id) }} .rodata : {{ *(.rodata*) }}
-            .init.data : {{ *(.init.data) }} .bss : {{ *(.bss) }} .data : {{ *(.data) }}
-            .stacks : {{ *(.stacks.*) }} }}""")
-        run("ld.lld-19", "--build-id=sha1", "-e0", "-T", script, self.folder / "kernel.o",
-            "-o", path)
-        return path
 
 
 def packet(text):

@@ -36,6 +36,8 @@ def symbols_of(path):
 class ToyKernel:
     """`vmlinux` is as linked; `at` has the addresses of its copy that KASLR has moved."""
 
+    NOTES = ""
+
     def __init__(self, folder, cpu="x86_64", module_form=61):
         self.cpu, self.folder, self.base = cpu, folder, TEXT[cpu] + OFFSET
         flags = ["-fno-omit-frame-pointer", "-mno-omit-leaf-frame-pointer"]
@@ -65,7 +67,7 @@ class ToyKernel:
         script.write_text(f"""SECTIONS {{
             .data..percpu 0 : {{ *(.data..percpu) }}
             .text {base:#x} : {{ *(.text) }} .init.text : {{ *(.init.text) }}
-            .rodata : {{ *(.rodata*) }} .init.data : {{ *(.init.data) }}
+            {self.NOTES} .rodata : {{ *(.rodata*) }} .init.data : {{ *(.init.data) }}
             .bss : {{ *(.bss .sbss) }} .data : {{ *(.sdata .data) }}
             .stacks : {{ *(.stacks.init_task .stacks.[a-hj-z]*) *(.stacks.init) }} }}""")
         run("ld.lld-19", "--build-id=sha1", "-e0", "-T", script, self.folder / "kernel.o",

@@ -5,8 +5,6 @@ import hashlib
 import io
 import tarfile
 
-import zstandard
-
 from tests.support.programs import relinfo, run
 
 
@@ -51,10 +49,7 @@ class Copies:
         return path
 
     def is_right(self, response, number):
-        body = response.body
-        if response.headers["Content-Encoding"] == "zstd":
-            body = zstandard.ZstdDecompressor().decompressobj().decompress(body)
-        return body == self.portable(number)
+        return response.decoded == self.portable(number)
 
     def check(self, server, number, coding="identity"):
         path = f"/buildid/{self.build_id(number)}/debuginfo"

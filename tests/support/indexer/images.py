@@ -8,6 +8,7 @@ import struct
 import tempfile
 from pathlib import Path
 
+from tests.support.cli.dump_files import note
 from tests.support.programs import run
 
 # The commands of Linux's scripts/Makefile.lib, at levels that take less time.
@@ -42,12 +43,8 @@ def bzimage(payload, setup_sects=3):
 
 def raw_kernel(release, build_id):
     """As in arm64's Image, a vDSO with another build id comes first."""
-    def note(owner, kind, contents):
-        name = owner.ljust(-(-len(owner) // 4) * 4, b"\0")
-        return struct.pack("<III", len(owner), len(contents), kind) + name + contents
-
-    vdso = note(b"GNU\0", 3, b"\x11" * 20) + note(b"Linux\0", 0, bytes(4))
-    notes = note(b"GNU\0", 3, bytes.fromhex(build_id)) + note(b"Linux\0", 0x101, bytes(4))
+    vdso = note("GNU", 3, b"\x11" * 20) + note("Linux", 0, bytes(4))
+    notes = note("GNU", 3, bytes.fromhex(build_id)) + note("Linux", 0x101, bytes(4))
     banner = f"Linux version %s\0Linux version {release} (tests)\n\0".encode()
     return b"MZ" + banner + vdso + random.Random(1).randbytes(1 << 20) + notes
 

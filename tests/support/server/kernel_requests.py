@@ -7,8 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
-import zstandard
-
 from tests.bench import kernel, queries
 from tests.support.elf.elf_files import Elf
 from tests.support.elf.modules import section_of
@@ -33,12 +31,6 @@ class Request:
     @property
     def method(self):
         return "POST" if self.body else "GET"
-
-
-def decoded(response):
-    if response.headers["Content-Encoding"] != "zstd":
-        return response.body
-    return zstandard.ZstdDecompressor().decompressobj().decompress(response.body)
 
 
 def llvm_places(path, addresses):
@@ -95,7 +87,7 @@ class KernelRequests:
     def download(self, chance):
         module, view = chance.choice(self.modules), chance.choice(["portable", "original"])
         return Request(f"/{view}/buildid/{module.build_id}/debuginfo",
-                       lambda response: decoded(response) == getattr(module, view).read_bytes(),
+                       lambda response: response.decoded == getattr(module, view).read_bytes(),
                        headers={"Accept-Encoding": chance.choice(["zstd", "identity"])})
 
     def linked_section(self, chance):

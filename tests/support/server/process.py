@@ -12,6 +12,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import zstandard
+
 from tests.support.programs import RELINFOD, SANITIZER_MARKS
 from tests.support.server.openapi import check_answer
 
@@ -34,6 +36,12 @@ class Response:
     @property
     def text(self):
         return self.body.decode()
+
+    @property
+    def decoded(self):
+        if self.headers["Content-Encoding"] != "zstd":
+            return self.body
+        return zstandard.ZstdDecompressor().decompressobj().decompress(self.body)
 
     def json(self):
         return json.loads(self.text)
