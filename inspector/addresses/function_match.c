@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "inspector/addresses/module_text.h"
 
 enum {
 	SAME_NAME_MAX = 1024, /* more functions of one name are not looked at */
@@ -112,7 +111,8 @@ static bool address_after(const struct resolver *resolver, const struct function
 
 	*address = function->address + offset;
 	return image->type != ET_REL || *address - section->address < section->size ||
-	       module_text_from(image, section, *address - section->address, address);
+	       module_text_from(symbol_table_module_text(resolver->symbols), section,
+				*address - section->address, address);
 }
 
 /*

@@ -8,6 +8,8 @@
 enum {
 	TAG_BITS = 6,
 	SYMBOLS_PER_BUCKET = 2,
+	SUFFIXES_MAX = 8,      /* a name is not cut short at any further ones */
+	STEPS_PER_SYMBOL = 16, /* about what it costs to map the namesakes */
 };
 
 /* The packed form is a table of these by address, one of `starts`, the buckets, and the names. */
@@ -24,13 +26,25 @@ struct start_row {
 
 #define SYMBOL_FIELD(table, row, field) PACKED_FIELD(&(table)->rows, row, struct symbol_row, field)
 
+/*
+ * Any number of symbols may share a stem or a bucket, and a batch may ask for any number of names.
+ * So once the walks through buckets have cost as much as this map does, it takes their place.
+ */
+struct namesakes {
+	uint64_t steps;
+	bool is_mapped;
+	struct key_map next; /* from a name and a row plus one, or 0, to the next such row */
+};
+
 struct symbol_table {
 	struct debug_file *file;
 	struct range_map sections;
+	struct module_text module_text;
 	struct packed_table rows, starts, buckets;
-	/* Look-ups fill these two. A symbol that has no name is yet to be unpacked. */
+	/* Look-ups fill these three. A symbol that has no name is yet to be unpacked. */
 	struct packed_blocks *names;
 	struct function_symbol *symbols;
+	struct namesakes *namesakes;
 	struct buffer packed; /* unless it lies in an index */
 	struct error problem;
 };
@@ -131,6 +145,10 @@ static void table_free(void *attachment)
 	struct symbol_table *table = attachment;
 
 	range_map_fini(&table->sections);
+	module_text_fini(&table->module_text);
+	if (table->namesakes)
+		key_map_fini(&table->namesakes->next);
+	free(table->namesakes);
 	if (table->names)
 		packed_blocks_fini(table->names);
 	free(table->names);
@@ -151,13 +169,15 @@ static bool table_open(struct symbol_table *table, struct debug_file *file, stru
 	packed_table_open(&table->buckets, &c, sizeof(uint64_t));
 	table->names = calloc(1, sizeof *table->names);
 	table->symbols = calloc(table->rows.count + 1, sizeof *table->symbols);
-	if (!table->names || !table->symbols)
+	table->namesakes = calloc(1, sizeof *table->namesakes);
+	if (!table->names || !table->symbols || !table->namesakes)
 		return fail_no_memory(err);
 	if (!packed_blocks_open(table->names, &c, zstd, err))
 		return false;
 	if (c.failed || !table->buckets.count || (table->rows.count && !file->image.section_count))
 		return address_index_reject(file, err);
-	return map_sections(&file->image, &table->sections, err);
+	return map_sections(&file->image, &table->sections, err) &&
+	       module_text_init(&table->module_text, &file->image, err);
 }
 
 static bool pack_symbols(struct symbol_table *table, enum symbol_kind kind, struct debug_file *file,
@@ -311,6 +331,7 @@ const struct function_symbol *symbol_table_of_stem(const struct symbol_table *ta
 	/* A chain only ever leads onwards, so it ends. */
 	for (; at > passed && at <= table->rows.count; at = SYMBOL_FIELD(table, at - 1, next)) {
 		passed = at;
+		table->namesakes->steps++;
 		if (SYMBOL_FIELD(table, at - 1, tag) != low_bits(hash, TAG_BITS))
 			continue;
 
@@ -322,16 +343,72 @@ const struct function_symbol *symbol_table_of_stem(const struct symbol_table *ta
 	return NULL;
 }
 
+/* The lengths of the names that a symbol goes by: its own, and that up to each LTO suffix. */
+static size_t list_lengths(const char *name, size_t lengths[SUFFIXES_MAX + 1])
+{
+	size_t count = 0, at = strcspn(name, ".$");
+
+	for (; name[at] && count < SUFFIXES_MAX; at += 1 + strcspn(name + at + 1, ".$"))
+		if (is_lto_suffix(name + at))
+			lengths[count++] = at;
+	lengths[count++] = at + strlen(name + at);
+	return count;
+}
+
+static bool goes_by(const struct function_symbol *symbol, const char *name)
+{
+	size_t lengths[SUFFIXES_MAX + 1], length = strlen(name);
+
+	if (text_starts_with(symbol->name, name))
+		for (size_t i = list_lengths(symbol->name, lengths); i-- > 0;)
+			if (lengths[i] == length)
+				return true;
+	return false;
+}
+
+static bool map_namesakes(const struct symbol_table *table, struct key_map *next, struct error *err)
+{
+	SCOPED(key_map_fini) struct key_map last_rows = { 0 };
+	size_t lengths[SUFFIXES_MAX + 1];
+
+	for (uint64_t row = 0; row < table->rows.count; row++) {
+		const struct function_symbol *symbol = symbol_at(table, row);
+
+		for (size_t i = list_lengths(symbol->name, lengths); i-- > 0;) {
+			uint64_t name = hash_bytes(0, BYTES(symbol->name, lengths[i]));
+			const uint64_t *last = key_map_find(&last_rows, name);
+
+			if (last && table->symbols[*last - 1].address == symbol->address)
+				continue;
+			if (!key_map_put(next, hash_number(name, last ? *last : 0), row + 1, err) ||
+			    !key_map_put(&last_rows, name, row + 1, err))
+				return false;
+		}
+	}
+	return true;
+}
+
 const struct function_symbol *symbol_table_named(const struct symbol_table *table, const char *name,
 						 const struct function_symbol *last)
 {
 	const struct function_symbol *symbol = last;
-	size_t length = strlen(name);
+	struct namesakes *namesakes = table->namesakes;
+	struct error ignored;
 
+	if (!namesakes->is_mapped && namesakes->steps / STEPS_PER_SYMBOL > table->rows.count) {
+		namesakes->is_mapped = map_namesakes(table, &namesakes->next, &ignored);
+		namesakes->steps = 0;
+	}
+	if (namesakes->is_mapped) {
+		uint64_t passed = last ? (uint64_t)(last - table->symbols) + 1 : 0;
+		const uint64_t *row =
+			key_map_find(&namesakes->next, hash_number(hash_text(0, name), passed));
+
+		symbol = row ? symbol_at(table, *row - 1) : NULL;
+		return symbol && goes_by(symbol, name) ? symbol : NULL;
+	}
 	while ((symbol = symbol_table_of_stem(table, name, symbol)))
-		if (text_starts_with(symbol->name, name) &&
-		    (!symbol->name[length] || is_lto_suffix(symbol->name + length)) &&
-		    (!last || last->address != symbol->address))
+		if (goes_by(symbol, name) && (!last || last->address != symbol->address))
 			break;
 	return symbol;
 }
@@ -343,4 +420,9 @@ const struct elf_section *symbol_table_section(const struct symbol_table *table,
 	return range_map_find(&table->sections, address, &index)
 		       ? &table->file->image.sections[index]
 		       : NULL;
+}
+
+const struct module_text *symbol_table_module_text(const struct symbol_table *table)
+{
+	return &table->module_text;
 }

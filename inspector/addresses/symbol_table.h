@@ -6,6 +6,7 @@
 
 #include <zstd.h>
 
+#include "inspector/addresses/module_text.h"
 #include "inspector/addresses/symbol_list.h"
 
 struct symbol_table;
@@ -51,3 +52,5 @@ const struct function_symbol *symbol_table_named(const struct symbol_table *tabl
 
 /* The allocated section that holds `address`, or NULL. */
 const struct elf_section *symbol_table_section(const struct symbol_table *table, uint64_t address);
+
+const struct module_text *symbol_table_module_text(const struct symbol_table *table);

@@ -1,5 +1,7 @@
 #include "inspector/dwarf/location.h"
 
+#include <sys/param.h>
+
 #include "base/text.h"
 #include "elf/symbols.h"
 #include "inspector/dwarf/code_ranges.h"
@@ -8,26 +10,36 @@
 void locator_fini(struct locator *locator)
 {
 	array_fini(&locator->ranges);
+	range_map_fini(&locator->loaded);
 	key_map_fini(&locator->kept);
 }
 
-const struct elf_section *location_section(const struct elf_image *image, uint64_t address)
+/* Those that hold an address rank above those that end there, and the first above the others. */
+bool location_map_sections(const struct elf_image *image, struct range_map *map, struct error *err)
 {
-	const struct elf_section *ending_there = NULL;
+	size_t count = image->section_count;
 
-	for (uint32_t i = 0; i < image->section_count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		const struct elf_section *section = &image->sections[i];
+		uint64_t end = section->address + MIN(section->size, UINT64_MAX - section->address);
 
-		if ((section->flags & (SHF_ALLOC | SHF_TLS)) != SHF_ALLOC ||
-		    address < section->address)
+		if ((section->flags & (SHF_ALLOC | SHF_TLS)) != SHF_ALLOC)
 			continue;
-		if (address - section->address < section->size)
-			return section;
+		range_map_add(map, section->address, end, 2 * count - 1 - i);
 		/* Where a variable of no size may be. */
-		if (address - section->address == section->size)
-			ending_there = section;
+		range_map_add(map, end, end + 1, i);
 	}
-	return ending_there;
+	return range_map_seal(map, err);
+}
+
+const struct elf_section *location_section(const struct elf_image *image,
+					   const struct range_map *map, uint64_t address)
+{
+	size_t count = image->section_count, rank;
+
+	if (!range_map_find(map, address, &rank))
+		return NULL;
+	return &image->sections[rank < count ? rank : 2 * count - 1 - rank];
 }
 
 /* A linker leaves the DWARF of what it discards, at address 0, 1, -1 or -2. */
@@ -74,11 +86,10 @@ static bool check_kept(struct locator *locator, Dwarf_Die *die, uint64_t address
 {
 	const struct elf_image *image = &locator->file->image;
 
-	for (uint64_t i = 0; !locator->knows_marks && i < COUNT_OF(locator->is_loaded); i++)
-		locator->is_loaded[i] =
-			location_section(image, image->is64 ? i - 2 : (uint32_t)(i - 2));
-	locator->knows_marks = true;
-	*kept = locator->is_loaded[(address + 2) % COUNT_OF(locator->is_loaded)];
+	if (!locator->knows_loaded && !location_map_sections(image, &locator->loaded, err))
+		return false;
+	locator->knows_loaded = true;
+	*kept = location_section(image, &locator->loaded, address);
 	if (!*kept)
 		return true;
 	if (!locator->knows_symbols && !learn_symbols(locator, err))

@@ -20,8 +20,8 @@ struct locator {
 	struct unit_header unit;
 	struct mapped_range_array ranges;
 	size_t ranges_left; /* functions can share a list, so the work is not bounded otherwise */
-	bool knows_symbols, has_symbols;
-	bool knows_marks, is_loaded[4]; /* whether a section is at -2, -1, 0 and 1 */
+	bool knows_symbols, has_symbols, knows_loaded;
+	struct range_map loaded; /* see location_map_sections() */
 	struct key_map kept; /* hashes of the names of symbols that are where discarded code is */
 };
 
@@ -31,8 +31,13 @@ void locator_fini(struct locator *locator);
 MUST_CHECK bool locator_find(struct locator *locator, Dwarf_Die *die,
 			     struct definition_place *location, bool *found, struct error *err);
 
+/* Fills an empty map, for location_section(). */
+MUST_CHECK bool location_map_sections(const struct elf_image *image, struct range_map *map,
+				      struct error *err);
+
 /* The loaded section that holds an address, or NULL. */
-const struct elf_section *location_section(const struct elf_image *image, uint64_t address);
+const struct elf_section *location_section(const struct elf_image *image,
+					   const struct range_map *map, uint64_t address);
 
 /* False unless `step`, of the expression `location`, pushes an address. */
 bool location_step_address(Dwarf_Attribute *location, Dwarf_Op *step, uint64_t *address);

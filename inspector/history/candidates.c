@@ -5,13 +5,23 @@
 #include "inspector/types/definitions.h"
 #include "inspector/types/describe.h"
 
+enum {
+	SYMBOLS_MAX = 1024 /* of one function, beyond which none is listed */
+};
+
+struct stem_symbol {
+	uint64_t address;
+	const struct function_symbol *symbol;
+};
+
 struct finder {
 	const struct history_request *request;
 	struct catalog *catalog;
 	struct type_index *index;
 	struct symbol_table *symbols;
 	struct candidate_array found;
-	ARRAY(uint64_t) claimed; /* the addresses of the code that DWARF describes */
+	ARRAY(struct stem_symbol) entries; /* those with the name's stem, by address */
+	struct key_map claims;             /* see claim_key() */
 };
 
 void candidates_fini(struct candidate_array *candidates)
@@ -24,7 +34,8 @@ void candidates_fini(struct candidate_array *candidates)
 static void finder_fini(struct finder *finder)
 {
 	candidates_fini(&finder->found);
-	array_fini(&finder->claimed);
+	array_fini(&finder->entries);
+	key_map_fini(&finder->claims);
 }
 
 /* The file's name and its folder's. What comes before them changes from build to build. */
@@ -131,11 +142,11 @@ static void add_symbol(struct candidate *function, const struct function_symbol 
 {
 	cJSON *list = json_get(function->summary, "symbols")
 			      ?: cJSON_AddArrayToObject(function->summary, "symbols");
-	int place = 0;
+	int place = 0, count = 0;
 	cJSON *each;
 
 	cJSON_ArrayForEach(each, list) {
-		if (text_equal(each->valuestring, symbol->name))
+		if (++count == SYMBOLS_MAX || text_equal(each->valuestring, symbol->name))
 			return;
 		place += strcmp(each->valuestring, symbol->name) < 0;
 	}
@@ -143,24 +154,44 @@ static void add_symbol(struct candidate *function, const struct function_symbol 
 		cJSON_InsertItemInArray(list, place, cJSON_CreateString(symbol->name));
 }
 
-/* Gives the function the symbols of its code at `address`. Only aliases may have another stem. */
-static void claim_symbols(struct finder *finder, struct candidate *function, uint64_t address)
+static bool list_entries(struct finder *finder, struct error *err)
 {
 	const struct function_symbol *symbol = NULL;
-	bool is_named = false;
 
-	array_push(&finder->claimed, address);
-	if (!function)
-		return;
-	function->has_code = true;
 	while ((symbol = symbol_table_of_stem(finder->symbols, finder->request->name, symbol)))
-		if (symbol->address == address && is_entry(symbol)) {
-			add_symbol(function, symbol);
-			is_named = true;
-		}
-	if (!is_named && (symbol = symbol_table_find(finder->symbols, address)) &&
+		if (is_entry(symbol))
+			array_push(&finder->entries,
+				   (struct stem_symbol){ symbol->address, symbol });
+	return array_check(&finder->entries, err);
+}
+
+/* Says that DWARF describes the code at `address`: as that function's, unless it is NULL. */
+static uint64_t claim_key(const struct finder *finder, const struct candidate *function,
+			  uint64_t address)
+{
+	return hash_number(hash_number(0, address),
+			   function ? (uint64_t)(function - finder->found.items) + 1 : 0);
+}
+
+/* Gives the function the symbols of its code at `address`. Only aliases may have another stem. */
+static bool claim_symbols(struct finder *finder, struct candidate *function, uint64_t address,
+			  struct error *err)
+{
+	const struct stem_symbol *all = finder->entries.items;
+	size_t end = count_up_to(address, all, finder->entries.count, sizeof *all), at = end;
+	const struct function_symbol *symbol;
+
+	if (!key_map_put(&finder->claims, claim_key(finder, NULL, address), 0, err))
+		return false;
+	if (!function || key_map_find(&finder->claims, claim_key(finder, function, address)))
+		return true;
+	function->has_code = true;
+	while (at && all[at - 1].address == address)
+		add_symbol(function, all[--at].symbol);
+	if (at == end && (symbol = symbol_table_find(finder->symbols, address)) &&
 	    symbol->address == address && is_entry(symbol))
 		add_symbol(function, symbol);
+	return key_map_put(&finder->claims, claim_key(finder, function, address), 0, err);
 }
 
 static bool find_definitions(struct finder *finder, enum definition_kind kind, struct error *err)
@@ -188,20 +219,13 @@ static bool find_definitions(struct finder *finder, enum definition_kind kind, s
 			return false;
 		if (added)
 			added->is_external = definition_is_external(&definition);
-		if (kind == DEFINITION_FUNCTION)
-			claim_symbols(finder, added, definition.location.address);
+		if (kind == DEFINITION_FUNCTION &&
+		    !claim_symbols(finder, added, definition.location.address, err))
+			return false;
 		if (kind == DEFINITION_INLINE_FUNCTION && added)
 			added->is_inlined = true;
 	}
-	return array_check(&finder->claimed, err);
-}
-
-static bool is_claimed(const struct finder *finder, uint64_t address)
-{
-	ARRAY_FOREACH(each, &finder->claimed)
-		if (*each == address)
-			return true;
-	return false;
+	return true;
 }
 
 /*
@@ -210,15 +234,15 @@ static bool is_claimed(const struct finder *finder, uint64_t address)
  */
 static bool add_bare_symbols(struct finder *finder, struct error *err)
 {
-	const struct function_symbol *symbol = NULL;
 	const char *name = finder->request->name;
 	size_t described = finder->found.count;
 
-	while ((symbol = symbol_table_of_stem(finder->symbols, name, symbol))) {
+	ARRAY_FOREACH(each, &finder->entries) {
+		const struct function_symbol *symbol = each->symbol;
 		struct candidate *owner = finder->found.items;
 		bool is_local = symbol->binding == STB_LOCAL;
 
-		if (!is_entry(symbol) || is_claimed(finder, symbol->address) ||
+		if (key_map_find(&finder->claims, claim_key(finder, NULL, symbol->address)) ||
 		    !text_starts_with(symbol->name, name))
 			continue;
 		if ((described != 1 || finder->request->file ||
@@ -275,7 +299,7 @@ static void rank_functions(struct finder *finder, struct candidate_array *candid
 static bool find_functions(struct finder *finder, struct debug_file *symbols, struct error *err)
 {
 	return symbol_table_of(symbols, finder->catalog, &finder->symbols, err) &&
-	       find_definitions(finder, DEFINITION_FUNCTION, err) &&
+	       list_entries(finder, err) && find_definitions(finder, DEFINITION_FUNCTION, err) &&
 	       find_definitions(finder, DEFINITION_INLINE_FUNCTION, err) &&
 	       add_bare_symbols(finder, err);
 }

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "inspector/addresses/module_text.h"
 
 enum {
 	/* At each end of a log, as a check reads all the relocations of a section. */
@@ -85,7 +84,8 @@ static bool place_address(const struct resolver *resolver, const struct log_entr
 			    mention->module);
 	if (image->type != ET_REL)
 		address -= entry->kernel.offset;
-	else if (!module_text_at(image, address - mention->module_base, &address))
+	else if (!module_text_at(symbol_table_module_text(resolver->symbols),
+				 address - mention->module_base, &address))
 		return fail(err, ERR_NOT_FOUND, "0x%" PRIx64 " is not in the code of this %s",
 			    mention->address, mention->module);
 
@@ -123,7 +123,7 @@ static void match_address(const struct resolver *resolver, const struct log_entr
 	if (match->code == CODE_SAME)
 		return;
 	if (image->type == ET_REL) {
-		if (!module_text_at(image, 0, &first) ||
+		if (!module_text_at(symbol_table_module_text(resolver->symbols), 0, &first) ||
 		    location->address - first !=
 			    entry->mention.address - entry->mention.module_base)
 			error_set(&match->problem, ERR_CONFLICT,

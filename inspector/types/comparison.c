@@ -226,6 +226,27 @@ bool comparison_init(struct comparison *comparison, struct query *query,
 	return true;
 }
 
+bool type_digest(struct query *query, const struct found_type *type, uint64_t *digest,
+		 struct error *err)
+{
+	SCOPED(flat_fini) struct flat_type flat = { 0 };
+	uint64_t parts = 0;
+
+	if (!flatten(query, *type, &flat, err))
+		return false;
+	/* A sum, as parts are matched in any order. */
+	ARRAY_FOREACH(each, &flat.parts) {
+		uint64_t hash = hash_text(hash_spelling(each->type ?: ""), each->name);
+
+		hash = hash_number(hash, 8 * each->base + each->field.bit_offset);
+		parts +=
+			hash_number(hash_number(hash, each->field.bit_size), each->enumerator.bits);
+	}
+	*digest = hash_number(hash_number(hash_spelling(buffer_text(&flat.target)), flat.size),
+			      parts);
+	return true;
+}
+
 const char *verdict_name(enum verdict verdict)
 {
 	static const char *const names[VERDICT_COUNT] = { "added", "removed", "changed", "moved" };

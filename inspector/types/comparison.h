@@ -60,6 +60,10 @@ MUST_CHECK bool comparison_init(struct comparison *comparison, struct query *que
 				struct error *err);
 void comparison_fini(struct comparison *comparison);
 
+/* The same for types that a comparison finds identical, and seldom for others. It is not 0. */
+MUST_CHECK bool type_digest(struct query *query, const struct found_type *type, uint64_t *digest,
+			    struct error *err);
+
 /* Adds a list for each verdict. */
 void describe_differences(const struct difference_array *differences, cJSON *answer);
 

@@ -5,13 +5,13 @@
 #include "inspector/types/queries.h"
 #include "inspector/types/spell.h"
 
-static void describe_address(const struct elf_image *image, const struct definition *definition,
-			     cJSON *item)
+static void describe_address(const struct elf_image *image, const struct range_map *sections,
+			     const struct definition *definition, cJSON *item)
 {
 	const struct definition_place *location = &definition->location;
 	bool is_placed = !location->per_thread && definition->code != CODE_INLINED;
 	const struct elf_section *section =
-		is_placed ? location_section(image, location->address) : NULL;
+		is_placed ? location_section(image, sections, location->address) : NULL;
 
 	json_add_text(item, "section", section ? section->name : NULL);
 	describe_number(item, "offset",
@@ -84,8 +84,9 @@ struct lister {
 	const char *name; /* there; NULL at the end */
 };
 
-static bool describe_definition(struct type_index *index, const struct lister *lister,
-				struct definition *definition, cJSON *item, struct error *err)
+static bool describe_definition(struct type_index *index, const struct range_map *sections,
+				const struct lister *lister, struct definition *definition,
+				cJSON *item, struct error *err)
 {
 	json_add_text(item, "name", definition->name);
 	json_add_text(item, "linkage_name",
@@ -94,7 +95,7 @@ static bool describe_definition(struct type_index *index, const struct lister *l
 		    ? !describe_variable(index, definition, item, err)
 		    : !describe_function(index, &lister->list, definition, item, err))
 		return false;
-	describe_address(&index->file->image, definition, item);
+	describe_address(&index->file->image, sections, definition, item);
 	cJSON_AddBoolToObject(item, "external", definition_is_external(definition));
 	return true;
 }
@@ -122,10 +123,12 @@ static struct lister *next_lister(struct lister *placed, struct lister *inlined)
 static bool fill_page(struct query *query, struct type_index *index, struct lister *placed,
 		      struct lister *inlined, struct error *err)
 {
+	SCOPED(range_map_fini) struct range_map sections = { 0 };
 	struct definition definition;
 	struct page page;
 
-	if (!query_page(query, &page, err))
+	if (!query_page(query, &page, err) ||
+	    !location_map_sections(&index->file->image, &sections, err))
 		return false;
 
 	uint64_t position = inlined->list.count ? 0 : page.first;
@@ -137,7 +140,7 @@ static bool fill_page(struct query *query, struct type_index *index, struct list
 		if (position >= page.first && query_wants_name(query, next->name) &&
 		    (item = page_add(&page, position)) &&
 		    (!definition_list_get(&next->list, next->position, &definition, err) ||
-		     !describe_definition(index, next, &definition, item, err)))
+		     !describe_definition(index, &sections, next, &definition, item, err)))
 			return false;
 		if (!lister_seek(next, next->position + 1, err))
 			return false;

@@ -128,50 +128,106 @@ static bool pair_up(struct diff_list *list, struct diff_type *from, struct diff_
 	return add_pair(list, from, to, err);
 }
 
-static int fit_of(const struct diff_list *list, const struct diff_type *from,
-		  const struct diff_type *to)
+static bool pair_identical(struct diff_list *list, struct error *err)
 {
-	bool same_module = !list->has_modules || text_equal(from->index->file->identity.name,
-							    to->index->file->identity.name);
+	SCOPED(key_map_fini) struct key_map positions = { 0 };
+	struct diff_type *all = list->sides[1].items;
 
-	return FIT_SOURCE * text_equal(from->source, to->source) + FIT_MODULE * same_module;
-}
+	for (size_t i = list->sides[1].count; i-- > 0;)
+		if (!key_map_put(&positions, hash_number(0, all[i].fingerprint), i, err))
+			return false;
+	ARRAY_FOREACH(from, &list->sides[0]) {
+		const uint64_t *at = key_map_find(&positions, hash_number(0, from->fingerprint));
 
-static bool pair_fitting(struct diff_list *list, int least_fit, struct error *err)
-{
-	ARRAY_FOREACH(from, &list->sides[0])
-		ARRAY_FOREACH(to, &list->sides[1])
-			if (!from->is_paired && !to->is_paired &&
-			    fit_of(list, from, to) >= least_fit && !pair_up(list, from, to, err))
-				return false;
+		if (at && !pair_up(list, from, &all[*at], err))
+			return false;
+	}
+	/* Several modules may have the same one. */
+	ARRAY_FOREACH(to, &list->sides[1])
+		to->is_paired =
+			all[*key_map_find(&positions, hash_number(0, to->fingerprint))].is_paired;
 	return true;
 }
 
-/* A typedef has a second fingerprint in the units that only declare the struct that it names. */
-static bool is_repeated(struct diff_list *list, size_t side, struct diff_type *type, bool *repeated,
-			struct error *err)
+/* The same for types that fit each other in these ways. */
+static uint64_t fit_key(const struct diff_list *list, const struct diff_type *type, int fit)
 {
-	*repeated = false;
-	ARRAY_FOREACH(other, &list->sides[side]) {
-		SCOPED(comparison_fini) struct comparison comparison = { 0 };
+	const char *module = list->has_modules ? type->index->file->identity.name : "";
 
-		if (list->kind != TYPE_TYPEDEF || *repeated || (other >= type && !other->is_paired))
+	return hash_text(fit & FIT_SOURCE ? type->source : 0, fit & FIT_MODULE ? module : "");
+}
+
+/* Each old type that has no partner gets the first new one that has none, and fits. */
+static bool pair_fitting(struct diff_list *list, int fit, struct error *err)
+{
+	SCOPED(key_map_fini) struct key_map firsts = { 0 };
+	struct diff_type *all = list->sides[1].items;
+
+	for (size_t i = list->sides[1].count; i-- > 0;) {
+		if (all[i].is_paired)
 			continue;
-		if (!compare(list, other, type, &comparison, err))
+
+		uint64_t key = fit_key(list, &all[i], fit);
+		const uint64_t *first = key_map_find(&firsts, key);
+		all[i].next_fit = first ? *first : 0;
+		if (!key_map_put(&firsts, key, i + 1, err))
 			return false;
-		*repeated = comparison.identical;
 	}
+	ARRAY_FOREACH(from, &list->sides[0]) {
+		uint64_t *first = key_map_find(&firsts, fit_key(list, from, fit));
+
+		if (from->is_paired || !first || !*first)
+			continue;
+
+		struct diff_type *to = &all[*first - 1];
+		*first = to->next_fit;
+		if (!pair_up(list, from, to, err))
+			return false;
+	}
+	return true;
+}
+
+/*
+ * A typedef has a second fingerprint in the units that only declare the struct that it names.
+ * `seen` has the position of a type of that side for each type_digest().
+ */
+static bool note_typedef(struct diff_list *list, size_t side, struct key_map *seen,
+			 struct diff_type *type, bool *repeated, struct error *err)
+{
+	SCOPED(comparison_fini) struct comparison comparison = { 0 };
+	struct diff_type *all = list->sides[side].items;
+	uint64_t digest;
+
+	if (!type_digest(list->query, &(struct found_type){ type->index, type->die }, &digest, err))
+		return false;
+
+	const uint64_t *other = key_map_find(seen, digest);
+	if (!other)
+		return key_map_put(seen, digest, (uint64_t)(type - all), err);
+	if (!compare(list, &all[*other], type, &comparison, err))
+		return false;
+	*repeated = comparison.identical;
 	return true;
 }
 
 static bool add_unpaired(struct diff_list *list, size_t side, struct error *err)
 {
-	ARRAY_FOREACH(each, &list->sides[side]) {
-		bool repeated;
+	SCOPED(key_map_fini) struct key_map seen = { 0 };
+	struct diff_type_array *types = &list->sides[side];
+	bool may_repeat = false, ignored;
+
+	ARRAY_FOREACH(each, types)
+		may_repeat |= list->kind == TYPE_TYPEDEF && types->count > 1 && !each->is_paired;
+	ARRAY_FOREACH(each, types)
+		if (may_repeat && each->is_paired &&
+		    !note_typedef(list, side, &seen, each, &ignored, err))
+			return false;
+	ARRAY_FOREACH(each, types) {
+		bool repeated = false;
 
 		if (each->is_paired)
 			continue;
-		if (!is_repeated(list, side, each, &repeated, err) ||
+		if ((may_repeat && !note_typedef(list, side, &seen, each, &repeated, err)) ||
 		    (!repeated && !add_pair(list, side ? NULL : each, side ? each : NULL, err)))
 			return false;
 	}
@@ -181,15 +237,14 @@ static bool add_unpaired(struct diff_list *list, size_t side, struct error *err)
 /* The best fits go first, so that a worse one cannot take their partners. */
 bool diff_list_add_name(struct diff_list *list, struct error *err)
 {
-	ARRAY_FOREACH(from, &list->sides[0])
-		ARRAY_FOREACH(to, &list->sides[1])
-			if (from->fingerprint == to->fingerprint && !pair_up(list, from, to, err))
-				return false;
-	for (size_t i = 0; i < 2; i++)
+	if (!has_namesakes(list) && list->sides[0].count && list->sides[1].count)
+		return pair_up(list, list->sides[0].items, list->sides[1].items, err);
+	if (!pair_identical(list, err))
+		return false;
+	for (size_t i = 0; i < 2 && has_namesakes(list); i++)
 		ARRAY_FOREACH(each, &list->sides[i])
-			each->source = has_namesakes(list) && !each->is_paired
-					       ? type_source_name(&each->die)
-					       : "";
+			if (!each->is_paired)
+				each->source = hash_text(0, type_source_name(&each->die));
 	for (int fit = FIT_SOURCE + FIT_MODULE; fit > 0; fit--)
 		if (!pair_fitting(list, fit, err))
 			return false;

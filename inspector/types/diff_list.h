@@ -11,7 +11,8 @@ struct diff_type {
 	uint64_t fingerprint;
 
 	/* The rest is private. */
-	const char *source;
+	uint64_t source; /* a hash of its file's name */
+	size_t next_fit; /* the position, plus one, of the next on its side that fits as it does */
 	bool is_paired;
 };
 DEFINE_ARRAY(diff_type);

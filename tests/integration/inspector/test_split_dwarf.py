@@ -1,6 +1,7 @@
 """Split DWARF, against llvm-symbolizer and against the same code built without -gsplit-dwarf."""
 
 import shutil
+import struct
 
 import pytest
 
@@ -225,6 +226,21 @@ def test_a_damaged_dwo_is_a_problem(serve, tmp_path):
     spoil_section(dwo, ".debug_info.dwo", lambda data: data[:9])
     [problem] = serve("-F", dwo).api("/problems")["items"]
     assert "malformed unit header" in problem["reason"]
+
+
+@pytest.mark.parametrize("rows, is_refused", [(2, False), (20000, True)])
+def test_a_dwp_whose_rows_all_name_one_unit(serve, tmp_path, rows, is_refused):
+    def repeat_first_row(index):
+        _, columns, count, slots = struct.unpack_from("<4I", index)
+        offsets = 16 + 12 * slots + 4 * columns
+        first_rows = (index[at:at + 4 * columns] for at in (offsets, offsets + 4 * columns * count))
+        return b"".join([index[:8], struct.pack("<I", rows), index[12:offsets],
+                         *(row * rows for row in first_rows)])
+
+    package = pack(library(tmp_path, "clang", "-gsplit-dwarf", sources=[TYPES / "classes.cc"]))
+    spoil_section(package, ".debug_cu_index", repeat_first_row)
+    problems = serve("-F", package).api("/problems")["items"]
+    assert ["its units overlap" in each["reason"] for each in problems] == [True] * is_refused
 
 
 def test_a_dwp_can_be_uploaded_by_itself(serve, tmp_path):

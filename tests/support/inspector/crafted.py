@@ -115,11 +115,31 @@ def shared_members(n):
     return {"info": first + c_unit(typedefs), "str": names(n)}
 
 
-def build(path, sections, code_size=1 << 17, symbols=1):
-    """An executable with these .debug_ sections, and `symbols` functions."""
+def functions_in_a_row(n, start):
+    """Each is one byte long."""
+    functions = [die("function", 8 * i, start + i, 1) for i in range(n)]
+    return {"info": c_unit(functions, start, n), "str": names(n)}
+
+
+def variants(sizes, with_typedefs):
+    """A struct n000001 of each size, each in a unit of its own, and a typedef n000002 of it."""
+    units, offset = [], 0
+    for size in sizes:
+        typedefs = [die("typedef", 16, offset + FIRST_CHILD)] * with_typedefs
+        units.append(c_unit([die("struct", 8, size), *typedefs]))
+        offset += len(units[-1])
+    return {"info": b"".join(units), "str": names(2)}
+
+
+def one_byte_function(name):
+    return f".type {name},@function\n{name}: nop\n.size {name},1"
+
+
+def build(path, sections, code_size=1 << 17, symbols=1, code=()):
+    """An executable with these .debug_ sections, `symbols` functions, and then lines of `code`."""
     sections = {"str": names(1), "abbrev": ABBREVIATIONS} | sections
     functions = (f".type f{i},@function\nf{i}:" for i in range(symbols))
-    lines = [".text", *functions, f".zero {code_size}"]
+    lines = [".text", *functions, f".zero {code_size}", *code]
     for name, data in sections.items():
         (part := path.with_suffix(f".{name}")).write_bytes(data + bytes(name == "abbrev"))
         lines += [f".section .debug_{name}", f'.incbin "{part}"']
