@@ -33,4 +33,5 @@ struct limits {
 struct workspace {
 	struct limits limits;
 	struct scratch scratch;
+	uint64_t memory; /* --max-job-memory; 0 if there is no such limit */
 };

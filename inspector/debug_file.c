@@ -83,7 +83,8 @@ static void close_image(struct debug_file *file)
 	elf_end(TAKE(file->elf));
 	elf_image_fini(&file->dwarf_image);
 	mapping_fini(&file->writable);
-	spool_reset(&file->readable);
+	spool_fini(&file->readable);
+	file->readable = spool_in(&file->workspace->scratch);
 }
 
 static void close_dwarf(struct debug_file *file)
@@ -104,6 +105,14 @@ void debug_file_drop_attachments(struct debug_file *file)
 	array_fini(&file->attachments);
 }
 
+void debug_file_unload(struct debug_file *file)
+{
+	if (file->holders > 1)
+		return;
+	debug_file_drop_attachments(file);
+	close_dwarf(file);
+}
+
 void debug_file_release(struct debug_file *file)
 {
 	if (!file || --file->holders)
@@ -113,7 +122,6 @@ void debug_file_release(struct debug_file *file)
 	ARRAY_FOREACH(companion, &file->companions)
 		debug_file_release(companion->file);
 	array_fini(&file->companions);
-	spool_fini(&file->readable);
 	elf_image_fini(&file->image);
 	mapping_fini(&file->mapped);
 	fd_close(&file->fd);

@@ -113,3 +113,6 @@ MUST_CHECK bool debug_file_attachment(struct debug_file *file, const struct atta
 
 /* Frees them all. Nothing that came from one may be used again. */
 void debug_file_drop_attachments(struct debug_file *file);
+
+/* The same, and closes its DWARF, unless another file holds it. Both come back when asked for. */
+void debug_file_unload(struct debug_file *file);

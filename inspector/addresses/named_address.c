@@ -106,12 +106,13 @@ static void search_modules(const struct address_space *space, const struct named
 	}
 }
 
-static bool describe_candidate(const struct address_space *space, const struct candidate *candidate,
+static bool describe_candidate(struct address_space *space, const struct candidate *candidate,
 			       cJSON *result, struct error *err)
 {
 	const struct code_location *location = &candidate->location;
 	uint64_t address;
 
+	address_space_make_room(space);
 	if (address_space_place(space, candidate->module, location->address, location->use,
 				&address))
 		json_add_address(result, "address", address);
@@ -120,7 +121,7 @@ static bool describe_candidate(const struct address_space *space, const struct c
 	return code_location_describe(&candidate->module->resolver, location, result, err);
 }
 
-bool named_address_describe(const struct address_space *space, const struct named_address *named,
+bool named_address_describe(struct address_space *space, const struct named_address *named,
 			    cJSON *result, struct error *err)
 {
 	struct findings found = { 0 };

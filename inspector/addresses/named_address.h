@@ -15,6 +15,6 @@ MUST_CHECK bool named_address_parse(const char *text, enum address_use use,
 				    struct named_address *named, struct error *err);
 
 /* As address_space_describe(). An "error" may come with "candidates". */
-MUST_CHECK bool named_address_describe(const struct address_space *space,
+MUST_CHECK bool named_address_describe(struct address_space *space,
 				       const struct named_address *named, cJSON *result,
 				       struct error *err);

@@ -26,9 +26,6 @@ static void open_tables(struct resolver *resolver)
 		resolver->symbols = NULL;
 	else if (debug_file_is_index(file) && !frame_table_of(file, &resolver->frames, problem))
 		resolver->frames = NULL;
-	else if (!debug_file_is_index(file) &&
-		 !source_map_of(file, resolver->catalog, &resolver->source, problem))
-		resolver->source = NULL;
 	resolver->build_id = build_id_format(&file->identity.build_id);
 	resolver->prepared = true;
 }
@@ -90,6 +87,12 @@ static bool find_frames(struct resolver *resolver, uint64_t pc, struct source_fr
 {
 	if (resolver->frames)
 		return frame_table_find(resolver->frames, pc, found, err);
+	if (!resolver->has_tried_source && !debug_file_is_index(resolver->file)) {
+		resolver->has_tried_source = true;
+		if (!source_map_of(resolver->file, resolver->catalog, &resolver->source,
+				   &resolver->problem))
+			resolver->source = NULL;
+	}
 	if (resolver->source)
 		return source_map_find(resolver->source, pc, found, err);
 	found->count = 0;

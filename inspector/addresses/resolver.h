@@ -16,7 +16,7 @@ struct resolver {
 	struct debug_file *file;
 	struct catalog *catalog;
 
-	bool prepared;
+	bool prepared, has_tried_source;
 	struct symbol_table *symbols;
 	struct source_map *source;  /* of a real file */
 	struct frame_table *frames; /* of an index */
@@ -25,7 +25,7 @@ struct resolver {
 	struct demangler demangler;
 };
 
-/* Fills `symbols`, or fails. DWARF that cannot be used leaves `source` NULL, and is no failure. */
+/* Fills `symbols`, or fails. The DWARF is opened only when an address is described. */
 MUST_CHECK bool resolver_prepare(struct resolver *resolver, struct error *err);
 
 /* An address within the instruction that `address` stands for. */

@@ -1,6 +1,7 @@
 #include "inspector/addresses/space.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "inspector/file_index.h"
 #include "relocator/layout.h"
@@ -152,8 +153,62 @@ static bool index_areas(struct address_space *space, struct error *err)
 
 		range_map_add(&space->by_address, area->start,
 			      fits ? area->start + area->size : UINT64_MAX, i);
+
+		uint64_t own = area->start - area->bias;
+		if (!area->unknown)
+			range_map_add(&area->module->areas, own,
+				      own + MIN(area->size, UINT64_MAX - own),
+				      space->areas.count - i);
 	}
+	for (size_t i = 0; i < space->module_count; i++)
+		if (!range_map_seal(&space->modules[i].areas, err))
+			return false;
 	return array_check(&space->areas, err) && range_map_seal(&space->by_address, err);
+}
+
+/* In bytes of files. Their copies have room to spare, and libdw adds its tables. */
+static void set_dwarf_budget(struct address_space *space)
+{
+	uint64_t total = 0;
+
+	for (size_t i = 0; i < space->module_count; i++) {
+		const struct debug_file *file = space->modules[i].resolver.file;
+
+		if (!file || debug_file_is_index(file))
+			continue;
+		total += file->image.size;
+		if (total > file->workspace->memory / 8)
+			space->dwarf_budget = file->workspace->memory / 8;
+	}
+}
+
+void address_space_make_room(struct address_space *space)
+{
+	const struct debug_file *largest = NULL;
+	uint64_t total = 0;
+
+	for (size_t i = 0; space->dwarf_budget && i < space->module_count; i++) {
+		const struct resolver *resolver = &space->modules[i].resolver;
+
+		if (!resolver->source)
+			continue;
+		total += resolver->file->image.size;
+		if (!largest || resolver->file->image.size > largest->image.size)
+			largest = resolver->file;
+	}
+	if (!largest || total - largest->image.size <= space->dwarf_budget)
+		return;
+	/* All of them, as several may share a file. */
+	for (size_t i = 0; i < space->module_count; i++) {
+		struct resolver *resolver = &space->modules[i].resolver;
+
+		if (!resolver->file || resolver->file == largest ||
+		    debug_file_is_index(resolver->file))
+			continue;
+		debug_file_unload(resolver->file);
+		*resolver = (struct resolver){ resolver->file, resolver->catalog,
+					       .demangler = resolver->demangler };
+	}
 }
 
 bool address_space_init(struct address_space *space, struct catalog *catalog, const cJSON *modules,
@@ -187,13 +242,16 @@ bool address_space_init(struct address_space *space, struct catalog *catalog, co
 		if (!place(space, module, err))
 			return false;
 	}
+	set_dwarf_budget(space);
 	return index_areas(space, err);
 }
 
 void address_space_fini(struct address_space *space)
 {
-	for (size_t i = 0; i < space->module_count; i++)
+	for (size_t i = 0; i < space->module_count; i++) {
 		placement_fini(&space->modules[i].placement);
+		range_map_fini(&space->modules[i].areas);
+	}
 	free(space->modules);
 	array_fini(&space->areas);
 	range_map_fini(&space->by_address);
@@ -222,13 +280,12 @@ bool address_space_locate(const struct address_space *space, uint64_t address, e
 bool address_space_place(const struct address_space *space, const struct space_module *module,
 			 uint64_t own, enum address_use use, uint64_t *address)
 {
-	ARRAY_FOREACH(area, &space->areas) {
-		*address = own + area->bias;
-		if (area->module == module && !area->unknown &&
-		    *address - (use == ADDRESS_RETURN) - area->start < area->size)
-			return true;
-	}
-	return false;
+	size_t from_end;
+
+	if (!range_map_find(&module->areas, own - (use == ADDRESS_RETURN), &from_end))
+		return false;
+	*address = own + space->areas.items[space->areas.count - from_end].bias;
+	return true;
 }
 
 bool address_space_describe(const struct address_space *space, uint64_t address,

@@ -14,6 +14,7 @@ struct space_module {
 	 * not. */
 	struct resolver resolver;
 	struct error missing;
+	struct range_map areas; /* private; by the file's address */
 };
 
 /* Good for the length of one question. A zeroed struct is empty. */
@@ -22,6 +23,7 @@ struct address_space {
 	size_t module_count;
 	ARRAY(struct area) areas; /* private, as is the rest */
 	struct range_map by_address;
+	uint64_t dwarf_budget; /* 0 if all of the files fit in it */
 };
 
 /*
@@ -31,6 +33,12 @@ struct address_space {
 MUST_CHECK bool address_space_init(struct address_space *space, struct catalog *catalog,
 				   const cJSON *modules, struct error *err);
 void address_space_fini(struct address_space *space);
+
+/*
+ * Closes the DWARF of the modules, but for the largest, if it has grown to a good part of the
+ * worker's memory. Nothing that came from a resolver may be in use.
+ */
+void address_space_make_room(struct address_space *space);
 
 struct module_address {
 	struct space_module *module;

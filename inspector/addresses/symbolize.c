@@ -61,7 +61,7 @@ static bool check_limits(uint64_t described, uint64_t limit, uint64_t searches, 
 		    SEARCHES_MAX);
 }
 
-static bool write_named(const struct address_space *space, const char *text, enum address_use use,
+static bool write_named(struct address_space *space, const char *text, enum address_use use,
 			struct json_writer *out, uint64_t *described, struct error *err)
 {
 	AUTO_JSON cJSON *result = cJSON_CreateObject();
@@ -76,7 +76,7 @@ static bool write_named(const struct address_space *space, const char *text, enu
 	return true;
 }
 
-static bool add_results(const struct address_space *space, const struct address_array *addresses,
+static bool add_results(struct address_space *space, const struct address_array *addresses,
 			enum address_use use, struct query *query, struct error *err)
 {
 	AUTO_BUFFER struct buffer text = { 0 };
@@ -94,6 +94,7 @@ static bool add_results(const struct address_space *space, const struct address_
 				return false;
 			continue;
 		}
+		address_space_make_room(space);
 		json_begin_object(&out, NULL);
 		if (!address_space_describe(space, address->value, use, &out, err))
 			return false;

@@ -51,7 +51,8 @@ static bool set_up(struct worker *worker, struct error *err)
 	shortage_watch(setup.memory);
 	worker->workspace =
 		(struct workspace){ setup.limits,
-				    { .create = ask_for_scratch, .context = &worker->channel } };
+				    { .create = ask_for_scratch, .context = &worker->channel },
+				    setup.memory };
 	log_setup(LOG_INFO, setup.log_json ? LOG_AS_JSON : LOG_AS_TEXT);
 	if (pthread_create(&watcher, NULL, exit_with_server, NULL) == 0)
 		pthread_detach(watcher);
