@@ -2,7 +2,17 @@
 
 #include "base/clock.h"
 
+enum {
+	/* A client leaves one place free for this many of its own, so it gets three quarters. */
+	PLACES_PER_FREE = 3
+};
+
 static _Thread_local struct requester *current;
+
+bool client_has_its_share(uint64_t own, uint64_t vacant)
+{
+	return own && own + PLACES_PER_FREE >= PLACES_PER_FREE * vacant;
+}
 
 struct requester *requester_current(void)
 {

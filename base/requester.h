@@ -22,7 +22,11 @@ struct requester {
 	bool (*still_waits)(struct requester *self);
 	uint64_t client;          /* the requests of one client share its turns */
 	struct work_meter *meter; /* outlasts all work; may be NULL */
+	bool is_over_share;       /* it has been refused a place that others would get */
 };
+
+/* Whether a client that has `own` places in a queue must leave the `vacant` ones to others. */
+bool client_has_its_share(uint64_t own, uint64_t vacant);
 
 /* That of this thread; or NULL. */
 struct requester *requester_current(void);

@@ -1,8 +1,10 @@
 #include "server/budgets.h"
 
 #include <errno.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
+#include "base/tasks.h"
 
 enum {
 	REPLIES_IN_MEMORY_MAX = 16 << 20,
@@ -10,6 +12,7 @@ enum {
 	SHORT_LIST_MAX = 1000,
 	/* Each fills SQLite's caches, and one that is merged with upstream's is held as a tree. */
 	LONG_LISTS_AT_ONCE = 2,
+	SORTS_AT_ONCE_MIN = 4,
 	TURN_WAIT_SECONDS = 50,
 };
 
@@ -19,6 +22,7 @@ void budgets_init(struct budgets *budgets, const struct options *options)
 	budgets->replies_on_disk.limit = options->reply_space;
 	budgets->recoders.limit = RECODERS_MAX;
 	sem_init(&budgets->long_lists, 0, LONG_LISTS_AT_ONCE);
+	sem_init(&budgets->sorts, 0, MAX(SORTS_AT_ONCE_MIN, cpu_count()));
 }
 
 bool charge_add(struct charge *charge, struct budget *budget, uint64_t size)
@@ -42,21 +46,31 @@ void charge_release(struct charge *charge)
 	*charge = (struct charge){ 0 };
 }
 
-bool list_turn_take(struct list_turn *turn, struct budgets *budgets, uint64_t items,
-		    struct error *err)
+static bool await_turn(struct list_turn *turn, sem_t *turns)
 {
 	struct timespec until = { (time_t)clock_now() + TURN_WAIT_SECONDS };
 
-	if (items <= SHORT_LIST_MAX)
-		return true;
-	while (sem_clockwait(&budgets->long_lists, CLOCK_MONOTONIC, &until) != 0)
+	while (sem_clockwait(turns, CLOCK_MONOTONIC, &until) != 0)
 		if (errno != EINTR)
-			return fail(
-				err, ERR_BUSY,
-				"too many long lists are being made; a limit of up to %d needs no wait",
-				SHORT_LIST_MAX);
-	turn->turns = &budgets->long_lists;
+			return false;
+	turn->turns = turns;
 	return true;
+}
+
+bool list_turn_take(struct list_turn *turn, struct budgets *budgets, uint64_t items,
+		    struct error *err)
+{
+	return items <= SHORT_LIST_MAX || await_turn(turn, &budgets->long_lists) ||
+	       fail(err, ERR_BUSY,
+		    "too many long lists are being made; a limit of up to %d needs no wait",
+		    SHORT_LIST_MAX);
+}
+
+bool list_turn_take_sort(struct list_turn *turn, struct budgets *budgets, struct error *err)
+{
+	return await_turn(turn, &budgets->sorts) ||
+	       fail(err, ERR_BUSY,
+		    "too many lists are being sorted; one by name or release needs no wait");
 }
 
 void list_turn_end(struct list_turn *turn)

@@ -13,9 +13,9 @@ struct budget {
 
 struct budgets {
 	struct budget replies_in_memory, replies_on_disk;
-	struct budget recoders; /* the buffers of downloads that are decoded as they are sent */
-	struct budget uploads;  /* those that are still arriving; it only counts */
-	sem_t long_lists;       /* counts the free turns to make one */
+	struct budget recoders;  /* the buffers of downloads that are decoded as they are sent */
+	struct budget uploads;   /* those that are still arriving; it only counts */
+	sem_t long_lists, sorts; /* count the free turns */
 };
 
 void budgets_init(struct budgets *budgets, const struct options *options);
@@ -49,4 +49,7 @@ struct list_turn {
 /* Waits for a turn to make a list of `items`, if that is long; ERR_BUSY if none comes soon. */
 MUST_CHECK bool list_turn_take(struct list_turn *turn, struct budgets *budgets, uint64_t items,
 			       struct error *err);
+/* The same for a list of any length, for which the index may sort all of its files. */
+MUST_CHECK bool list_turn_take_sort(struct list_turn *turn, struct budgets *budgets,
+				    struct error *err);
 void list_turn_end(struct list_turn *turn);

@@ -4,11 +4,6 @@
 
 #define HOUR_SECONDS 3600.0
 
-enum {
-	/* A client leaves one place free for this many of its own, so it gets three quarters. */
-	PLACES_PER_FREE = 3
-};
-
 struct share {
 	uint64_t client;
 	uint64_t waiting;
@@ -70,7 +65,7 @@ enum admittance shares_enter(struct shares *shares, uint64_t client)
 	struct share *share = find_share(shares, client);
 	uint64_t vacant = shares->options->queue_length - shares->waiting;
 
-	if (share && share->waiting && share->waiting + PLACES_PER_FREE >= PLACES_PER_FREE * vacant)
+	if (share && client_has_its_share(share->waiting, vacant))
 		return OVER_SHARE;
 	if (!share || !vacant)
 		return QUEUE_FULL;

@@ -32,6 +32,13 @@ struct file_list_cursor {
 struct file_list_cursor file_list_cursor(const struct file_list_place *place);
 MUST_CHECK bool file_list_parse_cursor(const char *text, struct file_list_place *place);
 
+/* Whether even a short list may take memory for every file in the index. */
+static inline bool index_may_sort_all_files(const struct file_list_filter *filter)
+{
+	return !*filter->name && !*filter->scope.release &&
+	       (*filter->part || *filter->scope.arch.text || filter->kinds);
+}
+
 /* Returns whether to go on. */
 typedef bool file_visitor(void *context, const struct file_list_place *place,
 			  const struct file_pair *file);

@@ -49,6 +49,7 @@ struct exchange {
 
 static void run_handler(struct request *request, struct error *err)
 {
+	const struct requester *requester = requester_current();
 	uint64_t failures = allocation_failures();
 	bool done = request->route->handle(request, err);
 
@@ -57,6 +58,8 @@ static void run_handler(struct request *request, struct error *err)
 		request->status = 0;
 		done = fail_no_memory(err);
 	}
+	if (!done && err->kind == ERR_BUSY && requester && requester->is_over_share)
+		request->status = MHD_HTTP_TOO_MANY_REQUESTS;
 	if (done)
 		err->kind = ERR_NONE;
 	else if (err->kind != ERR_WOULD_BLOCK || request->may_block)

@@ -116,12 +116,30 @@ static void read_name(const struct request *request, const char *argument, char 
 		to[strlen(to) - strlen(".ko")] = 0;
 }
 
+enum {
+	MERGED_FILES_MAX = 1000 /* on one page, which then has a `next` whatever its limit */
+};
+
 static bool upstream_has_files(const struct inquiry *inquiry)
 {
 	ARRAY_FOREACH(each, &inquiry->respondents)
 		if (list_first_item(each->answer) || json_get_text(each->answer, "next"))
 			return true;
 	return false;
+}
+
+static bool list_own_files(struct request *request, const struct file_list_filter *filter,
+			   const struct file_list_place *from, struct list_reply *reply,
+			   struct error *err)
+{
+	SCOPED(list_turn_end) struct list_turn turn = { 0 };
+
+	/* A long list has had its turn, and must not keep short ones from theirs. */
+	if (!reply->turn.turns && index_may_sort_all_files(filter) &&
+	    !list_turn_take_sort(&turn, &request->server->budgets, err))
+		return false;
+	return index_list_files(request->server->service.index, filter, from, add_file,
+				&reply->page, err);
 }
 
 static bool get_files(struct request *request, struct error *err)
@@ -152,7 +170,7 @@ static bool get_files(struct request *request, struct error *err)
 	    !list_reply_await_turn(&reply, request, page->room, err))
 		return false;
 
-	uint64_t limit = page->room;
+	uint64_t limit = MIN(page->room, MERGED_FILES_MAX);
 	filter.scope = scope.kernel;
 	if (!inquiry_list_files(&inquiry, &filter, scope.is_read_here, &from, limit, err))
 		return request_fail_upstream(request, &inquiry);
@@ -160,11 +178,11 @@ static bool get_files(struct request *request, struct error *err)
 	/* A merge needs all items at once, so ours are no more than theirs. */
 	bool merges = upstream_has_files(&inquiry);
 	if (merges) {
-		page->room = limit = MIN(limit, UPSTREAM_FILES_MAX);
+		page->room = limit;
 		page->stream = NULL;
 	}
 	filter.scope = scope.local;
-	if (!index_list_files(service->index, &filter, &from, add_file, page, err) ||
+	if (!list_own_files(request, &filter, &from, &reply, err) ||
 	    (merges && !files_merge(&inquiry, &filter, &from, limit, reply.list, err)))
 		return false;
 	if (scan.first_scan_pending && (*filter.name || *scope.kernel.release) && !*filter.part &&

@@ -50,6 +50,35 @@ static const char *take_keyword(const char *text, uint32_t *kinds)
 	return text + length + strspn(text + length, " ");
 }
 
+struct local_search {
+	struct own_hits hits;
+	struct searcher *searcher;
+	const struct kernel *scope;
+	const char *name;
+	uint32_t kinds;
+	uint64_t limit;
+};
+
+static void local_search_fini(struct local_search *search)
+{
+	cJSON_Delete(search->hits.page);
+}
+
+static bool turn_page(struct own_hits *self, const char *cursor, struct error *err)
+{
+	const struct local_search *search = (struct local_search *)self;
+	AUTO_JSON cJSON *list = cJSON_CreateObject();
+	struct page page;
+
+	if (!page_init(&page, NULL, cursor, list, err))
+		return false;
+	cJSON_Delete(self->page);
+	self->page = TAKE(list);
+	page.room = search->limit;
+	return searcher_find(search->searcher, search->scope, search->name, search->kinds, &page,
+			     err);
+}
+
 /* A position among the merged hits is none among any server's, so each gives its hits from the top.
  */
 static bool search_everywhere(struct request *request, struct inquiry *inquiry,
@@ -57,17 +86,17 @@ static bool search_everywhere(struct request *request, struct inquiry *inquiry,
 			      struct page *page, struct error *err)
 {
 	AUTO_BUFFER struct buffer target = { 0 };
-	AUTO_JSON cJSON *ours = cJSON_CreateObject();
-	struct page top;
+	SCOPED(local_search_fini)
+	struct local_search ours = {
+		{ NULL, turn_page }, request->server->service.searcher, &scope->local, name, kinds
+	};
 
 	if (page->first >= PAGE_LIMIT_MAX)
 		return fail(err, ERR_BAD_REQUEST,
 			    "cursor: a search through upstream servers gives no more than %d hits",
 			    PAGE_LIMIT_MAX);
-	if (!page_init(&top, NULL, NULL, ours, err))
-		return false;
-	top.room = MIN(page->first + page->room + 1, PAGE_LIMIT_MAX);
-	buffer_printf(&target, "/search?limit=%" PRIu64, top.room);
+	ours.limit = MIN(page->first + page->room + 1, HITS_HELD_MAX);
+	buffer_printf(&target, "/search?limit=%" PRIu64, ours.limit);
 	url_append_argument(&target, "q", request_argument(request, "q"));
 	url_append_argument(&target, "kind", request_argument(request, "kind"));
 	if (!inquiry_ask_within(inquiry, &scope->kernel, scope->is_read_here, &target,
@@ -77,8 +106,8 @@ static bool search_everywhere(struct request *request, struct inquiry *inquiry,
 	bool is_upstream = false;
 	ARRAY_FOREACH(each, &inquiry->respondents)
 		is_upstream |= each->answer != NULL;
-	if (searcher_find(request->server->service.searcher, &scope->local, name, kinds, &top, err))
-		return hits_merge(inquiry, name, ours, page, err);
+	if (turn_page(&ours.hits, NULL, err))
+		return hits_merge(inquiry, name, &ours.hits, page, err);
 	if (err->kind == ERR_NOT_FOUND && is_upstream)
 		return hits_merge(inquiry, name, NULL, page, err);
 	return inquiry_doubt_miss(inquiry, err);

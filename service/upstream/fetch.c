@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/requester.h"
 #include "base/text.h"
 #include "service/upstream/api_call.h"
 
@@ -305,27 +306,43 @@ static bool copy_outcome(const struct fetch *fetch, struct located_file *located
 }
 
 /* The other half is kept for local files, however slow upstream is. The caller holds the lock. */
-static bool check_room(const struct upstream_fetcher *fetcher, struct error *err)
+static bool take_place(struct upstream_fetcher *fetcher, struct upstream_wait *wait,
+		       struct error *err)
 {
-	return fetcher->waiting <= fetcher->upstream->config->waiting_max ||
-	       fail(err, ERR_BUSY, "half of --max-queue is waiting for upstream already");
-}
+	uint64_t own = 0, vacant = fetcher->upstream->config->waiting_max + 1;
+	struct requester *requester = requester_current();
+	const struct upstream_wait *other;
 
-bool upstream_fetcher_start_waiting(struct upstream_fetcher *fetcher, struct error *err)
-{
-	LOCK_SCOPE(&fetcher->lock);
-
-	if (!check_room(fetcher, err))
-		return false;
-	fetcher->waiting++;
+	wait->client = requester ? requester->client : 0;
+	LIST_FOREACH(other, &fetcher->waits, link) {
+		own += other->client == wait->client;
+		vacant--;
+	}
+	if (requester && client_has_its_share(own, vacant)) {
+		requester->is_over_share = true;
+		return fail(
+			err, ERR_BUSY,
+			"this client has its share of --max-queue waiting for upstream already");
+	}
+	if (!vacant)
+		return fail(err, ERR_BUSY, "half of --max-queue is waiting for upstream already");
+	LIST_INSERT_HEAD(&fetcher->waits, wait, link);
 	return true;
 }
 
-void upstream_fetcher_end_waiting(struct upstream_fetcher *fetcher)
+bool upstream_fetcher_start_waiting(struct upstream_fetcher *fetcher, struct upstream_wait *wait,
+				    struct error *err)
 {
 	LOCK_SCOPE(&fetcher->lock);
 
-	fetcher->waiting--;
+	return take_place(fetcher, wait, err);
+}
+
+void upstream_fetcher_end_waiting(struct upstream_fetcher *fetcher, struct upstream_wait *wait)
+{
+	LOCK_SCOPE(&fetcher->lock);
+
+	LIST_REMOVE(wait, link);
 }
 
 bool upstream_fetcher_get(struct upstream_fetcher *fetcher, const struct remote_name *name,
@@ -335,20 +352,22 @@ bool upstream_fetcher_get(struct upstream_fetcher *fetcher, const struct remote_
 	struct store_key key = remote_key_of(name);
 	LOCK_SCOPE(&fetcher->lock);
 	struct fetch *fetch = find_fetch(fetcher, &key, relay);
+	struct upstream_wait wait;
 
 	/* A fetch may have ended since the asker looked. */
 	if (!fetch && !contents && remote_file_recall(fetcher->upstream, name, true, located, err))
 		return true;
-	if (!check_room(fetcher, err))
+	if (!take_place(fetcher, &wait, err))
 		return false;
-	if (!fetch && !start_fetch(fetcher, name, relay, &fetch, err))
+	if (!fetch && !start_fetch(fetcher, name, relay, &fetch, err)) {
+		LIST_REMOVE(&wait, link);
 		return false;
+	}
 
 	fetch->holders++;
-	fetcher->waiting++;
 	while (!fetch->ended && clock_now() < fetch->deadline)
 		clock_wait(&fetch->changed, &fetcher->lock, fetch->deadline);
-	fetcher->waiting--;
+	LIST_REMOVE(&wait, link);
 
 	bool done = copy_outcome(fetch, located, contents, err);
 	let_go(fetch);

@@ -15,20 +15,30 @@ struct expected_file {
 	double until;
 };
 
+/* A place among the requests that wait for upstream. */
+struct upstream_wait {
+	uint64_t client;
+	LIST_ENTRY(upstream_wait) link;
+};
+
 struct upstream_fetcher {
 	const struct upstream_context *upstream; /* borrowed, as is `upstreams` */
 	const struct upstream_array *upstreams;
 
 	pthread_mutex_t lock; /* guards all below, and the lower half of each fetch */
 	LIST_HEAD(, fetch) fetches;
-	uint64_t waiting;
+	LIST_HEAD(, upstream_wait) waits;
 	struct expected_file expected[EXPECTED_MAX]; /* the latest, in a ring */
 	size_t expected_count;
 };
 
-/* Around any other wait for upstream. ERR_BUSY if too many requests are waiting already. */
-MUST_CHECK bool upstream_fetcher_start_waiting(struct upstream_fetcher *fetcher, struct error *err);
-void upstream_fetcher_end_waiting(struct upstream_fetcher *fetcher);
+/*
+ * Around any other wait for upstream. ERR_BUSY if too many requests, or too many of this
+ * client's, are waiting already.
+ */
+MUST_CHECK bool upstream_fetcher_start_waiting(struct upstream_fetcher *fetcher,
+					       struct upstream_wait *wait, struct error *err);
+void upstream_fetcher_end_waiting(struct upstream_fetcher *fetcher, struct upstream_wait *wait);
 
 /*
  * A server has just listed this file. So it is well, and silence means that it is unpacking: a

@@ -88,9 +88,10 @@ static void run_attempt(void *context)
 static void run_attempts(struct upstream_fetcher *fetcher, const struct attempt_array *attempts)
 {
 	struct tasks tasks = TASKS_INIT;
+	struct upstream_wait wait;
 	struct error refusal;
 
-	if (!upstream_fetcher_start_waiting(fetcher, &refusal)) {
+	if (!upstream_fetcher_start_waiting(fetcher, &wait, &refusal)) {
 		ARRAY_FOREACH(each, attempts)
 			each->error = refusal;
 		return;
@@ -99,7 +100,7 @@ static void run_attempts(struct upstream_fetcher *fetcher, const struct attempt_
 		if (attempts->count == 1 || !tasks_start(&tasks, run_attempt, each, &refusal))
 			run_attempt(each);
 	tasks_wait(&tasks);
-	upstream_fetcher_end_waiting(fetcher);
+	upstream_fetcher_end_waiting(fetcher, &wait);
 }
 
 static bool take_reply(struct inquiry *inquiry, struct attempt *attempt, struct error *err)

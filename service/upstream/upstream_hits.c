@@ -10,6 +10,7 @@
 struct hit_source {
 	const cJSON *page, *next_hit;
 	const struct respondent *respondent; /* NULL for ours */
+	bool is_cut; /* all that it gave is used, and it will not be asked for more */
 };
 DEFINE_ARRAY(hit_source);
 
@@ -87,7 +88,10 @@ static void add_coverage(const struct inquiry *inquiry, const struct hit_source_
 	ARRAY_FOREACH(each, sources) {
 		const char *warning = json_get_text(each->page, "warning");
 
-		complete &= cJSON_IsTrue(json_get(each->page, "complete"));
+		complete &= cJSON_IsTrue(json_get(each->page, "complete")) && !each->is_cut;
+		if (each->is_cut)
+			result_warn(list, "only the first %d hits of upstream %.200s are listed",
+				    HITS_HELD_MAX, each->respondent->url.text);
 		/* One about silent servers is made anew from the whole list of them. */
 		if (warning && !text_starts_with(warning, INQUIRY_INCOMPLETE))
 			result_warn(list, "%s", warning);
@@ -104,7 +108,7 @@ static void add_coverage(const struct inquiry *inquiry, const struct hit_source_
 	}
 }
 
-bool hits_merge(const struct inquiry *inquiry, const char *name, const cJSON *ours,
+bool hits_merge(const struct inquiry *inquiry, const char *name, struct own_hits *ours,
 		struct page *page, struct error *err)
 {
 	AUTO_ARRAY struct hit_source_array sources = { 0 };
@@ -112,7 +116,8 @@ bool hits_merge(const struct inquiry *inquiry, const char *name, const cJSON *ou
 	uint64_t position = 0;
 
 	if (ours)
-		array_push(&sources, (struct hit_source){ ours, list_first_item(ours) });
+		array_push(&sources,
+			   (struct hit_source){ ours->page, list_first_item(ours->page) });
 	ARRAY_FOREACH(each, &inquiry->respondents)
 		if (each->answer)
 			array_push(&sources,
@@ -129,10 +134,21 @@ bool hits_merge(const struct inquiry *inquiry, const char *name, const cJSON *ou
 		cJSON *item = is_new ? page_add(page, position++) : NULL;
 		if (item)
 			item_copy(hit, best->respondent, item);
+		if (best->next_hit || page->full || !json_get_text(best->page, "next"))
+			continue;
+		if (best->respondent) {
+			best->is_cut =
+				cJSON_GetArraySize(json_get(best->page, "items")) >= HITS_HELD_MAX;
+		} else if (ours && ours->turn(ours, json_get_text(best->page, "next"), err)) {
+			*best = (struct hit_source){ ours->page, list_first_item(ours->page) };
+		} else {
+			return false;
+		}
 	}
 	/* The page is not full, yet a server has more: the next one asks each for more. */
 	ARRAY_FOREACH(each, &sources)
-		if (!page->full && json_get_text(each->page, "next") && position > page->first) {
+		if (!page->full && !each->is_cut && json_get_text(each->page, "next") &&
+		    position > page->first) {
 			page->room = 0;
 			page_add(page, position);
 		}

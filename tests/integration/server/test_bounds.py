@@ -5,14 +5,17 @@ import random
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 
 import pytest
 
 from tests.support.elf.copies import Copies
 from tests.support.indexer.packages import make_tar
 from tests.support.inspector import crafted
+from tests.support.programs import run
 from tests.support.server.footprint import memory, unnamed_files
 from tests.support.server.process import wait_until
+from tests.support.service.upstream import PATIENT
 
 MB, MIB = 10**6, 1 << 20
 NO_BACKGROUND = ["--disable-search", "--disable-indexes"]
@@ -129,6 +132,17 @@ def test_long_lists(serve, module, tmp_path, count):
     assert all_pages(server, "/problems?", 100000) == all_pages(server, "/problems?", 7)
     assert server.api("/status")["counts"]["problems"] == 300
 
+    with ThreadPoolExecutor(48) as pool:
+        [page] = set(pool.map(server.fetch, ["/api/v1/files?q=sor"] * 96))
+    assert json.loads(page)["items"] == files[:100]
+
+    front = serve(*NO_BACKGROUND, *PATIENT, "--upstream", server.url)
+    with ThreadPoolExecutor(8) as pool:
+        [page] = set(pool.map(front.fetch, ["/api/v1/files?limit=100000"] * 8))
+    assert len(json.loads(page)["items"]) == 1000 and memory(front, "VmHWM") < 60 * MB
+    merged = all_pages(front, "/files?", 100000)
+    assert [each["build_id"] for each in merged] == [each["build_id"] for each in files]
+
     found = json.loads(server.fetch("/metadata?key=glob&value=/m*"))["results"]
     assert len({(each["file"], each["type"]) for each in found}) == min(2 * count, 50000)
     assert memory(server, "VmHWM") <= min(before + count * 10000, 150 * MB)
@@ -143,6 +157,31 @@ def test_a_long_search(serve, tmp_path):
     assert len(answers) == 1 and memory(server, "VmHWM") <= before + 40 * MB
     hits = json.loads(answers.pop())["items"]
     assert len(hits) == 150 * 150 and hits == all_pages(server, "/search?q=n&kind=member", 5000)
+
+    # All of its own hits, in order, and the first of upstream's.
+    own = crafted.build(tmp_path / "own", crafted.shared_members(110))
+    front = serve(*PATIENT, "--upstream", server.url, own)
+    page = json.loads(front.fetch("/api/v1/search?q=n&kind=member&limit=100000"))
+    alone = all_pages(serve(own), "/search?q=n&kind=member", 100000)
+    assert [each for each in page["items"] if "upstream" not in each] == alone
+    assert (len(alone), len(page["items"])) == (110 * 110, 110 * 110 + 10000)
+    assert not page["next"] and not page["complete"] and "first 10000 hits" in page["warning"]
+
+
+def test_a_batch_with_more_dwarf_than_a_worker_can_hold(serve, module, tmp_path):
+    (tmp_path / "padding").write_bytes(bytes(2 * MIB))
+    run("objcopy", f"--add-section=.debug_macro={tmp_path}/padding", module().full,
+        tmp_path / "padded.ko")
+    copies = Copies(replace(module(), full=tmp_path / "padded.ko"), 40)
+    server = serve(*NO_BACKGROUND, "--max-job-memory=64M", copies.pack(tmp_path / "a.tar"))
+    modules = [{"build_id": copies.build_id(n), "sections": {".text": hex(n << 20)}}
+               for n in range(copies.count)]
+    addresses = [hex(n << 20) for n in range(copies.count)] * 2
+    *results, named = server.api(
+        "/symbolize", {"modules": modules, "addresses": [*addresses, "sensor_read+0"]})["results"]
+    [alone] = server.api("/symbolize", {"modules": modules[:1], "addresses": ["0x0"]})["results"]
+    assert alone["frames"][0]["line"] and len(named["candidates"]) == 16
+    assert [each["frames"] for each in results] == [alone["frames"]] * len(addresses)
 
 
 @pytest.fixture(scope="module")

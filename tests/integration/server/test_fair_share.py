@@ -13,6 +13,7 @@ from tests.support.elf.copies import Copies
 from tests.support.programs import RELINFOD, run
 from tests.support.server.process import Response, wait_until
 from tests.support.service.stalling import signal_all
+from tests.support.service.upstream import PATIENT, Upstream
 
 # With one processor there are three workers for files, and two and a reserve for questions.
 ONE_PROCESSOR = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
@@ -210,6 +211,26 @@ def test_one_client_cannot_fill_the_queue(start):
         assert clients.get(clients.file(STUCK), "127.0.0.3").status == 503
     assert [answer(each).status for each in held] == [200] * 4
     assert is_layout(clients.get(clients.question(OTHER)))
+
+
+def test_one_client_cannot_take_all_places_that_wait_for_upstream(start):
+    def send(source):
+        held.append(clients.send(f"/buildid/00a{len(held)}/debuginfo", source))
+        wait_until(lambda: len(upstream.requests) == len(held), "upstream to be asked")
+
+    with Upstream() as upstream:
+        clients, held = start("--max-queue=7", *PATIENT, "--upstream", upstream.url), []
+        upstream.speaking.clear()
+        for _ in range(3):
+            send("127.0.0.1")
+        refusal = clients.get("/buildid/00ff/debuginfo")
+        assert refusal.status == 429 and refusal.headers["Retry-After"]
+        assert "waiting for upstream" in refusal.text
+        send("127.0.0.2")
+        assert clients.get("/buildid/00ff/debuginfo", "127.0.0.3").status == 503
+        assert clients.get(clients.file(OTHER), "127.0.0.3").status == 200
+        upstream.speaking.set()
+        assert [answer(each).status for each in held] == [404] * 4
 
 
 def test_only_a_named_proxy_says_who_the_client_is(start):
