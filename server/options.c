@@ -137,6 +137,8 @@ static bool add_upstream(const struct flag *flag, const char *value, void *field
 #define HEADING(text) { .help = (text) }
 #define FLAG(name, letter, argument, apply, field, help, ...)                                      \
 	{ name, letter, argument, help, false, apply, FIELD(field), __VA_ARGS__ }
+#define REPEATABLE(name, letter, argument, apply, field, help)                                     \
+	{ name, letter, argument, help, true, apply, FIELD(field) }
 #define SWITCH(name, letter, field, help) FLAG(name, letter, NULL, set_true, field, help)
 #define TEXT(name, letter, argument, field, help)                                                  \
 	FLAG(name, letter, argument, set_text, field, help)
@@ -157,8 +159,8 @@ static const struct flag flags[] = {
 	FLAG("scan-rpm-dir", 'R', NULL, add_rpm, service.scan.rules, ".rpm packages"),
 	FLAG("scan-deb-dir", 'U', NULL, add_deb, service.scan.rules,
 	     ".deb, .ddeb and .ipk packages, and .dsc sources"),
-	FLAG("scan-archive", 'Z', "EXT[=CMD]", add_archive, service.scan.rules,
-	     "archives ending in EXT, unpacked by CMD if given"),
+	REPEATABLE("scan-archive", 'Z', "EXT[=CMD]", add_archive, service.scan.rules,
+		   "archives ending in EXT, unpacked by CMD if given"),
 	FLAG("include", 'I', "REGEX", set_pattern, service.scan.rules.include,
 	     "only paths that match"),
 	FLAG("exclude", 'X', "REGEX", set_pattern, service.scan.rules.exclude,
@@ -177,8 +179,8 @@ static const struct flag flags[] = {
 		"processors to scan with (all)"),
 	SWITCH("passive", 0, service.scan.passive,
 	       "scan nothing; serve an index that another server writes"),
-	FLAG("source-root", 0, "DIR", add_text, service.sources.roots,
-	     "also serve sources from under DIR"),
+	REPEATABLE("source-root", 0, "DIR", add_text, service.sources.roots,
+		   "also serve sources from under DIR"),
 	SWITCH("disable-source-scan", 0, service.sources.disabled, "serve no sources of our own"),
 	SWITCH("disable-indexes", 0, service.no_indexes,
 	       "answer questions about types and addresses from the DWARF each time"),
@@ -186,10 +188,10 @@ static const struct flag flags[] = {
 	       "build no index of types and functions for /search"),
 
 	HEADING("Repositories"),
-	FLAG("repository", 0, "SPEC", add_text, service.remote.specs,
-	     "a deb or rpm line, or a .list, .sources or .repo file"),
-	FLAG("repository-packages", 0, "GLOB", add_text, service.remote.globs,
-	     "serve the packages with such a name (the kernels)"),
+	REPEATABLE("repository", 0, "SPEC", add_text, service.remote.specs,
+		   "a deb or rpm line, or a .list, .sources or .repo file"),
+	REPEATABLE("repository-packages", 0, "GLOB", add_text, service.remote.globs,
+		   "serve the packages with such a name (the kernels)"),
 	COUNT("repository-prefetch", service.remote.prefetch, 0,
 	      "newest kernels of each flavour to read unasked (0)"),
 	SECONDS("repository-wait", 0, service.remote.wait, 0,
@@ -372,4 +374,9 @@ void options_print_help(void)
 	     "Serves the debuginfo in each repository and under each PATH to debuginfod clients,\n"
 	     "with relocations resolved.");
 	flags_print_help(flags, COUNT_OF(flags), 32);
+	puts("\nExamples:\n"
+	     "  # The distribution's kernels\n"
+	     "  relinfod --repository /etc/apt/sources.list.d/debian.sources\n"
+	     "  # A folder of packages, for this machine only\n"
+	     "  relinfod --listen-address 127.0.0.1 /srv/packages");
 }

@@ -1,4 +1,4 @@
-"""relinfo's --help has examples that work, and its man page and completion agree with it."""
+"""--help has examples that work, and the man pages and completion agree with it."""
 
 import functools
 import re
@@ -11,7 +11,10 @@ from tests.support.inspector.btf import Build, Group
 from tests.support.programs import RELINFOD, TOP, relinfo, run
 
 COMMANDS = re.findall(r"^  ([a-z-]+) ", relinfo("--help").stdout, re.M)
-MAN_PAGE = (TOP / "docs/relinfo.1").read_text().replace("\\-", "-").replace("\\(aq", "'")
+MAN_PAGE, SERVERS_MAN_PAGE = (
+    (TOP / "docs" / name).read_text().replace("\\-", "-").replace("\\(aq", "'")
+    for name in ("relinfo.1", "relinfod.8")
+)
 COMPLETION = TOP / "deploy/completion.bash"
 
 
@@ -80,6 +83,50 @@ def test_the_man_page_has_each_command_with_its_operands_flags_and_examples():
         assert help_of(name).replace("[FLAG]... ", "").startswith(f"usage: relinfo {usage}\n")
         examples = re.search(r"^\.EX\n(.*?)^\.EE", text, re.M | re.S)[1]
         assert examples.splitlines() == examples_of(name)
+
+
+def test_the_servers_examples_work(reader, sources_file, serve):
+    text = run(RELINFOD, "--help").stdout
+    examples = re.findall(r"^  relinfod (.*)", text, re.M)
+    ours = {"/etc/apt/sources.list.d/debian.sources": sources_file,
+            "/srv/packages": reader.home / "packages"}
+    assert examples
+    for example in examples:
+        server = serve(*(ours.get(word, word) for word in example.split()))
+        assert RUNNING in [kernel["release"] for kernel in server.api("/kernels")["items"]]
+
+
+def test_the_servers_man_page_has_the_defaults_of_its_help():
+    text = run(RELINFOD, "--help").stdout
+    paragraphs = {re.search(r"--[a-z-]+|$", tag)[0]: paragraph
+                  for tag, paragraph in flags_in_man_page(SERVERS_MAN_PAGE).items()}
+    defaults = re.findall(r"(--[a-z-]+) .*\((\d+[KMGT]?)\b.*\)$", text, re.M)
+    assert len(defaults) > 20
+    assert [flag for flag, value in defaults
+            if not re.search(rf"\({value}\b|\b{value} by default|by default {value}\b",
+                             paragraphs[flag])] == []
+    assert set(re.findall(r"(--[a-z-]+) .*\(repeatable\)$", text, re.M)) == {
+        flag for flag, paragraph in paragraphs.items() if "May be repeated" in paragraph
+    }
+
+
+def test_the_servers_man_page_has_each_metric(server):
+    server.fetch(f"/api/v1/buildid/{server.api('/kernels')['items'][0]['build_id']}/btf")
+    served = set(re.findall(r"^relinfod_\w+", "\n".join(server.metrics()), re.M))
+    assert len(served) > 15 and served <= set(re.findall(r"relinfod_\w+", SERVERS_MAN_PAGE))
+
+
+def test_the_manual_types_only_commands_and_flags_that_exist():
+    pages = "".join(page.read_text() for page in [TOP / "README.md", *TOP.glob("docs/*.md")])
+    code = re.findall(r"^```\w*\n(.*?)^```|`([^`]+)`", pages, re.M | re.S)
+    typed = re.findall(r"(?:^|\$ |\| |sudo )relinfo(?:d | ([a-z-]+))([^|#\n]*)",
+                       "\n".join(map("".join, code)), re.M)
+    helps = {"": run(RELINFOD, "--help").stdout, **{name: help_of(name) for name in COMMANDS}}
+    assert len(typed) > 50
+    for command, words in typed:
+        ours = re.sub(r'\$\(.*?\)|\'.*?\'| -- .*', "", words)
+        offered = re.findall(r"-[\w-]+", " ".join(flags_in_help(helps[command])))
+        assert set(re.findall(r"(?<!\S)-[\w-]+", ours)) <= set(offered), (command, words)
 
 
 def complete(reader, line):
