@@ -5,7 +5,8 @@ import pytest
 from tests.support.elf.kernels import Workshop, all_pages, debug_files
 from tests.support.indexer.packages import make_deb
 from tests.support.inspector.changes import package_kernels
-from tests.support.programs import relinfo
+from tests.support.programs import relinfo, run
+from tests.support.server.process import wait_until
 
 
 class Kernels:
@@ -89,6 +90,34 @@ def test_across_cpus_the_list_has_all_of_vmlinux_and_can_be_paged(kernels):
 def test_a_server_without_search_says_that_it_leaves_them_out(kernels, serve):
     answer = serve("--disable-search", kernels.served).api(kernels.route())
     assert answer["items"] == [] and "--disable-search" in answer["warning"]
+
+
+def test_a_module_that_cannot_be_read_is_owned_up_to(kernels, serve, tmp_path):
+    (tmp_path / "junk").write_bytes(b"no end")
+    run("llvm-objcopy-19", f"--update-section=.debug_str={tmp_path / 'junk'}",
+        kernels.new["disk"].full, tmp_path / "disk.ko")
+    sound = [*kernels.old.values(), kernels.new["vmlinux"], kernels.new["mouse"]]
+    server = serve("-F", tmp_path / "disk.ko", *(file.full for file in sound))
+    answer = server.api(kernels.route())
+    assert answer["modules"] == {"from": 2, "to": 1}
+    assert answer["warning"] == (
+        "1 of the modules of 5.10-new cannot be read in full, so their types may seem removed"
+    )
+
+
+def test_modules_that_are_not_indexed_yet_are_left_out_with_a_warning(kernels, serve, tmp_path):
+    """A module cannot be indexed while its package is away."""
+    sound = [*kernels.old.values(), kernels.new["vmlinux"]]
+    staying = make_deb(tmp_path / "staying.deb", debug_files(*sound))
+    leaving = make_deb(tmp_path / "leaving.deb", debug_files(kernels.new["disk"]))
+    first = serve("--disable-search", staying, leaving)
+    first.stop()
+    first.delete_store()
+    leaving.unlink()
+    server = serve("--passive", state=first.state, wait=False)
+    wait_until(lambda: "must wait" in server.log, "a try at the module")
+    answer = server.api(kernels.route())
+    assert answer["items"] == [] and "not indexed the names in them yet" in answer["warning"]
 
 
 def test_only_kernels_have_modules(kernels):
