@@ -112,6 +112,8 @@ bool name_builder_add(struct name_builder *builder, const struct indexed_file *f
 				return false;
 		}
 		entry.kind = record.kind;
+		entry.is_bit_field = record.is_bit_field;
+		entry.bit_offset = record.bit_offset;
 		entry.type = has_type ? (uint32_t)builder->types.count - 1 : record.line;
 		if ((in_new_type || !has_type) && !add_entry(builder, entry, record.name, err))
 			return false;
@@ -194,7 +196,10 @@ static void write_types(const struct name_builder *builder, const uint32_t *plac
 	}
 }
 
-/* A struct may have two members of one name, within different anonymous ones: one entry does. */
+/*
+ * A struct may have two members of one name, within different anonymous ones. One entry does, which
+ * has an offset only if they agree on it.
+ */
 static uint32_t sort_entries(const struct name_builder *builder, const uint32_t *places,
 			     struct name_entry *sorted)
 {
@@ -205,9 +210,14 @@ static uint32_t sort_entries(const struct name_builder *builder, const uint32_t 
 		sorted[i].spelling = places[sorted[i].spelling];
 	}
 	qsort(sorted, count, sizeof *sorted, compare_entries);
-	for (uint32_t i = 0; i < count; i++)
-		if (!kept || compare_entries(&sorted[kept - 1], &sorted[i]) != 0)
+	for (uint32_t i = 0; i < count; i++) {
+		struct name_entry *last = kept ? &sorted[kept - 1] : NULL;
+
+		if (!last || compare_entries(last, &sorted[i]) != 0)
 			sorted[kept++] = sorted[i];
+		else if (memcmp(last, &sorted[i], sizeof *last) != 0)
+			last->bit_offset = NAME_OFFSET_UNKNOWN;
+	}
 	return kept;
 }
 

@@ -1,5 +1,7 @@
 #include "inspector/search/name_collector.h"
 
+#include <sys/param.h>
+
 #include "inspector/dwarf/fingerprint.h"
 #include "inspector/dwarf/member.h"
 #include "inspector/dwarf/peel.h"
@@ -36,12 +38,12 @@ static void collector_fini(struct collector *collector)
 	key_map_fini(&collector->entered);
 }
 
-static bool add_parts(struct collector *collector, Dwarf_Die *type, unsigned depth,
+static bool add_parts(struct collector *collector, Dwarf_Die *type, uint32_t base, unsigned depth,
 		      struct error *err);
 
 /* The members of a struct or union with no name count as those of what holds or names it. */
-static bool add_anonymous_parts(struct collector *collector, Dwarf_Die *holder, unsigned depth,
-				struct error *err)
+static bool add_anonymous_parts(struct collector *collector, Dwarf_Die *holder, uint32_t base,
+				unsigned depth, struct error *err)
 {
 	Dwarf_Die type;
 
@@ -57,12 +59,27 @@ static bool add_anonymous_parts(struct collector *collector, Dwarf_Die *holder, 
 	collector->holders += is_named;
 
 	bool done = key_map_put(&collector->entered, die_key(&type), 0, err) &&
-		    add_parts(collector, &type, depth + 1, err);
+		    add_parts(collector, &type, base, depth + 1, err);
 	collector->holders -= is_named;
 	return done;
 }
 
-static bool add_parts(struct collector *collector, Dwarf_Die *type, unsigned depth,
+static bool place_member(Dwarf_Die *member, uint32_t base, struct name_record *record,
+			 struct error *err)
+{
+	struct member_place place;
+
+	if (!member_place(member, &place, err))
+		return false;
+	record->bit_offset = place.fixed
+				     ? (uint32_t)MIN(base + place.bit_offset, NAME_OFFSET_UNKNOWN)
+				     : NAME_OFFSET_UNKNOWN;
+	record->is_bit_field = place.bit_size;
+	return true;
+}
+
+/* `base` is where `type` starts within the type at hand, in bits. */
+static bool add_parts(struct collector *collector, Dwarf_Die *type, uint32_t base, unsigned depth,
 		      struct error *err)
 {
 	struct children each = children_of(type);
@@ -77,9 +94,12 @@ static bool add_parts(struct collector *collector, Dwarf_Die *type, unsigned dep
 		collector->steps_left -= 1 + (int64_t)strlen(part.name ?: "") / 16;
 		if (collector->steps_left < 0)
 			return fail(err, ERR_BAD_INPUT, "its types unfold absurdly far");
+		if (is_member && !place_member(&each.die, base, &part, err))
+			return false;
 		if (part.name && (is_member || each.tag == DW_TAG_enumerator))
 			name_record_write(&part, collector->out);
-		if (is_member && !add_anonymous_parts(collector, &each.die, depth, err))
+		if (is_member &&
+		    !add_anonymous_parts(collector, &each.die, part.bit_offset, depth, err))
 			return false;
 	}
 	return children_check(&each, err);
@@ -112,7 +132,7 @@ static bool add_type(struct collector *collector, Dwarf_Die *type, uint64_t fing
 	name_record_write(&record, collector->out);
 	key_map_fini(&collector->entered);
 	return key_map_put(&collector->listed, record.key, 0, err) &&
-	       (kind == TYPE_TYPEDEF ? add_anonymous_parts : add_parts)(collector, type, 0, err);
+	       (kind == TYPE_TYPEDEF ? add_anonymous_parts : add_parts)(collector, type, 0, 0, err);
 }
 
 static bool add_symbol(struct collector *collector, const char *name, enum name_kind kind,

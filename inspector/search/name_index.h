@@ -10,7 +10,7 @@
 
 /* Raise it with any change to this layout, to which names are collected, or to fingerprints. */
 enum {
-	NAME_INDEX_FORMAT = 4
+	NAME_INDEX_FORMAT = 5
 };
 
 struct name_index_header {
@@ -36,9 +36,12 @@ struct indexed_type {
 
 /* One thing that can be found. */
 struct name_entry {
-	uint32_t spelling, file, kind;
+	uint32_t spelling, file;
+	uint32_t kind : 4, is_bit_field : 1, bit_offset : NAME_OFFSET_BITS; /* as in its record */
 	uint32_t type; /* that it is, or is part of; or the `line` of its record */
 };
+
+_Static_assert(NAME_KIND_COUNT <= 1 << 4, "an entry has room for its kind");
 
 struct spelling {
 	uint32_t offset; /* in both texts */

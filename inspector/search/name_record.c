@@ -1,5 +1,7 @@
 #include "inspector/search/name_record.h"
 
+#include <sys/param.h>
+
 const char *name_kind_text(unsigned kind)
 {
 	static const char *const texts[] = { "function",   "variable", "member",
@@ -16,6 +18,8 @@ void name_record_write(const struct name_record *record, struct buffer *out)
 	buffer_append(out, record->name, strlen(record->name) + 1);
 	if (record->kind == NAME_INLINE_FUNCTION)
 		buffer_append_uleb(out, record->line);
+	if (name_is_member(record->kind))
+		buffer_append_uleb(out, record->bit_offset << 1 | record->is_bit_field);
 	if (!name_is_type(record->kind))
 		return;
 
@@ -33,6 +37,12 @@ bool name_record_read(struct cursor *c, struct name_record *record)
 	record->name = cursor_string(c);
 	if (record->kind == NAME_INLINE_FUNCTION)
 		record->line = (uint32_t)cursor_uleb(c);
+	if (name_is_member(record->kind)) {
+		uint64_t place = cursor_uleb(c);
+
+		record->bit_offset = (uint32_t)MIN(place >> 1, NAME_OFFSET_UNKNOWN);
+		record->is_bit_field = place & 1;
+	}
 	if (name_is_type(record->kind)) {
 		record->key = cursor_u64(c);
 		record->size = cursor_u64(c);

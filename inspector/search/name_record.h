@@ -19,15 +19,25 @@ enum name_kind {
 
 #define NAME_SIZE_UNKNOWN UINT64_MAX
 
+enum {
+	NAME_OFFSET_BITS = 27,
+	NAME_OFFSET_UNKNOWN = (1 << NAME_OFFSET_BITS) - 1, /* also stands for all beyond it */
+};
+
 static inline bool name_is_type(unsigned kind)
 {
 	return kind > TYPE_NONE && kind < TYPE_KIND_COUNT;
 }
 
+static inline bool name_is_member(unsigned kind)
+{
+	return kind == NAME_MEMBER || kind == NAME_INNER_MEMBER;
+}
+
 /* Whether such a name is part of a type: of the last one before it, among the records. */
 static inline bool name_is_part(unsigned kind)
 {
-	return kind == NAME_MEMBER || kind == NAME_INNER_MEMBER || kind == NAME_ENUMERATOR;
+	return name_is_member(kind) || kind == NAME_ENUMERATOR;
 }
 
 /* NULL for a number that is no kind. */
@@ -40,6 +50,9 @@ struct name_record {
 	uint64_t key, size;
 	const char *id;
 	uint32_t line; /* for NAME_INLINE_FUNCTION: it tells those of one name apart */
+	/* For members alone. It counts from the start of the type that they are part of. */
+	uint32_t bit_offset;
+	bool is_bit_field;
 };
 
 void name_record_write(const struct name_record *record, struct buffer *out);

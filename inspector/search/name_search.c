@@ -167,6 +167,9 @@ void name_hit_to_json(const struct name_hit *hit, cJSON *item)
 		cJSON_AddTrueToObject(item, "inlined");
 	if (entry->kind == NAME_INNER_MEMBER)
 		cJSON_AddTrueToObject(item, "nested");
+	if (name_is_member(entry->kind) && entry->bit_offset != NAME_OFFSET_UNKNOWN)
+		json_add_uint(item, entry->is_bit_field ? "bit_offset" : "offset",
+			      entry->is_bit_field ? entry->bit_offset : entry->bit_offset / 8);
 	if (!name_is_type(entry->kind) && !name_is_part(entry->kind))
 		return;
 

@@ -146,6 +146,8 @@ flow("results come in pages, and as many again after Back", async () => {
 for (const [text, rows, note = ""] of [
   ["sock.skc_family", ["sock.common.skc_family at 12 (0xc)"]],
   ["struct sock *->sk_socket->sk", ["sock->sk_socket->sk at 8 (0x8) of socket_t"]],
+  ["backlog_len", ["sock_buffer.….backlog_length at 16 (0x10)"]],
+  ["sk_high", ["sock.sk_high at bit 579"]],
   ["sock.sk_high", ["sock.sk_high at 72:3"]],
   ["sock+0xd", ["sock+0xd byte 13 is in common.skc_family"]],
   ["sock_buffer+20", [], "sock_buffer ends before that offset."],

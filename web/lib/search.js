@@ -1,7 +1,7 @@
 /** One question, put to the lists of kernels, files and names. */
 import { get } from "./api.js";
 import { buildOf, nameOf } from "./files.js";
-import { count, plural } from "./format.js";
+import { count, hex, plural } from "./format.js";
 import { definitionUrl, filesUrl, fileUrl, scopeOf, typeUrl } from "./links.js";
 import { findMembers, guessTypes, parseAccess } from "./member-search.js";
 
@@ -47,13 +47,19 @@ function urlOf({ kind, name, build_id, id, parent }) {
   return typeUrl(build_id, { kind, name }, { id });
 }
 
+/** A type's size, or a member's place. @param {Hit} hit */
+function extentOf({ size, offset, bit_offset }) {
+  if (offset !== undefined) return `at ${offset} (${hex(offset)})`;
+  return bit_offset === undefined ? size && `${count(size)} B` : `at bit ${bit_offset}`;
+}
+
 /**
  * @param {Hit} hit
  * @returns {Result}
  */
 function resultOf(hit) {
-  const { kind, name, match, parent, size, inlined, nested, file } = hit;
-  const facts = [size && `${count(size)} B`, inlined && "inlined", file, buildOf(hit)];
+  const { kind, name, match, parent, inlined, nested, file } = hit;
+  const facts = [extentOf(hit), inlined && "inlined", file, buildOf(hit)];
   return {
     kind,
     name,

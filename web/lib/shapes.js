@@ -27,7 +27,7 @@
  * @typedef {{
  *   kind: string, name: string, match: string, build_id: string, file: string | null,
  *   release: string | null, arch: string, id?: string, size?: number, inlined?: true,
- *   nested?: true,
+ *   nested?: true, offset?: number, bit_offset?: number,
  *   parent?: {kind: string, name: string | null, id: string},
  * }} Hit
  *

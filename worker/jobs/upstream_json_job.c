@@ -87,6 +87,8 @@ static const struct field hit[] = {
 	TEXT("file", NULLABLE, PATH_MAX),
 	ARCH,
 	{ "size", FIELD_NUMBER, OPTIONAL },
+	{ "offset", FIELD_NUMBER, OPTIONAL },
+	{ "bit_offset", FIELD_NUMBER, OPTIONAL },
 	{ "inlined", FIELD_BOOL, OPTIONAL },
 	{ "nested", FIELD_BOOL, OPTIONAL },
 	TEXT("id", OPTIONAL, 64),

@@ -4,41 +4,25 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from tests.support.elf.kernels import all_pages
-from tests.support.elf.modules import build_id_of
 from tests.support.inspector.layouts import compare_types, object_of
-from tests.support.inspector.names import BUILT_IN, build_module, line_of
+from tests.support.inspector.names import BUILT_IN, line_of
 from tests.support.programs import relinfo, run
 
 
 @pytest.fixture(scope="module")
-def module(tmp_path_factory):
-    return build_module(tmp_path_factory.mktemp("names"))
+def functions(names):
+    return names.server.api(f"{names.route}/functions?inlined=1")["items"]
 
 
-@pytest.fixture(scope="module")
-def server(serve_shared, module):
-    return serve_shared("-F", module)
-
-
-@pytest.fixture(scope="module")
-def route(module):
-    return f"/buildid/{build_id_of(module)}"
-
-
-@pytest.fixture(scope="module")
-def functions(server, route):
-    return server.api(f"{route}/functions?inlined=1")["items"]
-
-
-def test_each_symbol_of_code_is_listed_once_in_its_place(server, route, module):
-    with open(module, "rb") as stream:
+def test_each_symbol_of_code_is_listed_once_in_its_place(names):
+    with open(names.path, "rb") as stream:
         elf = ELFFile(stream)
         symbols = [
             (each.name, each["st_value"], each["st_size"])
             for each in elf.get_section_by_name(".symtab").iter_symbols()
             if each.name and each["st_shndx"] == elf.get_section_index(".text")
         ]
-    items = server.api(f"{route}/functions")["items"]
+    items = names.server.api(f"{names.route}/functions")["items"]
     assert [(item["name"], item["offset"], item["size"]) for item in items] == sorted(symbols)
 
 
@@ -62,25 +46,25 @@ def test_a_function_says_what_is_known_of_it(functions, signature, code, file, t
     assert item.get("same_as") == ("parse_long" if code == "alias" else None)
 
 
-def test_those_that_are_only_inlined_are_listed_on_request(server, route, functions):
-    with_code = all_pages(server, f"{route}/functions", 9)
+def test_those_that_are_only_inlined_are_listed_on_request(names, functions):
+    with_code = all_pages(names.server, f"{names.route}/functions", 9)
     [inlined] = [item for item in functions if item not in with_code]
     assert (inlined["name"], inlined["section"], inlined["size"]) == ("dispatch", None, 0)
     assert [item["name"] for item in functions] == sorted(item["name"] for item in functions)
-    assert all_pages(server, f"{route}/functions", 1, inlined=1) == functions
-    summary = server.api(f"{route}/dwarf")
+    assert all_pages(names.server, f"{names.route}/functions", 1, inlined=1) == functions
+    summary = names.server.api(f"{names.route}/dwarf")
     assert (summary["functions"], summary["inlined_functions"]) == (len(functions) - 1, 1)
 
 
-def test_each_name_is_one_hit(server, functions):
+def test_each_name_is_one_hit(names, functions):
     for name in {item["name"] for item in functions}:
-        hits = server.api(f"/search?q={name}&kind=function")["items"]
+        hits = names.server.api(f"/search?q={name}&kind=function")["items"]
         exact = [hit.get("inlined", False) for hit in hits if hit["match"] == "exact"]
         assert exact == [name == "dispatch"], name
 
 
-def test_the_index_gives_the_same_answers(module):
-    assert ", 0 of them from DWARF" in compare_types(module)
+def test_the_index_gives_the_same_answers(names_module):
+    assert ", 0 of them from DWARF" in compare_types(names_module)
 
 
 def test_the_index_has_the_same_cursors_though_units_declare_a_function_differently(tmp_path):
@@ -94,7 +78,7 @@ def test_the_index_has_the_same_cursors_though_units_declare_a_function_differen
     assert compare_types(tmp_path / "both.o").count("inline: int a(") == 2
 
 
-def test_the_list_for_people(module):
-    text = " ".join(relinfo("dwarf", module, "functions", "--inlined").stdout.split())
+def test_the_list_for_people(names_module):
+    text = " ".join(relinfo("dwarf", names_module, "functions", "--inlined").stdout.split())
     assert "static int dispatch(int call) [inlined] //" in text
     assert " copy_bytes [assembly] //" in text

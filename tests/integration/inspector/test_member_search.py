@@ -5,42 +5,34 @@ from urllib.parse import urlencode
 import pytest
 
 from tests.support.elf.kernels import all_pages
-from tests.support.elf.modules import build_id_of
-from tests.support.inspector.names import build_module
 from tests.support.server.openapi import problem_from
 
 
-@pytest.fixture(scope="module")
-def module(tmp_path_factory):
-    return build_module(tmp_path_factory.mktemp("names"))
-
-
-@pytest.fixture(scope="module")
-def server(serve_shared, module):
-    return serve_shared("-F", module)
-
-
-@pytest.fixture(scope="module")
-def route(module):
-    return f"/buildid/{build_id_of(module)}"
-
-
 @pytest.mark.parametrize("q", ["struct sock *", "const struct sock *sk;", "sock*", "struct sock;"])
-def test_a_declaration_finds_its_type(server, q):
-    first = server.api("/search?" + urlencode({"q": q}))["items"][0]
+def test_a_declaration_finds_its_type(names, q):
+    first = names.server.api("/search?" + urlencode({"q": q}))["items"][0]
     assert (first["kind"], first["name"], first["match"]) == ("struct", "sock", "exact")
 
 
-@pytest.mark.parametrize("name, nested", [
-    ("len", None), ("sk_cookie", None), ("backlog_length", True),
+# first.c asserts these offsets; sk_high follows three bits at the end of `peers`.
+@pytest.mark.parametrize("name, facts", [
+    ("len", {"offset": 12}),
+    ("sk_cookie", {"offset": 16}),
+    ("sk_high", {"bit_offset": 8 * 72 + 3}),
+    ("backlog_length", {"offset": 16, "nested": True}),
+    ("slot_value", {"offset": 12, "nested": True}),
+    ("position", {"nested": True}),
+    ("beyond", {}),
 ])
-def test_a_hit_says_if_another_member_holds_it(server, name, nested):
-    hit = server.api(f"/search?q={name}&kind=member")["items"][0]
-    assert (hit["name"], hit.get("nested")) == (name, nested)
+def test_a_hit_says_where_its_member_lies_if_that_is_known(names, name, facts):
+    hit = names.server.api(f"/search?q={name}&kind=member")["items"][0]
+    assert hit["name"] == name
+    assert {key: hit[key] for key in ("offset", "bit_offset", "nested") if key in hit} == facts
 
 
-def members(server, route, **arguments):
-    return server.api(f"{route}/types/struct/sock/members?{urlencode(arguments)}")["items"]
+def members(names, **arguments):
+    path = f"{names.route}/types/struct/sock/members?{urlencode(arguments)}"
+    return names.server.api(path)["items"]
 
 
 # first.c asserts these offsets.
@@ -53,8 +45,8 @@ def members(server, route, **arguments):
     ("sk_socket->sk", "sk_socket->sk", "socket_t", 8),
     ("sk_socket.sk.skc_family", "sk_socket->sk->common.skc_family", "sock", 12),
 ])
-def test_a_path_leads_to_a_member(server, route, q, path, parent, offset):
-    [found] = members(server, route, q=q)
+def test_a_path_leads_to_a_member(names, q, path, parent, offset):
+    [found] = members(names, q=q)
     assert (found["path"], found["parent"]["name"], found["offset"]) == (path, parent, offset)
     assert found["member"] == path.split("->")[-1]
 
@@ -63,20 +55,20 @@ def test_a_path_leads_to_a_member(server, route, q, path, parent, offset):
     "nosuch", "sk_mark.x", "sk_mar.", "sk_opaque->x", "peers[2][0]", "peers[0]", "sk_mark[0]",
     "peers.skc_hash", "sk_socket->sk_mark", "peers[99999999999999999999][0]",
 ])
-def test_no_member_is_made_up(server, route, q):
-    assert members(server, route, q=q) == []
+def test_no_member_is_made_up(names, q):
+    assert members(names, q=q) == []
 
 
-def test_the_best_match_and_the_least_nested_come_first(server, route):
-    assert [found["path"] for found in members(server, route, q="h")] == [
+def test_the_best_match_and_the_least_nested_come_first(names):
+    assert [found["path"] for found in members(names, q="h")] == [
         "sk_high", "common.skc_hash",
     ]
-    assert [(found["path"], found["match"]) for found in members(server, route, q="co")] == [
+    assert [(found["path"], found["match"]) for found in members(names, q="co")] == [
         ("common", "prefix"), ("sk_cookie", "substring"),
     ]
-    assert [found["member"] for found in members(server, route, q="sk_socket->")] == ["mode", "sk"]
-    path = f"{route}/types/struct/sock/members"
-    assert all_pages(server, path, 2) == members(server, route) and len(members(server, route)) == 9
+    assert [found["member"] for found in members(names, q="sk_socket->")] == ["mode", "sk"]
+    path = f"{names.route}/types/struct/sock/members"
+    assert all_pages(names.server, path, 2) == members(names) and len(members(names)) == 9
 
 
 @pytest.mark.parametrize("offset, paths", [
@@ -89,14 +81,14 @@ def test_the_best_match_and_the_least_nested_come_first(server, route):
     ("73", []),
     ("500", ["sk_data"]),
 ])
-def test_an_offset_leads_to_what_covers_it(server, route, offset, paths):
-    assert [found["path"] for found in members(server, route, offset=offset)] == paths
+def test_an_offset_leads_to_what_covers_it(names, offset, paths):
+    assert [found["path"] for found in members(names, offset=offset)] == paths
 
 
 @pytest.mark.parametrize("query, word", [
     ("q=a..b", "no path"), ("q=peers[", "no path"), ("q=[1]", "no path"),
     ("q=" + "a" * 600, "over"), ("offset=-1", "offset"), ("q=a&offset=1", "either"),
 ])
-def test_a_bad_question_about_members_names_its_fault(server, route, query, word):
-    path = f"{route}/types/struct/sock/members?{query}"
-    assert word in problem_from(server, path, 400)["detail"]
+def test_a_bad_question_about_members_names_its_fault(names, query, word):
+    path = f"{names.route}/types/struct/sock/members?{query}"
+    assert word in problem_from(names.server, path, 400)["detail"]

@@ -19,6 +19,11 @@ def build_module(folder):
     return folder / "names.ko"
 
 
+class ServedModule:
+    def __init__(self, path, server):
+        self.path, self.server, self.route = path, server, f"/buildid/{build_id_of(path)}"
+
+
 def build_package(folder):
     """With its sources. Returns the package and the module's build id."""
     module = build_module(folder)
