@@ -29,7 +29,10 @@ enum {
 };
 
 enum {
-	/* Assembly may start with bytes that have no line, such as the room for an alternative. */
+	/*
+	 * Assembly may start with bytes that have no line, such as the room for an alternative.
+	 * After other code, they seem to be part of its last line.
+	 */
 	LINELESS_MAX = 32
 };
 
@@ -127,16 +130,25 @@ static bool find_outer_frame(const struct matcher *matcher, uint64_t address,
 	return true;
 }
 
+static bool is_same_line(const struct source_frame *a, const struct source_frame *b)
+{
+	return a->line == b->line && text_equal(a->file ?: "", b->file ?: "");
+}
+
 static bool place_in_assembly(const struct matcher *matcher, const struct unit *unit,
 			      struct definition *function, struct error *err)
 {
 	const struct definition_place *place = &function->location;
-	struct source_frame frame = { 0 };
+	struct source_frame before, frame = { 0 };
 
 	function->code = CODE_ASSEMBLY;
 	function->die = unit->root;
 	function->unit = (uint32_t)(unit - matcher->units->items);
-	for (uint64_t i = 0; !frame.line && i < MIN(place->size ?: 1, LINELESS_MAX); i++)
+	if (!find_outer_frame(matcher, place->address - 1, &before, err))
+		return false;
+	for (uint64_t i = 0; (!frame.line || is_same_line(&frame, &before)) &&
+			     i < MIN(place->size ?: 1, LINELESS_MAX);
+	     i++)
 		if (!find_outer_frame(matcher, place->address + i, &frame, err))
 			return false;
 	function->line = frame.line;

@@ -19,7 +19,7 @@
 #include <stdint.h>
 
 enum {
-	COMPACT_FORMAT = 2,
+	COMPACT_FORMAT = 3,
 	COMPACT_DEPTH_MAX = 96, /* of a shape */
 	COMPACT_GROUP_MAX = 64,
 	COMPACT_COLUMNS = 9, /* of each table; those that it does not use take no room */
