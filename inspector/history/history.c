@@ -14,6 +14,7 @@
 struct ordered_kernel {
 	struct history_kernel kernel;
 	struct release release;
+	unsigned version_rank;
 };
 
 struct file_array {
@@ -55,12 +56,19 @@ static int compare_series(const struct ordered_kernel *a, const struct ordered_k
 		       ?: strcmp(a->release.flavour, b->release.flavour);
 }
 
+static int compare_versions(const void *left, const void *right)
+{
+	const struct ordered_kernel *a = left, *b = right;
+
+	return release_compare(&a->release, &b->release);
+}
+
 static int compare_kernels(const void *left, const void *right)
 {
 	const struct ordered_kernel *a = left, *b = right;
 
 	return compare_series(a, b)
-		       ?: release_compare(&a->release, &b->release)
+		       ?: compare_versions(a, b)
 		       ?: strcmp(a->kernel.release, b->kernel.release)
 		       ?: strcmp(build_id_format(&a->kernel.build_id).text,
 				 build_id_format(&b->kernel.build_id).text);
@@ -75,12 +83,17 @@ static bool read_plan(struct history *history, struct error *err)
 		return cursor_error(&c, err, "truncated");
 	memcpy(&history->plan, bytes, sizeof history->plan);
 	while ((bytes = cursor_bytes(&c, sizeof(struct history_kernel)))) {
-		struct ordered_kernel each;
+		struct ordered_kernel each = { 0 };
 
 		memcpy(&each.kernel, bytes, sizeof each.kernel);
 		each.release = release_parse(each.kernel.release);
 		array_push(&history->kernels, each);
 	}
+	array_sort(&history->kernels, compare_versions);
+	ARRAY_FOREACH(each, &history->kernels)
+		if (each > history->kernels.items)
+			each->version_rank =
+				each[-1].version_rank + !!compare_versions(each - 1, each);
 	array_sort(&history->kernels, compare_kernels);
 	return array_check(&history->kernels, err);
 }
@@ -236,7 +249,7 @@ static bool observe(struct history *history, const struct ordered_kernel *ordere
 	if (has_rejected_index(history, first_file))
 		return fail(err, ERR_BAD_INPUT, "an index is damaged");
 	spans_add(&history->spans,
-		  &(struct observation){ kernel, ordered->release.flavour,
+		  &(struct observation){ kernel, ordered->release.flavour, ordered->version_rank,
 					 is_present ? chosen->summary : NULL, alternatives,
 					 !kernel->module_omission && !kernel->has_unread_modules,
 					 compares ? &comparison : NULL });

@@ -129,6 +129,7 @@ static void start_span(struct spans *spans, const struct observation *seen, cJSO
 	json_add_text(span, "flavour", seen->flavour);
 	cJSON_AddArrayToObject(span, "releases");
 	cJSON_AddArrayToObject(span, "build_ids");
+	cJSON_AddArrayToObject(span, "version_ranks");
 	cJSON_AddBoolToObject(span, "present", seen->facts != NULL);
 	cJSON_ArrayForEach(field, seen->facts)
 		add_copy(span, field);
@@ -166,6 +167,8 @@ void spans_add(struct spans *spans, const struct observation *seen)
 	int known = cJSON_GetArraySize(alternatives);
 	json_append_text(json_get(span, "releases"), seen->kernel->release);
 	json_append_text(json_get(span, "build_ids"), id->size ? build_id_format(id).text : NULL);
+	cJSON_AddItemToArray(json_get(span, "version_ranks"),
+			     cJSON_CreateNumber(seen->version_rank));
 	cJSON_ArrayForEach(each, seen->alternatives)
 		if (alternatives && !is_listed(alternatives, known, each))
 			cJSON_AddItemToArray(alternatives, cJSON_Duplicate(each, true));

@@ -9,7 +9,8 @@
 struct observation {
 	const struct history_kernel *kernel;
 	const char *flavour;
-	const cJSON *facts; /* NULL if it is absent */
+	unsigned version_rank; /* how many of the history's versions are older */
+	const cJSON *facts;    /* NULL if it is absent */
 	const cJSON *alternatives;
 	bool searched_all_modules;
 	/* For a whole type that the kernel before has too, how it differs from that; else NULL. */

@@ -79,6 +79,11 @@ def test_spans_come_by_cpu_flavour_and_version(server):
     ]
 
 
+def test_cpus_and_flavours_share_one_order_of_versions(server):
+    items = server.api("/history/struct/task?member=pid")["items"]
+    assert [span["version_ranks"] for span in items] == [[2], [0, 1], [2, 3, 4, 5], [2]]
+
+
 @pytest.mark.parametrize("query, releases", [
     ("arch=amd64&from=6.1.0-10", [TEN, CANDIDATE, FINAL]),
     ("flavour=amd64&to=6.1", [NINE, TEN]),
