@@ -119,7 +119,7 @@ def test_the_servers_man_page_has_each_metric(server):
 def test_the_manual_types_only_commands_and_flags_that_exist():
     pages = "".join(page.read_text() for page in [TOP / "README.md", *TOP.glob("docs/*.md")])
     code = re.findall(r"^```\w*\n(.*?)^```|`([^`]+)`", pages, re.M | re.S)
-    typed = re.findall(r"(?:^|\$ |\| |sudo )relinfo(?:d | ([a-z-]+))([^|#\n]*)",
+    typed = re.findall(r"(?:^|\$ |\| |sudo )relinfo(?:d | ([a-z][a-z-]+))([^|#\n]*)",
                        "\n".join(map("".join, code)), re.M)
     helps = {"": run(RELINFOD, "--help").stdout, **{name: help_of(name) for name in COMMANDS}}
     assert len(typed) > 50
