@@ -2,16 +2,32 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <setjmp.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/cleanup.h"
+
 /* malloc() takes no context. */
 static _Thread_local uint64_t failures;
+static _Thread_local jmp_buf *guard;
 static void (*_Atomic on_failure)(size_t size);
 
 uint64_t allocation_failures(void)
 {
 	return failures;
+}
+
+bool allocation_guard(void (*run)(void *context), void *context)
+{
+	jmp_buf escape;
+
+	if (setjmp(escape))
+		return false;
+	guard = &escape;
+	run(context);
+	guard = NULL;
+	return true;
 }
 
 void allocation_on_failure(void (*handler)(size_t size))
@@ -38,6 +54,8 @@ static void *checked(void *memory, size_t size)
 	failures++;
 	if (handler)
 		handler(size);
+	if (guard)
+		longjmp(*TAKE(guard), 1);
 	return NULL;
 }
 

@@ -23,5 +23,11 @@
 /* How many have failed on this thread so far. */
 uint64_t allocation_failures(void);
 
+/*
+ * For a library's function that uses an allocation without checking it, and holds no lock. At the
+ * first failure `run` is left at once, what it had allocated is lost, and this is false.
+ */
+bool allocation_guard(void (*run)(void *context), void *context);
+
 /* Has `handler` called, on the thread that asked, before each failure is returned. */
 void allocation_on_failure(void (*handler)(size_t size));

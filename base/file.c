@@ -12,6 +12,7 @@
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
 
+#include "base/allocation.h"
 #include "base/text.h"
 
 bool path_format(struct path *path, struct error *err, const char *format, ...)
@@ -49,6 +50,29 @@ double file_system_free_ratio(const char *path)
 	return statvfs(path, &disk) == 0 && disk.f_blocks
 		       ? (double)disk.f_bavail / (double)disk.f_blocks
 		       : 1;
+}
+
+struct walk_start {
+	char *roots[2];
+	int options;
+	FTS *walk;
+};
+
+static void start_walk(void *context)
+{
+	struct walk_start *start = context;
+
+	start->walk = fts_open(start->roots, start->options, NULL);
+}
+
+/* That of glibc 2.36 does not check that it got the memory for its root. */
+FTS *file_walk(const char *root, int options)
+{
+	struct walk_start start = { { (char *)root }, options | FTS_NOCHDIR };
+
+	if (!allocation_guard(start_walk, &start))
+		errno = ENOMEM;
+	return start.walk;
 }
 
 bool file_is_folder(const char *path)

@@ -57,6 +57,8 @@ double file_system_free_ratio(const char *path);
 bool file_is_folder(const char *path);
 bool file_is_same(const char *path, const char *other);
 
+/* As fts_open() of one root, with FTS_NOCHDIR added, which does not crash when memory is short. */
+FTS *file_walk(const char *root, int options);
 DEFINE_AUTO_FREE(FTS, fts_close)
 
 /* Creates `dir` and the folders above it, as needed. */

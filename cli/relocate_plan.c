@@ -63,8 +63,7 @@ static bool is_wanted(const char *path)
 static bool add_tree(struct relocate_plan *plan, char *root, const char *folder, struct error *err)
 {
 	AUTO(fts_close)
-	FTS *walk = fts_open((char *[]){ root, NULL }, FTS_NOCHDIR | FTS_PHYSICAL | FTS_COMFOLLOW,
-			     NULL);
+	FTS *walk = file_walk(root, FTS_PHYSICAL | FTS_COMFOLLOW);
 	size_t jobs_before = plan->jobs.count;
 	struct stat results = { 0 };
 

@@ -190,8 +190,7 @@ static int newest_first(const void *left, const void *right)
 static void list_entries(struct store *store, struct lru_entry_array *entries)
 {
 	AUTO(fts_close)
-	FTS *walk = fts_open((char *[]){ store->root, NULL },
-			     FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+	FTS *walk = file_walk(store->root, FTS_PHYSICAL | FTS_COMFOLLOW);
 
 	for (FTSENT *file; walk && (file = fts_read(walk));) {
 		struct lru_key id;

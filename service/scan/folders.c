@@ -50,9 +50,7 @@ bool folders_search(const char *root, const struct scan_rules *rules, const char
 	if (skipped)
 		stat(skipped, &avoid);
 	if (realpath(root, start.text))
-		walk = fts_open((char *[]){ start.text, NULL },
-				FTS_NOCHDIR | (rules->follow_links ? FTS_LOGICAL : FTS_PHYSICAL),
-				NULL);
+		walk = file_walk(start.text, rules->follow_links ? FTS_LOGICAL : FTS_PHYSICAL);
 	if (!walk)
 		return report(visitor, root, errno);
 

@@ -29,7 +29,7 @@ bool upload_check_name(const struct scan_rules *rules, const char *name, struct 
 static bool measure_uploads(const char *dir, uint64_t *total, struct error *err)
 {
 	AUTO(fts_close)
-	FTS *walk = fts_open((char *[]){ (char *)dir, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+	FTS *walk = file_walk(dir, FTS_PHYSICAL);
 
 	if (!walk)
 		return fail_errno(err, "cannot read --upload-dir");
