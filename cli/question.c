@@ -348,6 +348,21 @@ static bool is_for_server(struct question *question, bool *yes, struct error *er
 	return true;
 }
 
+/* A question has failed. Whoever set the variable may expect what gdb does for a stripped file. */
+static void suggest_server_for_dwarf(struct question *question)
+{
+	char url[PATH_MAX];
+	bool lacks_dwarf = false;
+
+	if (question_has_server(question) || !read_implied_url(question, url))
+		return;
+	ARRAY_FOREACH(id, &question->subjects)
+		lacks_dwarf = lacks_dwarf || !has_local(question, id, true);
+	if (lacks_dwarf)
+		log_line(LOG_INFO, "a file is stripped, and DEBUGINFOD_URLS is not asked beside "
+				   "files: add --server URL to use a relinfod's debuginfo");
+}
+
 bool question_ask(struct question *question, query_handler *handler, struct answer *answer,
 		  struct error *err)
 {
@@ -372,8 +387,12 @@ bool question_ask(struct question *question, query_handler *handler, struct answ
 		add_placed_subjects(question);
 	if (route && question_has_server(question) && !is_for_server(question, &for_server, err))
 		return false;
-	return for_server ? ask_server(question, route, answer, err)
-			  : ask_here(question, &question->catalog, handler, answer, err);
+	if (for_server)
+		return ask_server(question, route, answer, err);
+	if (ask_here(question, &question->catalog, handler, answer, err))
+		return true;
+	suggest_server_for_dwarf(question);
+	return false;
 }
 
 bool question_print(struct question *question, query_handler *handler, answer_printer *printer,

@@ -244,6 +244,16 @@ def test_a_stripped_file_stands_for_its_build_id(site, module):
     assert site.server.log.count("/debuginfo") == before
 
 
+def test_a_stripped_file_alone_fails_with_the_way_to_ask_a_server(site, module):
+    def complaint(file, **environment):
+        return relinfo("type", file, "absent", env=environment, check=False).stderr
+
+    url = site.server.url
+    assert "add --server URL" in complaint(module().stripped, DEBUGINFOD_URLS=url)
+    assert "--server" not in complaint(module().full, DEBUGINFOD_URLS=url)
+    assert "--server" not in complaint(module().stripped)
+
+
 def test_a_local_file_is_compared_with_a_served_one(site):
     mine = site.workshop.driver("5.4", "pump", 3).full
     line = f"diff OLD {mine} driver_state"
