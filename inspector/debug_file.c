@@ -94,14 +94,18 @@ static void close_dwarf(struct debug_file *file)
 	skeletons_fini(&file->skeletons);
 }
 
+static void attachment_fini(struct attachment *attachment)
+{
+	if (attachment->type->fini)
+		attachment->type->fini(attachment->value);
+	free(attachment->value);
+}
+
 void debug_file_drop_attachments(struct debug_file *file)
 {
 	/* Backwards, as a later one may use an earlier one. */
-	for (size_t i = file->attachments.count; i-- > 0;) {
-		const struct attachment *attachment = &file->attachments.items[i];
-
-		attachment->type->destroy(attachment->value);
-	}
+	for (size_t i = file->attachments.count; i-- > 0;)
+		attachment_fini(&file->attachments.items[i]);
 	array_fini(&file->attachments);
 }
 
@@ -320,10 +324,15 @@ bool debug_file_attachment(struct debug_file *file, const struct attachment_type
 			*out = each->value;
 			return true;
 		}
-	if (!type->build(file, catalog, out, err))
+
+	struct attachment made = { type, calloc(1, type->size) };
+	if (!made.value)
+		return fail_no_memory(err);
+	if (!type->init(made.value, file, catalog, err) ||
+	    !array_add(&file->attachments, err, made)) {
+		attachment_fini(&made);
 		return false;
-	if (array_add(&file->attachments, err, (struct attachment){ type, *out }))
-		return true;
-	type->destroy(*out);
-	return false;
+	}
+	*out = made.value;
+	return true;
 }

@@ -102,9 +102,11 @@ static inline const struct debug_file *debug_file_supplement(const struct debug_
 
 /* What is computed from a file once and lives as long, such as an index of its types. */
 struct attachment_type {
-	bool (*build)(struct debug_file *file, struct catalog *catalog, void **out,
-		      struct error *err);
-	void (*destroy)(void *attachment);
+	size_t size;
+	/* Fills `size` bytes of zeros, which stay where they are. */
+	bool (*init)(void *attachment, struct debug_file *file, struct catalog *catalog,
+		     struct error *err);
+	void (*fini)(void *attachment); /* follows a failed `init` too; it may be NULL */
 };
 
 /* Builds the attachment of this type unless the file has it. A failure is not remembered. */

@@ -25,16 +25,14 @@ struct source_names {
 	unsigned sample_count;
 };
 
-static void names_free(void *attachment)
+static void names_fini(void *attachment)
 {
 	struct source_names *names = attachment;
 
 	buffer_fini(&names->text);
 	buffer_fini(&names->samples);
 	key_map_fini(&names->offsets);
-	free(names);
 }
-DEFINE_AUTO_FREE(struct source_names, names_free)
 
 static bool same_file(const char *a, const char *b)
 {
@@ -189,28 +187,26 @@ static bool add_some_units(struct source_names *names, const struct debug_file *
 	return true;
 }
 
-static bool names_new(struct debug_file *file, struct catalog *catalog, void **out,
-		      struct error *err)
+static bool names_init(void *attachment, struct debug_file *file, struct catalog *catalog,
+		       struct error *err)
 {
-	AUTO(names_free) struct source_names *names = calloc(1, sizeof *names);
+	struct source_names *names = attachment;
 	Dwarf_Off offset = 0;
 	Dwarf *dwarf;
 
-	if (!names)
-		return fail_no_memory(err);
 	if (!debug_file_dwarf(file, catalog, &dwarf, err))
 		return false;
 	do {
 		if (!add_some_units(names, file, dwarf, &offset, err))
 			return false;
 	} while (offset);
-	*out = TAKE(names);
 	return true;
 }
 
 bool query_source_name(struct query *query, struct error *err)
 {
-	static const struct attachment_type type = { names_new, names_free };
+	static const struct attachment_type type = { sizeof(struct source_names), names_init,
+						     names_fini };
 	const char *wanted = query_parameter(query, "path");
 	struct debug_file *file;
 	struct source_names *names;

@@ -140,7 +140,7 @@ bool symbol_table_write(const struct symbol_list *list, ZSTD_CCtx *zstd, struct 
 	return buffer_check(out, err);
 }
 
-static void table_free(void *attachment)
+static void table_fini(void *attachment)
 {
 	struct symbol_table *table = attachment;
 
@@ -154,9 +154,7 @@ static void table_free(void *attachment)
 	free(table->names);
 	free(table->symbols);
 	buffer_fini(&table->packed);
-	free(table);
 }
-DEFINE_AUTO_FREE(struct symbol_table, table_free)
 
 static bool table_open(struct symbol_table *table, struct debug_file *file, struct bytes packed,
 		       ZSTD_DCtx *zstd, struct error *err)
@@ -192,55 +190,53 @@ static bool pack_symbols(struct symbol_table *table, enum symbol_kind kind, stru
 }
 
 /* `executable` may be NULL. */
-static bool table_new(enum symbol_kind kind, struct debug_file *file, struct debug_file *executable,
-		      void **out, struct error *err)
+static bool table_init(struct symbol_table *table, enum symbol_kind kind, struct debug_file *file,
+		       struct debug_file *executable, struct error *err)
 {
-	AUTO(table_free) struct symbol_table *table = calloc(1, sizeof *table);
 	struct address_index *index;
 
-	if (!table)
-		return fail_no_memory(err);
 	if (!address_index_of(file, &index, err))
 		return false;
-	if (index ? !table_open(table, file,
-				index->parts[kind == SYMBOLS_OF_CODE ? PART_FUNCTIONS : PART_DATA],
-				index->zstd, err)
-		  : !pack_symbols(table, kind, file, executable, err) ||
-			    !table_open(table, file, buffer_bytes(&table->packed), NULL, err))
-		return false;
-	*out = TAKE(table);
-	return true;
+	if (index)
+		return table_open(
+			table, file,
+			index->parts[kind == SYMBOLS_OF_CODE ? PART_FUNCTIONS : PART_DATA],
+			index->zstd, err);
+	return pack_symbols(table, kind, file, executable, err) &&
+	       table_open(table, file, buffer_bytes(&table->packed), NULL, err);
 }
 
-static bool build_alone(struct debug_file *file, struct catalog *catalog, void **out,
-			struct error *err)
+static bool init_alone(void *attachment, struct debug_file *file, struct catalog *catalog,
+		       struct error *err)
 {
-	return table_new(SYMBOLS_OF_CODE, file, NULL, out, err);
+	return table_init(attachment, SYMBOLS_OF_CODE, file, NULL, err);
 }
 
-static bool build_with_executable(struct debug_file *file, struct catalog *catalog, void **out,
-				  struct error *err)
+static bool init_with_executable(void *attachment, struct debug_file *file, struct catalog *catalog,
+				 struct error *err)
 {
 	struct debug_file *executable;
 
 	return catalog->open(catalog, &file->identity.build_id, ROLE_EXECUTABLE, &executable,
 			     err) &&
 	       (executable == file || debug_file_keep(file, executable, ROLE_EXECUTABLE, err)) &&
-	       table_new(SYMBOLS_OF_CODE, file, executable == file ? NULL : executable, out, err);
+	       table_init(attachment, SYMBOLS_OF_CODE, file, executable == file ? NULL : executable,
+			  err);
 }
 
-static bool build_of_data(struct debug_file *file, struct catalog *catalog, void **out,
-			  struct error *err)
+static bool init_of_data(void *attachment, struct debug_file *file, struct catalog *catalog,
+			 struct error *err)
 {
-	return table_new(SYMBOLS_OF_DATA, file, NULL, out, err);
+	return table_init(attachment, SYMBOLS_OF_DATA, file, NULL, err);
 }
 
 /* Two attachments, so that an executable which is missing now still counts once it arrives. */
 bool symbol_table_of(struct debug_file *file, struct catalog *catalog, struct symbol_table **out,
 		     struct error *err)
 {
-	static const struct attachment_type alone = { build_alone, table_free };
-	static const struct attachment_type with_executable = { build_with_executable, table_free };
+	static const struct attachment_type alone = { sizeof **out, init_alone, table_fini };
+	static const struct attachment_type with_executable = { sizeof **out, init_with_executable,
+								table_fini };
 	void *fuller;
 
 	if (!debug_file_attachment(file, &alone, catalog, (void **)out, err))
@@ -258,7 +254,7 @@ bool symbol_table_of(struct debug_file *file, struct catalog *catalog, struct sy
 
 bool symbol_table_of_data(struct debug_file *file, struct symbol_table **out, struct error *err)
 {
-	static const struct attachment_type type = { build_of_data, table_free };
+	static const struct attachment_type type = { sizeof **out, init_of_data, table_fini };
 
 	return debug_file_attachment(file, &type, NULL, (void **)out, err);
 }

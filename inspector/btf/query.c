@@ -22,24 +22,28 @@ static struct bytes contents_of(const struct debug_file *holder, const char *sec
 	return elf_section_bytes(elf_find_section(&holder->image, section));
 }
 
-static bool build_whole_types(struct debug_file *file, struct catalog *catalog, void **out,
-			      struct error *err)
+static bool whole_types_init(void *attachment, struct debug_file *file, struct catalog *catalog,
+			     struct error *err)
 {
-	return btf_types_new(contents_of(file, ".BTF"), NULL, (struct btf **)out, err);
+	return btf_types_new(contents_of(file, ".BTF"), NULL, attachment, err);
 }
 
-static void destroy_whole_types(void *types)
+static void whole_types_fini(void *attachment)
 {
-	btf_types_free(types);
+	btf_types_free(*(struct btf **)attachment);
 }
 
 /* A kernel's BTF is megabytes, and all of its modules need it. */
 static bool whole_types(struct debug_file *holder, struct btf **out, struct error *err)
 {
-	static const struct attachment_type type = { build_whole_types, destroy_whole_types };
+	static const struct attachment_type type = { sizeof(struct btf *), whole_types_init,
+						     whole_types_fini };
+	struct btf **types;
 
-	return debug_file_attachment(holder, &type, NULL, (void **)out, err) ||
-	       fail_within(err, "%s", holder->identity.name);
+	if (!debug_file_attachment(holder, &type, NULL, (void **)&types, err))
+		return fail_within(err, "%s", holder->identity.name);
+	*out = *types;
+	return true;
 }
 
 static bool kernel_types(const struct query *query, const struct identity *module,

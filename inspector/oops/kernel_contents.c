@@ -59,7 +59,7 @@ bool kernel_contents_code(const struct resolver *resolver, const struct elf_sect
 	return kernel_image_mark_patched(image, section, offset, window->size, window->is_fixed);
 }
 
-static bool copy_banner(struct debug_file *file, struct catalog *catalog, void **out,
+static bool copy_banner(void *attachment, struct debug_file *file, struct catalog *catalog,
 			struct error *err)
 {
 	const struct elf_image *contents = contents_of(file, catalog);
@@ -68,13 +68,13 @@ static bool copy_banner(struct debug_file *file, struct catalog *catalog, void *
 
 	if (!banner)
 		return fail(err, ERR_NOT_FOUND, "no banner");
-	*out = strndup(banner, BANNER_MAX);
-	return *out || fail_no_memory(err);
+	memcpy(attachment, banner, strnlen(banner, BANNER_MAX));
+	return true;
 }
 
 const char *kernel_contents_banner(const struct resolver *resolver)
 {
-	static const struct attachment_type type = { copy_banner, free };
+	static const struct attachment_type type = { BANNER_MAX + 1, copy_banner };
 	const struct kernel_table *table = kernel_table_of(resolver->file);
 	struct error ignored;
 	void *banner;

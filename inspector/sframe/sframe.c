@@ -154,33 +154,28 @@ static bool read_and_place(struct sframe *sframe, const struct elf_image *image,
 	return true;
 }
 
-static void sframe_free(void *attachment)
+static void sframe_fini(void *attachment)
 {
 	struct sframe *sframe = attachment;
 
 	sframe_section_fini(&sframe->section);
 	free(sframe->places);
 	free(sframe->by_address);
-	free(sframe);
 }
-DEFINE_AUTO_FREE(struct sframe, sframe_free)
 
-static bool sframe_new(struct debug_file *file, struct catalog *catalog, void **out,
-		       struct error *err)
+static bool sframe_init(void *attachment, struct debug_file *file, struct catalog *catalog,
+			struct error *err)
 {
-	AUTO(sframe_free) struct sframe *sframe = calloc(1, sizeof *sframe);
+	struct sframe *sframe = attachment;
 
-	if (!sframe)
-		return fail_no_memory(err);
-	if (!read_and_place(sframe, &file->image, err))
-		return fail_within(err, "%s", file->identity.name);
-	*out = TAKE(sframe);
-	return true;
+	return read_and_place(sframe, &file->image, err) ||
+	       fail_within(err, "%s", file->identity.name);
 }
 
 bool sframe_of(struct debug_file *file, const struct sframe **out, struct error *err)
 {
-	static const struct attachment_type type = { sframe_new, sframe_free };
+	static const struct attachment_type type = { sizeof(struct sframe), sframe_init,
+						     sframe_fini };
 
 	return debug_file_attachment(file, &type, NULL, (void **)out, err);
 }

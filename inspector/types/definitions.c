@@ -162,12 +162,10 @@ void definitions_fini(struct definitions *definitions)
 	key_map_fini(&definitions->inlined);
 }
 
-static void definitions_free(void *attachment)
+static void attachment_fini(void *attachment)
 {
 	definitions_fini(attachment);
-	free(attachment);
 }
-DEFINE_AUTO_FREE(struct definitions, definitions_free)
 
 static bool note_inline_function(struct definitions *definitions, Dwarf_Die *die, struct error *err)
 {
@@ -192,29 +190,24 @@ bool definitions_visit(void *context, const struct walk_step *step, struct error
 	return definitions_note(context, step->die, step->local, &added, err);
 }
 
-static bool definitions_build(struct debug_file *file, struct catalog *catalog, void **out,
-			      struct error *err)
+static bool attachment_init(void *attachment, struct debug_file *file, struct catalog *catalog,
+			    struct error *err)
 {
+	struct definitions *definitions = attachment;
 	struct type_index *index;
 
 	if (!type_index_of(file, catalog, &index, err))
 		return false;
-
-	AUTO(definitions_free) struct definitions *definitions = malloc(sizeof *definitions);
-	if (!definitions)
-		return fail_no_memory(err);
 	*definitions = (struct definitions){ &index->scopes, { file } };
-	if (!units_walk(&index->units, WALK_LOCALS, definitions_visit, definitions, err) ||
-	    !definitions_finish(definitions, file, catalog, &index->units, err))
-		return false;
-	*out = TAKE(definitions);
-	return true;
+	return units_walk(&index->units, WALK_LOCALS, definitions_visit, definitions, err) &&
+	       definitions_finish(definitions, file, catalog, &index->units, err);
 }
 
 bool definition_list_of(struct type_index *index, struct catalog *catalog,
 			enum definition_kind kind, struct definition_list *list, struct error *err)
 {
-	static const struct attachment_type type = { definitions_build, definitions_free };
+	static const struct attachment_type type = { sizeof(struct definitions), attachment_init,
+						     attachment_fini };
 	struct definitions *definitions;
 
 	if (index->compact) {

@@ -71,7 +71,7 @@ bool type_index_check_whole(const struct type_index *index, struct error *err)
 			      index->file->identity.name, split);
 }
 
-static void index_free(void *attachment)
+static void index_fini(void *attachment)
 {
 	struct type_index *index = attachment;
 
@@ -91,31 +91,27 @@ static void index_free(void *attachment)
 	array_fini(&index->copies);
 	scopes_fini(&index->scopes);
 	key_map_fini(&index->alignments);
-	free(index);
 }
-DEFINE_AUTO_FREE(struct type_index, index_free)
 
-static bool index_build(struct debug_file *file, struct catalog *catalog, void **out,
-			struct error *err)
+static bool index_init(void *attachment, struct debug_file *file, struct catalog *catalog,
+		       struct error *err)
 {
-	AUTO(index_free) struct type_index *index = calloc(1, sizeof *index);
+	struct type_index *index = attachment;
 
-	if (!index)
-		return fail_no_memory(err);
 	index->file = file;
 	if (debug_file_is_index(file) ? !stored_names_open(index, err)
 				      : !debug_file_dwarf(file, catalog, &index->dwarf, err))
 		return false;
 	if (index->dwarf && !type_names_scan(index, err))
 		return fail_within(err, "%s has no usable DWARF", file->identity.name);
-	*out = TAKE(index);
 	return true;
 }
 
 bool type_index_of(struct debug_file *file, struct catalog *catalog, struct type_index **out,
 		   struct error *err)
 {
-	static const struct attachment_type type = { index_build, index_free };
+	static const struct attachment_type type = { sizeof(struct type_index), index_init,
+						     index_fini };
 
 	return debug_file_attachment(file, &type, catalog, (void **)out, err);
 }

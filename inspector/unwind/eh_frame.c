@@ -8,16 +8,14 @@ struct eh_frame {
 	Dwarf_CFI *cfi;
 };
 
-static void eh_frame_free(void *attachment)
+static void eh_frame_fini(void *attachment)
 {
 	struct eh_frame *eh_frame = attachment;
 
 	dwarf_cfi_end(eh_frame->cfi);
 	elf_end(eh_frame->elf);
 	spool_fini(&eh_frame->relocated);
-	free(eh_frame);
 }
-DEFINE_AUTO_FREE(struct eh_frame, eh_frame_free)
 
 /* libdw takes only whole files, so this writes one that holds nothing else. */
 static bool write_relocated(const struct elf_image *original, struct writer *out, struct error *err)
@@ -38,14 +36,12 @@ static bool write_relocated(const struct elf_image *original, struct writer *out
 	return elf_write(&image, NULL, 0, out, err);
 }
 
-static bool eh_frame_new(struct debug_file *file, struct catalog *catalog, void **out,
-			 struct error *err)
+static bool eh_frame_init(void *attachment, struct debug_file *file, struct catalog *catalog,
+			  struct error *err)
 {
-	AUTO(eh_frame_free) struct eh_frame *eh_frame = calloc(1, sizeof *eh_frame);
+	struct eh_frame *eh_frame = attachment;
 	struct bytes bytes = BYTES(file->image.data, file->image.size);
 
-	if (!eh_frame)
-		return fail_no_memory(err);
 	eh_frame->relocated = spool_in(&file->workspace->scratch);
 	if (file->image.type == ET_REL) {
 		if (!write_relocated(&file->image, &eh_frame->relocated.writer, err) ||
@@ -57,13 +53,13 @@ static bool eh_frame_new(struct debug_file *file, struct catalog *catalog, void 
 	elf_version(EV_CURRENT);
 	eh_frame->elf = elf_memory((char *)bytes.data, bytes.size);
 	eh_frame->cfi = eh_frame->elf ? dwarf_getcfi_elf(eh_frame->elf) : NULL;
-	*out = TAKE(eh_frame);
 	return true;
 }
 
 bool eh_frame_of(struct debug_file *file, Dwarf_CFI **cfi, struct error *err)
 {
-	static const struct attachment_type type = { eh_frame_new, eh_frame_free };
+	static const struct attachment_type type = { sizeof(struct eh_frame), eh_frame_init,
+						     eh_frame_fini };
 	struct eh_frame *eh_frame;
 
 	if (!debug_file_attachment(file, &type, NULL, (void **)&eh_frame, err))

@@ -236,31 +236,27 @@ static bool read_table(const struct debug_file *file, struct orc_table *table, s
 	       read_rows(table, places->address, buffer_bytes(&relocated), entries, err);
 }
 
-static void table_free(void *attachment)
+static void table_fini(void *attachment)
 {
 	struct orc_table *table = attachment;
 
 	array_fini(&table->rows);
-	free(table);
 }
-DEFINE_AUTO_FREE(struct orc_table, table_free)
 
-static bool table_new(struct debug_file *file, struct catalog *catalog, void **out,
-		      struct error *err)
+static bool table_init(void *attachment, struct debug_file *file, struct catalog *catalog,
+		       struct error *err)
 {
-	AUTO(table_free) struct orc_table *table = calloc(1, sizeof *table);
+	struct orc_table *table = attachment;
 
-	if (!table)
-		return fail_no_memory(err);
 	if (!read_table(file, table, err))
 		return fail_within(err, "the ORC table of %s cannot be used", file->identity.name);
-	*out = TAKE(table);
 	return true;
 }
 
 bool orc_table_of(struct debug_file *file, const struct orc_table **out, struct error *err)
 {
-	static const struct attachment_type type = { table_new, table_free };
+	static const struct attachment_type type = { sizeof(struct orc_table), table_init,
+						     table_fini };
 
 	return debug_file_attachment(file, &type, NULL, (void **)out, err);
 }

@@ -91,24 +91,20 @@ bool rule_index_write(struct debug_file *file, struct catalog *catalog, ZSTD_CCt
 	       write_debug_frame(file, catalog, orc, zstd, out, err) && buffer_check(out, err);
 }
 
-static void index_free(void *attachment)
+static void index_fini(void *attachment)
 {
 	struct rule_index *index = attachment;
 
 	packed_rules_fini(&index->orc);
 	packed_rules_fini(&index->debug_frame);
-	free(index);
 }
-DEFINE_AUTO_FREE(struct rule_index, index_free)
 
-static bool index_new(struct debug_file *file, struct catalog *catalog, void **out,
-		      struct error *err)
+static bool index_init(void *attachment, struct debug_file *file, struct catalog *catalog,
+		       struct error *err)
 {
-	AUTO(index_free) struct rule_index *index = calloc(1, sizeof *index);
+	struct rule_index *index = attachment;
 	struct address_index *whole;
 
-	if (!index)
-		return fail_no_memory(err);
 	if (!address_index_of(file, &whole, err))
 		return false;
 
@@ -117,15 +113,13 @@ static bool index_new(struct debug_file *file, struct catalog *catalog, void **o
 	if (!packed_rules_open(&index->orc, &c, whole->zstd, err) ||
 	    !packed_rules_open(&index->debug_frame, &c, whole->zstd, err))
 		return false;
-	if (c.failed)
-		return address_index_reject(file, err);
-	*out = TAKE(index);
-	return true;
+	return !c.failed || address_index_reject(file, err);
 }
 
 bool rule_index_of(struct debug_file *file, struct rule_index **out, struct error *err)
 {
-	static const struct attachment_type type = { index_new, index_free };
+	static const struct attachment_type type = { sizeof(struct rule_index), index_init,
+						     index_fini };
 	struct address_index *whole;
 
 	*out = NULL;

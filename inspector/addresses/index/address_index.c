@@ -8,37 +8,32 @@ bool address_index_reject(struct debug_file *file, struct error *err)
 	return file_index_reject(file, err);
 }
 
-static bool index_new(struct debug_file *file, struct catalog *catalog, void **out,
-		      struct error *err)
+static bool index_init(void *attachment, struct debug_file *file, struct catalog *catalog,
+		       struct error *err)
 {
-	AUTO_FREE struct address_index *index = calloc(1, sizeof *index);
+	struct address_index *index = attachment;
 	struct cursor c = cursor_over("the address index", file->index, false);
 
-	if (!index)
-		return fail_no_memory(err);
 	c.failed = cursor_uleb(&c) != ADDRESS_INDEX_FORMAT;
 	for (size_t i = 0; i < PART_COUNT; i++)
 		index->parts[i] = part_next(&c);
 	if (c.failed)
 		return address_index_reject(file, err);
 	index->zstd = ZSTD_createDCtx();
-	if (!index->zstd)
-		return fail_no_memory(err);
-	*out = TAKE(index);
-	return true;
+	return index->zstd || fail_no_memory(err);
 }
 
-static void index_free(void *attachment)
+static void index_fini(void *attachment)
 {
 	struct address_index *index = attachment;
 
 	ZSTD_freeDCtx(index->zstd);
-	free(index);
 }
 
 bool address_index_of(struct debug_file *file, struct address_index **out, struct error *err)
 {
-	static const struct attachment_type type = { index_new, index_free };
+	static const struct attachment_type type = { sizeof(struct address_index), index_init,
+						     index_fini };
 
 	*out = NULL;
 	return !debug_file_is_index(file) ||

@@ -15,23 +15,19 @@ struct frame_table {
 #define FIELD(table, kind, number, field)                                                          \
 	PACKED_FIELD(&(table)->kind##s, (number) - 1, struct kind##_row, field)
 
-static void table_free(void *attachment)
+static void table_fini(void *attachment)
 {
 	struct frame_table *table = attachment;
 
 	packed_blocks_fini(&table->strings);
-	free(table);
 }
-DEFINE_AUTO_FREE(struct frame_table, table_free)
 
-static bool table_new(struct debug_file *file, struct catalog *catalog, void **out,
-		      struct error *err)
+static bool table_init(void *attachment, struct debug_file *file, struct catalog *catalog,
+		       struct error *err)
 {
-	AUTO(table_free) struct frame_table *table = calloc(1, sizeof *table);
+	struct frame_table *table = attachment;
 	struct address_index *index;
 
-	if (!table)
-		return fail_no_memory(err);
 	if (!address_index_of(file, &index, err))
 		return false;
 
@@ -45,15 +41,13 @@ static bool table_new(struct debug_file *file, struct catalog *catalog, void **o
 	table->runs = part_next(&c);
 	if (!packed_blocks_open(&table->strings, &c, index->zstd, err))
 		return false;
-	if (c.failed)
-		return address_index_reject(file, err);
-	*out = TAKE(table);
-	return true;
+	return !c.failed || address_index_reject(file, err);
 }
 
 bool frame_table_of(struct debug_file *file, struct frame_table **out, struct error *err)
 {
-	static const struct attachment_type type = { table_new, table_free };
+	static const struct attachment_type type = { sizeof(struct frame_table), table_init,
+						     table_fini };
 
 	return debug_file_attachment(file, &type, NULL, (void **)out, err);
 }

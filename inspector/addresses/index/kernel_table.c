@@ -68,23 +68,19 @@ bool kernel_table_write(const struct debug_file *file, ZSTD_CCtx *zstd, struct b
 	return buffer_check(out, err);
 }
 
-static void table_free(void *attachment)
+static void table_fini(void *attachment)
 {
 	struct kernel_table *table = attachment;
 
 	packed_blocks_fini(&table->code);
-	free(table);
 }
-DEFINE_AUTO_FREE(struct kernel_table, table_free)
 
-static bool table_new(struct debug_file *file, struct catalog *catalog, void **out,
-		      struct error *err)
+static bool table_init(void *attachment, struct debug_file *file, struct catalog *catalog,
+		       struct error *err)
 {
-	AUTO(table_free) struct kernel_table *table = calloc(1, sizeof *table);
+	struct kernel_table *table = attachment;
 	struct address_index *index;
 
-	if (!table)
-		return fail_no_memory(err);
 	if (!address_index_of(file, &index, err))
 		return false;
 	if (!index || !index->parts[PART_KERNEL].size)
@@ -101,13 +97,13 @@ static bool table_new(struct debug_file *file, struct catalog *catalog, void **o
 		return false;
 	if (c.failed || (banner.size && banner.data[banner.size - 1]))
 		return address_index_reject(file, err);
-	*out = TAKE(table);
 	return true;
 }
 
 struct kernel_table *kernel_table_of(struct debug_file *file)
 {
-	static const struct attachment_type type = { table_new, table_free };
+	static const struct attachment_type type = { sizeof(struct kernel_table), table_init,
+						     table_fini };
 	struct error ignored;
 	void *table;
 

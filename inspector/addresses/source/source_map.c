@@ -103,7 +103,7 @@ static bool add_unit(struct source_map *map, Dwarf_Die *root, struct error *err)
 	return array_add(&map->units, err, unit);
 }
 
-static void map_free(void *attachment)
+static void map_fini(void *attachment)
 {
 	struct source_map *map = attachment;
 
@@ -114,20 +114,17 @@ static void map_free(void *attachment)
 	array_fini(&map->units);
 	scopes_fini(&map->scopes);
 	range_map_fini(&map->by_address);
-	free(map);
 }
-DEFINE_AUTO_FREE(struct source_map, map_free)
 
-static bool map_new(struct debug_file *file, struct catalog *catalog, void **out, struct error *err)
+static bool map_init(void *attachment, struct debug_file *file, struct catalog *catalog,
+		     struct error *err)
 {
-	AUTO(map_free) struct source_map *map = calloc(1, sizeof *map);
+	struct source_map *map = attachment;
 	Dwarf_CU *cu = NULL;
 	Dwarf_Die root;
 	uint8_t type;
 	int status;
 
-	if (!map)
-		return fail_no_memory(err);
 	map->name = file->identity.name;
 	map->skeletons = &file->skeletons;
 	if (!debug_file_dwarf(file, catalog, &map->dwarf, err))
@@ -143,16 +140,14 @@ static bool map_new(struct debug_file *file, struct catalog *catalog, void **out
 		return fail(err, ERR_BAD_INPUT, "%s has no usable DWARF: %s", map->name,
 			    map->damage.kind == ERR_NONE ? "it has no compilation units"
 							 : map->damage.message);
-	if (!range_map_seal(&map->by_address, err))
-		return false;
-	*out = TAKE(map);
-	return true;
+	return range_map_seal(&map->by_address, err);
 }
 
 bool source_map_of(struct debug_file *file, struct catalog *catalog, struct source_map **out,
 		   struct error *err)
 {
-	static const struct attachment_type type = { map_new, map_free };
+	static const struct attachment_type type = { sizeof(struct source_map), map_init,
+						     map_fini };
 
 	return debug_file_attachment(file, &type, catalog, (void **)out, err);
 }

@@ -224,8 +224,10 @@ static bool pack(struct packing *packing, struct catalog *catalog, struct error 
 	return true;
 }
 
-static void packing_fini(struct packing *packing)
+static void packing_fini(void *attachment)
 {
+	struct packing *packing = attachment;
+
 	compact_fini(&packing->compact);
 	definitions_fini(&packing->definitions);
 	shape_store_fini(&packing->store);
@@ -239,22 +241,13 @@ static void packing_fini(struct packing *packing)
 	*packing = (struct packing){ 0 };
 }
 
-static void packing_free(void *attachment)
-{
-	packing_fini(attachment);
-	free(attachment);
-}
-DEFINE_AUTO_FREE(struct packing, packing_free)
-
 /* One that cannot be made is left zeroed, so that it is not tried again. */
-static bool packing_build(struct debug_file *file, struct catalog *catalog, void **out,
-			  struct error *err)
+static bool packing_init(void *attachment, struct debug_file *file, struct catalog *catalog,
+			 struct error *err)
 {
-	AUTO(packing_free) struct packing *packing = calloc(1, sizeof *packing);
+	struct packing *packing = attachment;
 	Dwarf *dwarf;
 
-	if (!packing)
-		return fail_no_memory(err);
 	if (!debug_file_dwarf(file, catalog, &dwarf, err))
 		return false;
 
@@ -270,14 +263,13 @@ static bool packing_build(struct debug_file *file, struct catalog *catalog, void
 		return false;
 	if (!done)
 		packing_fini(packing);
-	*out = TAKE(packing);
 	return true;
 }
 
 bool packing_of(struct debug_file *file, struct catalog *catalog, struct packing **out,
 		struct error *err)
 {
-	static const struct attachment_type type = { packing_build, packing_free };
+	static const struct attachment_type type = { sizeof **out, packing_init, packing_fini };
 
 	if (!debug_file_attachment(file, &type, catalog, (void **)out, err))
 		return false;
