@@ -11,7 +11,7 @@
 #include "base/spool.h"
 #include "base/workspace.h"
 #include "inspector/catalog.h"
-#include "inspector/split/skeletons.h"
+#include "inspector/dwarf/skeletons.h"
 
 /* Not 0, which in DWARF marks discarded code. Every section's alignment divides it. */
 #define DEBUG_FILE_BASE UINT64_C(0x10000000)

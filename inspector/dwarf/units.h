@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 #include "inspector/dwarf/die.h"
-#include "inspector/split/skeletons.h"
+#include "inspector/dwarf/skeletons.h"
 
 struct unit {
 	Dwarf_Die root;

@@ -9,7 +9,7 @@
 
 #include "base/workspace.h"
 #include "inspector/catalog.h"
-#include "inspector/split/skeletons.h"
+#include "inspector/dwarf/skeletons.h"
 
 struct split_join {
 	const struct identity *identity;

@@ -1,4 +1,4 @@
-#include "inspector/split/skeletons.h"
+#include "inspector/dwarf/skeletons.h"
 
 #include <inttypes.h>
 #include <stdio.h>
