@@ -1,3 +1,4 @@
+/* `relinfo history`: how a type, function or variable changed from kernel to kernel. */
 #pragma once
 
 #include "cli/command.h"

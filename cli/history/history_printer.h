@@ -1,3 +1,4 @@
+/* Prints a history for people. */
 #pragma once
 
 #include "cli/answer.h"

@@ -1,3 +1,4 @@
+/* The index's tables, as the SQL that makes them. */
 #pragma once
 
 enum {

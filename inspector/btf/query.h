@@ -1,3 +1,4 @@
+/* The question about a file's BTF ids. */
 #pragma once
 
 #include "inspector/query.h"

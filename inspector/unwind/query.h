@@ -1,3 +1,4 @@
+/* The questions that unwind a stack. */
 #pragma once
 
 #include "inspector/query.h"

@@ -1,3 +1,4 @@
+/* What is counted and logged of each request. */
 #pragma once
 
 #include "server/http/request.h"

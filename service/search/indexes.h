@@ -23,10 +23,10 @@ MUST_CHECK bool search_indexes_refresh(struct search_indexes *indexes,
 void search_indexes_publish(struct search_indexes *indexes, struct search_index *index,
 			    const struct search_plan *plan, struct search_snapshot *snapshot);
 
-/* The files that wait to be read, but for those of indexes that keep failing. */
 /* Empties those whose files have been written to. Returns whether there were any. */
 bool search_indexes_drop_damaged(struct search_indexes *indexes);
 
+/* The files that wait to be read, but for those of indexes that keep failing. */
 uint64_t search_indexes_pending(const struct search_indexes *indexes);
 
 /* As searcher_add_modules(). */

@@ -1,4 +1,3 @@
-/* Makes names from DWARF, of any language, into distinct C identifiers. */
 #include "inspector/types/header/identifiers.h"
 
 #include <ctype.h>

@@ -1,3 +1,4 @@
+/* Makes names from DWARF, of any language, into distinct C identifiers. */
 #pragma once
 
 #include "inspector/types/header/writer.h"

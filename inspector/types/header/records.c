@@ -1,6 +1,4 @@
 /*
- * Structs and unions in a header.
- *
  * The writer follows where a compiler would put each member, and adds padding only where that falls
  * short of the real offset. A struct whose members overlap, as the variants of a Rust enum do, or a
  * C++ member in the tail of its base, is dealt into lanes that do not, and those share a union.

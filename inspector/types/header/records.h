@@ -1,3 +1,4 @@
+/* Structs and unions in a header. */
 #pragma once
 
 #include "inspector/types/header/writer.h"

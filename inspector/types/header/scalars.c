@@ -1,4 +1,3 @@
-/* Enums and base types in a header. */
 #include "inspector/types/header/scalars.h"
 
 #include <inttypes.h>

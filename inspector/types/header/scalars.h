@@ -1,7 +1,9 @@
+/* Enums and base types in a header. */
 #pragma once
 
 #include "inspector/types/header/writer.h"
 
+/* Appends `enum TAG {...}` with its attributes. */
 MUST_CHECK bool header_write_enum(struct header *header, Dwarf_Die *type, const char *tag,
 				  struct buffer *out, struct error *err);
 
