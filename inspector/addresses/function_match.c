@@ -89,13 +89,11 @@ static uint64_t extent_of(const struct function_symbol *function)
 /* Whether it is the padding or type hash before a function, as __pfx_read is for read. */
 static bool is_prefix(const struct resolver *resolver, const struct function_symbol *symbol)
 {
+	const char *name = symbol_prefixed_function(symbol->name);
 	const struct function_symbol *function = NULL;
 
-	if (!text_starts_with(symbol->name, "__pfx_") && !text_starts_with(symbol->name, "__cfi_"))
-		return false;
-	for (size_t i = 0;
-	     i < SAME_NAME_MAX &&
-	     (function = symbol_table_named(resolver->symbols, symbol->name + 6, function));
+	for (size_t i = 0; name && i < SAME_NAME_MAX &&
+			   (function = symbol_table_named(resolver->symbols, name, function));
 	     i++)
 		if (function->address == symbol->address + symbol->span)
 			return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/range_map.h"
+#include "base/text.h"
 #include "inspector/debug_file.h"
 
 enum symbol_kind {
@@ -21,6 +22,13 @@ struct function_symbol {
 	uint8_t binding;
 	bool ends_section; /* no symbol follows it there */
 };
+
+/* For the padding or type hash before a function, such as __pfx_read, "read"; else NULL. */
+static inline const char *symbol_prefixed_function(const char *name)
+{
+	return text_starts_with(name, "__pfx_") || text_starts_with(name, "__cfi_") ? name + 6
+										    : NULL;
+}
 
 struct symbol_list {
 	/* By address; of aliases, the one to show comes last. The names live as long as the list.

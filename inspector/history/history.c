@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/text.h"
 #include "inspector/history/coverage.h"
 #include "inspector/history/facts.h"
 #include "inspector/history/near_names.h"

@@ -2,7 +2,6 @@
 
 #include <sys/param.h>
 
-#include "base/text.h"
 #include "inspector/oops/kernel_contents.h"
 
 enum {
@@ -163,8 +162,7 @@ static void excuse_padding(const struct resolver *resolver, struct comparison *c
 		const struct function_symbol *function =
 			symbol_table_find(resolver->symbols, code->file.address + at);
 
-		if (!function || !function->size || text_starts_with(function->name, "__pfx_") ||
-		    text_starts_with(function->name, "__cfi_"))
+		if (!function || !function->size || symbol_prefixed_function(function->name))
 			excuse(code, at, 1);
 	}
 }

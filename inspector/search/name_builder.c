@@ -106,7 +106,7 @@ bool name_builder_add(struct name_builder *builder, const struct indexed_file *f
 			struct indexed_type type = { record.key, record.size, .file = entry.file,
 						     .kind = record.kind };
 
-			text_copy(type.id.text, sizeof type.id.text, record.id, SIZE_MAX);
+			TEXT_SET(type.id.text, record.id);
 			in_new_type = !key_map_find(&builder->type_keys, record.key);
 			if (in_new_type && !add_type(builder, type, record.name, err))
 				return false;
@@ -171,18 +171,13 @@ static int compare_spellings(const void *left, const void *right)
 	return strcasecmp(a->text, b->text) ?: strcmp(a->text, b->text);
 }
 
-static int compare_numbers(uint32_t a, uint32_t b)
-{
-	return (a > b) - (a < b);
-}
-
 static int compare_entries(const void *left, const void *right)
 {
 	const struct name_entry *a = left, *b = right;
 
-	return compare_numbers(a->spelling, b->spelling) ?:
-	       compare_numbers(a->kind, b->kind) ?:
-	       compare_numbers(a->file, b->file) ?: compare_numbers(a->type, b->type);
+	return COMPARE(a->spelling, b->spelling) ?:
+	       COMPARE(a->kind, b->kind) ?:
+	       COMPARE(a->file, b->file) ?: COMPARE(a->type, b->type);
 }
 
 static void write_types(const struct name_builder *builder, const uint32_t *places,

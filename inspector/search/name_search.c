@@ -123,8 +123,8 @@ static int compare_hits(const void *left, const void *right)
 	       name_is_part(a->entry->kind) - name_is_part(b->entry->kind) ?:
 	       strcasecmp(a_name, b_name) ?:
 	       strcmp(a_name, b_name) ?:
-	       (a->source > b->source) - (a->source < b->source) ?:
-	       (a->entry > b->entry) - (a->entry < b->entry);
+	       COMPARE(a->source, b->source) ?:
+	       COMPARE(a->entry, b->entry);
 }
 
 bool name_index_search(const struct name_index *index, struct name_search *search,

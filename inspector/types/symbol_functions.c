@@ -227,8 +227,7 @@ static bool add_bare(struct matcher *matcher, const struct function_symbol *symb
 /* The padding before a function, and its rarely used branches. */
 static bool is_part_of_function(const char *name)
 {
-	return text_starts_with(name, "__pfx_") || text_starts_with(name, "__cfi_") ||
-	       strstr(name, ".cold") || !stem_of(name).size;
+	return symbol_prefixed_function(name) || strstr(name, ".cold") || !stem_of(name).size;
 }
 
 static bool match_symbol(struct matcher *matcher, const struct function_symbol *symbol,

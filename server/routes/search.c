@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "inspector/search/name_record.h"
-#include "server/http/reply.h"
 #include "server/routes/routes.h"
 #include "server/routes/scope.h"
 #include "service/upstream/upstream_hits.h"

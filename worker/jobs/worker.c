@@ -4,7 +4,6 @@
 #include <math.h>
 #include <poll.h>
 #include <sys/prctl.h>
-#include <time.h>
 
 #include "base/log.h"
 #include "inspector/explain/capstone_library.h"
