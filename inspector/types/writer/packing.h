@@ -23,8 +23,8 @@ struct packing {
 };
 
 /*
- * The file owns it. Sets *out to NULL if compact DWARF cannot stand for this file's: docs/types.md
- * says when.
+ * The file owns it. Sets *out to NULL if compact DWARF cannot stand for this file's:
+ * docs/architecture.md says when.
  */
 MUST_CHECK bool packing_of(struct debug_file *file, struct catalog *catalog, struct packing **out,
 			   struct error *err);
