@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from tests.support.debian_root import write_debian_13_clients
 from tests.support.elf.modules import build_module
 from tests.support.programs import LEAK_CHECKER
 from tests.support.server.process import Server
@@ -54,6 +55,21 @@ def module(tmp_path_factory):
         return built[cpu, flags]
 
     return build
+
+
+@pytest.fixture
+def debian_13_clients(tmp_path_factory, monkeypatch):
+    """Puts that release's gdb-multiarch, pahole, drgn and crash first on PATH. For slow tests."""
+    folder = tmp_path_factory.mktemp("clients")
+    write_debian_13_clients(folder)
+    monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
+
+
+@pytest.fixture(params=["installed", pytest.param("debian-13", marks=pytest.mark.slow)])
+def clients(request):
+    """Runs a test with this machine's clients, and again with Debian 13's."""
+    if request.param == "debian-13":
+        request.getfixturevalue("debian_13_clients")
 
 
 def pytest_unconfigure(config):

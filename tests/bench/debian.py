@@ -1,5 +1,6 @@
 """The benchmark's inputs and its peer, from Debian's archive, kept in the user's cache folder."""
 
+import fcntl
 import functools
 import os
 import re
@@ -16,13 +17,22 @@ AS_THIS_USER = ["-o", "APT::Sandbox::User=root"]
 def cached(name: str, fill: Callable[[Path], None]) -> Path:
     """A folder that `fill` makes once. It gets its name only when it is whole."""
     folder, unfinished = CACHE / name, CACHE / f"{name}.part"
-    if not folder.exists():
-        print(f"preparing {folder}", flush=True)
-        shutil.rmtree(unfinished, ignore_errors=True)
-        unfinished.mkdir(parents=True)
-        fill(unfinished)
-        unfinished.rename(folder)
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with open(CACHE / f"{name}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.exists():
+            print(f"preparing {folder}", flush=True)
+            shutil.rmtree(unfinished, ignore_errors=True)
+            unfinished.mkdir()
+            fill(unfinished)
+            unfinished.rename(folder)
     return folder
+
+
+def archive_url(security: bool = False) -> str:
+    """Of the mirror that this machine's apt uses."""
+    listed = run("apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)").stdout
+    return next(uri for uri in listed.split() if ("security" in uri) == security)
 
 
 def private_apt(home: Path, line: str) -> list[str]:
@@ -43,9 +53,7 @@ def private_apt(home: Path, line: str) -> list[str]:
 @functools.cache
 def apt_options(suite: str) -> list[str]:
     """For lists of our own, so that the system's sources need not name the suite."""
-    listed = run("apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)").stdout
-    archive = next(uri for uri in listed.split() if "security" not in uri)
-    options = private_apt(CACHE / f"apt-{suite}", f"deb {archive} {suite} main")
+    options = private_apt(CACHE / f"apt-{suite}", f"deb {archive_url()} {suite} main")
     run("apt-get", *options, "update")
     return options
 

@@ -1,4 +1,4 @@
-"""relinfo debug with the real drgn, crash and gdb, on Debian's kernels."""
+"""relinfo debug with the real drgn, crash and gdb, and drgn by itself, on Debian's kernels."""
 
 import functools
 import re
@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.cli import crash_guest, debian_crashes
 from tests.support.programs import relinfo
+from tests.support.server.clients import run_client
 from tests.support.server.nginx import free_port
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
@@ -25,12 +26,14 @@ GDB = ["info line crasher_holder", "print crasher_good", "ptype struct xfs_log_v
 
 
 @pytest.fixture(scope="module")
-def debug(serve_shared, tmp_path_factory):
-    @functools.cache
-    def server(series):
-        return serve_shared("--disable-search", debian_crashes.debug_package(series, "amd64"),
-                            wait=False)
+def server(serve_shared):
+    """server(series) has that kernel."""
+    return functools.cache(lambda series: serve_shared(
+        "--disable-search", debian_crashes.debug_package(series, "amd64"), wait=False))
 
+
+@pytest.fixture(scope="module")
+def debug(server, tmp_path_factory):
     folder = tmp_path_factory.mktemp("debug")
     (folder / "drgn").write_text(DRGN)
     (folder / "crash").write_text("".join(f"gdb {line}\n" for line in GDB) + "quit\n")
@@ -55,13 +58,13 @@ def debug(serve_shared, tmp_path_factory):
 @pytest.mark.parametrize("series, tool", [
     ("6.1", "drgn"), ("6.1", "crash"), ("6.1", "gdb"), ("6.12", "drgn"), ("6.12", "gdb"),
 ])
-def test_a_dump(series, debug, tool, form):
+def test_a_dump(series, debug, clients, tool, form):
     folder = debian_crashes.crashed(series, "amd64")
     debug(series, tool, folder / f"vmcore.{form}", folder / "crasher.ko")
 
 
 @pytest.mark.parametrize("series", ["6.1", "6.12"])
-def test_a_live_guest(series, debug, tmp_path, monkeypatch):
+def test_a_live_guest(series, debug, clients, tmp_path, monkeypatch):
     address = f"127.0.0.1:{free_port()}"
     packages = [path for path in debian_crashes.packages(series, "amd64").glob("*.deb")
                 if "-dbg_" not in path.name]
@@ -72,3 +75,19 @@ def test_a_live_guest(series, debug, tmp_path, monkeypatch):
         debug(series, "gdb", "--remote", address, tmp_path / "crasher.ko")))
     crash_guest.crash(packages, "amd64", tmp_path)
     assert attached
+
+
+@pytest.mark.parametrize("series", ["6.1", "6.12"])
+def test_drgn_asks_the_server_by_itself(series, server, debian_13_clients):
+    folder = debian_crashes.crashed(series, "amd64")
+    truth = (folder / "truth.txt").read_text()
+    script = """
+for module in prog.modules():
+    print(module.name, module.debug_file_status.name)
+print(prog.type("struct xfs_log_vec"), prog.stack_trace(1))"""
+    output = run_client(server(series).url, "drgn-with-debuginfod", "--try-symbols-by=debuginfod",
+                        "-s", folder / "crasher.ko", "-c", folder / "vmcore.elf",
+                        "-e", script).stdout
+    loaded = re.findall(r"(?m)^(\w+) .* Live", truth)
+    assert set(re.findall(r"(?m)^(\w+) HAVE$", output)) == {"kernel", *loaded}
+    assert "lv_niovecs" in output and re.search(r"do_wait \(.*kernel/exit.c:\d+", output)

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.indexer.packages import make_deb, make_tar
 from tests.support.programs import relinfo
-from tests.support.server.clients import gdb, run_client
+from tests.support.server.clients import gdb, pahole
 from tests.support.server.nginx import free_port, nginx
 
 
@@ -34,8 +34,7 @@ def test_gdb_and_pahole_read_the_linked_tree_through_nginx(packages, module, tmp
     url = f"http://127.0.0.1:{port}"
     with nginx(tmp_path, f"server {{ listen 127.0.0.1:{port}; root tree; }}", port):
         assert finds_the_line(url, module("hexagon"))
-        pahole = ["pahole", "-F", "dwarf", "-C", "sensor", module("hexagon").stripped]
-        assert "calibrated:1" in run_client(url, *pahole).stdout
+        assert "calibrated:1" in pahole(url, module("hexagon").stripped, "sensor")
 
 
 @pytest.mark.parametrize("view", ["portable", "linked", "original"])

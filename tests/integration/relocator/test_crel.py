@@ -10,7 +10,7 @@ from tests.support.programs import relinfo, run
 from tests.support.relocator.abis import ABIS
 from tests.support.relocator.targets import CLANG, NO_TLS
 from tests.support.relocator.toolchains import prove, scatter, view_of
-from tests.support.server.clients import dwarf_dump, gdb, run_client
+from tests.support.server.clients import dwarf_dump, gdb, pahole
 
 CREL, ANDROID_RELA = 0x40000014, 0x60000002
 WITH_CREL = "-Wa,--crel,--allow-experimental-crel"
@@ -69,7 +69,7 @@ def test_stock_clients_read_it(name, serve, tmp_path):
     served.write_bytes(server.fetch(f"/buildid/{build_id_of(compact)}/debuginfo"))
     place = f"add-symbol-file {served} 0x10000 -s .init.text 0x700000"
     assert 'Line 28 of "' in gdb(place, "info line *0x700000").stdout
-    assert "slots[16]" in run_client("", "pahole", "-C", "queue", served).stdout
+    assert "slots[16]" in pahole("", served, "queue")
     assert server.api(f"/buildid/{build_id_of(compact)}/types/struct/queue")["size"] > 72
 
 

@@ -8,15 +8,15 @@ from tests.support.elf.elf_files import ET_EXEC, Elf
 from tests.support.elf.modules import build_id_of
 from tests.support.programs import TOP, run
 from tests.support.relocator.targets import CLANG, GCC, NO_TLS, RELABELLED
-from tests.support.relocator.toolchains import SOURCES, view_of
-from tests.support.server.clients import gdb, run_client
+from tests.support.relocator.toolchains import SOURCES, strip, view_of
+from tests.support.server.clients import debian_release_of_clients, gdb, pahole
 
 CASES = [
     *(pytest.param(*case, id=f"clang-{name}") for name, case in CLANG.items()),
     *(pytest.param(*case, id=f"relabelled-{name}") for name, case in RELABELLED.items()),
     *(pytest.param(*case, id=f"gcc-{name}", marks=pytest.mark.slow) for name, case in GCC.items()),
 ]
-DEBIAN_12_CLIENT = {"User-Agent": "elfutils/0.188,Linux/x86_64,debian/12"}
+ELFUTILS = {12: "0.188", 13: "0.192"}
 PLACES = {".init.text": 0x700000, ".data": 0x9000000}
 # Then .init.text holds the four lines of driver_init(), and no others.
 FLAGS = NO_TLS, "-fno-inline"
@@ -24,7 +24,7 @@ DRIVER = SOURCES[1].read_text().splitlines()
 INIT_LINE = next(number for number, line in enumerate(DRIVER, 1) if "driver_init" in line)
 
 
-def documented(arch, machine):
+def documented(arch, machine, release):
     """The last four cells of the row for that e_machine, or else of the one for that name."""
     manual = (TOP / "docs/architectures.md").read_text()
     table = manual.split("## Stock clients")[1].split("\n## ")[0]
@@ -32,7 +32,7 @@ def documented(arch, machine):
     (row,) = [cells for cells in rows if f"(machine {machine:#x})" in cells[0]] or [
         cells for cells in rows if f"`{arch}`" in cells[0]
     ]
-    return [cell.strip() for cell in row[-4:]]
+    return [cell.strip().split(" → ")[0 if release == 12 else -1] for cell in row[-4:]]
 
 
 def gdb_is_right(url, *load):
@@ -48,24 +48,13 @@ def gdb_is_right(url, *load):
     return bool(line) and int(line[1]) >= INIT_LINE and answers.endswith(variable)
 
 
-def strip(module):
-    """GNU ld gives .MIPS.options an address, and gdb then leaves all other sections at 0."""
-    stripped = module.with_name("stripped.ko")
-    run("llvm-strip-19", "--strip-debug", module, "-o", stripped)
-    elf = Elf.load(stripped)
-    for section in elf.sections:
-        if section.name == ".MIPS.options":
-            section.address = 0
-    return elf.save(stripped)
-
-
 def pahole_is_right(url, module):
-    result = run_client(url, "pahole", "-F", "dwarf", "-C", "queue", module, check=False)
-    return bool(re.search(r"int +slots\[16\]; +/\* +8 +64 \*/", result.stdout))
+    return bool(re.search(r"int +slots\[16\]; +/\* +8 +64 \*/", pahole(url, module, "queue")))
 
 
-def measure(server, build_id, stripped):
-    served = Elf.load(server.fetch(f"/buildid/{build_id}/debuginfo", DEBIAN_12_CLIENT))
+def measure(server, build_id, stripped, release):
+    client = {"User-Agent": f"elfutils/{ELFUTILS[release]},Linux/x86_64,debian/{release}"}
+    served = Elf.load(server.fetch(f"/buildid/{build_id}/debuginfo", client))
     places = " ".join(f"-s {name} {address:#x}" for name, address in PLACES.items())
     placing = f"file {stripped}", "symbol-file", f"add-symbol-file {stripped} 0x10000 {places}"
     ways = {"yes": server.url, "with `/linked`": server.url + "/linked"}
@@ -78,10 +67,10 @@ def measure(server, build_id, stripped):
 
 
 @pytest.mark.parametrize("arch, toolchain", CASES)
-def test_stock_clients_do_what_the_manual_says(arch, toolchain, serve, tmp_path):
-    module = toolchain.build(tmp_path, *FLAGS)
-    measured = measure(serve(module), build_id_of(module), strip(module))
-    assert measured == documented(arch, Elf.load(module).machine)
+def test_stock_clients_do_what_the_manual_says(arch, toolchain, serve, clients, tmp_path):
+    module, release = toolchain.build(tmp_path, *FLAGS), debian_release_of_clients()
+    measured = measure(serve(module), build_id_of(module), strip(module), release)
+    assert measured == documented(arch, Elf.load(module).machine, release)
     assert measured[1] == "yes" and measured[3] != "no"
 
 

@@ -11,7 +11,7 @@ from tests.support.elf.modules import DEMO, build_id_of
 from tests.support.programs import relinfo, run
 from tests.support.relocator.targets import CLANG, GCC
 from tests.support.relocator.toolchains import clang, scatter, view_of
-from tests.support.server.clients import gdb, run_client
+from tests.support.server.clients import gdb, pahole, run_client
 
 TOOLCHAINS = {
     **{name: CLANG[name][1] for name in (
@@ -95,10 +95,8 @@ def server(serve_shared, module):
 
 @pytest.mark.parametrize("cpu", STRIPPED)
 def test_libdwfl_takes_it_for_a_stripped_module(server, module, cpu):
-    command = ["pahole", "-F", "dwarf", "-C", "sensor", module(cpu).stripped]
-    result = run_client(server.url + "/linked", *command)
-    assert result.stderr == ""
-    assert re.search(r"struct list_head +peers;", result.stdout)
+    layout = pahole(server.url + "/linked", module(cpu).stripped, "sensor")
+    assert re.search(r"struct list_head +peers;", layout)
 
 
 @pytest.mark.parametrize("cpu", ["x86_64", "hexagon"])
@@ -112,5 +110,4 @@ def test_libdwfl_finds_the_lines_of_a_stripped_module_through_it(serve, module, 
 
 
 def test_pahole_needs_it_on_mips64el(server, module):
-    command = ["pahole", "-F", "dwarf", "-C", "sensor", module(MIPS64EL).stripped]
-    assert "peers" not in run_client(server.url + "/original", *command, check=False).stdout
+    assert not pahole(server.url + "/original", module(MIPS64EL).stripped, "sensor")

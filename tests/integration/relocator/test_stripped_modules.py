@@ -6,7 +6,9 @@ import pytest
 
 from tests.support.elf.modules import DEMO, RELEASE
 from tests.support.indexer.packages import make_deb
-from tests.support.server.clients import dwarf_dump, gdb, run_client
+from tests.support.relocator.targets import NO_TLS, UNKNOWN_TO_ELFUTILS
+from tests.support.relocator.toolchains import strip
+from tests.support.server.clients import dwarf_dump, gdb, pahole
 
 CPUS = ["hexagon", "loongarch64", "riscv64", "aarch64", "x86_64"]
 
@@ -25,10 +27,9 @@ def lines_of_function(name):
 
 @pytest.mark.parametrize("cpu", CPUS)
 def test_pahole_prints_the_struct(server, module, cpu):
-    result = run_client(server.url, "pahole", "-F", "dwarf", "-C", "sensor", module(cpu).stripped)
-    assert result.stderr == ""
+    layout = pahole(server.url, module(cpu).stripped, "sensor")
     pointer = 4 if cpu == "hexagon" else 8
-    assert re.search(rf"struct list_head +peers; +/\* +{pointer} +{2 * pointer} \*/", result.stdout)
+    assert re.search(rf"struct list_head +peers; +/\* +{pointer} +{2 * pointer} \*/", layout)
 
 
 @pytest.mark.parametrize("cpu", CPUS)
@@ -41,11 +42,12 @@ def test_gdb_finds_lines(server, module, cpu, function):
     assert int(found[1]) in lines_of_function(function)
 
 
-def test_pahole_fails_on_the_original(server, module):
+def test_pahole_fails_on_the_original(serve, tmp_path):
     """Without this, the tests above could pass on a server that relocates nothing."""
-    command = ["pahole", "-F", "dwarf", "-C", "sensor", module("hexagon").stripped]
-    result = run_client(server.url + "/original", *command, check=False)
-    assert "peers" not in result.stdout
+    module = UNKNOWN_TO_ELFUTILS.build(tmp_path, NO_TLS)
+    url = serve(module).url
+    assert pahole(url, strip(module), "queue")
+    assert not pahole(url + "/original", strip(module), "queue")
 
 
 @pytest.mark.parametrize("cpu", CPUS)

@@ -9,7 +9,7 @@ from elftools.elf.elffile import ELFFile
 from tests.support.elf.userspace import FIXTURES, build_program
 from tests.support.indexer.packages import make_deb, make_rpm, make_tar
 from tests.support.programs import run
-from tests.support.server.clients import gdb, run_client
+from tests.support.server.clients import gdb, pahole, run_client
 from tests.support.server.reference import ask_reference
 
 FLAGS = ["-F", "-R", "-U", "-Z", ".tar.gz"]
@@ -167,5 +167,4 @@ def test_eu_addr2line(server, programs, stripped):
 
 
 def test_pahole(server, stripped):
-    layout = run_client(server.url, "pahole", "-F", "dwarf", "-C", "greeting", stripped).stdout
-    assert re.search(r"text; +/\* +8 +8 \*/", layout)
+    assert re.search(r"text; +/\* +8 +8 \*/", pahole(server.url, stripped, "greeting"))

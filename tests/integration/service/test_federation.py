@@ -7,9 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.elf.copies import Copies
+from tests.support.elf.modules import build_id_of
 from tests.support.indexer.packages import make_deb
 from tests.support.programs import run
-from tests.support.server.clients import run_client
+from tests.support.relocator.targets import NO_TLS, UNKNOWN_TO_ELFUTILS
+from tests.support.relocator.toolchains import strip
+from tests.support.server.clients import pahole
 from tests.support.server.nginx import free_port
 from tests.support.server.process import wait_until
 from tests.support.service.gate import Gate
@@ -51,12 +54,11 @@ def test_a_proxy_relocates(proxy, copies):
     copies.check(proxy(), 0)
 
 
-def test_pahole_works_through_a_proxy_and_not_without(proxy, upstream, module):
-    hexagon = module("hexagon")
-    upstream.answers[f"/buildid/{hexagon.build_id}/debuginfo"] = hexagon.full.read_bytes()
-    command = ["pahole", "-F", "dwarf", "-C", "sensor", hexagon.stripped]
-    assert "peers" not in run_client(upstream.url, *command, check=False).stdout
-    assert "peers" in run_client(proxy().url, *command).stdout
+def test_pahole_works_through_a_proxy_and_not_without(proxy, upstream, tmp_path):
+    module = UNKNOWN_TO_ELFUTILS.build(tmp_path, NO_TLS)
+    upstream.answers[f"/buildid/{build_id_of(module)}/debuginfo"] = module.read_bytes()
+    assert not pahole(upstream.url, strip(module), "queue")
+    assert pahole(proxy().url, strip(module), "queue")
 
 
 def test_one_download_serves_every_view_even_after_a_restart(proxy, upstream, copies):

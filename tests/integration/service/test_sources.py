@@ -300,7 +300,8 @@ install -D sample %{buildroot}/usr/bin/sample
 
 def test_gdb_lists_from_the_debug_packages_that_rpmbuild_makes(serve, tmp_path):
     write_files(tmp_path / "tree", TREE)
-    macros = {"_debugsource_packages": 1}
+    # Else rpm 4.20 adds a second %debug_package.
+    macros = {"_debugsource_packages": 1, "_enable_debug_packages": 0}
     assert len(rpmbuild(tmp_path / "rpms", "-bb", SPEC, tmp_path / "tree", macros)) == 3
     run("sh", "-c", "rpm2cpio rpms/sample-1-*.rpm | cpio -id ./usr/bin/sample", cwd=tmp_path)
     server = serve("-R", tmp_path / "rpms")

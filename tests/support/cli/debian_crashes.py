@@ -10,8 +10,7 @@ from tests.support.programs import run
 
 def _options(arch, suite="bookworm"):
     """apt's, for lists of our own of that CPU."""
-    listed = run("apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)").stdout
-    archive = next(uri for uri in listed.split() if ("security" in uri) == ("security" in suite))
+    archive = debian.archive_url(security="security" in suite)
     home = debian.CACHE / f"apt-{suite}-{arch}"
     options = [*debian.private_apt(home, f"deb [arch={arch}] {archive} {suite} main"),
                f"-oAPT::Architecture={arch}", f"-oAPT::Architectures={arch}"]

@@ -93,3 +93,4 @@ RELABELLED = {
     "xtensa-big": ("xtensa", Relabelled(94, 1, "powerpc")),
     "xtensa-old": ("xtensa", Relabelled(0xABC7, 1)),
 }
+UNKNOWN_TO_ELFUTILS = RELABELLED["nios2"][1]

@@ -81,6 +81,16 @@ def gcc(triple, *flags, ld=()):
     return Toolchain((f"{triple}-gcc", *flags), (f"{triple}-ld", *ld))
 
 
+def strip(module):
+    """GNU ld gives some sections an address, and gdb then leaves all the others at 0."""
+    stripped = module.with_name("stripped.ko")
+    run("llvm-strip-19", "--strip-debug", module, "-o", stripped)
+    elf = Elf.load(stripped)
+    for section in elf.sections:
+        section.address = 0
+    return elf.save(stripped)
+
+
 def scatter(module, seed=1):
     """Addresses for the allocated sections, rising but not in file order, from the top half."""
     elf, chance = Elf.load(module), random.Random(seed)
