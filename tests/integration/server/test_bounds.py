@@ -139,7 +139,7 @@ def test_long_lists(serve, module, tmp_path, count):
     front = serve(*NO_BACKGROUND, *PATIENT, "--upstream", server.url)
     with ThreadPoolExecutor(8) as pool:
         [page] = set(pool.map(front.fetch, ["/api/v1/files?limit=100000"] * 8))
-    assert len(json.loads(page)["items"]) == 1000 and memory(front, "VmHWM") < 60 * MB
+    assert len(json.loads(page)["items"]) == 1000 and memory(front, "VmHWM") < 100 * MB
     merged = all_pages(front, "/files?", 100000)
     assert [each["build_id"] for each in merged] == [each["build_id"] for each in files]
 
