@@ -1,6 +1,7 @@
 """Debian's kernel from a repository, with a small store, mixed requests and random kills.
 
-RELINFOD_LOAD_SECONDS sets how long it lasts. With -n0 -s it prints the figures of docs/security.md.
+RELINFOD_LOAD_SECONDS sets how long it lasts. With -n0 -s it prints the figures that
+docs/performance.md has.
 """
 
 import http.client
