@@ -91,8 +91,11 @@ bool name_builder_add(struct name_builder *builder, const struct indexed_file *f
 	struct name_record record;
 	bool in_new_type = false;
 
+	if (builder->is_spoiled)
+		return fail_no_memory(err);
 	if (!check_records(builder, c, err))
 		return false;
+	builder->is_spoiled = true;
 	array_push(&builder->files, *file);
 	while (name_record_read(&c, &record)) {
 		bool has_type = name_is_type(record.kind) || name_is_part(record.kind);
@@ -118,7 +121,8 @@ bool name_builder_add(struct name_builder *builder, const struct indexed_file *f
 		if ((in_new_type || !has_type) && !add_entry(builder, entry, record.name, err))
 			return false;
 	}
-	return check_buffers(builder, err);
+	builder->is_spoiled = !check_buffers(builder, err);
+	return !builder->is_spoiled;
 }
 
 bool name_builder_copy(struct name_builder *builder, const struct name_index *index,
@@ -258,7 +262,7 @@ bool name_builder_write(const struct name_builder *builder, struct buffer *out, 
 	AUTO_FREE uint32_t *places = calloc(counts.spelling_count + 1, sizeof *places);
 	AUTO_FREE struct name_entry *entries = calloc(counts.entry_count + 1, sizeof *entries);
 
-	if (!sorted || !places || !entries)
+	if (!sorted || !places || !entries || builder->is_spoiled)
 		return fail_no_memory(err);
 	for (uint32_t i = 0; i < counts.spelling_count; i++)
 		sorted[i] = (struct sorted_spelling){

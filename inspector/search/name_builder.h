@@ -4,9 +4,10 @@
 #include "base/key_map.h"
 #include "inspector/search/name_index.h"
 
-/* A zeroed struct is empty. After ERR_NO_MEMORY it is good for nothing but name_builder_fini(). */
+/* A zeroed struct is empty. */
 struct name_builder {
 	bool shares_types; /* a type is listed only for the first file that has it */
+	bool is_spoiled;   /* memory ran out in the middle of a file, so all further calls fail */
 
 	ARRAY(struct indexed_file) files;
 	ARRAY(struct indexed_type) types;

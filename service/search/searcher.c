@@ -128,7 +128,7 @@ static bool fill_index(struct searcher *searcher, struct search_index *index, st
 	for (size_t i = 0; i < build.to_read.count && let_scans_pass(searcher); i++) {
 		/* One package that cannot be read just now need not hold up the others. */
 		if (!search_builder_add(&build, &build.to_read.items[i], err)) {
-			if (!error_is_transient(err) ||
+			if (!error_is_transient(err) || build.builder.is_spoiled ||
 			    scan_state_is_stopping(searcher->context->scan))
 				return false;
 			delay = *err;

@@ -54,11 +54,16 @@ def questions_for_indexes():
         counts = response.json()["kernels"]
         return counts["pending"] or not any(counts.values())
 
+    def lacks_kernels_or_modules(response):
+        return lacks_kernels(response) or not all(
+            span["modules_searched"] for span in response.json()["items"])
+
     return [
         Ask("/api/v1/search?q=driver_state", b'"led"',
             is_unfinished=lambda response: not response.json()["complete"]),
         Ask("/api/v1/isf/banners.json", b"isf.json.xz", is_unfinished=lacks_kernels),
-        Ask("/api/v1/history/struct/driver_state", RELEASE.encode(), is_unfinished=lacks_kernels),
+        Ask("/api/v1/history/struct/driver_state", RELEASE.encode(),
+            is_unfinished=lacks_kernels_or_modules),
     ]
 
 
