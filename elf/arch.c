@@ -42,17 +42,23 @@ struct data_abi arch_data_abi(const struct elf_image *image)
 	return abi;
 }
 
-struct arch_name arch_name_of(const struct elf_image *image)
+struct arch_name arch_name_in(const struct arch *arch, bool is64, bool big_endian)
 {
-	const struct arch *arch = arch_find(image->machine);
-	const char *known = arch->names[2 * image->is64 + image->big_endian];
+	const char *known = arch->names[2 * is64 + big_endian];
 	struct arch_name name;
 
 	for (size_t i = 0; !known && i < COUNT_OF(arch->names); i++)
 		known = arch->names[i];
-	if (known)
-		snprintf(name.text, sizeof name.text, "%s", known);
-	else
+	TEXT_SET(name.text, known ?: "");
+	return name;
+}
+
+struct arch_name arch_name_of(const struct elf_image *image)
+{
+	struct arch_name name =
+		arch_name_in(arch_find(image->machine), image->is64, image->big_endian);
+
+	if (!*name.text)
 		snprintf(name.text, sizeof name.text, "machine-%u", image->machine);
 	return name;
 }

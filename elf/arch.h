@@ -145,6 +145,9 @@ struct arch_name {
 /* As `uname -m` would say, or "machine-N" for a CPU that we do not know. */
 struct arch_name arch_name_of(const struct elf_image *image);
 
+/* The same, for a CPU that we know, in one of its modes. */
+struct arch_name arch_name_in(const struct arch *arch, bool is64, bool big_endian);
+
 /* What arch_name_of() calls the CPU that a distribution calls `spelling`; or that word itself. */
 struct arch_name arch_name_from(const char *spelling);
 

@@ -36,6 +36,11 @@ static void describe_report(const struct log_report *report, cJSON *object)
 	add_line(object, "panic", report->panic);
 	json_add_text(object, "release", report->kernel.release);
 	json_add_build_id(object, "build_id", &report->kernel.build_id);
+	json_add_text(
+		object, "arch",
+		report->arch
+			? arch_name_in(report->arch, report->is_64_bit, report->big_endian).text
+			: NULL);
 	add_task(object, &report->task);
 	json_add_uint(object, "log_line", report->line);
 	json_add_address_if(object, "fault_address", report->has_fault_address,

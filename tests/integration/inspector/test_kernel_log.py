@@ -72,6 +72,12 @@ def test_a_real_log_is_split_into_its_reports(server):
     ]
 
 
+UNAMES = {
+    "arm64": "aarch64", "powerpc": "ppc64le", "s390": "s390x", "riscv": "riscv64",
+    "loongarch": "loongarch64", "microblaze": "microblazeel",
+}
+
+
 @pytest.mark.parametrize("cpu", DUMPS)
 def test_each_cpus_oops_is_one_report(server, cpu):
     dump = DUMPS[cpu]
@@ -79,6 +85,7 @@ def test_each_cpus_oops_is_one_report(server, cpu):
     [report] = answer["reports"]
     assert (report["kind"], report["fatal"], task(report)[:2]) == ("oops", True, ("sh", 7))
     assert "warning" not in report
+    assert report["arch"] == UNAMES.get(cpu, cpu.split()[0])
     assert report["fault_address"] == (dump.fault and hex(dump.fault))
     assert {name: report["registers"].get(name) for name in dump.registers} == {
         name: None if value is None else hex(value) for name, value in dump.registers.items()
