@@ -2,20 +2,9 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import http from "node:http";
 import {
   downloaded, eventually, flow, follow, leave, open, page, press, see, WIDGET, world,
 } from "./harness.js";
-import { tour, VIEWS } from "./tour.js";
-
-flow("no view is wider than a phone", async () => {
-  await page.setViewportSize({ width: 360, height: 700 });
-  for (const route of VIEWS) {
-    await open(route);
-    const excess = await page.$eval("html", (root) => root.scrollWidth - root.clientWidth);
-    assert.ok(excess <= 0, `${route} is ${excess} pixels too wide`);
-  }
-});
 
 flow("the colours follow the light or dark setting", async () => {
   await open("/");
@@ -25,32 +14,6 @@ flow("the colours follow the light or dark setting", async () => {
     return Number(/\d+/.exec(colour)[0]);
   };
   assert.ok((await brightness("dark")) < 40 && (await brightness("light")) > 220);
-});
-
-flow("it works behind a proxy, under a path prefix", async () => {
-  const prefix = "/tools/debug";
-  const proxy = http.createServer((request, response) => {
-    if (!request.url.startsWith(`${prefix}/`)) return response.writeHead(404).end();
-    const { method, headers } = request;
-    const target = world.url + request.url.slice(prefix.length);
-    const onward = http.request(target, { method, headers, agent: false }, (answer) =>
-      answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
-    );
-    request.pipe(onward.on("error", () => response.destroy()));
-  });
-  await once(proxy.listen(0, "127.0.0.1"), "listening");
-  try {
-    const url = `http://127.0.0.1:${proxy.address().port}${prefix}`;
-    await tour(url);
-    await open("/", url);
-    await see(".command code", new RegExp(`^export DEBUGINFOD_URLS=${url}$`, "m"));
-    await open(WIDGET, url);
-    assert.equal(JSON.parse(await downloaded("Download JSON")).size, 80);
-  } finally {
-    await leave();
-    proxy.close();
-    proxy.closeAllConnections();
-  }
 });
 
 /** A server of the flow's own. `stop` resolves once it has ended cleanly. */

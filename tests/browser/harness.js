@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { LAUNCHERS } from "./browsers.js";
 
 /** The servers and fixtures that test_explorer.py has made. */
@@ -11,16 +12,20 @@ export const ROWS = ".list-body .list-row";
 export const WIDGET = `/buildid/${world.old}/types/struct/widget`;
 
 const PATIENCE_MS = 1000 * (process.env.PATIENCE ?? 120);
-const WINDOW = { width: 1300, height: 800 };
+const LONGEST_PAUSE_MS = 200;
+export const WINDOW = { width: 1300, height: 800 };
+export const PHONE = { width: 360, height: 700 };
 
 const browser = await LAUNCHERS[world.browser.name](world.browser.program);
 after(() => browser.close());
 
 let complaints = [];
 
-/** A page that shares no storage, history or cache with any other. */
+/** A page that shares no storage, history or cache with any other. Animations cost CPU. */
 async function newProfile() {
-  const context = await browser.newContext({ viewport: WINDOW });
+  const context = await browser.newContext({ viewport: WINDOW, reducedMotion: "reduce" });
+  // A whole Chromium allows this unasked, and its headless shell does not.
+  if (world.browser.name === "chromium") await context.grantPermissions(["clipboard-write"]);
   context.setDefaultTimeout(PATIENCE_MS);
   const opened = await context.newPage();
   opened.on("console", (message) => {
@@ -128,14 +133,14 @@ export async function holdNext(pattern) {
 /** Waits until `read` resolves to `expected`, or to text that matches it. */
 export async function eventually(read, expected) {
   const deadline = Date.now() + PATIENCE_MS;
-  for (;;) {
+  for (let pause = 10; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
     const found = await read();
     try {
       if (expected instanceof RegExp) return assert.match([found].flat().join("\n"), expected);
       return assert.deepEqual(found, expected);
     } catch (error) {
       if (Date.now() > deadline) throw error;
-      await page.evaluate(() => new Promise(requestAnimationFrame));
+      await sleep(pause);
     }
   }
 }
@@ -148,6 +153,12 @@ export async function texts(selector) {
 
 /** Waits until texts(selector) is `expected`: a list, or a pattern for all of them together. */
 export const see = (selector, expected) => eventually(() => texts(selector), expected);
+
+/** Fails if the page can be scrolled sideways. */
+export async function assertFitsWidth() {
+  const excess = await page.$eval("html", (root) => root.scrollWidth - root.clientWidth);
+  assert.ok(excess <= 0, `${page.url()} is ${excess} pixels too wide`);
+}
 
 export const follow = (name) => page.getByRole("link", { name, exact: true }).first().click();
 export const press = (name) => page.getByRole("button", { name, exact: true }).first().click();

@@ -27,7 +27,7 @@ MARKUP = {
     b"image_tag_placeholder_______": b"<img src=x onerror=alert(1)>",
 }
 TOKEN = "open-sesame"
-PROGRAMS = {"chromium": "chromium", "firefox": "firefox-esr"}
+PROGRAMS = {"chromium": "chromium-headless-shell", "firefox": "firefox-esr"}
 ALSO_IN_FIREFOX = {"everywhere", "compare", "links", "sframe", "type"}
 FLOW = os.environ.get("FLOW", "")
 
