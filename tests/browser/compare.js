@@ -115,6 +115,13 @@ flow("the file list filters by release, CPU and build id", async () => {
   }
 });
 
+flow("files of one name come with the newest first", async () => {
+  await open("/files?q=mouse", url);
+  await see(ROWS, /5\.10-new.*\n.*5\.9-old/);
+  await open("/compare", url);
+  await see("[aria-label=Before] .hit", /5\.10-new.*\n.*5\.9-old/);
+});
+
 flow("on a phone, the file list has room for a long name", async () => {
   await page.setViewportSize({ width: 400, height: 800 });
   await open("/files", url);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import {
-  copied, eventually, flow, intercept, lineOf, open, page, press, see, texts, world,
+  copied, eventually, flow, follow, intercept, lineOf, open, page, press, see, texts, world,
 } from "./harness.js";
 
 const LOG = `[ 9.1] CPU: 0 PID: 1 Comm: <b>init</b> Not tainted 1.0-old #1
@@ -58,6 +58,9 @@ flow("an oops is decoded with its inlined frames, and its URL can be shared", as
   assert.match(await copied("Copy as text"), /touch at \S+widget\.c:\d+ \(inlined\)/);
   await page.locator(".frame").last().getByRole("link").first().click();
   await see("h1, .source [aria-current]", ["widget_poke", "touch(widget);"]);
+  await page.goBack();
+  await follow("touch");
+  await see(".facts, .source [aria-current]", /Inlined everywhere.*\n.*volatile char/);
   await page.goBack();
   await page.locator(".frame a.place[href]").first().click();
   await see("h1, .source [aria-current]", /widget\.c\n.*volatile char/);
@@ -121,6 +124,13 @@ flow("a kernel that is not served gets one notice, which offers the nearest", as
   await see(".outcome .dim", ["· 0 of 3 lines resolved, 3 doubtful"]);
   assert.match(await chosenKernel(), /^6\.1\.0-10-amd64/);
   assert.match(await copied("Copy as text"), /doubtful: the log is of the release 6\.1\.0-11/);
+});
+
+flow("kernels of another CPU than the log's are not offered", async () => {
+  const registers = "pc : start_kernel+0x1/0x10\nx1 : 0000000000000001 x0 : 0000000000000000";
+  await decode(logOf("6.1.0-10-arm64").replace("\n", `\n${registers}\n`), AGED);
+  await see(".notice p", /^The kernel 6\.1\.0-10-arm64 is not served\..* that has it\.$/);
+  assert.deepEqual(await texts(".notice .button"), []);
 });
 
 flow("a module that is not served gets one notice", async () => {

@@ -29,6 +29,14 @@ flow("a function that is only inlined is in the list and in the search", async (
   await see("main .hit", ["function dispatch inlined · names · 5.0-names · x86_64"]);
 });
 
+flow("the overview counts the functions that the list has", async () => {
+  await open(`/buildid/${id}`, url);
+  const figure = page.locator("a.figure", { hasText: "functions" });
+  const promised = (await figure.innerText()).replace(/\s+/, " ");
+  await figure.click();
+  await see(".tally", [promised]);
+});
+
 flow("a row of the list opens that one of its name, and leads to the others", async () => {
   await show("?q=start second.c");
   await follow("start");

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
-import { flow, follow, intercept, keys, open, page, press, see, world } from "./harness.js";
+import {
+  assertFitsWidth, flow, follow, intercept, keys, open, page, PHONE, press, see, world,
+} from "./harness.js";
 
 const { url, tenth } = world.aged;
 const AMD64 = "[aria-label='x86_64 · amd64'] .shape";
@@ -70,10 +72,19 @@ flow("kernels that were left out are named once, with the way to them", async ()
   await see("h1", ["6.1.0-11-amd64"]);
 });
 
-flow("a history and the pages of kernels are no wider than a phone", async () => {
-  await page.setViewportSize({ width: 360, height: 700 });
-  for (const route of ["/history/struct/task", "/kernels", "/kernels/6.1.0-10-amd64"]) {
-    await open(route, url);
-    assert.ok(await page.$eval("html", (root) => root.scrollWidth <= root.clientWidth), route);
-  }
+flow("the rows of a timeline share an axis, and fit a phone without it", async () => {
+  await open("/history/struct/load", url);
+  const boxes = await Promise.all((await page.locator(".shape").all()).map((s) => s.boundingBox()));
+  const [nineToTen, later, cloudNine] = boxes.map(({ x, width }) => ({ start: x, end: x + width }));
+  assert.equal(cloudNine.start, nineToTen.start);
+  assert.ok(cloudNine.end < nineToTen.end && nineToTen.end < later.start);
+  await page.setViewportSize(PHONE);
+  await open("/history/struct/task", url);
+  await assertFitsWidth();
 });
+
+flow("a type outside any kernel leads to a history too, which says what it covers", async () => {
+  await open(`/buildid/${world.odd}/types/struct/odd`);
+  await follow("History in kernels");
+  await see(".state h2", /^struct odd is not in the \d kernels searched$/);
+}, { refusal: /status of 404/ });

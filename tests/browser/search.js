@@ -23,7 +23,7 @@ for (const [what, text, selector, expected] of [
   ["a module", "many", "h1", ["many"]],
   ["a module by its file's name", "odd.ko", "h1", ["odd"]],
   ["an element of an array", "widget.corners[2].y", ".row.chosen", ["44 4 int y;"]],
-  ["a release", "2.0-n", "h1", ["Files of 2.0-new · x86_64"]],
+  ["a release", "2.0-n", "h1", ["2.0-new"]],
   ["a build id", world.new.slice(0, 10), ".facts", new RegExp(world.new)],
   ["a name that only another kernel has", "inserted", ".crumbs", /2\.0-new/],
 ]) {
@@ -87,8 +87,10 @@ flow("arrow keys confine the results to one kernel after another", async () => {
   await open("/search?q=point");
   await page.getByLabel("Kernel").focus();
   await keys("ArrowDown");
+  await see("main .state h2", ["Nothing is named like that"]);
+  await keys("End");
   await see("main .hit > .dim", ["8 B · widget · 1.0-old · x86_64"]);
-  await keys("ArrowDown");
+  await keys("ArrowUp");
   await see("main .hit > .dim", ["8 B · widget · 2.0-new · x86_64"]);
   assert.match(page.url(), /release=2\.0-new/);
 });

@@ -14,7 +14,7 @@ flow("a place whose source is not served is no link", async () => {
     await open(`/buildid/${world.odd}/${view}`);
     await see(".place[title$='is not served']:not([href])", /odd\.c/);
   }
-  await see(".card", /Its source is not served\.$/);
+  await see(".card", /Its source is not served\. .*--source-root\.$/);
 });
 
 flow("source that fails to come is not said to be absent", async () => {
@@ -25,7 +25,7 @@ flow("source that fails to come is not said to be absent", async () => {
 
 flow("the address of a source that is not served says so", async () => {
   await open(`/buildid/${world.old}/source?path=/nowhere.c`);
-  await see(".state h2", ["This source file is not served"]);
+  await see(".card", /Its source is not served/);
 }, { refusal: /status of 404/ });
 
 flow("a line is marked from the keyboard or by a click, and goes in the URL", async () => {

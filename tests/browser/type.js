@@ -94,6 +94,14 @@ flow("a name is found in a nested type that is still folded", async () => {
   await see(ANSWERS, ["No member is named like that."]);
 });
 
+flow("a member beyond a pointer is a link to its own type", async () => {
+  await open(WIDGET);
+  await ask("parent->weight");
+  await see(ANSWERS, ["parent->weight in struct widget"]);
+  await page.locator(ANSWERS).click();
+  await see(".row.chosen", ["16 4 int weight;"]);
+});
+
 flow("subscripts name an element, and none beyond an array's end", async () => {
   await open(`/buildid/${world.odd}/types/struct/odd`);
   const nothing = ["cells has no such element: int[3][4]."];

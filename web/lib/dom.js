@@ -81,6 +81,9 @@ export const div = (className, ...children) => h("div", { class: className }, ch
  */
 export const link = (href, ...children) => h("a", { href }, children);
 
+/** A command's flag, which must not break at its dashes. @param {string} text */
+export const flag = (text) => h("code", { class: "flag" }, text);
+
 /** @param {EventTarget | null} target */
 export const isField = (target) =>
   target instanceof Element && target.matches("input, textarea, select");

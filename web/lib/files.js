@@ -15,6 +15,17 @@ export const getFile = (buildId, signal) => get(path`/buildid/${buildId}`, {}, s
 /** @param {File} file */
 export const nameOf = (file) => file.name ?? shortId(file.build_id);
 
+const natural = new Intl.Collator("en", { numeric: true });
+
+/**
+ * An order of files: by name, and then the newest first.
+ * @param {File} a
+ * @param {File} b
+ */
+export const compareFiles = (a, b) =>
+  Number(nameOf(a) > nameOf(b)) - Number(nameOf(a) < nameOf(b)) ||
+  natural.compare(b.release ?? "", a.release ?? "");
+
 /**
  * What to save something of a file as. Every kernel has files of the same names.
  * @param {File} file

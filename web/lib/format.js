@@ -15,7 +15,7 @@ export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 
 export const hex = (number) => `0x${number.toString(16)}`;
 
 /** @param {number} number */
-export const signed = (number) => (number < 0 ? `−${-number}` : `+${number}`);
+export const signed = (number) => (number < 0 ? `−${count(-number)}` : `+${count(number)}`);
 
 /** @param {number} size */
 export function bytes(size) {

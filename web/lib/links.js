@@ -19,6 +19,10 @@ export const fileUrl = (buildId, tab = "", query = {}) =>
 export const typeUrl = (buildId, { kind, name }, query) =>
   fileUrl(buildId, path`types/${kind}/${name ?? "-"}`, query);
 
+/** @param {import("./shapes.js").FoundMember} found */
+export const memberUrl = ({ parent, member }) =>
+  typeUrl(parent.build_id, parent, { id: parent.id, member });
+
 /**
  * @param {string} buildId
  * @param {string} noun functions or variables

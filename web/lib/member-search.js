@@ -2,7 +2,8 @@
 import { get, getAll } from "./api.js";
 import { buildOf } from "./files.js";
 import { count, hex } from "./format.js";
-import { typeUrl } from "./links.js";
+import { groupBy } from "./groups.js";
+import { memberUrl, typeUrl } from "./links.js";
 import { parseOffset } from "./offset.js";
 import { typeRoute } from "./types.js";
 
@@ -12,7 +13,7 @@ import { typeRoute } from "./types.js";
 /** @typedef {import("./search.js").Result} Result */
 /** @typedef {{type: string, joint: string, steps: string[], offset: number | null}} Access */
 
-const MOST_GUESSES = 6;
+const MOST_GUESSES = 4;
 const HITS_TO_GUESS_FROM = 1000;
 const ACCESS = /^([a-z_][\w :]*?)[\s*]*(\.|->|\+)\s*(.*)$/i;
 const STEP = /^\w+(\[\d+\])*$/;
@@ -58,10 +59,7 @@ async function byPath(type, { joint, steps }, signal) {
     before: type.name + joint,
     name: found.path,
     place: `${offsetOf(found)} · ${buildPlace(type)}`,
-    url: typeUrl(found.parent.build_id, found.parent, {
-      id: found.parent.id,
-      member: found.member,
-    }),
+    url: memberUrl(found),
     match: found.match,
     isPart: true,
   }));
@@ -113,7 +111,7 @@ const abbreviates = (short, name) =>
 
 /**
  * People write a variable's name, as in `skb->len`. These are the types that have such a member,
- * and whose name it may be short for.
+ * and whose name it may be short for: of each name, the newest.
  * @param {Access} access
  * @param {Query} scope
  * @param {AbortSignal} signal
@@ -131,7 +129,6 @@ export async function guessTypes({ type, steps: [first] }, scope, signal) {
       ? [{ ...hit, ...parent, name: parent.name }]
       : [],
   );
-  const distinct = new Map(owners.map((owner) => [`${owner.build_id} ${owner.id}`, owner]));
-  const shortestFirst = [...distinct.values()].sort((a, b) => a.name.length - b.name.length);
-  return shortestFirst.slice(0, MOST_GUESSES);
+  const newest = [...groupBy(owners, ({ name }) => name).values()].map(([owner]) => owner);
+  return newest.sort((a, b) => a.name.length - b.name.length).slice(0, MOST_GUESSES);
 }

@@ -1,8 +1,10 @@
 /** One question, put to the lists of kernels, files and names. */
 import { get } from "./api.js";
+import { spelling } from "./file-filter.js";
 import { buildOf, nameOf } from "./files.js";
 import { count, hex, plural } from "./format.js";
-import { definitionUrl, filesUrl, fileUrl, scopeOf, typeUrl } from "./links.js";
+import { getKernels, isUnread } from "./kernels.js";
+import { definitionUrl, fileUrl, kernelUrl, typeUrl } from "./links.js";
 import { findMembers, guessTypes, parseAccess } from "./member-search.js";
 
 /** @typedef {import("./api.js").Query} Query */
@@ -133,9 +135,6 @@ async function findLookalikes(q, { type, joint }, asking) {
   return { results: results.filter(({ match }) => match === "exact"), more: null, note };
 }
 
-/** @param {string} name of a file, in which "-" and "_" are alike */
-const spelling = (name) => name.toLowerCase().replaceAll("-", "_");
-
 /**
  * @param {string} sought
  * @param {string[]} names that one thing goes by
@@ -173,15 +172,14 @@ async function findFiles(q, asking, cursor) {
  * @returns {Promise<Batch>}
  */
 async function findKernels(text, signal) {
-  /** @type {import("./shapes.js").Kernel[]} */
-  const kernels = (await get("/kernels", { limit: 10000, sort: "newest" }, signal)).items;
-  const results = kernels
+  const results = (await getKernels(signal))
     .filter(({ release }) => release.startsWith(text) || text.includes(release))
     .map((kernel) => ({
       kind: "release",
       name: kernel.release,
-      place: `${plural(kernel.modules, "module")} · ${kernel.arch}`,
-      url: filesUrl(scopeOf(kernel)),
+      place: [isUnread(kernel) ? kernel.state : plural(kernel.modules, "module"), kernel.arch]
+        .join(" · "),
+      url: kernelUrl(kernel),
       match: text.includes(kernel.release) ? "exact" : "prefix",
     }));
   return { results: ranked(results), more: null };

@@ -17,7 +17,7 @@
  *   version: string, scanning: boolean, background_jobs: number,
  *   scan: {files_total: number, files_done: number, bytes_total: number, bytes_done: number},
  *   repositories: {wanted: number, unlearned: number, bytes_total: number, bytes_done: number},
- *   counts: {packages: number, elf_files: number, problems: number},
+ *   counts: {packages: number, elf_files: number, problems: number, build_ids?: number},
  *   store: {bytes: number, limit: number},
  * }} Status
  * @typedef {{

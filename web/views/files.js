@@ -2,7 +2,7 @@
 import { getList } from "../lib/api.js";
 import { h, link, marked, span } from "../lib/dom.js";
 import { fileFits } from "../lib/file-filter.js";
-import { buildOf, nameOf } from "../lib/files.js";
+import { buildOf, compareFiles, nameOf } from "../lib/files.js";
 import { bytes, shortId } from "../lib/format.js";
 import { fileUrl } from "../lib/links.js";
 import { longList } from "../widgets/long-list.js";
@@ -56,6 +56,7 @@ export async function filesView(visit) {
   const scope = { kernel, release, arch };
   /** @type {{items: File[], warning?: string}} */
   const { items, warning } = await getList("/files", scope, visit.signal);
+  items.sort(compareFiles);
   const builds = [...new Set(items.map(buildOf))];
   const title = (kernel || release) && builds.length === 1 ? `Files of ${builds[0]}` : "Files";
   const columns = columnsOf(builds.length === 1);

@@ -14,7 +14,7 @@ import { contents, kernelLink, shortcuts, stateBadge, stateTally } from "./kerne
 import { problemList } from "./problems.js";
 import { setupCard } from "./setup.js";
 
-/** @typedef {import("../lib/shapes.js").Status & {counts: {build_ids?: number}}} Status */
+/** @typedef {import("../lib/shapes.js").Status} Status */
 /** @typedef {import("../lib/shapes.js").Kernel} Kernel */
 
 const PREVIEW = 8;

@@ -1,9 +1,10 @@
 /** Every result of a search. */
-import { getAll } from "../lib/api.js";
 import { div, fill, h, span } from "../lib/dom.js";
 import { count } from "../lib/format.js";
+import { getKernels } from "../lib/kernels.js";
 import { rankOf, search } from "../lib/search.js";
-import { button, kernelMenu } from "../widgets/controls.js";
+import { button } from "../widgets/controls.js";
+import { kernelMenu } from "../widgets/kernel-menu.js";
 import { card } from "../widgets/panels.js";
 import { resultLink } from "../widgets/result.js";
 import { deferred, empty } from "../widgets/states.js";
@@ -82,7 +83,7 @@ export async function searchView(visit) {
   if (!q) return { title: "Search", scope, content: empty("Type a name in the search box") };
   const [found, kernels] = await Promise.all([
     findings(visit, scope),
-    getAll("/kernels", {}, visit.signal),
+    getKernels(visit.signal),
   ]);
   const body = h("div", {}, found);
   // In place, as arrow keys change the choice at each step and must not lose the focus.

@@ -3,7 +3,7 @@ import { token } from "../lib/api.js";
 import { div, fill, span } from "../lib/dom.js";
 import { choice } from "../widgets/controls.js";
 import { card } from "../widgets/panels.js";
-import { commandLine } from "../widgets/transfer.js";
+import { commandSteps } from "../widgets/transfer.js";
 
 /** @type {Record<string, [purpose: string, command: string][]>} */
 const STEPS = {
@@ -38,7 +38,7 @@ export function setupCard() {
   const show = (tool) =>
     fill(
       steps,
-      STEPS[tool].map(([purpose, command]) => [span("dim", purpose), commandLine(command)]),
+      commandSteps(STEPS[tool]),
       token.get() &&
         span(
           "dim",

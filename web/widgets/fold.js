@@ -1,5 +1,6 @@
 /** Content that is folded away, and made only when it is wanted. */
 import { h } from "../lib/dom.js";
+import { plural } from "../lib/format.js";
 import { button } from "./controls.js";
 
 /** @typedef {import("../lib/dom.js").Child} Child */
@@ -17,6 +18,17 @@ export function fold(className, summary, render, open = false) {
   details.addEventListener("toggle", unfold);
   unfold();
   return details;
+}
+
+/**
+ * Leads to the others that have the name of what a page shows.
+ * @param {string} noun
+ * @param {Child[]} others
+ */
+export function namesakes(noun, others) {
+  if (!others.length) return null;
+  const summary = `This file has ${plural(others.length, `other ${noun}`)} of this name`;
+  return fold("note", summary, () => h("ul", {}, others.map((other) => h("li", {}, other))));
 }
 
 /**

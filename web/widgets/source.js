@@ -1,6 +1,6 @@
 /** Source files, with their syntax coloured. */
 import { path, request } from "../lib/api.js";
-import { div, h, span } from "../lib/dom.js";
+import { div, flag, h, span } from "../lib/dom.js";
 
 const COMMENT = String.raw`/\*[^]*?(?:\*/|$)|//.*`;
 const LITERAL = String.raw`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|\b\d\w*`;
@@ -31,6 +31,14 @@ export async function getSource(buildId, file, signal) {
   });
   return lines;
 }
+
+/** What stands in for a source file that the server does not have. */
+export const unservedSource = () =>
+  div(
+    "padded dim",
+    "Its source is not served. Give the server the source package of the same version, ",
+    ["or name the tree with ", flag("--source-root"), "."],
+  );
 
 const LINES_PER_BLOCK = 100;
 

@@ -94,22 +94,3 @@ export function deferred(content, text) {
   load();
   return box;
 }
-
-/**
- * A passing message at the foot of the window.
- * @param {string} text
- */
-export function notify(text) {
-  const toast = div("toast", text);
-  toast.addEventListener("animationend", () => toast.remove());
-  document.getElementById("notice")?.replaceChildren(toast);
-}
-
-/** Does what the user asked for, and shows a failure as a notice. @param {() => unknown} action */
-export async function notifying(action) {
-  try {
-    await action();
-  } catch (error) {
-    notify(messageOf(error));
-  }
-}

@@ -1,8 +1,8 @@
 /** Taking things away: by the clipboard, and as downloads. */
 import { request, serverUrl, token } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { div, h, span } from "../lib/dom.js";
 import { button } from "./controls.js";
-import { notify, notifying } from "./states.js";
+import { notify, notifying } from "./toast.js";
 
 /** @param {string} text */
 async function copy(text) {
@@ -28,9 +28,16 @@ export const copyButton = (label, text) =>
     notify("Copied");
   });
 
+/** Text, and a button that copies it. @param {string} text */
+export const copyable = (text, className = "cluster") =>
+  div(className, h("code", {}, text), copyButton("Copy", () => text));
+
 /** @param {string} text */
-export const commandLine = (text) =>
-  h("div", { class: "command" }, h("code", {}, text), copyButton("Copy", () => text));
+export const commandLine = (text) => copyable(text, "command");
+
+/** @param {string[][]} steps each a purpose, and its command */
+export const commandSteps = (steps) =>
+  steps.map(([purpose, command]) => [span("dim", purpose), commandLine(command)]);
 
 /**
  * A link cannot carry a token, so with one the file is fetched first and saved from memory.

@@ -1,7 +1,7 @@
 /** The files that some typed words may mean: by name, release, CPU or build id. */
 import { get } from "../../lib/api.js";
 import { fileFits } from "../../lib/file-filter.js";
-import { buildOf } from "../../lib/files.js";
+import { buildOf, compareFiles } from "../../lib/files.js";
 import { scopeOf } from "../../lib/links.js";
 
 /** @typedef {import("../../lib/shapes.js").File} File */
@@ -12,8 +12,6 @@ const MOST_FILES = 40;
 const MOST_KERNELS = 12;
 /** Asked for when other words will thin them out. */
 const MOST_UNFILTERED = 400;
-
-const versions = new Intl.Collator("en", { numeric: true });
 
 /**
  * The API takes part of a name or of a build id, but only a whole release or CPU. So words that
@@ -28,9 +26,7 @@ function questionsFor(words, kernels, other) {
   const has = (kernel, word) => buildOf(kernel).toLowerCase().includes(word);
   const places = words.filter((word) => kernels.some((kernel) => has(kernel, word)));
   const names = words.filter((word) => !places.includes(word));
-  const fitting = kernels
-    .filter((kernel) => places.every((word) => has(kernel, word)))
-    .sort((a, b) => versions.compare(b.release, a.release));
+  const fitting = kernels.filter((kernel) => places.every((word) => has(kernel, word)));
   const scopes = [
     ...(places.length ? fitting.slice(0, MOST_KERNELS).map(scopeOf) : [{}]),
     ...(places.length === 1 ? [{ arch: places[0] }] : []),
@@ -47,7 +43,7 @@ function questionsFor(words, kernels, other) {
 /**
  * With no name among the words: other builds of the other side, or else kernels, or else anything.
  * @param {string} text
- * @param {Kernel[]} kernels that have been read; to name another would have it fetched
+ * @param {Kernel[]} kernels the newest first. To name one that is not read would have it fetched
  * @param {File | null} other
  * @param {AbortSignal} signal
  */
@@ -62,7 +58,7 @@ export async function candidates(text, kernels, other, signal) {
       (file) => file.debuginfo?.dwarf && file.build_id !== other?.build_id && fileFits(file, words),
     );
     const isExact = (/** @type {File} */ file) => Number(words.includes(file.name ?? ""));
-    usable.sort((a, b) => isExact(b) - isExact(a));
+    usable.sort((a, b) => isExact(b) - isExact(a) || compareFiles(a, b));
     if (usable.length) return usable.slice(0, MOST_FILES);
   }
   return [];

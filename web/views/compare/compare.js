@@ -3,6 +3,7 @@ import { isRefusal } from "../../lib/api.js";
 import { div, h, span } from "../../lib/dom.js";
 import { getFile } from "../../lib/files.js";
 import { compareUrl } from "../../lib/links.js";
+import { buttonLink } from "../../widgets/controls.js";
 import { deferred } from "../../widgets/states.js";
 import { differingTypes } from "./differing-types.js";
 import { memberDiff } from "./members.js";
@@ -58,7 +59,7 @@ export async function compareView(visit) {
   const subject = type?.replace("/", " ");
   const actions = div(
     "cluster",
-    type && h("a", { class: "button", href: compareUrl({ from, to }) }, "All types that differ"),
+    type && buttonLink(compareUrl({ from, to }), "All types that differ"),
     linkWith("Swap sides", { from: to, to: from, from_id: to_id, to_id: from_id }, "button"),
   );
   const title = h("h1", {}, "Compare ", subject ? span("mono inherit", subject) : "two builds");

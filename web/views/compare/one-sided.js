@@ -4,15 +4,10 @@ import { div, h } from "../../lib/dom.js";
 import { buildOf, nameOf, scopeOfFile } from "../../lib/files.js";
 import { shortId, typeName } from "../../lib/format.js";
 import { compareUrl, searchUrl, typeUrl } from "../../lib/links.js";
+import { buttonLink } from "../../widgets/controls.js";
 import { empty } from "../../widgets/states.js";
 
 /** @typedef {import("../../lib/shapes.js").File} File */
-
-/**
- * @param {string} href
- * @param {string} text
- */
-const way = (href, text) => h("a", { class: "button", href }, text);
 
 /**
  * Null if both sides have the type after all.
@@ -38,25 +33,26 @@ export async function oneSided(files, question, signal) {
   if (sides.every(({ found }) => found)) return null;
 
   const areAlike = buildOf(files[0]) === buildOf(files[1]);
-  const names = files.map(
-    (file) => `${nameOf(file)} of ${areAlike ? shortId(file.build_id) : buildOf(file)}`,
-  );
+  const names = files.map((file) => {
+    const build = areAlike ? shortId(file.build_id) : buildOf(file);
+    return modules ? `${build} with its modules` : `${nameOf(file)} of ${build}`;
+  });
   const subject = String(type).replace("/", " ");
   const name = String(type).replace(/^\w+\//, "");
   const having = sides.findIndex(({ found }) => found);
   const lacking = having === 0 ? 1 : 0;
-  const all = way(compareUrl({ from, to }), "List the types that differ");
-  const near = sides[lacking].near.map((/** @type {{kind: string, name: string}} */ other) =>
-    having < 0
-      ? way(compareUrl({ from, to, type: `${other.kind}/${other.name}` }), typeName(other))
-      : way(typeUrl(files[lacking].build_id, other), typeName(other)),
-  );
+  const all = buttonLink(compareUrl({ from, to }), "List the types that differ");
+  const near = sides[lacking].near.map((/** @type {{kind: string, name: string}} */ other) => {
+    const comparison = compareUrl({ from, to, type: `${other.kind}/${other.name}` });
+    const url = having < 0 ? comparison : typeUrl(files[lacking].build_id, other);
+    return buttonLink(url, typeName(other));
+  });
   const nearNames = near.length > 0 && [
     h("p", {}, `Near names in ${names[lacking]}:`),
     div("cluster", near),
   ];
   if (having < 0) {
-    const search = way(searchUrl({ q: name }), "Search all files");
+    const search = buttonLink(searchUrl({ q: name }), "Search all files");
     return empty(`Neither side has ${subject}`, div("cluster", search, all), nearNames);
   }
 
@@ -67,8 +63,8 @@ export async function oneSided(files, question, signal) {
     h("p", {}, `${names[lacking]} does not define it. It may have another name, or be elsewhere.`),
     div(
       "cluster",
-      way(typeUrl(found.build_id, found, { id: found.id }), "Show it"),
-      way(elsewhere, "Search for it"),
+      buttonLink(typeUrl(found.build_id, found, { id: found.id }), "Show it"),
+      buttonLink(elsewhere, "Search for it"),
       all,
     ),
     nearNames,

@@ -1,8 +1,8 @@
 /** Choosing the two files to compare. */
-import { getAll } from "../../lib/api.js";
 import { div, fill, h, isModified, span } from "../../lib/dom.js";
 import { buildOf, nameOf } from "../../lib/files.js";
 import { shortId } from "../../lib/format.js";
+import { getKernels, isUnread } from "../../lib/kernels.js";
 import { fileUrl } from "../../lib/links.js";
 import { badge, field } from "../../widgets/controls.js";
 import { resultLink } from "../../widgets/result.js";
@@ -59,9 +59,8 @@ export function filePicker(label, other, urlOf, signal) {
    * @param {AbortSignal} overtaken
    */
   async function offer(text, overtaken) {
-    kernels ??= await getAll("/kernels", {}, signal);
-    const read = kernels.filter(({ state }) => state !== "listed" && state !== "fetching");
-    const files = await candidates(text, read, other, overtaken);
+    kernels ??= (await getKernels(signal)).filter((kernel) => !isUnread(kernel));
+    const files = await candidates(text, kernels, other, overtaken);
     overtaken.throwIfAborted();
     options = files.map((file, index) => {
       const place = `${buildOf(file)} · ${shortId(file.build_id)}`;

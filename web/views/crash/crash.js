@@ -1,14 +1,16 @@
 /** A pasted kernel log, as reports with the source lines of their traces. */
-import { getAll, post } from "../../lib/api.js";
+import { post } from "../../lib/api.js";
 import { div, fill, h, span } from "../../lib/dom.js";
 import { bytes, plural } from "../../lib/format.js";
 import { getKernels, isUnread } from "../../lib/kernels.js";
 import { crashUrl } from "../../lib/links.js";
-import { button, kernelMenu } from "../../widgets/controls.js";
+import { button } from "../../widgets/controls.js";
 import { inSteps } from "../../widgets/fold.js";
+import { kernelMenu } from "../../widgets/kernel-menu.js";
 import { keepFresh } from "../../widgets/live.js";
 import { meter } from "../../widgets/panels.js";
-import { deferred, empty, notifying, warningNote } from "../../widgets/states.js";
+import { deferred, empty, warningNote } from "../../widgets/states.js";
+import { notifying } from "../../widgets/toast.js";
 import { copyButton } from "../../widgets/transfer.js";
 import { fetchedShare } from "../kernels/parts.js";
 import { logOf, queryFor, sharingAdvice } from "./address.js";
@@ -74,11 +76,7 @@ async function decode(log, setting, visit) {
   }
   const notices = await noticesOf(answer, setting);
   const covered = new Set(notices.flatMap((notice) => notice.results));
-  const text = () =>
-    asText(
-      answer,
-      notices.map(({ fact }) => fact),
-    );
+  const text = () => asText(answer, notices.map(({ fact }) => fact));
   return div(
     "stack",
     div(
@@ -100,9 +98,7 @@ function decoding({ kernels, signal }) {
   const status = div("progress", "Decoding…");
   async function refresh() {
     if (!status.isConnected) return;
-    /** @type {import("../../lib/shapes.js").Kernel[]} */
-    const all = await getAll("/kernels", {}, signal);
-    const fetches = all.flatMap((kernel) =>
+    const fetches = (await getKernels(signal)).flatMap((kernel) =>
       kernel.progress
         ? [
             span("", `Fetching ${kernel.release}, ${bytes(kernel.progress.total)}`),
@@ -141,10 +137,7 @@ export async function crashView(visit) {
     superseded = new AbortController();
     const signal = AbortSignal.any([visit.signal, superseded.signal]);
     const setting = { kernels, scope, choose, signal };
-    fill(
-      outcome,
-      deferred(() => decode(shownLog, setting, visit), decoding(setting)),
-    );
+    fill(outcome, deferred(() => decode(shownLog, setting, visit), decoding(setting)));
     fill(sharing, sharingAdvice(visit.query));
   }
 

@@ -23,6 +23,7 @@ import { fold } from "../../widgets/fold.js";
  * @property {import("../../lib/api.js").Query} scope that the reader has chosen
  * @property {(scope: import("../../lib/api.js").Query) => unknown} choose decodes with another
  * @property {AbortSignal} signal
+ * @property {string[]} [cpus] that the log's reports tell of
  */
 
 const KERNELS_OFFERED = 4;
@@ -33,11 +34,13 @@ const MOST_REMARKS = 20;
 export const remarkOf = ({ error, warning }) => [error, warning].filter(Boolean).join("; ");
 
 /**
+ * Those of another CPU than the log's are of no use.
  * @param {Kernel[]} kernels
  * @param {Setting} setting
  */
-const offers = (kernels, { choose }) =>
+const offers = (kernels, { choose, cpus = [] }) =>
   kernels
+    .filter(({ arch }) => !cpus.length || cpus.includes(arch))
     .slice(0, KERNELS_OFFERED)
     .map((kernel) =>
       button([kernelName(kernel), isUnread(kernel) && span("dim", "fetches it")], () =>
@@ -62,8 +65,8 @@ async function noticeOfAbsence(results, release, setting) {
   const name = lacksKernel ? "vmlinux" : results.find((each) => !each.build_id)?.sought_file?.name;
   const near = name ? await getNearKernels(release, name, setting.signal) : [];
   const offered = lacksKernel ? near : near.filter((each) => each.release !== release);
-  const offer = offered.length ? " A near kernel gives lines that may be wrong:" : "";
   const ways = offers(offered, setting);
+  const offer = ways.length ? " A near kernel gives lines that may be wrong:" : "";
   if (lacksKernel || !builds.length) {
     const subject = builds.every(isOnlyModules) ? "The kernel" : "The log's build of";
     const advice = `Give the server its debug package, or a repository that has it.${offer}`;
@@ -164,6 +167,7 @@ function noticesOfNoRelease({ results, release }, setting) {
  * @param {Setting} setting
  */
 export async function noticesOf(answer, setting) {
+  setting = { ...setting, cpus: answer.reports.flatMap(({ arch }) => arch ?? []) };
   const sought = answer.results.filter((each) => each.sought_file?.release);
   const releases = [...groupBy(sought, (each) => String(each.sought_file?.release))];
   const notices = [
@@ -177,7 +181,7 @@ export async function noticesOf(answer, setting) {
   const rest = answer.results.filter((each) => each.frames && each.warning && !covered.has(each));
   for (const [remark, results] of groupBy(rest, remarkOf)) {
     if (results.length < FEWEST_SHARING_A_REMARK) continue;
-    const advice = remark[0].toUpperCase() + remark.slice(1);
+    const advice = `${remark[0].toUpperCase()}${remark.slice(1)}.`;
     notices.push({ fact: `${plural(results.length, "line")} are in doubt.`, advice, results });
   }
   return notices;

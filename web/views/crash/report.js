@@ -4,8 +4,8 @@ import { count, plural } from "../../lib/format.js";
 import { badge } from "../../widgets/controls.js";
 import { fold, inSteps } from "../../widgets/fold.js";
 import { isSourceServed, sourceLink } from "../../widgets/source-link.js";
-import { getSource, sourceListing } from "../../widgets/source.js";
-import { deferred } from "../../widgets/states.js";
+import { getSource, sourceListing, unservedSource } from "../../widgets/source.js";
+import { deferred, warningNote } from "../../widgets/states.js";
 import { codeListing, registerGrid, variableTable } from "./machine.js";
 import { causeOf, functionOf, taskOf } from "./reports.js";
 import { traceLine, traceLists, verdictBadge } from "./trace.js";
@@ -28,7 +28,7 @@ const part = (title, ...content) => h("section", { class: "part" }, h("h3", {}, 
  * @param {AbortSignal} signal
  */
 async function excerpt(buildId, file, line, signal) {
-  if (!(await isSourceServed(buildId, file))) return div("padded dim", "Its source is not served.");
+  if (!(await isSourceServed(buildId, file))) return unservedSource();
   const lines = await getSource(buildId, file, signal);
   if (line > lines.length)
     return div("padded dim", "The served file is shorter: is it another version?");
@@ -71,10 +71,7 @@ function preamble({ report, pc, repeats }) {
       h("p", { class: "dim" }, `Not explained: ${explanation.note}`),
     lines.length > 0 && h("p", { class: "dim" }, `Again at log line ${lines.join("; ")}`),
   ].filter(Boolean);
-  return [
-    warning && div("note warn", "Incomplete: ", warning),
-    content.length > 0 && div("preamble", content),
-  ];
+  return [warningNote(warning), content.length > 0 && div("preamble", content)];
 }
 
 /**

@@ -32,7 +32,7 @@
  * }} Explanation
  * @typedef {Place & {
  *   kind: string, message: string | null, panic: string | null, warning?: string, fatal: boolean,
- *   release: string | null, build_id: string | null, pc_result: number | null,
+ *   release: string | null, build_id: string | null, arch: string | null, pc_result: number | null,
  *   registers: Record<string, string>, code?: Instruction[], code_note?: string,
  *   explanation?: Explanation, stacks: Stack[],
  * }} Report

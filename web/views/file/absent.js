@@ -1,5 +1,5 @@
 /** What a file lacks, and what to do about it. */
-import { h, link } from "../../lib/dom.js";
+import { flag, h, link } from "../../lib/dom.js";
 import { nameOf } from "../../lib/files.js";
 import { filesUrl, fileUrl } from "../../lib/links.js";
 import { empty } from "../../widgets/states.js";
@@ -14,7 +14,7 @@ export const noDwarf = (file) =>
       "p",
       {},
       "So it has no types, functions or lines to show. Give the server its debug package, ",
-      "whose name has -dbg, -dbgsym or -debuginfo in it, or a build that was made with -g.",
+      ["whose name has dbg or debuginfo in it, or a build that was made with ", flag("-g"), "."],
     ),
     link(fileUrl(file.build_id, "sections"), "See its sections"),
     file.name && link(filesUrl({ q: file.name }), "See other files of this name"),
@@ -27,7 +27,7 @@ export const noSframe = (file) =>
     h(
       "p",
       {},
-      "The assembler writes it only when given --gsframe.",
+      ["The assembler writes it only when given ", flag("--gsframe"), "."],
       !file.executable && " It lies beside the code, so it may be in a package that is not served.",
     ),
     link(fileUrl(file.build_id), "See what it has"),

@@ -7,7 +7,7 @@ import { compareUrl, filesUrl, fileUrl, kernelUrl } from "../../lib/links.js";
 import { badge } from "../../widgets/controls.js";
 import { card, facts, figure, meter, table } from "../../widgets/panels.js";
 import { deferred, warningNote } from "../../widgets/states.js";
-import { copyButton, downloadLink } from "../../widgets/transfer.js";
+import { copyable, downloadLink } from "../../widgets/transfer.js";
 import { noDwarf } from "./absent.js";
 import { fileTab, getSections } from "./frame.js";
 
@@ -40,9 +40,9 @@ function identity(file) {
   const { build_id, release, arch, kernel, kind } = file;
   const vmlinux = kind === "kernel" ? build_id : kernel;
   return card(
-    ["Identity", link(compareUrl({ from: build_id }), "Compare with…")],
+    ["Identity", file.debuginfo?.dwarf && link(compareUrl({ from: build_id }), "Compare with…")],
     facts({
-      "Build id": div("cluster", h("code", {}, build_id), copyButton("Copy", () => build_id)),
+      "Build id": copyable(build_id),
       CPU: `${file.arch}, ${file.bits}-bit, ${file.endian}-endian`,
       Release:
         release &&
@@ -139,7 +139,7 @@ async function dwarfSummary(buildId) {
 export const overviewView = fileTab("", async (file) =>
   div(
     "halves",
-    div("stack", identity(file), relocations(file), downloads(file)),
+    div("stack", identity(file), file.debuginfo && relocations(file), downloads(file)),
     file.debuginfo?.dwarf
       ? deferred(() => dwarfSummary(file.build_id), "Reading its DWARF…")
       : noDwarf(file),

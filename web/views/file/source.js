@@ -5,22 +5,8 @@ import { getFile, nameOf, scopeOfFile } from "../../lib/files.js";
 import { shortPath } from "../../lib/format.js";
 import { fileUrl } from "../../lib/links.js";
 import { field } from "../../widgets/controls.js";
-import { getSource, sourceListing } from "../../widgets/source.js";
-import { empty } from "../../widgets/states.js";
+import { getSource, sourceListing, unservedSource } from "../../widgets/source.js";
 import { crumbs } from "./frame.js";
-
-const notServed = () =>
-  empty(
-    "This source file is not served",
-    h(
-      "p",
-      {},
-      "Sources come from source packages and from the folders that the server scans. ",
-      "Its operator can add another tree with ",
-      h("code", {}, "--source-root"),
-      ".",
-    ),
-  );
 
 /**
  * The listing, and a field that marks a line of it, as a click on the line's number does.
@@ -60,7 +46,7 @@ export async function sourceView(visit) {
   const lines = await getSource(file.build_id, path, visit.signal).catch((error) => {
     if (!isRefusal(error, 404)) throw error;
   });
-  const { listing = notServed(), chooser = null } = lines ? markableListing(lines, visit) : {};
+  const { listing = unservedSource(), chooser } = lines ? markableListing(lines, visit) : {};
   const toolbar = div("toolbar pinned source-tools", span("mono wrap", path), chooser);
   return {
     title: shortPath(path),

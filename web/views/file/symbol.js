@@ -6,10 +6,11 @@ import { placeOf, plural, shortPath, sourcePlace } from "../../lib/format.js";
 import { definitionUrl, fileUrl, searchUrl, sourceUrl } from "../../lib/links.js";
 import { spanOf } from "../../lib/source-span.js";
 import { button } from "../../widgets/controls.js";
+import { namesakes } from "../../widgets/fold.js";
 import { historyLink } from "../../widgets/history-link.js";
 import { card, facts } from "../../widgets/panels.js";
 import { isSourceServed, sourceLink } from "../../widgets/source-link.js";
-import { getSource, sourceListing } from "../../widgets/source.js";
+import { getSource, sourceListing, unservedSource } from "../../widgets/source.js";
 import { deferred, empty } from "../../widgets/states.js";
 import { placeQuery, signature } from "./definition.js";
 import { crumbs } from "./frame.js";
@@ -37,7 +38,7 @@ const CODE_NOTES = {
  */
 async function excerpt({ params: { id }, signal }, item, marked) {
   const { file, line } = item;
-  if (!(await isSourceServed(id, file))) return div("padded dim", "Its source is not served.");
+  if (!(await isSourceServed(id, file))) return unservedSource();
   const lines = await getSource(id, file, signal);
   const { first, last } = spanOf(lines, item);
   const end = last ?? Math.max(line, marked || 0) + LINES_WITHOUT_END;
@@ -100,17 +101,12 @@ function meant(items, { at, file, line }) {
 /**
  * @param {string} buildId
  * @param {string} noun
- * @param {Definition[]} others
+ * @param {Definition} item
  */
-function namesakes(buildId, noun, others) {
-  const links = others.map((other) => {
-    const text = other.file ? sourcePlace(other.file, other.line) : other.name;
-    const url = definitionUrl(buildId, noun, other.name, placeQuery(other));
-    return h("li", {}, link(url, text), span("dim", ` ${placeOf(other) || other.code || ""}`));
-  });
-  const count = plural(others.length, `other ${noun.slice(0, -1)}`);
-  const summary = `This file has ${count} of this name`;
-  return h("details", { class: "note" }, h("summary", {}, summary), h("ul", {}, links));
+function namesakeLink(buildId, noun, item) {
+  const text = item.file ? sourcePlace(item.file, item.line) : item.name;
+  const url = definitionUrl(buildId, noun, item.name, placeQuery(item));
+  return [link(url, text), span("dim", ` ${placeOf(item) || item.code || ""}`)];
 }
 
 /**
@@ -135,7 +131,8 @@ export const symbolView = (noun) => async (visit) => {
   const marked = chosen.length ? Number(visit.query.line) : 0;
   const isOpen = (/** @type {number} */ index) => index < (chosen.length ? 1 : MOST_EXCERPTS);
   const source = others.length ? shown[0].file : null;
-  const history = historyLink(file, { kind: noun.slice(0, -1), name }, source);
+  const kind = noun.slice(0, -1);
+  const history = historyLink(file, { kind, name }, source);
   const places = [link(fileUrl(id), nameOf(file)), link(fileUrl(id, noun), noun)];
   return {
     title: name,
@@ -146,7 +143,7 @@ export const symbolView = (noun) => async (visit) => {
         crumbs(file, ...places),
         div("cluster spread", h("h1", { class: "mono" }, name), items.length > 0 && history),
       ),
-      others.length > 0 && namesakes(id, noun, others),
+      namesakes(kind, others.map((other) => namesakeLink(id, noun, other))),
       shown.map((item, index) => describe(visit, item, isOpen(index), marked)),
       !items.length &&
         empty(

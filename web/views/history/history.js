@@ -4,10 +4,10 @@ import { div, fill, h, link, span } from "../../lib/dom.js";
 import { count, plural } from "../../lib/format.js";
 import { groupBy } from "../../lib/groups.js";
 import { historyUrl, kernelUrl, searchUrl } from "../../lib/links.js";
-import { field } from "../../widgets/controls.js";
+import { buttonLink, field } from "../../widgets/controls.js";
 import { fold } from "../../widgets/fold.js";
 import { card } from "../../widgets/panels.js";
-import { deferred, empty, failure, retryButton, warningNote } from "../../widgets/states.js";
+import { deferred, empty, retryButton, warningNote } from "../../widgets/states.js";
 import { spanCard } from "./span.js";
 import { timeline } from "./timeline.js";
 
@@ -29,6 +29,10 @@ const FILTERS = {
 const RETOLD = /^\d+ kernels? (is|are) (pending|skipped) |^several things have this name/;
 /** One between brackets is within a part. */
 const WARNING_SEPARATOR = /; (?![^(]*\))/;
+
+/** @param {string} [warning] of the answer */
+const untoldNote = (warning) =>
+  warningNote(warning?.split(WARNING_SEPARATOR).filter((part) => !RETOLD.test(part)).join("; "));
 
 /** @param {Visit} visit */
 function filterForm({ params, query, urlWith }) {
@@ -100,15 +104,21 @@ function nowhere(error, { params, query, urlWith }) {
   const links = near.map((each) => {
     const isPart = Boolean(query.member) && ["member", "enumerator"].includes(each.kind);
     const href = isPart ? urlWith({ member: each.name }) : historyUrl(each);
-    return h("a", { class: "button", href }, `${each.kind} ${each.name}`);
+    return buttonLink(href, `${each.kind} ${each.name}`);
   });
   const isFiltered = Object.keys(FILTERS).some((name) => name !== "member" && query[name]);
+  const subject = [params.name, query.member].filter(Boolean).join(".");
+  const searched = plural(error.problem.kernels?.searched ?? 0, "kernel");
   const unfiltered = historyUrl({ kind: params.kind, name: params.name }, { member: query.member });
   return [
     leftOut(error.problem.kernels),
-    failure(
-      error,
-      div("cluster", links),
+    untoldNote(error.problem.warning),
+    empty(
+      `${params.kind} ${subject} is not in the ${searched} searched`,
+      query.member
+        ? h("p", {}, `The server says: ${error.message}`)
+        : h("p", {}, "A history covers kernels and their modules, and no other file."),
+      links.length > 0 && [h("p", {}, "Near names:"), div("cluster", links)],
       isFiltered && link(unfiltered, "Look in all kernels and files"),
       link(searchUrl({ q: params.name }), "Search for the name"),
     ),
@@ -145,12 +155,11 @@ async function findings(visit) {
     throw error;
   }
   const { items, kernels, warning } = history;
-  const rest = warning?.split(WARNING_SEPARATOR).filter((part) => !RETOLD.test(part));
   const notes = [
     leftOut(kernels),
     items.some(({ alternatives }) => alternatives.length) &&
       div("note", "Several things have this name. This follows one; a span links to the others."),
-    warningNote(rest?.join("; ")),
+    untoldNote(warning),
   ];
   if (!items.length) {
     return div(

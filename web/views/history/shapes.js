@@ -12,7 +12,7 @@
  * }} Changes
  * @typedef {Facts & {
  *   arch: string, flavour: string | null, releases: string[], build_ids: (string | null)[],
- *   present: boolean, alternatives: Facts[], changes: Changes | null,
+ *   version_ranks: number[], present: boolean, alternatives: Facts[], changes: Changes | null,
  * }} Span
  * @typedef {{
  *   release: string, arch: string, build_id: string | null, state: string, reason: string,

@@ -3,7 +3,7 @@ import { get, path } from "../../lib/api.js";
 import { div, h, link, span } from "../../lib/dom.js";
 import { pathEnding, plural, signed, sourcePlace } from "../../lib/format.js";
 import { compareUrl, definitionUrl, kernelUrl, scopeOf, typeUrl } from "../../lib/links.js";
-import { badge } from "../../widgets/controls.js";
+import { badge, buttonLink } from "../../widgets/controls.js";
 import { fold, inSteps } from "../../widgets/fold.js";
 import { card, facts } from "../../widgets/panels.js";
 import { STATUSES, statusBadge } from "../compare/verdicts.js";
@@ -66,20 +66,19 @@ async function typeIdOf({ kind, name }, shape, holder, signal) {
  */
 async function onwardLinks(subject, shape, before, signal) {
   const { kind, name, member } = subject;
-  /** @type {(href: string, label: string) => HTMLElement} */
-  const action = (href, label) => h("a", { class: "button", href }, label);
   const to = await holderOf(shape, 0, signal);
   if (!to) return null;
   if (kind === "function" || kind === "variable") {
-    return action(definitionUrl(to, `${kind}s`, name, { file: shape.file }), `Open the ${kind}`);
+    const url = definitionUrl(to, `${kind}s`, name, { file: shape.file });
+    return buttonLink(url, `Open the ${kind}`);
   }
   const from = before && (await holderOf(before, before.releases.length - 1, signal));
   const to_id = await typeIdOf(subject, shape, to, signal);
   const from_id = before && (await typeIdOf(subject, before, from, signal));
   return [
     from &&
-      action(compareUrl({ from, to, type: `${kind}/${name}`, from_id, to_id }), "Side by side"),
-    action(typeUrl(to, subject, { id: to_id, member }), "Open the type"),
+      buttonLink(compareUrl({ from, to, type: `${kind}/${name}`, from_id, to_id }), "Side by side"),
+    buttonLink(typeUrl(to, subject, { id: to_id, member }), "Open the type"),
   ];
 }
 

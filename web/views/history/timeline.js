@@ -1,4 +1,4 @@
-/** A row for each CPU and flavour, and in it a span for each shape. */
+/** A row for each CPU and flavour, and in it a span for each shape, on one axis of versions. */
 import { div, h, isModified, span } from "../../lib/dom.js";
 import { count, plural } from "../../lib/format.js";
 import { groupBy } from "../../lib/groups.js";
@@ -8,12 +8,45 @@ import { aspectsOf, gistOf, rangeOf } from "./phrases.js";
 
 /** @typedef {import("./shapes.js").Span} Span */
 
+const SCROLL_MARGIN_PX = 60;
 const FIRST_HUE = 262;
 /** However many such steps are taken, no hue comes twice and neighbours are far apart. */
 const GOLDEN_ANGLE = 137.5;
 
-/** Spans that agree in this have one colour, in every row. @param {Span} shape */
-const valueOf = (shape) => `${gistOf(shape)} ${shape.signature ?? shape.type}`;
+/**
+ * Spans that show the same have one hue, in every row. Neighbours never do, as they always differ.
+ * @param {Span[]} spans
+ */
+function huesOf(spans) {
+  /** @type {string[]} */
+  const keys = [];
+  for (const shape of spans) {
+    const value = `${gistOf(shape)} ${shape.signature ?? shape.type}`;
+    keys.push(shape.changes && keys.at(-1) === value ? `${value}, again` : value);
+  }
+  const distinct = [...new Set(keys)];
+  return keys.map((key) => FIRST_HUE - GOLDEN_ANGLE * distinct.indexOf(key));
+}
+
+/**
+ * The lines of the grid between which each span lies. The grid has a line only where some span
+ * starts or ends, so the axis gives the order of versions and no scale.
+ * @param {Span[]} spans
+ */
+function columnsOf(spans) {
+  /** @type {number[][]} */
+  const bounds = [];
+  for (const { version_ranks: ranks, changes } of spans) {
+    // Two builds of one version may differ.
+    const start = Math.max(ranks[0], changes ? bounds[bounds.length - 1][1] : 0);
+    bounds.push([start, Math.max(start, ranks[ranks.length - 1]) + 1]);
+  }
+  const lines = [...new Set(bounds.flat())].sort((a, b) => a - b);
+  return {
+    amount: lines.length - 1,
+    places: bounds.map((pair) => pair.map((bound) => lines.indexOf(bound) + 1).join(" / ")),
+  };
+}
 
 /** Its row names the flavour already. @param {Span} shape */
 function versionsOf({ releases, flavour }) {
@@ -38,7 +71,7 @@ function changeOf({ changes, present, releases }) {
  * @param {(shape: Span) => void} onChoice
  */
 export function timeline(spans, first, onChoice) {
-  const values = [...new Set(spans.filter(({ present }) => present).map(valueOf))];
+  const [hues, columns] = [huesOf(spans), columnsOf(spans)];
   /** @param {Span} shape */
   function control(shape) {
     function onclick() {
@@ -52,8 +85,8 @@ export function timeline(spans, first, onChoice) {
       {
         type: "button",
         class: ["shape", !shape.present && "absent"],
-        "--kernels": shape.releases.length,
-        "--hue": FIRST_HUE - GOLDEN_ANGLE * values.indexOf(valueOf(shape)),
+        "--place": columns.places[spans.indexOf(shape)],
+        "--hue": hues[spans.indexOf(shape)],
         "aria-pressed": String(shape === first),
         title: `${rangeOf(shape)}: ${kernels}`,
         onclick,
@@ -64,8 +97,9 @@ export function timeline(spans, first, onChoice) {
     );
     return element;
   }
-  const rows = div(
-    "timeline",
+  const rows = h(
+    "div",
+    { class: "timeline", "--columns": columns.amount },
     [...groupBy(spans, seriesOf).values()].map((series) => {
       const [{ arch, flavour }] = series;
       const kernels = series.reduce((sum, shape) => sum + shape.releases.length, 0);
@@ -73,7 +107,7 @@ export function timeline(spans, first, onChoice) {
         "div",
         { class: "series", role: "group", "aria-label": seriesOf(series[0]) },
         div(
-          "",
+          "series-name",
           h("b", {}, flavour ?? arch),
           div("dim", flavour && `${arch} · `, plural(kernels, "kernel")),
         ),
@@ -89,5 +123,14 @@ export function timeline(spans, first, onChoice) {
     next.focus();
     next.click();
   });
+  // A long history is wider than the page.
+  const observer = new ResizeObserver(() => {
+    const chosen = rows.querySelector("[aria-pressed=true]");
+    if (!rows.isConnected || !chosen) return;
+    observer.disconnect();
+    const [inner, outer] = [chosen, rows].map((element) => element.getBoundingClientRect());
+    rows.scrollLeft = inner.right - outer.right + SCROLL_MARGIN_PX;
+  });
+  observer.observe(rows);
   return rows;
 }

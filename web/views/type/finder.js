@@ -1,10 +1,11 @@
 /** The field that finds a member by its offset, its path or part of its name. */
 import { getAll } from "../../lib/api.js";
 import { fill, h, span } from "../../lib/dom.js";
-import { hex, plural } from "../../lib/format.js";
+import { hex, plural, typeName } from "../../lib/format.js";
+import { memberUrl } from "../../lib/links.js";
 import { parseOffset } from "../../lib/offset.js";
 import { typeRoute } from "../../lib/types.js";
-import { button, field } from "../../widgets/controls.js";
+import { button, buttonLink, field } from "../../widgets/controls.js";
 import { messageOf } from "../../widgets/states.js";
 import { describeGap } from "./listing.js";
 
@@ -15,7 +16,7 @@ import { describeGap } from "./listing.js";
 /** @typedef {{part: Part, label: string}} Match */
 
 const MOST_NAME_MATCHES = 24;
-const NAME = /^[a-z_]\w*$/i;
+const C_PATH = /^[a-z_]\w*(\[\d+\])*(\.[a-z_]\w*(\[\d+\])*)*$/i;
 const PATH = /^[a-z_~][\w.~[\]]*$/i;
 
 /**
@@ -49,23 +50,26 @@ async function matchName(root, text, radix, signal) {
 }
 
 /**
- * Members of nested types that are still folded, which only the server knows.
+ * What only the server knows: members of nested types that are still folded, and as links those
+ * that lie beyond a pointer.
  * @param {Wanted} type
  * @param {Part} root
  * @param {string} text
  * @param {AbortSignal} signal
- * @returns {Promise<Match[]>}
  */
 async function matchNested(type, root, text, signal) {
   /** @type {import("../../lib/shapes.js").FoundMember[]} */
   const found = await getAll(`${typeRoute(type)}/members`, { id: type.id, q: text }, signal);
-  const own = found.filter(({ path, member }) => path === member).slice(0, MOST_NAME_MATCHES);
+  /** @type {Match[]} */
   const matches = [];
-  for (const { path } of own) {
-    const part = await root.find(path, signal);
+  const links = [];
+  for (const each of found.slice(0, MOST_NAME_MATCHES)) {
+    const { path, member, parent } = each;
+    const part = path === member && (await root.find(path, signal));
     if (part) matches.push({ part, label: path });
+    if (path !== member) links.push(buttonLink(memberUrl(each), `${path} in ${typeName(parent)}`));
   }
-  return matches;
+  return { matches, links };
 }
 
 /**
@@ -199,10 +203,12 @@ export class Finder {
         reading = !isPlain && this.#reading(offset);
         matches = await matchOffset(root, offset, radix, signal);
       }
-      if (!matches.length && NAME.test(name)) {
-        matches = await matchNested(this.type, root, name, signal);
+      /** @type {HTMLElement[]} */
+      let links = [];
+      if (!matches.length && C_PATH.test(name)) {
+        ({ matches, links } = await matchNested(this.type, root, name, signal));
       }
-      if (text && !matches.length) {
+      if (text && !matches.length && !links.length) {
         throw new Error(
           PATH.test(name)
             ? "No member is named like that."
@@ -210,7 +216,7 @@ export class Finder {
         );
       }
       const found = chosen ?? matches[0]?.part ?? null;
-      fill(this.answer, found && this.#buttons(matches, found), reading);
+      fill(this.answer, found && this.#buttons(matches, found), links, reading);
       this.onFound(found, false);
     } catch (error) {
       if (signal.aborted) return;

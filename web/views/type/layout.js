@@ -2,7 +2,7 @@
 import { div, fill, h, isField, isModified } from "../../lib/dom.js";
 import { button } from "../../widgets/controls.js";
 import { Radix } from "../../widgets/radix.js";
-import { notifying } from "../../widgets/states.js";
+import { notifying } from "../../widgets/toast.js";
 import { Finder } from "./finder.js";
 import { drawListing, typeColumnWidth } from "./listing.js";
 import { Part } from "./part.js";

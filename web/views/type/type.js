@@ -5,8 +5,9 @@ import { downloadName, getFile, nameOf, scopeOfFile } from "../../lib/files.js";
 import { count, hex, plural, sourcePlace, typeName } from "../../lib/format.js";
 import { compareUrl, fileUrl, searchUrl, typeUrl } from "../../lib/links.js";
 import { getType, typeRoute } from "../../lib/types.js";
-import { badge } from "../../widgets/controls.js";
+import { badge, buttonLink } from "../../widgets/controls.js";
 import { declaration } from "../../widgets/declaration.js";
+import { namesakes } from "../../widgets/fold.js";
 import { historyLink } from "../../widgets/history-link.js";
 import { card, facts } from "../../widgets/panels.js";
 import { sourceLink } from "../../widgets/source-link.js";
@@ -53,7 +54,7 @@ function actions(type, file) {
   return div(
     "cluster",
     historyLink(file, type, type.alternatives.length ? type.file : null),
-    name && h("a", { class: "button", href: comparison }, "Compare with…"),
+    name && buttonLink(comparison, "Compare with…"),
     copyButton("Copy as C", async () => (await request(route("c"))).text()),
     downloadLink("Download JSON", route("json"), downloadName(file, ".json", name ?? kind)),
   );
@@ -61,15 +62,13 @@ function actions(type, file) {
 
 /** @param {Type} type */
 function alternatives({ alternatives: others, build_id }) {
-  if (!others.length) return null;
   const links = others.map((other) => {
     const place = sourcePlace(other.file ?? other.unit ?? "", other.line);
     const text = `${typeName(other)}, ${plural(other.size ?? 0, "byte")}, ${place}`;
     const units = span("dim", ` in ${plural(other.definitions, "unit")}`);
-    return h("li", {}, link(typeUrl(build_id, other, { id: other.id }), text), units);
+    return [link(typeUrl(build_id, other, { id: other.id }), text), units];
   });
-  const summary = `This file has ${plural(others.length, "other type")} of this name`;
-  return h("details", { class: "note" }, h("summary", {}, summary), h("ul", {}, links));
+  return namesakes("type", links);
 }
 
 /** What a typedef, a base type or an empty struct is. @param {Type} type */
@@ -94,9 +93,7 @@ function definition(type) {
 function unknownType(error, { params }) {
   /** @type {{kind: string, name: string}[]} */
   const near = error.problem.suggestions ?? [];
-  const links = near.map((type) =>
-    h("a", { class: "button", href: typeUrl(params.id, type) }, typeName(type)),
-  );
+  const links = near.map((type) => buttonLink(typeUrl(params.id, type), typeName(type)));
   const elsewhere = link(searchUrl({ q: params.name }), "Search the other files");
   return failure(error, div("cluster", links), elsewhere);
 }
