@@ -27,6 +27,30 @@ check_PROGRAMS = $(unit_tests) tests/support/inspector/compare_index \
 	tests/support/inspector/compare_types
 TESTS = $(unit_tests)
 
+# The integration tests that need no more than debian/control lists without a profile or as
+# <!nocheck>. tests/integration/debian/test_packaging.py runs them in a root that has just that.
+packagers_tests = \
+	cli/test_client_http.py cli/test_relinfo_relocate.py cli/test_vmcore.py \
+	indexer/test_debug_names.py indexer/test_xz_blocks.py \
+	inspector/test_address_index.py inspector/test_crafted_sharing.py \
+	inspector/test_kernel_diff.py inspector/test_kernel_log.py inspector/test_oops.py \
+	inspector/test_oops_builds.py inspector/test_oops_functions.py inspector/test_sframe.py \
+	inspector/test_type_abis.py inspector/test_type_diff.py inspector/test_type_routes.py \
+	inspector/test_unwind_kernels.py \
+	relocator/test_relocation_properties.py relocator/test_relocation_types.py \
+	relocator/test_relocator_faults.py \
+	server/test_finding.py server/test_limits.py server/test_logs.py server/test_metadata.py \
+	server/test_openapi.py server/test_serving.py \
+	service/test_index_damage.py service/test_search.py service/test_upstream_client.py \
+	worker/test_open_files.py worker/test_workers.py
+
+.PHONY: test-programs
+test-programs: $(check_PROGRAMS)
+
+check-local: $(bin_PROGRAMS) $(check_PROGRAMS)
+	cd $(srcdir) && RELINFOD_BUILD=$(abs_builddir) $(PYTHON) -B -m pytest -m 'not slow' \
+		$(packagers_tests:%=tests/integration/%)
+
 man_MANS = docs/relinfod.8 docs/relinfo.1
 dist_pkgdata_DATA = tools/gdb-relative-sources.py
 completiondir = $(datadir)/bash-completion/completions

@@ -21,6 +21,9 @@ AC_CHECK_LIB([iberty], [rust_demangle_callback], [], [AC_MSG_ERROR([libiberty is
 AC_CHECK_HEADER([capstone/capstone.h], [], [AC_MSG_ERROR([Capstone 4 or 5 is required])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
                   [AC_MSG_WARN([without cmocka, make check will fail])])
+# Distributions' Python packages are for their own interpreter, whichever comes first on PATH.
+AC_ARG_VAR([PYTHON], [the Python that has pytest, for make check])
+AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin$PATH_SEPARATOR$PATH])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
 # An update of a library may deprecate a function at any time, and must not stop ./run.
