@@ -8,6 +8,7 @@ TOP = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("RELINFOD_BUILD", TOP / "build/release"))
 RELINFOD = BUILD / "relinfod"
 RELINFO = BUILD / "relinfo"
+IS_SANITIZED = BUILD.name in ("asan", "tsan")
 
 SANITIZER_MARKS = ("Sanitizer:", "runtime error:")
 LEAK_CHECKER = {

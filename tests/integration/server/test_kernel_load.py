@@ -19,7 +19,7 @@ from contextlib import closing, suppress
 import pytest
 
 from tests.bench import debian
-from tests.support.programs import BUILD
+from tests.support.programs import IS_SANITIZED
 from tests.support.server.kernel_requests import KernelRequests
 from tests.support.server.nginx import free_port
 from tests.support.server.process import Response, wait_until
@@ -191,4 +191,4 @@ def test_no_answer_is_wrong(serve, repository, tmp_path):
     descriptors = f"/proc/{load.server.process.pid}/fd"
     wait_until(lambda: len(os.listdir(descriptors)) < 100, "descriptors to be closed")
     # A sanitizer holds on to freed memory.
-    assert BUILD.name != "release" or max(load.peaks("memory")) < 150e6
+    assert IS_SANITIZED or max(load.peaks("memory")) < 150e6

@@ -9,7 +9,7 @@ import tarfile
 from pathlib import Path
 
 from tests.support.elf.modules import build_id_of
-from tests.support.programs import BUILD, run
+from tests.support.programs import IS_SANITIZED, run
 from tests.support.server.process import wait_until
 from tests.support.service.stalling import signal_all, stalled_fetch
 
@@ -24,8 +24,7 @@ def test_workers_are_confined(serve, module):
         assert "NoNewPrivs:\t1" in status.read_text()
         limits = Path(f"/proc/{worker}/limits").read_text()
         assert re.search(r"Max core file size +0 +0", limits)
-        sanitized = BUILD.name != "release"
-        assert sanitized or re.search(rf"Max data size +{300 << 20} +{300 << 20}", limits)
+        assert IS_SANITIZED or re.search(rf"Max data size +{300 << 20} +{300 << 20}", limits)
 
 
 def test_killing_a_worker_in_mid_job_costs_nothing(serve, module):

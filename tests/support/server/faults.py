@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable, Optional
 
-from tests.support.programs import BUILD, TOP, run
+from tests.support.programs import IS_SANITIZED, TOP, run
 from tests.support.server.process import Server, wait_until
 
 # A sanitizer has malloc() to itself.
-FAILS_ALLOCATIONS = BUILD.name == "release"
+FAILS_ALLOCATIONS = not IS_SANITIZED
 KINDS = {"write": 2, "open": 3, "kill": 4, **({"allocation": 1} if FAILS_ALLOCATIONS else {})}
 NEVER = 1 << 62
 

@@ -4,13 +4,13 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from tests.support.programs import BUILD
+from tests.support.programs import IS_SANITIZED
 
 
 def memory(server, field):
     """VmRSS or VmHWM in bytes; but 0 under a sanitizer, which holds on to freed memory."""
     status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return int(re.search(rf"{field}:\s+(\d+)", status)[1]) * 1024 * (BUILD.name == "release")
+    return int(re.search(rf"{field}:\s+(\d+)", status)[1]) * 1024 * (not IS_SANITIZED)
 
 
 def unnamed_files(server, least_size):
