@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "indexer/index/repositories.h"
 #include "inspector/history/release.h"
+#include "inspector/warning.h"
 #include "server/http/reply.h"
 #include "server/routes/kernel_order.h"
 #include "server/routes/routes.h"
@@ -35,6 +36,7 @@ struct kernel_listing {
 	struct inquiry inquiry;
 	struct kernel_status_array local;
 	struct merged_kernel_array merged;
+	bool may_grow;
 };
 
 static void listing_fini(struct kernel_listing *listing)
@@ -47,6 +49,8 @@ static void listing_fini(struct kernel_listing *listing)
 static bool list_kernels(struct service *service, struct kernel_listing *listing, struct error *err)
 {
 	listing->local.count = listing->merged.count = 0;
+	listing->may_grow = service->fetcher.remote->expects_listing ||
+			    scan_state_status(&service->scanner.context.state).first_scan_pending;
 	return kernel_states_list(&service->fetcher, &listing->scope, &listing->local, err) &&
 	       inquiry_list_kernels(&listing->inquiry, &listing->scope, err) &&
 	       kernels_merge(&listing->inquiry, &listing->scope, service->index, &listing->local,
@@ -69,6 +73,10 @@ static bool reply_kernels(struct request *request, unsigned status,
 			return false;
 	}
 	inquiry_report(&listing->inquiry, reply.list);
+	if (listing->may_grow)
+		result_warn(
+			reply.list,
+			"kernels may be missing, as not all packages and repositories are read yet");
 	return reply_stream(request, status, &reply.stream, reply.list, err);
 }
 
