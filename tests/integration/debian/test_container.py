@@ -1,10 +1,16 @@
-"""The Containerfile under Podman, on a minimal Debian 13 made here, so no image is pulled."""
+"""The Containerfile, built by Podman on a minimal Debian 13 made here, so no image is pulled.
+
+A machine for tests may be unable to start containers. So the image is unpacked, and what its
+configuration says is run in that root, with a network of its own.
+"""
 
 import json
+import subprocess
+from contextlib import contextmanager
 
 import pytest
 
-from tests.support.debian_root import RELEASES
+from tests.support.debian_root import RELEASES, Root
 from tests.support.elf.kernels import Workshop
 from tests.support.programs import run
 from tests.support.server.process import wait_until
@@ -12,61 +18,70 @@ from tests.support.service.repositories import AptRepository, Kernel, Signer
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(3600)]
 
-# Limits and control groups are the host's business, and a machine for tests may not delegate them.
-LOCKED_DOWN = ["--network=none", "--read-only", "--cap-drop=all", "--cgroups=disabled",
-               "--security-opt=no-new-privileges", "--ulimit=host"]
-
 
 @pytest.fixture(scope="module")
-def podman(tmp_path_factory, new_root, checkout):
-    """Runs podman on a storage of its own, which has the image `relinfod`."""
+def image(tmp_path_factory, new_root, checkout):
+    """Its root, and its configuration."""
     home = tmp_path_factory.mktemp("podman")
-
-    def podman(*words, **options):
-        return run("podman", "--root", home / "root", "--runroot", home / "run", "--runtime=crun",
-                   "--cgroup-manager=cgroupfs", "--events-backend=none", *words, **options)
-
+    podman = ["podman", "--root", home / "storage", "--runroot", home / "run",
+              "--cgroup-manager=cgroupfs", "--events-backend=none"]
     run("tar", "-C", new_root(RELEASES["debian-13"]).path, "-cf", home / "base.tar", ".")
-    podman("import", home / "base.tar", "localhost/base")
-    podman("build", "--format=docker", "--network=host", "--isolation=chroot", "--pull-never",
-           "--build-arg=BASE=localhost/base", "-t", "relinfod", checkout)
-    yield podman
-    podman("rm", "--all", "--force", "--volumes")
-    podman("rmi", "--all", "--force")
+    run(*podman, "import", home / "base.tar", "localhost/base")
+    run(*podman, "build", "--format=docker", "--network=host", "--isolation=chroot", "--pull-never",
+        "--build-arg=BASE=localhost/base", "-t", "relinfod", checkout)
+    (description,) = json.loads(run(*podman, "image", "inspect", "relinfod").stdout)
+    run("cp", "-a", run(*podman, "image", "mount", "relinfod").stdout.strip(), home / "root")
+    run(*podman, "image", "unmount", "relinfod")
+    run(*podman, "rmi", "--all", "--force")
+    return Root(home / "root"), description["Config"] | {"Healthcheck": description["Healthcheck"]}
 
 
-def test_it_has_one_volume_and_serves_a_repository_by_default(podman):
-    (image,) = json.loads(podman("image", "inspect", "relinfod").stdout)
-    assert list(image["Config"]["Volumes"]) == ["/var/lib/relinfod"]
-    assert image["Config"]["Cmd"][0] == "--repository"
-
-
-def test_it_serves_a_repository_unprivileged_and_keeps_what_it_fetched(podman, tmp_path):
-    kernel = Kernel(Workshop(tmp_path / "workshop"), "6.1.0-9-amd64")
-    with Signer() as signer:
-        apt = AptRepository(tmp_path / "apt", signer)
-        packages = apt.add_kernel(kernel)
-        apt.publish()
-        (apt.root / "key.gpg").write_bytes(signer.keyring.read_bytes())
+@contextmanager
+def container(root, config, *arguments):
+    """Gives a function that runs a command beside the server. Only its volume is writable."""
+    for folder in "tmp", "var/tmp", "run/lock":
+        (root.path / folder).chmod(0o555)
+    user, group = config["User"].split(":")
+    drop = ["setpriv", f"--reuid={user}", f"--regid={group}", "--clear-groups", "--no-new-privs",
+            "--bounding-set=-all"]
+    server = subprocess.Popen([*root.entry(offline=True), *drop, *config["Entrypoint"], *arguments])
 
     def inside(*command, **options):
-        return podman("exec", "server", *command, **options).stdout
+        assert server.poll() is None
+        return run("nsenter", f"--target={server.pid}", "--net", "chroot", root.path, *command,
+                   **options)
 
-    def start_and_ask():
-        podman("run", "--detach", "--name=server", *LOCKED_DOWN, "-v", "state:/var/lib/relinfod",
-               "-v", f"{apt.root}:/apt:ro", "relinfod",
-               "--repository", "deb [signed-by=/apt/key.gpg arch=amd64] file:/apt stable main")
-        wait_until(lambda: not podman("healthcheck", "run", "server", check=False).returncode,
-                   "the health check")
-        url = f"http://127.0.0.1:8002/original/buildid/{kernel.module.build_id}/debuginfo"
-        assert inside("curl", "-sSf", "--retry", "9", url, text=False) == (
-            kernel.module.full.read_bytes())
-        assert "Uid:\t8002\t8002" in inside("cat", "/proc/1/status")
-        podman("stop", "--time=120", "server")
-        assert podman("inspect", "--format={{.State.ExitCode}}", "server").stdout.strip() == "0"
-        podman("rm", "server")
+    try:
+        wait_until(lambda: run("ps", "-ouid=", str(server.pid)).stdout.strip() == user, "its start")
+        check = config["Healthcheck"]["Test"][1:]
+        wait_until(lambda: inside(*check, check=False).returncode == 0, "the health check")
+        yield inside
+    finally:
+        server.terminate()
+    assert server.wait(120) == 0
 
-    start_and_ask()
-    for package in packages:
-        package.unlink()
-    start_and_ask()
+
+def test_it_is_unprivileged_with_one_volume_and_a_repository(image):
+    _, config = image
+    assert int(config["User"].split(":")[0]) > 0
+    assert list(config["Volumes"]) == ["/var/lib/relinfod"]
+    assert config["Cmd"][0] == "--repository"
+
+
+def test_it_serves_a_repository_and_keeps_what_it_fetched(image, tmp_path):
+    root, config = image
+    kernel = Kernel(Workshop(tmp_path), "6.1.0-9-amd64")
+    with Signer() as signer:
+        apt = AptRepository(root.path / "apt", signer)
+        apt.add_kernel(kernel)
+        apt.publish()
+        (apt.root / "key.gpg").write_bytes(signer.keyring.read_bytes())
+    line = "deb [signed-by=/apt/key.gpg arch=amd64] file:/apt stable main"
+    url = f"http://127.0.0.1:8002/original/buildid/{kernel.module.build_id}/debuginfo"
+
+    for _ in range(2):
+        with container(root, config, "--repository", line) as inside:
+            served = inside("curl", "-sSf", "--retry", "9", url, text=False).stdout
+            assert served == kernel.module.full.read_bytes()
+        for package in apt.pool.iterdir():
+            package.unlink()
