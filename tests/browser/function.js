@@ -46,13 +46,17 @@ flow("a row of the list opens that one of its name, and leads to the others", as
   await see(".card h2", ["int start(int first_position)"]);
 });
 
-flow("a frame of a trace opens that one of its name, at its line", async () => {
+flow("a frame of a trace opens that one of its name at its line, in assembly too", async () => {
   await open("/crash", url);
-  await page.locator("textarea").fill(` start+0x4/${world.names.secondStartSize} [names ${id}]`);
+  const frames = [`start+0x4/${world.names.secondStartSize}`, "copy_bytes+0x5/0x6"];
+  await page.locator("textarea").fill(frames.map((frame) => ` ${frame} [names ${id}]`).join("\n"));
   await press("Decode");
   await follow("start");
   await see(".card h2", ["int start(int second_position)"]);
   await see(".source [aria-current]", ["return report(second_position) - 1;"]);
+  await page.goBack();
+  await follow("copy_bytes");
+  await see("h1, .source [aria-current]", ["copy_bytes", "rep movsb"]);
 });
 
 flow("a function's source is whole, however long it is", async () => {
