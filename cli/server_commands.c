@@ -107,6 +107,10 @@ static void print_hits(const cJSON *list, struct buffer *out)
 		if (cJSON_IsTrue(json_get(item, "nested")))
 			buffer_append_text(out, "*.");
 		print_field(item, "", "name", "", out);
+		if (json_get(item, "offset"))
+			buffer_printf(out, " at %" PRIu64, number_of(item, "offset"));
+		if (json_get(item, "bit_offset"))
+			buffer_printf(out, " at bit %" PRIu64, number_of(item, "bit_offset"));
 		buffer_append_text(out, "  in ");
 		print_field(item, "", "release", "/", out);
 		print_field(item, "", "file", "", out);

@@ -152,8 +152,10 @@ def test_lists_and_search(site):
     )
     assert ask(site, "files pump --release 5.2", remote=True)[1].split() == [
         site.names["NEW"], "module", "x86_64", "5.2/pump"]
-    assert ask(site, "search gain --kind member --arch arm64", remote=True)[1].split() == [
-        "member", "sensor.gain", "in", "6.12.0-demo/sensor", "(aarch64)"]
+    # As pahole has them: 8, and 28:1.
+    for member, place in {"peers": "8", "gain": "bit 225"}.items():
+        found = ask(site, f"search {member} --kind member --arch arm64", remote=True)[1]
+        assert found == f"member     sensor.{member} at {place}  in 6.12.0-demo/sensor (aarch64)\n"
     assert "more with --cursor" in ask(site, "kernels --limit 1", remote=True)[1]
 
 
