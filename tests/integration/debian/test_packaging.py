@@ -65,7 +65,7 @@ def test_the_autopkgtest_passes_in_a_clean_root(installed):
     """autopkgtest itself installs what the test says that it needs."""
     installed.run(f"{INSTALL} autopkgtest;"
                   "autopkgtest -B --test-name serve-module --summary summary ./source -- null")
-    assert (installed.path / "srv/summary").read_text().split() == ["serve-module", "PASS"]
+    assert re.search(r"(?m)^serve-module +PASS$", installed.run("cat summary"))
 
 
 def test_the_service_works_in_its_sandbox(installed):
