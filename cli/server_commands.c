@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/fields.h"
 #include "cli/question.h"
+#include "inspector/history/release.h"
 
 #define LIST_FLAGS                                                                                 \
 	{ "json", 0, NULL, "print what the server's API would" },                                  \
@@ -41,11 +42,27 @@ static void print_column(const cJSON *item, const char *key, size_t width, struc
 	buffer_printf(out, "%*s", out->size < end ? (int)(end - out->size) + 1 : 1, "");
 }
 
+static int compare_kernels(const void *left, const void *right)
+{
+	const cJSON *const *a = left, *const *b = right;
+
+	return release_order_newest_first(json_get_text(*a, "release") ?: "",
+					  json_get_text(*b, "release") ?: "");
+}
+
+/* Sorted here, as a server of 0.1.0 would refuse `sort`. */
 static void print_kernels(const cJSON *list, struct buffer *out)
 {
+	AUTO_ARRAY ARRAY(const cJSON *) kernels = { 0 };
 	const cJSON *item;
 
-	cJSON_ArrayForEach(item, json_get(list, "items")) {
+	cJSON_ArrayForEach(item, json_get(list, "items"))
+		array_push(&kernels, item);
+	out->failed |= kernels.failed;
+	array_sort(&kernels, compare_kernels);
+	for (size_t i = 0; i < kernels.count; i++) {
+		item = kernels.items[i];
+
 		const cJSON *progress = json_get(item, "progress");
 
 		print_column(item, "release", 32, out);

@@ -82,6 +82,14 @@ def test_a_log_follows_a_redirect(mock, serve, kernel):
         "oops", kernel.vmlinux, kernel.driver, input=kernel.log).stdout
 
 
+def test_kernels_are_printed_newest_first(mock):
+    releases = ["6.12.122+deb13-amd64", "6.12.90+deb13-amd64", "6.12.0-rc3", "6.1.0-10", "6.1.0-9"]
+    items = [{"release": release} for release in sorted(releases)]
+    mock.answers[KERNELS] = reply({"items": items, "next": None})
+    lines = relinfo("kernels", "--server", mock.url).stdout.splitlines()
+    assert [line.split()[0] for line in lines] == releases
+
+
 BUSY = reply({"detail": "6.1 is being fetched"}, 503, Retry_After=0)
 
 

@@ -49,9 +49,9 @@ def test_each_recipe_has_a_test():
 
 def test_serve_a_distribution(reader, follow):
     reader.type(f"relinfo info {RUNNING}")
-    assert follow(SERVING, r"^(\S+) +x86_64 +\S+ +0 modules  listed\n"
-                           r"(\S+) +x86_64 +(\S+) +(\d+) modules? +ready$", skip=2) == (
-        OLDER, RUNNING, build_id_of(reader.kernels[RUNNING]), "1")
+    assert follow(SERVING, r"^(\S+) +x86_64 +(\S+) +(\d+) modules? +ready\n"
+                           r"(\S+) +x86_64 +\S+ +0 modules  listed$", skip=2) == (
+        RUNNING, build_id_of(reader.kernels[RUNNING]), "1", OLDER)
 
 
 def test_debug_a_module_in_gdb(follow):
