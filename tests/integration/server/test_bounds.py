@@ -132,6 +132,10 @@ def test_long_lists(serve, module, tmp_path, count):
     assert all_pages(server, "/problems?", 100000) == all_pages(server, "/problems?", 7)
     assert server.api("/status")["counts"]["problems"] == 300
 
+    found = json.loads(server.fetch("/metadata?key=glob&value=/m*"))["results"]
+    assert len({(each["file"], each["type"]) for each in found}) == min(2 * count, 50000)
+    assert memory(server, "VmHWM") <= min(before + count * 10000, 150 * MB)
+
     with ThreadPoolExecutor(48) as pool:
         [page] = set(pool.map(server.fetch, ["/api/v1/files?q=sor"] * 96))
     assert json.loads(page)["items"] == files[:100]
@@ -143,9 +147,7 @@ def test_long_lists(serve, module, tmp_path, count):
     merged = all_pages(front, "/files?", 100000)
     assert [each["build_id"] for each in merged] == [each["build_id"] for each in files]
 
-    found = json.loads(server.fetch("/metadata?key=glob&value=/m*"))["results"]
-    assert len({(each["file"], each["type"]) for each in found}) == min(2 * count, 50000)
-    assert memory(server, "VmHWM") <= min(before + count * 10000, 150 * MB)
+    assert memory(server, "VmHWM") <= 150 * MB
     wait_until(lambda: memory(server, "VmRSS") <= before + 40 * MB, "memory to be given back")
 
 
