@@ -1,5 +1,7 @@
 #include "server/http/daemon.h"
 
+#include <fcntl.h>
+#include <sys/eventfd.h>
 #include <sys/param.h>
 
 #include "base/allocation.h"
@@ -327,14 +329,24 @@ static void drain(struct http *http)
 	http->closed = true;
 }
 
+/*
+ * Not MHD_quiesce_daemon(), which in 0.9.75 races with the daemon's threads and then aborts. They
+ * are left a descriptor that is never ready, which MHD_stop_daemon() closes.
+ */
+static void stop_listening(int listening)
+{
+	AUTO_CLOSE int idle = eventfd(0, EFD_CLOEXEC);
+
+	shutdown(listening, SHUT_RDWR);
+	dup3(idle, listening, O_CLOEXEC);
+}
+
 void http_free(struct http *http)
 {
 	if (!http)
 		return;
 
-	/* Shut down, to refuse new clients at once; closed only when no thread can use it. */
-	AUTO_CLOSE int listening = MHD_quiesce_daemon(http->daemon);
-	shutdown(listening, SHUT_RDWR);
+	stop_listening(http->listener.fd);
 	drain(http);
 	service_stop_jobs(&http->server->service);
 	tasks_wait(&http->waiting);
