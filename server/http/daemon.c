@@ -74,6 +74,20 @@ static void refuse(struct exchange *exchange, const struct error *cause)
 	exchange->handled = true;
 }
 
+/*
+ * libmicrohttpd reads from a resumed connection first, and closes it at the end of its input. But
+ * it answers first on those that have a timeout of their own.
+ */
+static void answer_before_reading(struct MHD_Connection *connection)
+{
+	unsigned seconds =
+		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_TIMEOUT)
+			->connection_timeout;
+
+	MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT,
+				  seconds ? seconds + 1 : 24 * 3600);
+}
+
 static void run_suspended(void *context)
 {
 	struct exchange *exchange = context;
@@ -83,6 +97,8 @@ static void run_suspended(void *context)
 	if (exchange->handled) {
 		waiter_begin(&exchange->waiter);
 		run_handler(&exchange->request, &err);
+		if (waiter_has_ended_its_half(&exchange->waiter))
+			answer_before_reading(exchange->request.connection);
 		waiter_leave(&exchange->waiter);
 	} else if (!body_spill(&exchange->request, &err)) {
 		refuse(exchange, &err);

@@ -166,6 +166,8 @@ def test_shared_work_goes_on_for_the_client_that_still_waits(start, copies):
 @pytest.mark.parametrize("version", ["1.0", "1.1"])
 def test_a_client_that_has_only_ended_its_half_is_answered(start, copies, version):
     clients = start()
+    # An idle connection changes the order in which libmicrohttpd looks at them.
+    clients.get("/healthz")
     with socket.create_connection(("127.0.0.1", clients.server.port), 120) as half:
         with clients.stalled():
             half.sendall(f"GET {clients.file(STUCK)} HTTP/{version}\r\nHost: a\r\n\r\n".encode())
