@@ -35,6 +35,7 @@ struct http {
 	pthread_mutex_t lock; /* guards all below */
 	pthread_cond_t drained;
 	unsigned active;
+	unsigned idle_seconds;
 	bool draining;
 	bool closed; /* no request may be suspended any more */
 };
@@ -74,20 +75,6 @@ static void refuse(struct exchange *exchange, const struct error *cause)
 	exchange->handled = true;
 }
 
-/*
- * libmicrohttpd reads from a resumed connection first, and closes it at the end of its input. But
- * it answers first on those that have a timeout of their own.
- */
-static void answer_before_reading(struct MHD_Connection *connection)
-{
-	unsigned seconds =
-		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_TIMEOUT)
-			->connection_timeout;
-
-	MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT,
-				  seconds ? seconds + 1 : 24 * 3600);
-}
-
 static void run_suspended(void *context)
 {
 	struct exchange *exchange = context;
@@ -97,8 +84,6 @@ static void run_suspended(void *context)
 	if (exchange->handled) {
 		waiter_begin(&exchange->waiter);
 		run_handler(&exchange->request, &err);
-		if (waiter_has_ended_its_half(&exchange->waiter))
-			answer_before_reading(exchange->request.connection);
 		waiter_leave(&exchange->waiter);
 	} else if (!body_spill(&exchange->request, &err)) {
 		refuse(exchange, &err);
@@ -117,6 +102,12 @@ static bool suspend(struct exchange *exchange, struct error *err)
 	if (exchange->handled && !waiter_enter(&exchange->waiter, request, err))
 		return false;
 	request->may_block = true;
+	/*
+	 * libmicrohttpd reads from a resumed connection first, and so closes that of a client which
+	 * has ended its half. But it answers first on those that have a timeout of their own.
+	 */
+	MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT,
+				  http->idle_seconds ? http->idle_seconds + 1 : 24 * 3600);
 	MHD_suspend_connection(request->connection);
 	if (!tasks_start(&http->waiting, run_suspended, exchange, err)) {
 		if (exchange->handled)
@@ -140,6 +131,9 @@ static enum MHD_Result send_reply(struct exchange *exchange)
 
 	if (!request->response)
 		return MHD_NO;
+	if (request->may_block)
+		MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT,
+					  exchange->http->idle_seconds);
 	if (is_draining(exchange->http))
 		reply_header(request, MHD_HTTP_HEADER_CONNECTION, "close");
 	guard_add_headers(request);
@@ -301,6 +295,7 @@ bool http_new(struct server *server, const struct route *const *tables, struct h
 		.linger = { TASKS_INIT, pool_stop_fd(server->service.workers.lanes[LANE_FILES]) },
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.drained = PTHREAD_COND_INITIALIZER,
+		.idle_seconds = (unsigned)options->idle_time,
 	};
 	if (!listener_open(&http->listener, options->listen_address, (uint16_t)options->port, err))
 		return false;

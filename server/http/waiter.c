@@ -101,8 +101,3 @@ void waiter_leave(struct waiter *waiter)
 {
 	shares_leave(&waiter->request->server->shares, waiter->requester.client);
 }
-
-bool waiter_has_ended_its_half(const struct waiter *waiter)
-{
-	return socket_events(waiter) & POLLRDHUP;
-}

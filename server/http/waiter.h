@@ -19,6 +19,3 @@ void waiter_begin(struct waiter *waiter);
 
 /* Gives up the place that waiter_enter() took. */
 void waiter_leave(struct waiter *waiter);
-
-/* Whether the client will send nothing more, though it may still read. */
-bool waiter_has_ended_its_half(const struct waiter *waiter);
